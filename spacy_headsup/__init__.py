@@ -1,0 +1,1 @@
+"""Constituency trees for any spaCy pipeline, without a treebank."""

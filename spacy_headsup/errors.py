@@ -1,0 +1,47 @@
+"""The errors and the warning that a user can meet."""
+
+from os import PathLike
+
+
+class HeadsupError(ValueError):
+    """A mistake that the user can mend. The message says how."""
+
+
+class InputError(HeadsupError):
+    """A file that cannot be read as it is."""
+
+    def __init__(self, path: str | PathLike[str], problem: str, line: int | None = None) -> None:
+        super().__init__(path, problem, line)
+        self.path, self.problem, self.line = path, problem, line
+
+    def __str__(self) -> str:
+        place = f"{self.path}, line {self.line}" if self.line else str(self.path)
+        return f"{place}: {self.problem}"
+
+
+class ConfigError(HeadsupError):
+    """A setting with a value that cannot work."""
+
+
+class EncoderError(HeadsupError):
+    """An encoder that cannot be loaded, or that a ranking or scorer was not made for."""
+
+
+class NotFittedError(HeadsupError):
+    """The method needs a ranking or scorer that the parser does not have."""
+
+
+class TooLittleTextError(HeadsupError):
+    """There is not enough text to learn from."""
+
+
+class NotParsedError(HeadsupError):
+    """The Doc has no tree here, or its tokens have changed since it was parsed."""
+
+
+class NonConstituentError(HeadsupError):
+    """The span is not a node of its sentence's tree."""
+
+
+class HeadsupWarning(UserWarning):
+    """The work goes on, but the result may be worse than it could be."""

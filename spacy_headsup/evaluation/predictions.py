@@ -1,0 +1,51 @@
+"""Matching a file of predicted trees to the gold trees that they are for."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from ..errors import HeadsupError
+from ..trees import GoldTree, Tree, Treebank
+from ..trees.treebank import MIN_SCORED_WORDS
+
+
+def _spelled(tokens: Sequence[str]) -> list[str]:
+    # Brackets cannot hold a space, and a split word may still carry its "$".
+    return [re.sub(r"[\s_]|(?<=.)\$$|^\$(?=.)", "", token) for token in tokens]
+
+
+def _matches(predicted: Tree, gold: GoldTree) -> bool:
+    return _spelled(predicted.tokens) in (_spelled(gold.tree.tokens), _spelled(gold.scored.tokens))
+
+
+def match_predictions(predicted: Treebank, gold: Treebank) -> dict[GoldTree, Tree]:
+    """Return the prediction for each gold sentence. Those too short to score may have none."""
+    guesses = [guess for guess in predicted.trees if guess.tree.tokens]
+    matched: dict[GoldTree, Tree] = {}
+    used = 0
+    for number, truth in enumerate(gold.trees, 1):
+        guess = guesses[used] if used < len(guesses) else None
+        if guess and _matches(guess.tree, truth):
+            matched[truth] = guess.tree
+            used += 1
+        elif len(truth.scored) >= MIN_SCORED_WORDS:
+            raise HeadsupError(_difference(number, truth, guess))
+    if used < len(guesses):
+        extra = guesses[used]
+        raise HeadsupError(
+            f"The gold file ends after sentence {len(gold.trees)}, but the predictions go on "
+            f"({extra.place}): {extra.sentence.text[:200]}"
+        )
+    return matched
+
+
+def _difference(number: int, truth: GoldTree, guess: GoldTree | None) -> str:
+    wanted = f"\n  gold ({truth.place}): {' '.join(truth.tree.tokens)[:300]}"
+    if guess is None:
+        return f"The predictions end before sentence {number}. Predict every sentence.{wanted}"
+    pairs = zip_longest(_spelled(truth.tree.tokens), _spelled(guess.tree.tokens))
+    position = next(index for index, (a, b) in enumerate(pairs, 1) if a != b)
+    return (
+        f"Sentence {number} differs at token {position}. Parse the gold file's own tokens, "
+        f"in its order.{wanted}\n  predicted ({guess.place}): {' '.join(guess.tree.tokens)[:300]}"
+    )

@@ -1,0 +1,163 @@
+"""Bracket scores: F1, recall by label, F1 by length, intervals and a paired test."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from ..errors import HeadsupError
+from ..trees import GoldTree, Tree
+from ..trees.treebank import MIN_SCORED_WORDS
+
+CONVENTIONS = (
+    "Unlabelled F1 over sets of spans, without single words and the whole sentence. "
+    "Sentence F1 is the mean over sentences; corpus F1 pools the counts. "
+    "Punctuation is left out of the spans, by its gold tag. Sentences under two words are "
+    "skipped, and a two-word sentence scores 100."
+)
+LENGTH_BANDS = ((2, 10), (11, 20), (21, 30), (31, 40), (41, None))
+RESAMPLES = 2000
+
+
+def _f1(counts: Int[np.ndarray, "*rows 3"]) -> Float[np.ndarray, "*rows"]:
+    matched, predicted, gold = np.moveaxis(counts, -1, 0)
+    return np.where(predicted + gold > 0, 200 * matched / np.maximum(predicted + gold, 1), 100.0)
+
+
+def _percent(part: float, whole: float) -> float:
+    return float(100 * part / whole) if whole else 100.0
+
+
+def _resamples(size: int) -> Iterator[Int[np.ndarray, " size"]]:
+    generator = np.random.default_rng(0)
+    return (generator.integers(size, size=size) for _ in range(RESAMPLES))
+
+
+def _interval(values: Iterable[Any]) -> list[float]:
+    return np.percentile(list(values), [2.5, 97.5]).tolist()
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One system's counts on a set of sentences. Every figure runs from 0 to 100."""
+
+    # Matched, predicted and gold spans.
+    counts: Int[np.ndarray, "sentences 3"]
+    labelled_counts: Int[np.ndarray, "sentences 3"]
+    lengths: Int[np.ndarray, " sentences"]
+    gold_by_label: Counter[str]
+    found_by_label: Counter[str]
+
+    @property
+    def sentences(self) -> int:
+        return len(self.counts)
+
+    @property
+    def sentence_f1(self) -> float:
+        return float(_f1(self.counts).mean())
+
+    @property
+    def corpus_f1(self) -> float:
+        return float(_f1(self.counts.sum(0)))
+
+    @property
+    def labelled_f1(self) -> float:
+        """Corpus F1 over the same spans, with their labels."""
+        return float(_f1(self.labelled_counts.sum(0)))
+
+    @property
+    def precision(self) -> float:
+        return _percent(self.counts[:, 0].sum(), self.counts[:, 1].sum())
+
+    @property
+    def recall(self) -> float:
+        return _percent(self.counts[:, 0].sum(), self.counts[:, 2].sum())
+
+    def label_recall(self) -> dict[str, float]:
+        """Return the recall of each gold label, commonest first."""
+        return {
+            label: _percent(self.found_by_label[label], total)
+            for label, total in self.gold_by_label.most_common()
+        }
+
+    def f1_by_length(self) -> dict[str, float]:
+        by_length = {}
+        for shortest, longest in LENGTH_BANDS:
+            band = (self.lengths >= shortest) & (self.lengths <= (longest or np.inf))
+            if band.any():
+                name = f"{shortest}-{longest}" if longest else f"{shortest}+"
+                by_length[name] = float(_f1(self.counts[band]).mean())
+        return by_length
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every figure, with 95% bootstrap intervals over sentences."""
+        each = _f1(self.counts)
+        return {
+            "sentences": self.sentences,
+            "sentence_f1": self.sentence_f1,
+            "sentence_f1_interval": _interval(each[s].mean() for s in _resamples(len(each))),
+            "corpus_f1": self.corpus_f1,
+            "corpus_f1_interval": _interval(
+                _f1(self.counts[s].sum(0)) for s in _resamples(len(each))
+            ),
+            "precision": self.precision,
+            "recall": self.recall,
+            "labelled_f1": self.labelled_f1,
+            "label_recall": self.label_recall(),
+            "label_counts": dict(self.gold_by_label.most_common()),
+            "f1_by_length": self.f1_by_length(),
+        }
+
+
+def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
+    """Score trees that are over all of the gold tokens, or over the gold words alone."""
+    counts, labelled_counts, lengths = [], [], []
+    gold_by_label: Counter[str] = Counter()
+    found_by_label: Counter[str] = Counter()
+    for tree, truth in zip(predicted, gold, strict=True):
+        reference = truth.scored
+        if len(reference) < MIN_SCORED_WORDS:
+            continue
+        guess = tree if len(tree) == len(reference) else tree.select(truth.is_scored)
+        if len(tree) not in (len(reference), len(truth.tree)):
+            raise HeadsupError(f"{truth.place}: the predicted tree has other tokens than this one.")
+        guessed, wanted = guess.inner_spans(), reference.inner_spans()
+        guessed_labels = {(n.span, n.label) for n in guess.nodes if n.span in guessed}
+        wanted_labels = {(n.span, n.label) for n in reference.nodes if n.span in wanted}
+        counts.append(_overlap(guessed, wanted))
+        labelled_counts.append(_overlap(guessed_labels, wanted_labels))
+        lengths.append(len(reference))
+        gold_by_label.update(label for _, label in sorted(wanted_labels))
+        found_by_label.update(label for span, label in wanted_labels if span in guessed)
+    if not counts:
+        raise HeadsupError("There is no sentence of two or more words to score.")
+    return Scores(
+        np.array(counts),
+        np.array(labelled_counts),
+        np.array(lengths),
+        gold_by_label,
+        found_by_label,
+    )
+
+
+def _overlap(guessed: set[Any], wanted: set[Any]) -> Sequence[int]:
+    return len(guessed & wanted), len(guessed), len(wanted)
+
+
+def paired_test(first: Scores, second: Scores) -> dict[str, Any]:
+    """Compare sentence F1 on the same sentences, by a two-sided paired randomisation test."""
+    differences = _f1(first.counts) - _f1(second.counts)
+    generator = np.random.default_rng(0)
+    as_large = sum(
+        abs(differences @ generator.choice([-1, 1], len(differences)))
+        >= abs(differences.sum()) - 1e-9
+        for _ in range(RESAMPLES)
+    )
+    return {
+        "difference": float(differences.mean()),
+        "interval": _interval(differences[s].mean() for s in _resamples(len(differences))),
+        "p_value": float((as_large + 1) / (RESAMPLES + 1)),
+    }

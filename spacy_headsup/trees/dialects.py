@@ -1,0 +1,105 @@
+"""What differs between treebanks: punctuation tags, empty elements and the form of leaves."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from ..errors import ConfigError
+from .sentence import is_unspaced_script, is_word
+from .tree import Tree
+
+_NOT_WORDS = frozenset({"-NONE-", "CODE", "SU", "ID"})
+_AFTER_CATEGORY = re.compile(r"(?<=[^-=])(##|[-=;]).*")
+
+
+def category(label: str) -> str:
+    """Strip function tags, indices and features: NP-SBJ-1 is an NP, and -LRB- stays as it is."""
+    return label.partition("##")[0] if label[:1] in "-#" else _AFTER_CATEGORY.sub("", label)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str
+    language: str
+    # None where the tags are unknown: then the token's characters decide.
+    punctuation_tags: frozenset[str] | None
+    # Labels and tags that give the dialect away.
+    signature: frozenset[str] = frozenset()
+    # Matches the leaves that are empty elements although no -NONE- marks them.
+    empty_leaf: re.Pattern[str] | None = None
+    has_lemmas: bool = False
+    joins_compounds: bool = False
+
+    def is_token(self, leaf: str, tag: str) -> bool:
+        return tag not in _NOT_WORDS and not (self.empty_leaf and self.empty_leaf.fullmatch(leaf))
+
+    def is_punctuation(self, token: str, tag: str) -> bool:
+        return not is_word(token) if self.punctuation_tags is None else tag in self.punctuation_tags
+
+
+def _set(items: str) -> frozenset[str]:
+    return frozenset(items.split())
+
+
+_SPMRL_PUNCTUATION = _set(
+    "$, $. $( $[ $LRB $-LRB- $*LRB* PONCT PUNC PUNCT interp MAD MID PAD PUNT sf sp sl sr sd se "
+    "yyCM yyDOT yyQUOT yyDASH yyLRB yyRRB yyCLN yySCLN yyQM yyEXCL yyELPS "
+    "PUNT_PUNT PUNT_KOMA PUNT_BI_PUNT PUNT_GALD PUNT_ESKL PUNT_PUNT_KOMA PUNT_HIRU"
+)
+
+DIALECTS = {
+    dialect.name: dialect
+    for dialect in (
+        Dialect("generic", "xx", None),
+        Dialect(
+            "penn",
+            "en",
+            _set(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
+            _set("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
+        ),
+        Dialect(
+            "sequoia",
+            "fr",
+            _set("PONCT"),
+            _set("PONCT SENT VN NPP P+D Ssub VPinf"),
+            joins_compounds=True,
+        ),
+        Dialect("icon", "id", _set("PUN"), _set("PUN NNO PPO VBT PRR RPN CSN TAME")),
+        Dialect("ctb", "zh", _set("PU"), _set("PU VV AD DEG DEC NR LCP DNP")),
+        Dialect("keyaki", "ja", _set("PU PUL PUR -LRB- -RRB-"), empty_leaf=re.compile(r"\*.*")),
+        Dialect("icepahc", "is", _set('. , "'), empty_leaf=re.compile(r"0|\*.*"), has_lemmas=True),
+        Dialect("spmrl", "xx", _SPMRL_PUNCTUATION, _set("$, $. interp yyDOT MAD PUNT_PUNT")),
+    )
+}
+_ALIASES = {"ptb": "penn", "craft": "penn", "masc": "penn", "ftb": "sequoia"}
+
+
+def get_dialect(name: str) -> Dialect:
+    key = _ALIASES.get(name.lower(), name.lower())
+    if key not in DIALECTS:
+        raise ConfigError(f"There is no dialect {name!r}. Choose from {', '.join(DIALECTS)}.")
+    return DIALECTS[key]
+
+
+def detect_dialect(trees: Iterable[Tree]) -> Dialect:
+    """Guess the dialect from the first trees, as they are written in the file."""
+    sample = list(islice(trees, 500))
+    leaves = [leaf for tree in sample for leaf in tree.tokens]
+    labels = Counter(tag for tree in sample for tag in tree.tags)
+    labels.update(node.label for tree in sample for node in tree.nodes)
+    if any(label.endswith("##") and label != "##" for label in labels):
+        return DIALECTS["spmrl"]
+    if labels["ID"] or labels["IP-MAT"]:
+        if any(is_unspaced_script(leaf[0]) for leaf in leaves if leaf):
+            return DIALECTS["keyaki"]
+        if sum("-" in leaf[1:] for leaf in leaves) > len(leaves) / 2:
+            return DIALECTS["icepahc"]
+
+    def evidence(dialect: Dialect) -> int:
+        return sum(n for label, n in labels.items() if category(label) in dialect.signature)
+
+    best = max(DIALECTS.values(), key=evidence)
+    # Tag sets overlap by chance, so one tag in twenty must be the dialect's own.
+    return best if 20 * evidence(best) >= len(leaves) else DIALECTS["generic"]

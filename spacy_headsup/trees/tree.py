@@ -1,0 +1,93 @@
+"""The tree type: half-open spans over tokens, in preorder."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, compress
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+PHRASE_LABEL = "X"
+WORD_TAG = "XX"
+
+
+class Node(NamedTuple):
+    start: int
+    end: int
+    label: str = PHRASE_LABEL
+    confidence: float = 1.0
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+def in_preorder(nodes: Iterable[Node]) -> tuple[Node, ...]:
+    """Sort nodes. Those over the same tokens keep their order, outermost first."""
+    return tuple(sorted(nodes, key=lambda node: (node.start, -node.end)))
+
+
+def crosses(first: Span, second: Span) -> bool:
+    (a, b), (c, d) = first, second
+    return a < c < b < d or c < a < d < b
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Phrases over tokens. Preterminals are not nodes: `tags` has one for each token."""
+
+    tokens: tuple[str, ...]
+    nodes: tuple[Node, ...]
+    tags: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.tags) != len(self.tokens):
+            raise ValueError("A tree needs one tag for each token.")
+        if self.tokens and (not self.nodes or self.nodes[0].span != (0, len(self.tokens))):
+            raise ValueError("A tree's first node must hold all of its tokens.")
+        ends, previous_start = [len(self.tokens)], 0
+        for node in self.nodes:
+            while len(ends) > 1 and ends[-1] <= node.start:
+                ends.pop()
+            if not previous_start <= node.start < node.end <= ends[-1]:
+                raise ValueError(f"The node {node.span} is empty, crossing or out of preorder.")
+            ends.append(node.end)
+            previous_start = node.start
+
+    @classmethod
+    def from_spans(cls, tokens: Sequence[str], spans: Iterable[Span]) -> "Tree":
+        """Build an unlabelled tree. The root is added if it is missing."""
+        distinct = {*spans, (0, len(tokens))} if tokens else set()
+        nodes = in_preorder(Node(start, end) for start, end in distinct)
+        return cls(tuple(tokens), nodes, (WORD_TAG,) * len(tokens))
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def inner_spans(self) -> set[Span]:
+        """Return the spans that F1 counts: neither single tokens nor the whole sentence."""
+        return {node.span for node in self.nodes if 1 < node.end - node.start < len(self)}
+
+    def select(self, keep: Sequence[bool]) -> "Tree":
+        """Return the tree over the kept tokens, without the nodes that become empty."""
+        position = [0, *accumulate(map(int, keep))]
+        nodes = tuple(
+            Node(position[start], position[end], label, confidence)
+            for start, end, label, confidence in self.nodes
+            if position[start] < position[end]
+        )
+        return Tree(tuple(compress(self.tokens, keep)), nodes, tuple(compress(self.tags, keep)))
+
+    def walk(self) -> Iterator[Node | int | None]:
+        """Yield a Node where it opens, an index for each token, and None where a node closes."""
+        ends: list[int] = []
+        following = 0
+        for index in range(len(self)):
+            while following < len(self.nodes) and self.nodes[following].start == index:
+                yield self.nodes[following]
+                ends.append(self.nodes[following].end)
+                following += 1
+            yield index
+            while ends and ends[-1] == index + 1:
+                ends.pop()
+                yield None

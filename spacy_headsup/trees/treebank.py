@@ -1,0 +1,126 @@
+"""Reading a treebank: from trees as written to tokens that a parser can be given."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import PathLike, list_files, read_lines
+from .brackets import read_brackets, unescape
+from .dialects import Dialect, category, detect_dialect, get_dialect
+from .sentence import Sentence, natural_spacing
+from .tree import PHRASE_LABEL, Tree
+
+MIN_SCORED_WORDS = 2
+
+_WRAPPERS = frozenset({PHRASE_LABEL, "ROOT", "TOP", "S1", "VROOT"})
+_QUOTES = {"``": '"', "''": '"', "`": "'", "<dash/>": "–", "<dash>": "–"}
+_NOTES = ("readme", "license", "licence", "source", "copying")
+
+
+@dataclass(frozen=True)
+class GoldTree:
+    """One treebank sentence, with punctuation but without empty elements and markup."""
+
+    tree: Tree
+    spaces: tuple[bool, ...]
+    # False for the tokens whose gold tag is punctuation.
+    is_scored: tuple[bool, ...]
+    place: str = ""
+
+    @property
+    def sentence(self) -> Sentence:
+        """Return what a parser may see: the tokens, and never the tags."""
+        return Sentence(self.tree.tokens, self.spaces)
+
+    @cached_property
+    def scored(self) -> Tree:
+        """Return the tree without punctuation."""
+        return self.tree.select(self.is_scored)
+
+    def without_punctuation(self) -> "GoldTree":
+        tree = self.scored
+        return GoldTree(tree, natural_spacing(tree.tokens), (True,) * len(tree), self.place)
+
+
+@dataclass(frozen=True)
+class Treebank:
+    """Every tree of the source, in order. One that held only markup has no tokens."""
+
+    trees: tuple[GoldTree, ...]
+    dialect: Dialect
+
+    def scorable(
+        self, *, max_words: int | None = None, sample: int | None = None, seed: int = 0
+    ) -> list[GoldTree]:
+        """Return the sentences of two or more words, or a seeded sample of them, in order."""
+        longest = max_words or float("inf")
+        trees = [gold for gold in self.trees if MIN_SCORED_WORDS <= sum(gold.is_scored) <= longest]
+        if sample is None or sample >= len(trees):
+            return trees
+        return [trees[i] for i in sorted(random.Random(seed).sample(range(len(trees)), sample))]
+
+
+def read_treebank(
+    path: PathLike | Sequence[PathLike], dialect: str | None = None, encoding: str | None = None
+) -> Treebank:
+    """Read bracketed trees from a file, a `.gz` or a folder, or from a list of those."""
+    named = get_dialect(dialect) if dialect else None
+    sources = [path] if isinstance(path, str) or not isinstance(path, Sequence) else path
+    written = [
+        (f"{file}, line {line}", tree)
+        for source in sources
+        for file in _tree_files(source)
+        for line, tree in read_brackets(read_lines(file, encoding), file)
+    ]
+    if not any(tree.tokens for _, tree in written):
+        problem = "no bracketed trees were found. A tree looks like (S (NP (NNS Dogs)) (VBP bark))."
+        raise InputError(", ".join(map(str, sources)), problem)
+    found = named or detect_dialect(tree for _, tree in written)
+    return Treebank(tuple(clean_tree(tree, found, place) for place, tree in written), found)
+
+
+def _tree_files(source: PathLike) -> Sequence[PathLike]:
+    if not Path(source).is_dir():
+        return [source]
+    return [file for file in list_files(source) if not file.name.lower().startswith(_NOTES)]
+
+
+def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
+    """Drop what is not text, and undo the dialect's spelling of tokens and labels."""
+    tags = tuple(map(category, written.tags))
+    keep = [dialect.is_token(*leaf) for leaf in zip(written.tokens, tags, strict=True)]
+    for node in written.nodes:
+        if node.label in ("CODE", "METADATA"):
+            keep[node.start : node.end] = [False] * (node.end - node.start)
+    tree = replace(written, tags=tags).select(keep)
+
+    nodes = [node._replace(label=category(node.label)) for node in tree.nodes]
+    if len(nodes) > 1 and nodes[0].label in _WRAPPERS and nodes[0].span == nodes[1].span:
+        del nodes[0]
+    forms = [_without_lemma(leaf) if dialect.has_lemmas else leaf for leaf in tree.tokens]
+    tokens = tuple(_spelling(form, dialect) for form in forms)
+    spaces = natural_spacing(tokens)
+    if dialect.has_lemmas:
+        spaces = tuple(s and not form.endswith("$") for s, form in zip(spaces, forms, strict=True))
+    is_scored = tuple(
+        not dialect.is_punctuation(*leaf) for leaf in zip(tokens, tree.tags, strict=True)
+    )
+    return GoldTree(Tree(tokens, tuple(nodes), tree.tags), spaces, is_scored, place)
+
+
+def _without_lemma(leaf: str) -> str:
+    # A word and its lemma usually hold as many hyphens, so the middle one parts them.
+    parts = unescape(leaf).split("-")
+    return "-".join(parts[: max(len(parts) // 2, 1)]) or "-"
+
+
+def _spelling(form: str, dialect: Dialect) -> str:
+    token = _QUOTES.get(form) or unescape(form)
+    if dialect.has_lemmas:
+        token = token.strip("$") or token
+    if dialect.joins_compounds:
+        token = token.replace("'_", "'").replace("_-_", "-").replace("_", " ").strip() or token
+    return token
