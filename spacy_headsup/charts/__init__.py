@@ -1,0 +1,1 @@
+"""Dynamic programs. Arrays in, arrays out."""
