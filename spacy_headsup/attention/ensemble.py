@@ -1,0 +1,25 @@
+"""The paper's parser: rank the heads, then merge the best heads' trees."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from jaxtyping import Int
+
+from ..charts.cky import span_votes, tree_from_distances
+from ..trees import Node
+from .identity import EncoderIdentity
+from .observations import Observation
+from .ranking import HeadRanking
+
+
+def rank_heads(observations: Iterable[Observation], encoder: EncoderIdentity) -> HeadRanking:
+    """Rank on observations of all heads, made with `rank=True`."""
+    scores = (seen.charts.ranking_scores for seen in observations if len(seen.sentence.words) > 1)
+    return HeadRanking.from_scores(scores, encoder)
+
+
+def merge_trees(heights: Int[np.ndarray, "trees gaps"]) -> list[Node]:
+    """Average the syntactic distances and split top-down. Confidence is the share of votes."""
+    votes = span_votes(heights)
+    spans = tree_from_distances(heights.sum(axis=0, dtype=np.int64))
+    return [Node(start, end, confidence=float(votes[start, end])) for start, end in spans]

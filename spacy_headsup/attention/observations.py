@@ -1,0 +1,75 @@
+"""What the parsers know of a piece of text: its heads' trees and its hidden states."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import torch
+from jaxtyping import Float
+
+from ..charts.heads import HeadCharts, head_charts
+from ..evaluation.baselines import split_top_down
+from ..progress import progress_bar
+from ..trees import Node, Sentence, Tree, with_punctuation
+from .pieces import Piece, Source
+
+
+@dataclass(frozen=True)
+class Observation:
+    piece: Piece
+    charts: HeadCharts
+    states: Float[torch.Tensor, "tokens layers width"]
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.piece.sentence
+
+
+# Gives the nodes over a piece's words, counted from its first word.
+Decoder = Callable[[Observation], Sequence[Node]]
+
+
+def observe(
+    source: Source,
+    sentences: Sequence[Sentence],
+    *,
+    heads: Sequence[int] = (),
+    layers: Sequence[int] = (),
+    rank: bool = False,
+    progress: str = "",
+) -> Iterator[Observation]:
+    """Yield the sentences' pieces in any order. Attention is dropped after each batch.
+
+    The charts' rows are the heads in ascending order. `progress` names a progress bar.
+    """
+    with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
+        for batch in source.read(sentences, sorted(heads), layers):
+            attention = [item.attention for item in batch]
+            charts = head_charts(attention, rank=rank, threads=torch.get_num_threads())
+            for item, chart in zip(batch, charts, strict=True):
+                yield Observation(item.piece, chart, item.states)
+            bar.update(sum(item.piece.start == 0 for item in batch))
+
+
+def assemble_trees(
+    sentences: Sequence[Sentence], observations: Iterable[Observation], decode: Decoder
+) -> list[Tree]:
+    """Decode each piece, join each sentence's pieces, and put the punctuation back."""
+    decoded: list[list[tuple[Piece, Sequence[Node]]]] = [[] for _ in sentences]
+    for observation in observations:
+        decoded[observation.piece.index].append((observation.piece, decode(observation)))
+    return [
+        with_punctuation(sentence.tokens, sentence.word_positions, _joined(pieces))
+        for sentence, pieces in zip(sentences, decoded, strict=True)
+    ]
+
+
+def _joined(decoded: list[tuple[Piece, Sequence[Node]]]) -> list[Node]:
+    decoded.sort(key=lambda pair: pair[0].start)
+    edges = [0, *accumulate(len(piece.sentence.word_positions) for piece, _ in decoded)]
+    # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
+    joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
+    nodes = [Node(edges[a], edges[b], confidence=float(b - a == len(decoded))) for a, b in joins]
+    for offset, (_, own) in zip(edges, decoded, strict=False):
+        nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in own]
+    return nodes
