@@ -8,10 +8,11 @@ import os
 import re
 import shutil
 import sys
+import tempfile
 import uuid
 import warnings
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, cast
@@ -147,6 +148,28 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 def write_text(path: PathLike, text: str) -> None:
     write_bytes(path, text.encode("utf-8"))
+
+
+def pack_folder(save: Callable[[Path], None]) -> dict[str, bytes]:
+    """Return the files that `save` writes into a folder, by their relative names."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary, "packed")
+        save(folder)
+        return {
+            file.relative_to(folder).as_posix(): file.read_bytes() for file in list_files(folder)
+        }
+
+
+@contextmanager
+def unpacked_folder(files: Mapping[str, bytes]) -> Iterator[Path]:
+    """Yield a temporary folder that holds what `pack_folder` returned."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        folder = Path(temporary).resolve()
+        for name, data in files.items():
+            if not (folder / name).resolve().is_relative_to(folder):
+                raise InputError("The saved bytes", f"{name!r} lies outside their folder.")
+            write_bytes(folder / name, data)
+        yield folder
 
 
 def write_versioned(path: PathLike, kind: str, version: int, content: Mapping[str, Any]) -> None:

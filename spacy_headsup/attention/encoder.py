@@ -1,7 +1,7 @@
 """Running a Hugging Face model on sentences, in batches of like length."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ import transformers
 from jaxtyping import Bool
 
 from ..errors import EncoderError
+from ..files import pack_folder, unpacked_folder
 from ..trees import Sentence
 from .identity import EncoderIdentity
 from .model_variants import first_layers, with_int8
@@ -52,12 +53,25 @@ def _quietly() -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
+@contextmanager
+def _frozen(model: Any, *, attention: bool) -> Iterator[None]:
+    """Turn dropout off and attention on in a model that another component owns, for a while."""
+    with ExitStack() as undo:
+        if model.training:
+            undo.callback(model.train)
+            model.eval()
+        if attention and (kernel := model.config._attn_implementation) != "eager":
+            undo.callback(model.set_attn_implementation, kernel)
+            model.set_attn_implementation("eager")
+        yield
+
+
 class Encoder:
     """A frozen transformer and its tokenizer."""
 
     def __init__(self, name: str, model: Any, tokenizer: Any, *, int8: bool = False) -> None:
         self.name, self.model, self.tokenizer, self.int8 = name, model, tokenizer, int8
-        self._variants: dict[int, Any] = {}
+        self._variants: dict[tuple[int, bool], Any] = {}
 
     @classmethod
     def load(
@@ -87,6 +101,14 @@ class Encoder:
                 f"folder, with safetensors weights. The cause: {str(error).strip()[:400]}"
             ) from error
         return cls(name or str(source), model.to(device).eval(), tokenizer, int8=int8)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A model that has run holds hooks that do not pickle, so it travels as its saved files.
+        return {"name": self.name, "int8": self.int8, "files": pack_folder(self.save)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        with unpacked_folder(state["files"]) as folder:
+            self.__dict__ = vars(self.load(folder, name=state["name"], int8=state["int8"]))
 
     def save(self, folder: Path) -> None:
         with _quietly():
@@ -191,21 +213,24 @@ class Encoder:
         return Tokenised(piece, ids, None, alignment)
 
     def _variant(self, depth: int) -> Any:
-        if depth not in self._variants:
+        if (depth, self.int8) not in self._variants:
             stack = self.model.get_encoder() if self.model.config.is_encoder_decoder else self.model
             short = first_layers(stack, depth)
-            self._variants[depth] = with_int8(short) if self.int8 else short
-        return self._variants[depth]
+            self._variants[depth, self.int8] = with_int8(short) if self.int8 else short
+        return self._variants[depth, self.int8]
 
     @torch.no_grad()
     def _encode(
         self, batch: list[Tokenised], heads: Sequence[int], layers: Sequence[int]
     ) -> list[Encoded]:
         wanted = heads_by_layer(heads, self.identity.heads_per_layer)
-        model = self._variant(max(1, *layers, *(layer + 1 for layer in wanted)))
-        output = model(
-            **self.inputs(batch), output_attentions=bool(heads), output_hidden_states=bool(layers)
-        )
+        with _frozen(self.model, attention=bool(heads)):
+            model = self._variant(max(1, *layers, *(layer + 1 for layer in wanted)))
+            output = model(
+                **self.inputs(batch),
+                output_attentions=bool(heads),
+                output_hidden_states=bool(layers),
+            )
         if heads and not getattr(output, "attentions", None):
             raise EncoderError(f"{self.name} returns no attention. Choose another encoder.")
         encoded = []

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Int
 
 from ..charts.cky import span_votes, tree_from_distances
-from ..trees import Node
+from ..trees import Node, Span
 from .identity import EncoderIdentity
 from .observations import Observation
 from .ranking import HeadRanking
@@ -18,8 +18,11 @@ def rank_heads(observations: Iterable[Observation], encoder: EncoderIdentity) ->
     return HeadRanking.from_scores(scores, encoder)
 
 
-def merge_trees(heights: Int[np.ndarray, "trees gaps"]) -> list[Node]:
+def merge_trees(heights: Int[np.ndarray, "trees gaps"], whole: Iterable[Span] = ()) -> list[Node]:
     """Average the syntactic distances and split top-down. Confidence is the share of votes."""
     votes = span_votes(heights)
-    spans = tree_from_distances(heights.sum(axis=0, dtype=np.int64))
+    distances = heights.sum(axis=0, dtype=np.int64)
+    for start, end in whole:
+        distances[start : end - 1] -= heights.size  # Now below every gap outside the span.
+    spans = tree_from_distances(distances)
     return [Node(start, end, confidence=float(votes[start, end])) for start, end in spans]

@@ -69,14 +69,17 @@ class EncoderIdentity:
             return False
         return bool(np.corrcoef(self.sketch, other.sketch)[0, 1] > 0.8)
 
-    def check(self, made_for: "EncoderIdentity", what: str) -> None:
-        """Refuse what was made for another architecture, and warn of other weights."""
+    def check_architecture(self, made_for: "EncoderIdentity", what: str) -> None:
         if self.architecture != made_for.architecture:
             raise EncoderError(
                 f"The {what} was made for {made_for.name} ({made_for.architecture}), but the "
                 f"encoder is {self.name} ({self.architecture}). Use that encoder, or make a new "
                 f"{what} with parser.fit(texts) or `headsup fit`."
             )
+
+    def check(self, made_for: "EncoderIdentity", what: str) -> None:
+        """Refuse what was made for another architecture, and warn of other weights."""
+        self.check_architecture(made_for, what)
         if self.fingerprint != made_for.fingerprint:
             warnings.warn(
                 f"The {what} was made for {made_for.name}, and the weights of {self.name} differ "

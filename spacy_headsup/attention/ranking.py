@@ -83,8 +83,8 @@ class HeadRanking:
             raise ConfigError(f"k is {k}, but {self.encoder.name} has {len(self.heads)} heads.")
         return [layer * self.encoder.heads_per_layer + head for layer, head in self.heads[:count]]
 
-    def save(self, path: PathLike) -> None:
-        content = {
+    def to_dict(self) -> dict[str, Any]:
+        return {
             "made_from": dict(self.made_from),
             "k": self.k,
             "encoder": self.encoder.to_dict(),
@@ -93,7 +93,9 @@ class HeadRanking:
                 for (layer, head), score in zip(self.heads, self.scores, strict=True)
             ],
         }
-        write_versioned(path, FORMAT, VERSION, content)
+
+    def save(self, path: PathLike) -> None:
+        write_versioned(path, FORMAT, VERSION, self.to_dict())
 
     @classmethod
     def load(cls, path: PathLike) -> "HeadRanking":

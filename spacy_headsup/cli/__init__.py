@@ -1,0 +1,1 @@
+"""The `headsup` command, one file for each subcommand."""

@@ -1,0 +1,1 @@
+"""The spaCy side: factories, extensions, scorers, readers and serialisation."""

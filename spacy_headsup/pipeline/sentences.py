@@ -1,6 +1,5 @@
 """From a Doc to the sentences that the parsers read."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -56,10 +55,10 @@ def sentence_spans(doc: Doc) -> list[Span]:
     return [doc[start:end] for start, end in pairwise([*sentence_starts(doc), len(doc)])]
 
 
-def set_sentence_starts(doc: Doc, starts: Iterable[int]) -> None:
+def set_sentence_starts(doc: Doc) -> None:
     """Give boundaries to a Doc that has none."""
     if not doc.has_annotation("SENT_START"):
-        chosen = set(starts)
+        chosen = set(sentence_starts(doc))
         # One write for the whole Doc: setting a token at a time scans the Doc each time.
         marks = doc.to_array("SENT_START").astype("int64")
         marks[:] = [1 if index in chosen else -1 for index in range(len(doc))]

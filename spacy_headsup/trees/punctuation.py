@@ -1,10 +1,9 @@
 """Putting punctuation back into a tree over words."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from .tree import WORD_TAG, Node, Span, Tree, in_preorder
+from .tree import WORD_TAG, Node, Span, Tree, in_preorder, span_within
 
 _CLOSERS = {
     **dict(zip("([{（［｛「『【〈《‹", ")]}）］｝」』】〉》›", strict=True)),
@@ -30,11 +29,6 @@ def paired_marks(tokens: Sequence[str]) -> list[Span]:
     return pairs
 
 
-def to_word_span(word_positions: Sequence[int], span: Span) -> Span:
-    """Return the words within a span of tokens."""
-    return bisect_left(word_positions, span[0]), bisect_left(word_positions, span[1])
-
-
 def with_punctuation(
     tokens: Sequence[str], word_positions: Sequence[int], word_nodes: Iterable[Node]
 ) -> Tree:
@@ -51,7 +45,7 @@ def with_punctuation(
     opening: dict[int, list[Span]] = defaultdict(list)
     closing: dict[int, list[Span]] = defaultdict(list)
     for first, after in paired_marks(tokens):
-        start, end = to_word_span(word_positions, (first, after))
+        start, end = span_within(word_positions, (first, after))
         if end - start == 1 and (start, end) not in constituents:
             nodes.append(Node(start, end))
             constituents.add((start, end))

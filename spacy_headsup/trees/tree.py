@@ -1,5 +1,6 @@
 """The tree type: half-open spans over tokens, in preorder."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress
@@ -30,6 +31,11 @@ def in_preorder(nodes: Iterable[Node]) -> tuple[Node, ...]:
 def crosses(first: Span, second: Span) -> bool:
     (a, b), (c, d) = first, second
     return a < c < b < d or c < a < d < b
+
+
+def span_within(positions: Sequence[int], span: Span) -> Span:
+    """Return which of the ascending positions, such as a sentence's words, lie in the span."""
+    return bisect_left(positions, span[0]), bisect_left(positions, span[1])
 
 
 @dataclass(frozen=True)

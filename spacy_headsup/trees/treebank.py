@@ -1,15 +1,17 @@
 """Reading a treebank: from trees as written to tokens that a parser can be given."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from ..errors import InputError
+from ..errors import HeadsupError, InputError
 from ..files import PathLike, list_files, read_lines
 from .brackets import read_brackets, unescape
 from .dialects import Dialect, category, detect_dialect, get_dialect
+from .nltk_trees import from_nltk
 from .sentence import Sentence, natural_spacing
 from .tree import PHRASE_LABEL, Tree
 
@@ -80,6 +82,20 @@ def read_treebank(
         raise InputError(", ".join(map(str, sources)), problem)
     found = named or detect_dialect(tree for _, tree in written)
     return Treebank(tuple(clean_tree(tree, found, place) for place, tree in written), found)
+
+
+def gold_from_nltk(trees: Iterable[Any]) -> list[GoldTree]:
+    """Clean nltk trees, or bracketed strings, as a treebank file's trees are cleaned."""
+    written: list[Tree] = []
+    for tree in trees:
+        if isinstance(tree, str):
+            written += [parsed for _, parsed in read_brackets(tree.splitlines(), "A tree")]
+        elif hasattr(tree, "label"):
+            written.append(from_nltk(tree))
+        else:
+            raise HeadsupError(f"Trees must be nltk.Trees or bracketed strings, not {type(tree)}.")
+    dialect = detect_dialect(written)
+    return [clean_tree(tree, dialect) for tree in written]
 
 
 def _tree_files(source: PathLike) -> Sequence[PathLike]:

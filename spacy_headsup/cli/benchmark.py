@@ -1,0 +1,49 @@
+"""`headsup benchmark`."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from . import options
+
+
+class Suite(StrEnum):
+    parser = "parser"
+    scaling = "scaling"
+    inside = "inside"
+
+
+def benchmark(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[TEXT]", help="Raw text. Default: a small built-in sample, repeated."
+        ),
+    ] = None,
+    suite: Annotated[
+        Suite, typer.Option(help="The parser's speed, its growth with input, or the PCFG chart.")
+    ] = Suite.parser,
+    sentences: Annotated[int, typer.Option(min=3, help="How many sentences to time.")] = 500,
+    repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of this many.")] = 1,
+    as_json: options.JsonOption = False,
+    lang: options.LangOption = None,
+    encoder: options.EncoderOption = None,
+    gpu: options.GpuOption = False,
+) -> None:
+    """Time the parser, as ratios to a bare forward pass of its encoder in the same run."""
+    if suite is Suite.inside:
+        from .benchmark_inside import run
+
+        return run(as_json)
+    from .benchmark_parser import Bench
+
+    nlp, _ = options.load_pipeline(None, lang, gpu=gpu, encoder=encoder, method="heads")
+    bench = Bench(nlp, source, sentences, repeats)
+    figures = bench.against_forward_pass() if suite is Suite.parser else bench.scaling()
+    if as_json:
+        print(json.dumps(figures))
+    else:
+        for name, value in figures.items():
+            print(f"{name.replace('_', ' '):<44}{value}")

@@ -1,0 +1,85 @@
+"""The report of `headsup evaluate`, as data and as text."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..trees import GoldTree, Tree
+from ..trees.tree import PHRASE_LABEL
+from .baselines import baseline_scores
+from .scores import CONVENTIONS, paired_test, score_trees
+
+PAPER_LABELS = ("SBAR", "NP", "VP", "PP", "ADJP", "ADVP")
+_SHOWN_LABELS = 10
+
+
+def make_report(
+    predicted: Sequence[Tree],
+    gold: Sequence[GoldTree],
+    notes: Mapping[str, Any],
+    controls: Mapping[str, Sequence[Tree]],
+    rival: Sequence[Tree] | None = None,
+) -> dict[str, Any]:
+    scores = score_trees(predicted, gold)
+    beside = {name: score_trees(trees, gold) for name, trees in controls.items()}
+    report = {
+        **scores.to_dict(),
+        **notes,
+        "conventions": CONVENTIONS,
+        "baselines": {
+            name: {"sentence_f1": other.sentence_f1, "corpus_f1": other.corpus_f1}
+            for name, other in (beside | baseline_scores(gold)).items()
+        },
+    }
+    if all(node.label == PHRASE_LABEL for tree in predicted for node in tree.nodes):
+        del report["labelled_f1"]
+    if rival is not None:
+        rival_scores = score_trees(rival, gold)
+        report["compared"] = {
+            "sentence_f1": rival_scores.sentence_f1,
+            **paired_test(scores, rival_scores),
+        }
+    return report
+
+
+def format_report(report: Mapping[str, Any]) -> str:
+    def with_interval(key: str) -> str:
+        return "{:.1f} ({:.1f} to {:.1f})".format(report[key], *report[f"{key}_interval"])
+
+    def row(name: str, first: str, second: str) -> str:
+        return f"{name:<24}{first:<22}{second}"
+
+    recall = report["label_recall"]
+    labels = [*(label for label in PAPER_LABELS if label in recall), *recall]
+    shown = list(dict.fromkeys(labels))[:_SHOWN_LABELS]
+    lines = [
+        f"{report['system']}: {report['sentences']:,} sentences, dialect {report['dialect']}",
+        "",
+        row("", "Sentence F1 (95%)", "Corpus F1 (95%)"),
+        row("this system", with_interval("sentence_f1"), with_interval("corpus_f1")),
+        *(
+            row(name.replace("_", " "), f"{f['sentence_f1']:.1f}", f"{f['corpus_f1']:.1f}")
+            for name, f in report["baselines"].items()
+        ),
+        "",
+        f"Precision {report['precision']:.1f}, recall {report['recall']:.1f}",
+        "Recall by gold label: " + ", ".join(f"{label} {recall[label]:.1f}" for label in shown),
+        "Sentence F1 by words: "
+        + ", ".join(f"{band}: {f1:.1f}" for band, f1 in report["f1_by_length"].items()),
+    ]
+    if "labelled_f1" in report:
+        lines.append(f"Labelled corpus F1, over the same spans: {report['labelled_f1']:.1f}")
+    if compared := report.get("compared"):
+        lines.append(
+            "Against the other system's {sentence_f1:.1f}: {difference:+.1f} ({interval[0]:+.1f} to "
+            "{interval[1]:+.1f}), p = {p_value:.4f} by paired randomisation".format(**compared)
+        )
+    lines += ["", report["conventions"]]
+    if (removed := report.get("punctuation_removed_before_parsing")) is not None:
+        lines.append(
+            "Punctuation was removed before parsing, as in the papers."
+            if removed
+            else "The parser read the punctuation; the papers remove it (--remove-punctuation)."
+        )
+    if report.get("cues_counted_on_scored_words"):
+        lines.append("The cues were counted on this treebank's words, without its trees or tags.")
+    return "\n".join(lines)

@@ -1,0 +1,48 @@
+import warnings
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import settings
+
+from tests.support import SAMPLE_TEXT, SHARED, save_tiny_encoder
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    if not (SHARED / "data").is_dir():
+        pytest.skip("../shared/data is not here")
+    return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory) -> str:
+    """The folder of a small RoBERTa with random weights."""
+    return save_tiny_encoder(tmp_path_factory.mktemp("tiny-roberta"))
+
+
+@pytest.fixture(scope="session")
+def tiny_pipeline(tiny_encoder, tmp_path_factory) -> str:
+    """The folder of a saved English pipeline on the tiny encoder. It serves every method."""
+    nlp = spacy.blank("en")
+    config = {"encoder": tiny_encoder, "method": "refined"}
+    parser = nlp.add_pipe("headsup_parser", config=config)
+    with warnings.catch_warnings(action="ignore"):  # The sample is small.
+        parser.fit([SAMPLE_TEXT])
+    parser.configure(method="cued")
+    folder = tmp_path_factory.mktemp("tiny-pipeline")
+    nlp.to_disk(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def load_tiny(tiny_pipeline):
+    """Return a function that loads the tiny pipeline with other settings."""
+
+    def load(**config):
+        return spacy.load(tiny_pipeline, config={"components": {"headsup_parser": config}})
+
+    return load
