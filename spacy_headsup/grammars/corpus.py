@@ -1,0 +1,28 @@
+"""What a grammar reads: a sentence's words without its punctuation, and perhaps their shape."""
+
+from dataclasses import dataclass
+
+from ..charts.inside_shapes import Shape, shape_of
+from ..trees import Sentence, Tree, binary_spans, is_word
+
+# The start rule leads to a nonterminal, and every nonterminal has two children.
+MIN_WORDS = 2
+
+
+@dataclass(frozen=True)
+class Example:
+    """One sentence. Without a shape, its likelihood sums over all trees."""
+
+    words: tuple[str, ...]
+    shape: Shape | None = None
+
+    @classmethod
+    def of(cls, source: Sentence | Tree) -> "Example":
+        """Take a sentence's words, or a tree's words and right-binarised, unlabelled shape."""
+        if isinstance(source, Sentence):
+            return cls(source.words)
+        over_words = source.select([is_word(token) for token in source.tokens])
+        return cls(over_words.tokens, shape_of(binary_spans(over_words)))
+
+    def __len__(self) -> int:
+        return len(self.words)

@@ -1,0 +1,178 @@
+"""A PCFG with its vocabulary: the likelihood of sentences, and its form on disk."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ..charts.inside import RuleScores, log_likelihood
+from ..charts.inside_shapes import shape_log_likelihood
+from ..errors import InputError
+from ..files import PathLike, check_version, expecting_fields, write_bytes
+from ..training import default_device
+from ..trees import Sentence
+from .compound import CompoundRules, FullCompoundRules, LexicalCompoundRules, kl_from_prior
+from .corpus import MIN_WORDS, Example
+from .errors import GrammarError
+from .networks import NeuralRules, RuleNetwork, RuleTables, ScalarRules
+from .settings import MAX_WORDS, Architecture
+from .vocabulary import Vocabulary
+
+GRAMMAR_FILE = "grammar.safetensors"
+
+_FORMAT, _VERSION = "headsup-grammar", 1
+_MAX_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """Perplexity over `tokens`: each sentence's words and one more. `skipped` counts sentences."""
+
+    value: float
+    tokens: int
+    skipped: int
+
+
+class Grammar:
+    """A scalar, neural or compound PCFG. A new one has random weights."""
+
+    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+        self.architecture = architecture
+        self.vocabulary = vocabulary
+        self.network = _build_network(architecture, len(vocabulary)).to(default_device()).eval()
+
+    @property
+    def symbols(self) -> list[str]:
+        """The names of the nonterminals, then of the preterminals."""
+        return [
+            *(f"NT-{number}" for number in range(self.architecture.nonterminals)),
+            *(f"T-{number}" for number in range(self.architecture.preterminals)),
+        ]
+
+    def encode(
+        self, examples: Sequence[Example]
+    ) -> tuple[Int[Tensor, "batch words"], Int[Tensor, " batch"]]:
+        """Return the padded terminals and the lengths, on the network's device."""
+        device = next(self.network.parameters()).device
+        rows = [torch.tensor(self.vocabulary.encode(example.words)) for example in examples]
+        lengths = torch.tensor([len(row) for row in rows], device=device)
+        return pad_sequence(rows, batch_first=True).to(device), lengths
+
+    def log_probability(
+        self, examples: Sequence[Example], generator: torch.Generator | None = None
+    ) -> Float[Tensor, " batch"]:
+        """Return log p(words), or log p(words, shape) where all examples have shapes.
+
+        For a compound PCFG this is the collapsed variational bound, from one sample of z.
+        """
+        words, lengths = self.encode(examples)
+        penalty: Tensor | float = 0.0
+        if isinstance(self.network, CompoundRules):
+            mean, log_variance = self.network.posterior(words, lengths)
+            noise = torch.randn(mean.shape, generator=generator).to(mean)
+            scores = self.network.scores_given(mean + noise * (log_variance / 2).exp(), words)
+            penalty = kl_from_prior(mean, log_variance)
+        else:
+            scores = self.network.tables().for_sentences(words)
+        shapes = [example.shape for example in examples if example.shape is not None]
+        if len(shapes) == len(examples):
+            return shape_log_likelihood(scores, shapes) - penalty
+        return log_likelihood(scores, lengths) - penalty
+
+    def scored_batches(
+        self, examples: Sequence[Example], *, max_batch: int = _MAX_BATCH
+    ) -> Iterator[tuple[list[int], RuleScores, Int[Tensor, " batch"]]]:
+        """Yield batches to parse: indices, rules and lengths. A compound PCFG takes the mean z."""
+        shared: RuleTables | None = None
+        for batch in chart_batches(examples, max_batch):
+            words, lengths = self.encode([examples[index] for index in batch])
+            with torch.no_grad():
+                if isinstance(self.network, CompoundRules):
+                    mean, _ = self.network.posterior(words, lengths)
+                    scores = self.network.scores_given(mean, words)
+                else:
+                    shared = shared or self.network.tables()
+                    scores = shared.for_sentences(words)
+            yield batch, scores, lengths
+
+    @torch.no_grad()
+    def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
+        """Return the perplexity over all trees; for a compound PCFG, its variational bound."""
+        examples = [e for e in map(Example.of, sentences) if MIN_WORDS <= len(e) <= MAX_WORDS]
+        if not examples:
+            raise GrammarError(f"Perplexity needs a sentence of {MIN_WORDS} to {MAX_WORDS} words.")
+        generator = torch.Generator().manual_seed(0)
+        total = sum(
+            self.log_probability([examples[index] for index in batch], generator).sum().item()
+            for batch in chart_batches(examples)
+        )
+        tokens = sum(len(example) + 1 for example in examples)
+        return Perplexity(math.exp(-total / tokens), tokens, len(sentences) - len(examples))
+
+    def to_bytes(self) -> bytes:
+        record = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "architecture": asdict(self.architecture),
+            "words": self.vocabulary.terminals[1:],
+        }
+        # The description is a tensor too, because safetensors reads metadata from files only.
+        description = torch.frombuffer(bytearray(json.dumps(record).encode()), dtype=torch.uint8)
+        weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
+        return safetensors.torch.save({"description": description, **weights})
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: PathLike = "grammar") -> "Grammar":
+        try:
+            weights = safetensors.torch.load(data)
+        except safetensors.SafetensorError as error:
+            raise InputError(source, f"not a {_FORMAT} file ({error}).") from error
+        with expecting_fields(source, _FORMAT), torch.random.fork_rng():
+            record = json.loads(weights.pop("description").numpy().tobytes())
+            check_version(source, record, _FORMAT, _VERSION)
+            grammar = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
+            grammar.network.load_state_dict(weights)
+        return grammar
+
+    def save(self, folder: PathLike) -> None:
+        """Write the grammar into a folder, as one file. The folder's other files stay."""
+        write_bytes(Path(folder) / GRAMMAR_FILE, self.to_bytes())
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Grammar":
+        """Read the grammar that `save` or `headsup grammar train` wrote."""
+        path = Path(folder) / GRAMMAR_FILE
+        if not path.is_file():
+            advice = "Make one, or finish a stopped run, with `headsup grammar train`."
+            raise InputError(folder, f"this is not a folder with a {GRAMMAR_FILE}. {advice}")
+        return cls.from_bytes(path.read_bytes(), path)
+
+
+def chart_batches(examples: Sequence[Example], max_batch: int = _MAX_BATCH) -> list[list[int]]:
+    """Group indices by length. Long sentences get small batches, to bound the chart's memory."""
+    batches: list[list[int]] = []
+    for index in sorted(range(len(examples)), key=lambda index: len(examples[index])):
+        room = min(max_batch, (MAX_WORDS / 2) ** 3 // len(examples[index]) ** 3)
+        if batches and len(batches[-1]) < room:
+            batches[-1].append(index)
+        else:
+            batches.append([index])
+    return batches
+
+
+def _build_network(architecture: Architecture, terminals: int) -> RuleNetwork:
+    if architecture.kind == "scalar":
+        return ScalarRules(architecture, terminals)
+    if architecture.kind == "neural":
+        return NeuralRules(architecture, terminals)
+    if architecture.z_rules == "all":
+        return FullCompoundRules(architecture, terminals)
+    return LexicalCompoundRules(architecture, terminals)

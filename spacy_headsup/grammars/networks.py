@@ -1,0 +1,129 @@
+"""Three parameterisations of a PCFG's rules: scalar, neural and compound (Kim et al. 2019)."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+
+from ..charts.inside import RuleScores
+from .settings import Architecture
+
+_QUICK_RESIDUAL_SCALE = 0.1
+# The standard deviation of the binary rules' first logits.
+_QUICK_BINARY_SPREAD = 3.0
+
+
+@dataclass(frozen=True)
+class RuleTables:
+    """Log probabilities of all rules. `grammars` is 1, or the number of z's of a compound PCFG."""
+
+    root: Float[Tensor, "grammars nonterminals"]
+    binary: Float[Tensor, "grammars nonterminals symbols symbols"]
+    emissions: Float[Tensor, "grammars preterminals terminals"]
+
+    def for_sentences(self, words: Int[Tensor, "batch words"]) -> RuleScores:
+        """Keep only the emissions of these sentences' words."""
+        if len(self.emissions) == 1:
+            emissions = self.emissions[0].index_select(1, words.flatten()).unflatten(1, words.shape)
+            return RuleScores(self.root, self.binary, emissions.permute(1, 2, 0))
+        index = words.unsqueeze(1).expand(-1, self.emissions.shape[1], -1)
+        return RuleScores(self.root, self.binary, self.emissions.gather(2, index).transpose(1, 2))
+
+
+class RuleNetwork(nn.Module, ABC):
+    """Whatever gives a PCFG's rule probabilities."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+
+    @abstractmethod
+    def tables(self) -> RuleTables:
+        """Return all rules; for a compound PCFG, those at the prior's mean."""
+
+    def _normalise(self, root: Tensor, binary: Tensor, emissions: Tensor) -> RuleTables:
+        binary = binary.log_softmax(-1).unflatten(-1, (self.architecture.symbols, -1))
+        return RuleTables(root.log_softmax(-1), binary, emissions.log_softmax(-1))
+
+
+class ScalarRules(RuleNetwork):
+    """One free parameter for each rule."""
+
+    def __init__(self, architecture: Architecture, terminals: int) -> None:
+        super().__init__(architecture)
+        # Noise of unit size, because symbols that start out alike take long to part.
+        self.root = nn.Parameter(torch.randn(1, architecture.nonterminals))
+        self.binary = nn.Parameter(
+            torch.randn(1, architecture.nonterminals, architecture.symbols**2)
+        )
+        self.emissions = nn.Parameter(torch.randn(1, architecture.preterminals, terminals))
+
+    def tables(self) -> RuleTables:
+        return self._normalise(self.root, self.binary, self.emissions)
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int, scale: float) -> None:
+        super().__init__()
+        self.scale = scale
+        self.layers = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+        )
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs + self.scale * self.layers(inputs)
+
+
+class _RuleScorer(nn.Module):
+    """Two residual blocks, then a score for each right-hand side."""
+
+    def __init__(self, architecture: Architecture, context: int, outputs: int) -> None:
+        super().__init__()
+        width, quick = architecture.embedding_size, architecture.quick_start
+        self.hidden = nn.Sequential(
+            nn.Linear(width + context, width),
+            *(_Residual(width, _QUICK_RESIDUAL_SCALE if quick else 1.0) for _ in range(2)),
+            nn.LayerNorm(width) if quick else nn.Identity(),
+        )
+        self.output = nn.Linear(width, outputs)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.output(self.hidden(inputs))
+
+
+class NeuralRules(RuleNetwork):
+    """Rules computed from an embedding of their left-hand side."""
+
+    def __init__(self, architecture: Architecture, terminals: int, context: int = 0) -> None:
+        """`context` is the size of a vector that the root and emission networks also read."""
+        super().__init__(architecture)
+        width = architecture.embedding_size
+        self.start = nn.Parameter(torch.empty(1, width))
+        self.nonterminals = nn.Parameter(torch.empty(architecture.nonterminals, width))
+        self.preterminals = nn.Parameter(torch.empty(architecture.preterminals, width))
+        self.root = _RuleScorer(architecture, context, architecture.nonterminals)
+        self.binary = nn.Linear(width, architecture.symbols**2)
+        self.emissions = _RuleScorer(architecture, context, terminals)
+        initialise_xavier(self)
+        if architecture.quick_start:
+            # From Xavier's small weights all symbols start alike, and take many epochs to part.
+            for embeddings in (self.start, self.nonterminals, self.preterminals):
+                nn.init.normal_(embeddings)
+            nn.init.normal_(self.emissions.output.weight, std=width**-0.5)
+            nn.init.normal_(self.binary.weight, std=_QUICK_BINARY_SPREAD * width**-0.5)
+
+    def tables(self) -> RuleTables:
+        return self._normalise(
+            self.root(self.start),
+            self.binary(self.nonterminals).unsqueeze(0),
+            self.emissions(self.preterminals).unsqueeze(0),
+        )
+
+
+def initialise_xavier(*modules: nn.Module) -> None:
+    for module in modules:
+        for parameter in module.parameters():
+            if parameter.dim() > 1:
+                nn.init.xavier_uniform_(parameter)

@@ -1,0 +1,115 @@
+"""What a grammar is made of and how it is trained, and the named presets."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args
+
+from ..errors import ConfigError
+from ..training import Curriculum, TrainingSettings
+
+Kind = Literal["scalar", "neural", "compound"]
+ZRules = Literal["all", "words"]
+
+# The longest sentence that gets one chart, whose time and memory are cubic in this.
+MAX_WORDS = 200
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A grammar's parameterisation and sizes.
+
+    `quick_start` makes the rule networks learn in far fewer steps than the paper's: they start
+    from larger weights, damp their residual blocks and normalise their last hidden layer.
+    The last three matter to a compound PCFG only. `z_rules` says what z conditions: "all" rules,
+    as in the paper, or only the "words".
+    """
+
+    kind: Kind = "neural"
+    nonterminals: int = 30
+    preterminals: int = 60
+    embedding_size: int = 128
+    quick_start: bool = True
+    z_size: int = 16
+    encoder_size: int = 64
+    z_rules: ZRules = "words"
+
+    def __post_init__(self) -> None:
+        choices = {
+            "kind": get_args(Kind),
+            "z_rules": get_args(ZRules),
+            "quick_start": (True, False),
+        }
+        for name in (field.name for field in fields(self)):
+            value = getattr(self, name)
+            if name in choices and value not in choices[name]:
+                raise ConfigError(f"{name} must be one of {choices[name]}, not {value!r}.")
+            if name not in choices and not (isinstance(value, int) and value > 0):
+                raise ConfigError(f"{name} must be a whole number above 0, not {value!r}.")
+
+    @property
+    def symbols(self) -> int:
+        """How many symbols can be the child of a binary rule."""
+        return self.nonterminals + self.preterminals
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a training run but its data. Rarer words than `min_count` are unknown."""
+
+    architecture: Architecture
+    training: TrainingSettings
+    vocabulary_size: int
+    min_count: int
+
+    def __post_init__(self) -> None:
+        if self.max_words > MAX_WORDS:
+            raise ConfigError(f"max_words can be {MAX_WORDS} at most, not {self.max_words}.")
+
+    @property
+    def max_words(self) -> int:
+        """The longest sentence to train on."""
+        return self.training.curriculum.stop if self.training.curriculum else MAX_WORDS
+
+    def changed(self, *, max_words: int | None = None, **changes: Any) -> "Recipe":
+        """Return a copy with these fields of it or of its parts changed. None changes nothing."""
+        changes = {name: value for name, value in changes.items() if value is not None}
+        if max_words is not None:
+            old = self.training.curriculum or Curriculum(max_words, 0, max_words)
+            changes["curriculum"] = replace(old, start=min(old.start, max_words), stop=max_words)
+
+        def own(part: Any) -> dict[str, Any]:
+            return {f.name: changes.pop(f.name) for f in fields(part) if f.name in changes}
+
+        architecture = replace(self.architecture, **own(self.architecture))
+        training = replace(self.training, **own(self.training))
+        changed = replace(self, **{"architecture": architecture, "training": training, **own(self)})
+        if changes:
+            raise ConfigError(f"A recipe has no setting called {', '.join(changes)}.")
+        return changed
+
+
+def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False) -> Recipe:
+    """Return the "cpu" recipe, or the "paper" one.
+
+    The paper's is that of Kim et al. 2019 for text, and of Li et al. 2020 for given trees.
+    """
+    if name not in ("cpu", "paper"):
+        raise ConfigError(f"The preset must be cpu or paper, not {name!r}.")
+    training = TrainingSettings(epochs=1, betas=(0.75, 0.999), max_gradient_norm=3.0)
+    if name == "cpu":
+        return Recipe(Architecture(kind), training, vocabulary_size=5000, min_count=2).changed(
+            epochs=4,
+            batch_size=16,
+            learning_rate=0.1 if kind == "scalar" else 4e-3,
+            schedule="linear",
+            curriculum=Curriculum(30, 10, 60) if from_trees else Curriculum(15, 5, 30),
+        )
+    architecture = Architecture(
+        kind, embedding_size=256, quick_start=False, z_size=64, encoder_size=512, z_rules="all"
+    )
+    return Recipe(architecture, training, vocabulary_size=10_000, min_count=1).changed(
+        epochs=30 if from_trees else 10,
+        batch_size=4,
+        learning_rate=1e-3,
+        schedule="plateau" if from_trees else "constant",
+        curriculum=Curriculum(30, 5, 80) if from_trees else Curriculum(30, 1, 40),
+    )
