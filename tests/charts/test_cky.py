@@ -1,0 +1,57 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_headsup.charts.cky import best_tree, span_votes, tree_from_distances
+from spacy_headsup.charts.marginals import span_marginals
+from spacy_headsup.evaluation.baselines import split_top_down
+
+
+def all_trees(start, end):
+    if end - start == 1:
+        return [[]]
+    return [
+        [(start, end), *left, *right]
+        for split in range(start + 1, end)
+        for left in all_trees(start, split)
+        for right in all_trees(split, end)
+    ]
+
+
+@given(st.integers(1, 7), st.integers(0, 1000))
+def test_best_tree_and_marginals_equal_enumeration(words, seed):
+    scores = 3 * np.random.default_rng(seed).normal(size=(words + 1, words + 1))
+    trees = all_trees(0, words)
+    totals = np.array([sum(scores[span] for span in tree) for tree in trees])
+    assert best_tree(scores) == trees[totals.argmax()]
+
+    expected = np.zeros_like(scores)
+    for tree, weight in zip(trees, np.exp(totals) / np.exp(totals).sum(), strict=True):
+        for span in tree:
+            expected[span] += weight
+    marginals, log_total = span_marginals(scores)
+    assert marginals == pytest.approx(expected)
+    assert log_total == pytest.approx(np.log(np.exp(totals).sum()))
+
+
+def test_equal_scores_give_the_right_branching_tree_and_a_catalan_number():
+    assert best_tree(np.zeros((5, 5))) == [(0, 4), (1, 4), (2, 4)]
+    assert np.exp(span_marginals(np.zeros((8, 8)))[1]) == pytest.approx(132)
+
+
+@given(st.lists(st.integers(0, 3), max_size=12))
+def test_distances_split_at_the_leftmost_largest_gap(distances):
+    def largest(start, end):
+        return start + 1 + int(np.argmax(distances[start : end - 1]))
+
+    assert tree_from_distances(np.array(distances)) == split_top_down(len(distances) + 1, largest)
+
+
+def test_votes_are_shares_of_trees():
+    heights = np.array([[3, 2, 1], [1, 2, 1], [1, 2, 3], [3, 1, 2]])
+    counts = Counter(span for tree in heights for span in tree_from_distances(tree))
+    votes = span_votes(heights)
+    assert {span: 4 * votes[span] for span in zip(*votes.nonzero(), strict=True)} == counts
