@@ -47,10 +47,13 @@ def list_files(path: PathLike) -> list[Path]:
     )
 
 
-def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+def read_lines(
+    path: PathLike, encoding: str | None = None, skip: Callable[[InputError], None] | None = None
+) -> Iterator[str]:
     """Stream the lines of a file, a gzip file or `-`, without line ends and byte-order marks.
 
-    UTF-8, UTF-16 and UTF-32 are detected. Windows-1252 is read with a warning.
+    UTF-8, UTF-16 and UTF-32 are detected. Windows-1252 is read with a warning. Given `skip`, a
+    line past the first that is not text is reported to it and comes out blank.
     """
     name = "standard input" if path == STDIN else path
     number, warned = 0, False
@@ -63,14 +66,20 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
                 if len(line) > MAX_LINE_CHARS:
                     problem = f"the line is over {MAX_LINE_CHARS:,} characters long. Split it."
                     raise InputError(name, problem, number)
-                if "\0" in line:
-                    raise InputError(name, "this is not text (it has NUL bytes).", number)
-                if _UNDECODED.search(line):
-                    line = _as_windows_1252(line, name, number)
-                    if not warned:
-                        message = f"{name}, line {number}: not UTF-8, so read as Windows-1252."
-                        warnings.warn(message, HeadsupWarning, stacklevel=2)
-                        warned = True
+                try:
+                    if "\0" in line:
+                        raise InputError(name, "this is not text (it has NUL bytes).", number)
+                    if _UNDECODED.search(line):
+                        line = _as_windows_1252(line, name, number)
+                        if not warned:
+                            message = f"{name}, line {number}: not UTF-8, so read as Windows-1252."
+                            warnings.warn(message, HeadsupWarning, stacklevel=2)
+                            warned = True
+                except InputError as error:
+                    if skip is None or number == 1:
+                        raise
+                    skip(error)
+                    line = ""
                 yield line.replace("\ufeff", "")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(name, f"the gzip data is damaged ({error}). Get it again.") from error

@@ -7,11 +7,12 @@ from typing import Annotated
 
 import typer
 
+from ..corpus.plain import Lines
+from ..corpus.reading import Reading
 from ..errors import ConfigError
 from ..files import replacing
 from ..trees import read_treebank
-from . import options
-from .inputs import read_docs
+from . import inputs, options
 
 
 def fit(
@@ -32,6 +33,9 @@ def fit(
     ] = False,
     cache_mb: Annotated[int, typer.Option(min=1, help="Memory for hidden states.")] = 1024,
     seed: options.SeedOption = 0,
+    input_format: inputs.FormatOption = None,
+    lines: inputs.LinesOption = Lines.auto,
+    field: inputs.FieldOption = "text",
     encoding: options.EncodingOption = None,
     dialect: options.DialectOption = None,
     pipeline: options.PipelineOption = None,
@@ -50,14 +54,17 @@ def fit(
     if output.exists() and not is_pipeline and (output.is_file() or any(output.iterdir())):
         raise ConfigError(f"{output} holds something other than a pipeline. Choose another folder.")
     gold = read_treebank(trees, dialect, encoding).trees if trees else None
+    reading = Reading(input_format, lines, field, encoding)
+    corpus = None if source is None else inputs.Corpus(source, reading)
+    tokenised = corpus is None or corpus.is_tokenised
     nlp, parser = options.load_pipeline(
-        pipeline, lang, gpu=gpu, encoder=encoder, method=method, k=k
+        pipeline, lang, gpu=gpu, tokenised=tokenised, encoder=encoder, method=method, k=k
     )
 
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
-    if source is not None:
+    if corpus is not None:
         parser.fit(
-            read_docs(nlp, source, encoding),
+            corpus.docs(nlp),
             max_sentences=max_sentences,
             rerank=rerank,
             seed=seed,

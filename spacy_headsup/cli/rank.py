@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from . import options
-from .inputs import read_docs
+from ..corpus.plain import Lines
+from ..corpus.reading import Reading
+from . import inputs, options
 
 
 def rank(
@@ -18,6 +19,9 @@ def rank(
     max_sentences: Annotated[int, typer.Option(min=1, help="The size of the sample.")] = 2000,
     seed: options.SeedOption = 0,
     as_json: options.JsonOption = False,
+    input_format: inputs.FormatOption = None,
+    lines: inputs.LinesOption = Lines.auto,
+    field: inputs.FieldOption = "text",
     encoding: options.EncodingOption = None,
     pipeline: options.PipelineOption = None,
     lang: options.LangOption = None,
@@ -25,10 +29,11 @@ def rank(
     gpu: options.GpuOption = False,
 ) -> None:
     """Rank an encoder's attention heads on raw text, best first."""
-    nlp, parser = options.load_pipeline(pipeline, lang, gpu=gpu, encoder=encoder, method="heads")
-    parser.fit(
-        read_docs(nlp, source, encoding), max_sentences=max_sentences, rerank=True, seed=seed
+    corpus = inputs.Corpus(source, Reading(input_format, lines, field, encoding))
+    nlp, parser = options.load_pipeline(
+        pipeline, lang, gpu=gpu, tokenised=corpus.is_tokenised, encoder=encoder, method="heads"
     )
+    parser.fit(corpus.docs(nlp), max_sentences=max_sentences, rerank=True, seed=seed)
     assert parser.ranking is not None
     made_from = {**parser.ranking.made_from, "text": Path(source).name, "language": nlp.lang}
     ranking = replace(parser.ranking, made_from=made_from)

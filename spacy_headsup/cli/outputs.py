@@ -1,0 +1,89 @@
+"""The formats that `headsup parse` writes."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc, DocBin
+
+from ..corpus.records import Record
+from ..pipeline.stored import PlacedTree
+from ..trees import to_brackets
+from .docbin import FIELDS_KEY
+
+JSONL_KEY, JSONL_VERSION = "headsup", 1
+
+# JSON allows these in a string, but many readers take them for line ends.
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
+
+
+class OutputFormat(StrEnum):
+    brackets = "brackets"
+    jsonl = "jsonl"
+    spacy = "spacy"
+
+    @classmethod
+    def for_name(cls, name: str) -> "OutputFormat":
+        suffix = Path(name.lower().removesuffix(".gz")).suffix
+        return {".jsonl": cls.jsonl, ".ndjson": cls.jsonl, ".spacy": cls.spacy}.get(
+            suffix, cls.brackets
+        )
+
+    @property
+    def suffix(self) -> str:
+        return ".mrg" if self is OutputFormat.brackets else f".{self}"
+
+    def dump(self, parsed: Iterable[tuple[Record, Doc, Sequence[PlacedTree]]]) -> bytes:
+        if self is OutputFormat.spacy:
+            docs = (_with_fields(doc, record) for record, doc, _ in parsed)
+            return DocBin(store_user_data=True, docs=docs).to_bytes()
+        if self is OutputFormat.jsonl:
+            lines = [_json_line(*triple) for triple in parsed]
+        else:
+            lines = [to_brackets(placed.tree) for _, _, trees in parsed for placed in trees]
+        return "".join(line + "\n" for line in lines).encode()
+
+    def joined(self, dumps: Iterable[bytes]) -> Iterator[bytes]:
+        """Yield the bytes of one file that holds all the dumps."""
+        if self is not OutputFormat.spacy:
+            yield from dumps
+            return
+        merged = DocBin(store_user_data=True)
+        for data in dumps:
+            merged.merge(DocBin(store_user_data=True).from_bytes(data))
+        yield merged.to_bytes()
+
+
+def _with_fields(doc: Doc, record: Record) -> Doc:
+    def fitting(digits: str) -> int | str:  # msgpack's integers have 64 bits.
+        return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
+
+    doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
+    doc.user_data.pop(_TRANSFORMER_DATA, None)
+    return doc
+
+
+def _json_line(record: Record, doc: Doc, trees: Sequence[PlacedTree]) -> str:
+    def offsets(placed: PlacedTree, start: int, end: int) -> dict[str, int]:
+        span = doc[slice(*placed.doc_range(start, end))]
+        return {"start": span.start_char, "end": span.end_char}
+
+    sentences = [
+        {
+            **offsets(placed, 0, len(placed.tree)),
+            "tree": to_brackets(placed.tree),
+            "constituents": [
+                {**offsets(placed, *node.span), "label": node.label, "confidence": node.confidence}
+                for node in placed.tree.nodes
+            ],
+        }
+        for placed in trees
+    ]
+    fields = record.fields or {}
+    ours: dict[str, Any] = {"version": JSONL_VERSION, "sentences": sentences}
+    if doc.text not in fields.values():  # The offsets need their text.
+        ours["text"] = doc.text
+    return json.dumps({**fields, JSONL_KEY: ours}, ensure_ascii=False).translate(_LINE_ENDS)

@@ -1,0 +1,71 @@
+"""Cutting records into shards, and shards into the batches that are parsed at once.
+
+The cuts depend on the input alone, so one process and a cluster give the same trees.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .records import Item, Record, Reject, characters
+
+SHARD_RECORDS, SHARD_CHARS = 500, 5_000_000
+# Some 400 sentences: enough to fill the encoder's batches, and few enough to show progress.
+_BATCH_CHARS = 50_000
+
+
+class ShardId(NamedTuple):
+    number: int
+    # Of the shard's input.
+    digest: str
+
+
+@dataclass(frozen=True)
+class Batch:
+    items: list[Item]
+    # Set on the last batch of a shard.
+    completes: ShardId | None = None
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A batch's output, in the output's format."""
+
+    data: bytes
+    records: int
+    sentences: int
+    rejects: list[Reject]
+    completes: ShardId | None
+
+
+def _groups(items: Iterable[Item], most_chars: int) -> Iterator[list[Item]]:
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += characters(item)
+        if len(group) == SHARD_RECORDS or size >= most_chars:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def cut_into_shards(items: Iterable[Item]) -> Iterator[tuple[ShardId, list[Item]]]:
+    for number, group in enumerate(_groups(items, SHARD_CHARS)):
+        digest = hashlib.sha256()
+        for item in group:
+            if isinstance(item, Record):
+                tokens = item.sentence and item.sentence.tokens
+                digest.update(json.dumps([item.text, item.fields, tokens]).encode())
+                digest.update(bytes([item.is_one_sentence]) + (item.doc_bytes or b""))
+            else:
+                digest.update(b"rejected")
+        yield ShardId(number, digest.hexdigest()[:32]), group
+
+
+def cut_into_batches(shard: ShardId, items: list[Item]) -> Iterator[Batch]:
+    *earlier, last = _groups(items, _BATCH_CHARS)
+    yield from map(Batch, earlier)
+    yield Batch(last, shard)

@@ -1,0 +1,93 @@
+"""Running batches on Dask, and getting their results back in order."""
+
+import logging
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from ..errors import ConfigError, HeadsupError
+
+Job = TypeVar("Job")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_LOOPBACK = "127.0.0.1"
+_CONNECT_SECONDS = 10
+# Results are taken in order, so a few are queued to keep workers busy behind a slow one.
+_TASKS_PER_WORKER = 4
+
+
+def require_dask() -> None:
+    if find_spec("distributed") is None:
+        raise ConfigError("--workers and --scheduler need Dask: pip install 'spacy-headsup[dask]'")
+
+
+@contextmanager
+def connected(scheduler: str | None, workers: int | None) -> Iterator[Any]:
+    """Yield a client of the scheduler, or of a new cluster that listens on loopback only."""
+    from distributed import Client, LocalCluster
+
+    with ExitStack() as stack:
+        if scheduler is None:
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host=_LOOPBACK,
+                dashboard_address=f"{_LOOPBACK}:0",
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=0,  # The model is most of it, and Dask cannot spill that.
+                silence_logs=logging.ERROR,
+                local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
+            )
+            scheduler = stack.enter_context(cluster).scheduler_address
+        try:
+            client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ConfigError(
+                f"No Dask scheduler answers at {scheduler} ({error}). Give an address such as "
+                "tcp://HOST:8786, or use --workers N."
+            ) from error
+        stack.callback(client.close)
+        if not client.nthreads():
+            print(f"Waiting for a worker to join {scheduler}.", file=sys.stderr)
+        yield client
+
+
+def _as_it_is(job: Job) -> Job:
+    return job
+
+
+def map_in_order(
+    client: Any, work: Callable[[Job, Task], Result], job: Job, tasks: Iterable[Task]
+) -> Iterator[Result]:
+    """Yield `work(job, task)` for each task. Only a few tasks are read ahead."""
+    # The job travels once. Dask can make a task's result again if a worker dies; scattered data
+    # would be lost.
+    shared = client.submit(_as_it_is, job, pure=False)
+    pending: deque[Any] = deque()
+    for number, task in enumerate(tasks):
+        pending.append(client.submit(work, shared, task, pure=False, priority=-number))
+        while len(pending) > _TASKS_PER_WORKER * max(len(client.nthreads()), 1):
+            yield _result(pending.popleft())
+    while pending:
+        yield _result(pending.popleft())
+
+
+def _result(future: Any) -> Any:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    try:
+        return future.result()
+    except KilledWorker as error:
+        raise HeadsupError(
+            "Workers keep dying on one batch. See their logs: each needs spacy-headsup, and "
+            "memory for the encoder. Finished shards are kept."
+        ) from error
+    except CancelledError as error:
+        raise HeadsupError("The Dask scheduler has gone. Finished shards are kept.") from error

@@ -1,0 +1,66 @@
+"""JSON Lines: an object a line, with the text in one field."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import InputError
+from ..trees import Sentence
+from .records import Item, Lookahead, Record, Reject, no_such_field, same_name
+
+_KINDS = {type(None): "null", dict: "an object", list: "a list of other things", bool: "a boolean"}
+
+
+def parse_object(line: str) -> dict[str, Any]:
+    """Return the line's object, or raise a ValueError that says what is wrong with it."""
+    try:
+        found = json.loads(line, strict=False)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not JSON ({error.msg}: column {error.colno}).") from error
+    except RecursionError as error:
+        raise ValueError("the JSON is nested too deeply.") from error
+    if not isinstance(found, dict):
+        raise ValueError('not a JSON object, such as {"text": "Dogs bark."}.')
+    try:
+        json.dumps(found, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise ValueError("a string has half of a surrogate pair, such as a cut emoji.") from error
+    return found
+
+
+def read_jsonl(file: str, lines: Lookahead[str], field: str) -> Iterator[Item]:
+    _check_start(file, [line.strip() for line in lines.head(100) if line.strip()], field)
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield _record(file, number, parse_object(line), field)
+            except ValueError as error:
+                yield Reject(file, number, str(error))
+
+
+def _check_start(file: str, sample: list[str], field: str) -> None:
+    """Stop at once where the fault is the whole file's, and every record would be rejected."""
+    if sample and (sample[0] in ("[", "{") or sample[0].replace(" ", "").startswith("[{")):
+        problem = "this is one JSON document, and JSONL has an object a line."
+        raise InputError(file, f"{problem} Convert it, as with `jq -c '.[]'`.")
+    names: dict[str, Any] = {}
+    for line in sample:
+        try:
+            names.update(parse_object(line))
+        except ValueError:
+            continue
+    if names and not any(same_name(name, field) for name in names):
+        raise InputError(file, no_such_field("field", field, names))
+
+
+def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
+    name = field if field in fields else next((n for n in fields if same_name(n, field)), None)
+    if name is None:
+        raise ValueError(f"the record has no field {field!r}.")
+    value = fields[name]
+    if isinstance(value, str):
+        return Record(file, number, value, fields)
+    if isinstance(value, list) and all(isinstance(token, str) and token for token in value):
+        return Record.of_sentence(file, number, Sentence.from_tokens(value), fields)
+    kind = _KINDS.get(type(value), "a number")
+    raise ValueError(f"the field {name!r} must be text or a list of tokens, and is {kind}.")

@@ -1,0 +1,146 @@
+"""From a file, a folder or standard input to records, in whichever format."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import STDIN, list_files, read_lines
+from .jsonl import parse_object, read_jsonl
+from .plain import Lines, read_plain
+from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
+from .tables import read_table
+from .tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_words
+
+
+class InputFormat(StrEnum):
+    text = "text"
+    tokens = "tokens"
+    jsonl = "jsonl"
+    csv = "csv"
+    tsv = "tsv"
+    conllu = "conllu"
+    docbin = "docbin"
+    treebank = "treebank"
+
+
+_SUFFIXES = {
+    **dict.fromkeys([".tok", ".tokens"], InputFormat.tokens),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], InputFormat.jsonl),
+    **dict.fromkeys([".tsv", ".tab"], InputFormat.tsv),
+    **dict.fromkeys([".conllu", ".conll"], InputFormat.conllu),
+    **dict.fromkeys([".mrg", ".mrg_strict", ".psd", ".ptb", ".tree"], InputFormat.treebank),
+    ".csv": InputFormat.csv,
+    ".spacy": InputFormat.docbin,
+}
+_UNREAD = {
+    **dict.fromkeys([".xlsx", ".xls", ".ods", ".parquet"], "Save the table as CSV."),
+    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf"], "Save it as plain text."),
+    **dict.fromkeys([".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"], "Unpack it first."),
+}
+# Two or more opening brackets, with or without labels, and then a word.
+_TREE_START = re.compile(r"(?:\(\s*+[^\s()]*+\s*+){2,}+[^\s()]")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read the input."""
+
+    format: InputFormat | None = None
+    lines: Lines = Lines.auto
+    field: str = "text"
+    encoding: str | None = None
+
+
+DocBinReader = Callable[[str], Iterator[Item]]
+
+
+def display_name(path: str) -> str:
+    if path == STDIN:
+        return "standard input"
+    return path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+
+
+def read_records(source: str, reading: Reading, read_docbin: DocBinReader) -> Iterator[Item]:
+    """Stream the records. In a folder, a file that cannot be read is one more reject."""
+    is_folder = source != STDIN and Path(source).is_dir()
+    number = 0
+    for path in map(str, list_files(source)) if is_folder else [source]:
+        name = str(Path(path).relative_to(source)) if is_folder else Path(path).name
+        try:
+            for item in _read_file(path, reading, read_docbin):
+                number += 1
+                if characters(item) > MAX_RECORD_CHARS:
+                    item = Reject(item.file, item.line, TOO_LONG)
+                elif isinstance(item, Record) and item.fields is None:
+                    place = {"id": number, "file": display_name(name), "line": item.line}
+                    item = replace(item, fields={**place, "text": item.text})
+                yield item
+        except InputError as error:
+            if not is_folder:
+                raise
+            yield Reject(display_name(path), error.line, error.problem)
+
+
+def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str], deque[Reject]]:
+    """Return a file's format and lines, and a queue of the JSONL lines that were not text."""
+    suffix = Path(path.lower().removesuffix(".gz")).suffix
+    if suffix in _UNREAD and reading.format is None:
+        raise InputError(path, f"{suffix} files are not read. {_UNREAD[suffix]}")
+    known = reading.format or _SUFFIXES.get(suffix)
+    damaged: deque[Reject] = deque()
+    skip = (lambda error: damaged.append(Reject.of(error))) if known is InputFormat.jsonl else None
+    lines = Lookahead(read_lines(path, reading.encoding, skip), len)
+    if known is None and reading.lines is Lines.auto:
+        known = _sniff(lines)
+    return known or InputFormat.text, lines, damaged
+
+
+def _sniff(lines: Lookahead[str]) -> InputFormat | None:
+    """Recognise the formats that no prose looks like."""
+    stripped = (line.strip()[:MAX_RECORD_CHARS] for line in lines.head(100))
+    sample = [line for line in stripped if line and not line.startswith(("#", "*", "<", ";"))]
+    if not sample:
+        return None
+    if is_conllu_row(sample[0]):
+        return InputFormat.conllu
+    mostly_brackets = 2 * sum(line[0] == "(" for line in sample) > len(sample)
+    first_tree = " ".join(sample[next((n for n, s in enumerate(sample) if s[0] == "("), 0) :])
+    if mostly_brackets and _TREE_START.match(first_tree):
+        return InputFormat.treebank
+    with suppress(ValueError):
+        parse_object(sample[0])
+        return InputFormat.jsonl
+    return None
+
+
+def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterator[Item]:
+    kind, lines, damaged = _open_lines(path, reading)
+    name = display_name(path)
+    items: Iterator[Item]
+    match kind:
+        case InputFormat.text:
+            items = read_plain(name, lines, reading.lines)
+        case InputFormat.tokens:
+            items = read_tokens(name, lines)
+        case InputFormat.jsonl:
+            items = read_jsonl(name, lines, reading.field)
+        case InputFormat.csv | InputFormat.tsv:
+            items = read_table(name, lines, reading.field, "," if kind == "csv" else "\t")
+        case InputFormat.conllu:
+            items = read_conllu(name, lines)
+        case InputFormat.treebank:
+            items = read_treebank_words(name, lines)
+        case InputFormat.docbin:
+            items = read_docbin(path)
+    for item in items:
+        while damaged and (damaged[0].line or 0) < (item.line or 0):
+            yield damaged.popleft()
+        if reading.lines is Lines.sentence and isinstance(item, Record):
+            item = replace(item, is_one_sentence=True)
+        yield item
+    yield from damaged

@@ -1,0 +1,102 @@
+"""The unit of input, the unit that was refused, and a way to look ahead in a stream of either."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ..errors import InputError
+from ..trees import GoldTree, Sentence
+
+MAX_RECORD_CHARS = 5_000_000
+TOO_LONG = f"the record is over {MAX_RECORD_CHARS:,} characters long. Split it."
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Record:
+    """A paragraph, a row or a sentence: what becomes one Doc."""
+
+    file: str
+    line: int
+    text: str
+    # What JSONL output keeps. None where the format has no fields.
+    fields: dict[str, Any] | None = None
+    is_one_sentence: bool = False
+    # The tokens, where the input gives them.
+    sentence: Sentence | None = None
+    # The tree, where the input is a treebank. Only `view` looks at it.
+    written: GoldTree | None = None
+    # A Doc from a DocBin, with its annotations.
+    doc_bytes: bytes | None = field(default=None, repr=False)
+
+    @classmethod
+    def of_sentence(
+        cls, file: str, line: int, sentence: Sentence, fields: dict[str, Any] | None = None
+    ) -> "Record":
+        return cls(file, line, sentence.text, fields, True, sentence)
+
+    @property
+    def is_tokenised(self) -> bool:
+        return self.sentence is not None or self.doc_bytes is not None
+
+
+class Reject(NamedTuple):
+    """A record, or the rest of a file, that cannot be parsed."""
+
+    file: str
+    line: int | None
+    reason: str
+
+    @classmethod
+    def of(cls, error: InputError) -> "Reject":
+        return cls(str(error.path), error.line, error.problem)
+
+    def __str__(self) -> str:
+        return str(InputError(self.file, self.reason, self.line))
+
+
+Item = Record | Reject
+
+
+def characters(item: Item) -> int:
+    return len(item.text) if isinstance(item, Record) else 0
+
+
+class Lookahead(Generic[T]):
+    """A stream whose start can be looked at first, also when it comes from a pipe."""
+
+    def __init__(self, items: Iterable[T], size: Callable[[T], int]) -> None:
+        self._rest, self._size = iter(items), size
+        self._seen: deque[T] = deque()
+
+    def head(self, most_items: int, most_size: int = 200_000) -> Iterator[T]:
+        """Yield the first items, until either bound is reached. Only what is asked for is read."""
+        size = 0
+        for index in count():
+            if index >= most_items or size >= most_size:
+                return
+            if index == len(self._seen):
+                try:
+                    self._seen.append(next(self._rest))
+                except StopIteration:
+                    return
+            size += self._size(self._seen[index])
+            yield self._seen[index]
+
+    def __iter__(self) -> Iterator[T]:
+        while self._seen:
+            yield self._seen.popleft()
+        yield from self._rest
+
+
+def same_name(name: str, wanted: str) -> bool:
+    """Compare the names of fields or columns, whatever their letter case and padding."""
+    return name.strip().casefold() == wanted.strip().casefold()
+
+
+def no_such_field(kind: str, wanted: str, names: Iterable[str]) -> str:
+    found = ", ".join(repr(name[:40]) for name in list(names)[:12]) or "none"
+    return f"there is no {kind} {wanted!r} (found: {found}). Name the text's {kind} with --field."

@@ -1,0 +1,40 @@
+import gzip
+import tracemalloc
+import zlib
+
+import pytest
+
+from spacy_headsup.cli import docbin
+from tests.support import headsup
+
+
+def refusal(path):
+    """Return the message and the peak of memory. The pipeline is never reached: there is none."""
+    tracemalloc.start()
+    try:
+        result = headsup("parse", path, "--pipeline", "none")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert result.status == 1
+    return result.err, peak
+
+
+@pytest.mark.parametrize("suffix", ["txt", "jsonl", "csv", "conllu", "mrg"])
+def test_an_endless_gzip_line_is_refused(tmp_path, suffix):
+    path = tmp_path / f"bomb.{suffix}.gz"
+    path.write_bytes(gzip.compress(b"a" * 10**7) * 500)
+    message, peak = refusal(path)
+    assert "line 1: the line is over 20,000,000 characters" in message and peak < 10**8
+
+
+def test_a_tree_that_is_too_deep_is_refused(tmp_path):
+    (tmp_path / "deep.mrg").write_text("(X " * 50_002 + "a" + ")" * 50_002)
+    assert "line 1: the tree is more than 50,000 levels deep" in refusal(tmp_path / "deep.mrg")[0]
+
+
+def test_a_docbin_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(docbin, "MAX_DOCBIN_BYTES", 10**6)
+    (tmp_path / "big.spacy").write_bytes(zlib.compress(bytes(10**8), 1))
+    message, peak = refusal(tmp_path / "big.spacy")
+    assert "unpacks to over" in message and peak < 5 * 10**7
