@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import HeadsupWarning, NonConstituentError
-from ..trees import Node, Tree, to_brackets, to_nltk
+from ..trees import Node, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
 from .sentences import is_leaf
 from .stored import PlacedTree, find_group, tree_at
@@ -87,11 +87,13 @@ class Constituent:
 
     @property
     def tree(self) -> "nltk.Tree":
-        import nltk
+        from ..render import notebook
 
         if subtree := self.subtree:
-            return to_nltk(subtree)
-        return nltk.Tree(self.placed.tree.tags[self.start], [self.placed.tree.tokens[self.start]])
+            return notebook.drawable(subtree)
+        return notebook.Tree(
+            self.placed.tree.tags[self.start], [self.placed.tree.tokens[self.start]]
+        )
 
     @property
     def constituents(self) -> Iterator[Span]:

@@ -1,0 +1,1 @@
+"""Pictures of trees, heads and grammars: SVG, HTML, LaTeX and terminal text."""

@@ -1,0 +1,37 @@
+"""A tree on its side, a word a line: it fits a terminal at any length and in any script."""
+
+import re
+
+from ..trees import Node, Tree
+from .layout import shown_label
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def to_text(tree: Tree) -> str:
+    lines, line = [], ""
+    # For each open node: the node, and what the lines below it start with.
+    unclosed: list[tuple[Node, str]] = []
+    for event in tree.walk():
+        if event is None:
+            unclosed.pop()
+            continue
+        start, end = event.span if isinstance(event, Node) else (event, event + 1)
+        indent = ""
+        if unclosed:
+            parent, indent = unclosed[-1]
+            is_last = end == parent.end
+            if start == parent.start:
+                line += "──" if is_last else "┬─"
+            else:
+                line = indent + ("└─" if is_last else "├─")
+            indent += "  " if is_last else "│ "
+        if isinstance(event, Node):
+            label = shown_label(event.label)
+            line += label and f"{label}─"
+            unclosed.append((event, indent.ljust(len(line))))
+        else:
+            tag = shown_label(tree.tags[event])
+            # A control character in a word would be a command to the terminal.
+            lines.append(_CONTROL.sub("\ufffd", f"{line}{tag} {tree.tokens[event]}"))
+    return "\n".join(lines)
