@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from ..errors import HeadsupError, HeadsupWarning
-from . import benchmark, convert, evaluate, fit, parse, rank
+from . import benchmark, convert, evaluate, fit, grammar, parse, rank, view
 
 app = typer.Typer(
     name="headsup",
@@ -23,8 +23,10 @@ app.command()(parse.parse)
 app.command()(rank.rank)
 app.command()(fit.fit)
 app.command()(evaluate.evaluate)
+app.command()(view.view)
 app.command()(convert.convert)
 app.command()(benchmark.benchmark)
+app.add_typer(grammar.app, name="grammar")
 
 
 def reporting_mistakes(run: Callable[[], Any]) -> Callable[[], None]:
