@@ -12,11 +12,12 @@ from spacy.tokens import Doc
 from ..corpus.plain import Lines, cut_text
 from ..corpus.reading import InputFormat, Reading, read_records
 from ..corpus.records import Item, Lookahead, Record, characters
-from ..errors import ConfigError, HeadsupWarning, InputError
+from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..files import STDIN
 from ..pipeline.gold import sentence_doc
 from .docbin import read_docbin
 
+_FIRST_RECORDS = 100
 # Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
 _TOKENISED_AT_ONCE = 12_000
 _TOKENIZER_ATTRIBUTES = ["ORTH", "NORM", "LEMMA", "TAG", "POS", "MORPH"]
@@ -46,7 +47,10 @@ class Corpus(Lookahead[Item]):
 
     def __init__(self, source: str, reading: Reading) -> None:
         super().__init__(read_records(source, reading, read_docbin), characters)
-        records = [item for item in self.head(100) if isinstance(item, Record)]
+        first = list(self.head(_FIRST_RECORDS))
+        records = [item for item in first if isinstance(item, Record)]
+        if 0 < len(first) < _FIRST_RECORDS and not records:
+            raise HeadsupError(f"No record can be read. {first[0]}")
         self.is_tokenised = bool(records) and all(record.is_tokenised for record in records)
         self.is_treebank = bool(records) and all(record.written for record in records)
 

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -32,6 +33,10 @@ def connected(scheduler: str | None, workers: int | None) -> Iterator[Any]:
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:
+        # The client logs a traceback for each failure that we put into words.
+        log = logging.getLogger("distributed.client")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         if scheduler is None:
             cluster = LocalCluster(
                 n_workers=workers,
@@ -65,29 +70,36 @@ def map_in_order(
     client: Any, work: Callable[[Job, Task], Result], job: Job, tasks: Iterable[Task]
 ) -> Iterator[Result]:
     """Yield `work(job, task)` for each task. Only a few tasks are read ahead."""
-    # The job travels once. Dask can make a task's result again if a worker dies; scattered data
-    # would be lost.
-    shared = client.submit(_as_it_is, job, pure=False)
-    pending: deque[Any] = deque()
-    for number, task in enumerate(tasks):
-        pending.append(client.submit(work, shared, task, pure=False, priority=-number))
-        while len(pending) > _TASKS_PER_WORKER * max(len(client.nthreads()), 1):
-            yield _result(pending.popleft())
-    while pending:
-        yield _result(pending.popleft())
+    with _explaining_failures():
+        # The job travels once. Dask can make a task's result again if a worker dies; scattered
+        # data would be lost.
+        shared = client.submit(_as_it_is, job, pure=False)
+        pending: deque[Any] = deque()
+        for number, task in enumerate(tasks):
+            pending.append(client.submit(work, shared, task, pure=False, priority=-number))
+            while len(pending) > _TASKS_PER_WORKER * max(len(client.nthreads()), 1):
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
-def _result(future: Any) -> Any:
-    from concurrent.futures import CancelledError
-
+@contextmanager
+def _explaining_failures() -> Iterator[None]:
     from distributed import KilledWorker
+    from distributed.client import ClosedClientError
+    from distributed.comm import CommClosedError
 
     try:
-        return future.result()
+        yield
     except KilledWorker as error:
         raise HeadsupError(
             "Workers keep dying on one batch. See their logs: each needs spacy-headsup, and "
             "memory for the encoder. Finished shards are kept."
         ) from error
-    except CancelledError as error:
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
         raise HeadsupError("The Dask scheduler has gone. Finished shards are kept.") from error
+    except (ImportError, RuntimeError) as error:
+        raise HeadsupError(
+            "The cluster cannot run the job. Its scheduler and workers need the same "
+            f"spacy-headsup as this machine. The cause: {str(error).strip()[:400]}"
+        ) from error

@@ -19,6 +19,7 @@ from .records import (
 
 _DELIMITERS = ",;\t|"
 _SAMPLED_LINES = 200
+_RUNAWAY = f"{TOO_LONG} Or is a quote not closed?"
 
 
 class Row(NamedTuple):
@@ -46,6 +47,8 @@ def read_table(file: str, lines: Lookahead[str], field: str, usual: str) -> Iter
     for line, cells, problem in _rows(lines, header.delimiter):
         if line <= header.line or (header.line and _trimmed(cells) == header.names):
             continue  # A title, or the header again where tables were joined.
+        if problem == _RUNAWAY:  # There is no telling where the next row starts.
+            raise InputError(file, problem, line)
         if problem:
             yield Reject(file, line, problem)
         elif len(cells) <= header.column or len(_trimmed(cells)) > width:
@@ -133,5 +136,7 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
                 problem = TOO_LONG
             elif is_tabbed:  # Scripts write TSV with no quoting, so a quote is just text.
                 cells, problem = line.split("\t"), ""
+            elif sum(len(text) + 1 for _, text in taken) > MAX_RECORD_CHARS:
+                problem = _RUNAWAY
         if problem or _trimmed(cells):
             yield Row(number, cells, problem)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from ..errors import InputError
-from ..trees import Sentence, read_brackets
+from ..trees import Sentence, Tree, read_brackets
 from ..trees.dialects import detect_dialect
 from ..trees.treebank import clean_tree
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject
@@ -24,9 +24,27 @@ def read_tokens(file: str, lines: Iterable[str]) -> Iterator[Item]:
             yield Record.of_sentence(file, number, Sentence.from_tokens(tokens))
 
 
+def _bounded_trees(file: str, lines: Iterable[str]) -> Iterator[tuple[int, Tree]]:
+    """Read brackets, and stop before an unclosed tree has swallowed a whole treebank."""
+    size, start = 0, 1
+
+    def counted() -> Iterator[str]:
+        nonlocal size, start
+        for number, line in enumerate(lines, 1):
+            if size > MAX_RECORD_CHARS:
+                raise InputError(file, f"{TOO_LONG} Is a ')' missing?", start)
+            start = start if size else number
+            size += len(line)
+            yield line
+
+    for numbered in read_brackets(counted(), file):
+        size = 0
+        yield numbered
+
+
 def read_treebank_words(file: str, lines: Iterable[str]) -> Iterator[Record]:
     """Stream the trees that have tokens, as `read_treebank` cleans them."""
-    written = Lookahead(read_brackets(lines, file), lambda pair: len(pair[1]))
+    written = Lookahead(_bounded_trees(file, lines), lambda pair: len(pair[1]))
     dialect = detect_dialect(tree for _, tree in written.head(500))
     if not any(written.head(1)):
         raise InputError(file, "no bracketed trees were found. For text, give --input-format text.")

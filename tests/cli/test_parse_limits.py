@@ -38,3 +38,14 @@ def test_a_docbin_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     (tmp_path / "big.spacy").write_bytes(zlib.compress(bytes(10**8), 1))
     message, peak = refusal(tmp_path / "big.spacy")
     assert "unpacks to over" in message and peak < 5 * 10**7
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"], ids=["one line", "many lines"])
+def test_a_record_that_is_too_long_is_refused(tmp_path, gap):
+    (tmp_path / "a.csv").write_text('id,text\n1,"' + ("a" * 999 + gap) * 5001 + '"')
+    assert "line 2: the record is over 5,000,000 characters" in refusal(tmp_path / "a.csv")[0]
+
+
+def test_an_unclosed_tree_does_not_swallow_the_treebank(tmp_path):
+    (tmp_path / "a.mrg").write_text("(S (A a))\n(S\n" + f"(S (A {'a' * 1000}))\n" * 6000)
+    assert "line 2: the record is over" in refusal(tmp_path / "a.mrg")[0]

@@ -166,6 +166,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(read, name, content, cause):
         read(name, content)
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_a_folder_goes_on_past_a_bad_file(tmp_path):
     (tmp_path / "sub").mkdir()
     for name, data in {"a.png": PNG, ".hidden": b"No.", "sub/b.txt": b"\nYes."}.items():
