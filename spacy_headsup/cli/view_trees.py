@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..corpus.reading import Reading
 from ..corpus.records import Record
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from ..pipeline.parser import HeadsupParser
 
 T = TypeVar("T")
-
-_BATCH_SENTENCES = 100
 
 
 @dataclass
@@ -63,8 +61,10 @@ class Viewed:
             return self._taken(_matched(given, treebank), wanted)
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
         prepare(nlp, parser, corpus)
-        docs = self._taken(_sentence_docs(corpus.docs(nlp)), wanted)
-        entries = self._parsed(docs)
+        if len(nlp.pipeline) == 1:
+            entries = list(self._parsed(self._taken(_sentence_docs(corpus.docs(nlp)), wanted)))
+        else:  # Another component may be the one that finds the sentences.
+            entries = self._taken(self._parsed(corpus.docs(nlp), batch_size=8), wanted)
         if treebank is None or not entries:
             return entries
         truths = [truth for truth in treebank.trees if truth.tree.tokens]
@@ -90,18 +90,18 @@ class Viewed:
         entries = self._parsed([sentence_doc(nlp.vocab, gold.sentence) for gold in golds])
         return [replace(entry, gold=gold) for entry, gold in zip(entries, golds, strict=True)]
 
-    def _parsed(self, sentences: list[Doc]) -> list[Entry]:
+    def _parsed(self, docs: Iterable[Doc], batch_size: int = 100) -> Iterator[Entry]:
         nlp, parser = self.pipeline(tokenised=True)
         self.origin = f"Parsed by the method {parser.settings.method}, on {parser.encoder.name}."
-        docs = nlp.pipe(sentences, batch_size=_BATCH_SENTENCES)
-        return [
+        entries = (
             Entry(place_sentence(span).sentence, tree)
-            for doc in progress_bar(docs, description="Parsing", total=len(sentences))
+            for doc in nlp.pipe(docs, batch_size=batch_size)
             for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True)
-        ]
+        )
+        return iter(progress_bar(entries, description="Parsing"))
 
 
-def _spans_with_text(doc: Doc) -> list[Any]:
+def _spans_with_text(doc: Doc) -> list[Span]:
     return [span for span in sentence_spans(doc) if span.text.strip()]
 
 

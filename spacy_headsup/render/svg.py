@@ -85,7 +85,7 @@ class _Drawing:
     def _edges(self, placed: PlacedNode) -> str:
         """Slant down to the next level and then drop straight, so that no line crosses another."""
         layout, y = self.layout, self.layout.y(placed)
-        bend = y + layout.level - (LABEL_SIZE * 0.7 if self._clearance(placed) else 0)
+        bend = y + layout.level - (LABEL_SIZE if self._clearance(placed) else 0)
         steps = []
         for child in placed.children:
             end = (
@@ -108,7 +108,8 @@ class _Drawing:
 
     def _node(self, placed: PlacedNode) -> str:
         node, x, y = placed.node, placed.x, self.layout.y(placed)
-        shade = f"{_FAINTEST + (1 - _FAINTEST) * node.confidence:.2f}"
+        # Squared, since most nodes are fairly sure and the eye must still tell them apart.
+        shade = f"{_FAINTEST + (1 - _FAINTEST) * node.confidence**2:.2f}"
         parts = [
             f"<title>{self._description(placed)}</title>",
             f'<path class="edges" d="{self._edges(placed)}" fill="none" stroke="currentColor" '

@@ -73,3 +73,11 @@ def test_gold_words_and_the_same_text_give_the_same_marks(view, tmp_path):
 def test_mistakes_are_messages(view, arguments, message):
     result = view(*arguments)
     assert result.status == 1 and message in result.err
+
+
+def test_a_pipeline_s_own_sentences_are_drawn(load_tiny, tmp_path):
+    nlp = load_tiny()
+    nlp.add_pipe("sentencizer", first=True, config={"punct_chars": [";"]})
+    nlp.to_disk(tmp_path)
+    result = headsup("view", "-", "--sentence", 2, "--pipeline", tmp_path, stdin=b"A. B c; d e")
+    assert result.out == "┬─ d\n└─ e\n"

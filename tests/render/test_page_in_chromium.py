@@ -93,7 +93,7 @@ def test_hover_lights_a_node_s_words_and_a_click_folds_it(visit, page_file):
 def test_the_keyboard_alone_is_enough(visit, page_file):
     page = visit(page_file)
     steps = [
-        ("Tab Tab", "The old ferry left early"),
+        ("Tab Tab Tab", "The old ferry left early"),
         ("ArrowDown", "The old ferry"),
         ("ArrowDown", "old ferry"),
         ("ArrowUp Enter ArrowDown", "The old ferry"),
@@ -137,6 +137,7 @@ def test_markup_stays_text(visit, page_file):
 
 def test_no_labels_overlap(visit, page_file):
     page = visit(page_file)
+    page.add_style_tag(content=".sentence { content-visibility: visible }")
     assert page.evaluate(OVERLAPS) == []
     page.add_style_tag(content="svg { font-family: 'DejaVu Sans' }")  # A very wide font.
     assert page.evaluate(OVERLAPS) == []
@@ -146,6 +147,9 @@ def test_a_narrow_screen_and_the_dark(visit, page_file):
     page = visit(page_file)
     page.set_viewport_size({"width": 340, "height": 600})
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    assert page.locator("#s2 svg").bounding_box()["width"] > 340
+    page.check("#fit")
+    assert page.locator("#s2 svg").bounding_box()["width"] < 340
     ink = "getComputedStyle(document.querySelector('.word')).fill.match(/\\d+/)[0]"
     assert int(page.evaluate(ink)) < 60
     page.emulate_media(color_scheme="dark")

@@ -77,7 +77,7 @@ def test_right_to_left_text_runs_from_the_right():
 def test_a_doubtful_node_is_fainter_also_in_a_notebook():
     tree = Tree(("a", "b", "c"), (Node(0, 3), Node(1, 3, confidence=0.2)), ("XX",) * 3)
     dots = ElementTree.fromstring(drawable(tree)._repr_svg_()).findall(".//*[@class='dot']")
-    assert [dot.get("opacity") for dot in dots] == ["1.00", "0.40"]
+    assert [dot.get("opacity") for dot in dots] == ["1.00", "0.28"]
 
 
 def test_a_very_deep_tree_draws():

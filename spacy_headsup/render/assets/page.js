@@ -67,6 +67,10 @@ document.addEventListener("focusin", (event) => {
 });
 document.addEventListener("click", (event) => nodeOf(event) && fold(nodeOf(event)));
 
+document.getElementById("fit").addEventListener("change", (event) => {
+  document.body.classList.toggle("fitted", event.target.checked);
+});
+
 const search = document.getElementById("search");
 document.addEventListener("keydown", (event) => {
   const node = nodeOf(event);
