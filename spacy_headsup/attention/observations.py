@@ -24,6 +24,10 @@ class Observation:
     def sentence(self) -> Sentence:
         return self.piece.sentence
 
+    def with_heads(self, heads: Sequence[int]) -> "Observation":
+        rows = (array[list(heads)] for array in vars(self.charts).values())
+        return Observation(self.piece, HeadCharts(*rows), self.states)
+
 
 # Gives the nodes over a piece's words, counted from its first word.
 Decoder = Callable[[Observation], Sequence[Node]]

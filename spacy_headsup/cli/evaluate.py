@@ -1,11 +1,12 @@
 """`headsup evaluate`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+from spacy.tokens import Doc
 
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
@@ -13,7 +14,7 @@ from ..evaluation.report import format_report, make_report
 from ..files import write_text
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
-from ..trees import GoldTree, Tree, Treebank, read_treebank, to_brackets
+from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
 from . import options
 
 _BATCH_SENTENCES = 500
@@ -56,7 +57,7 @@ def evaluate(
     if not chosen:
         raise InputError(gold, "there is no sentence to score: each needs two or more words.")
     rival = _read_predictions(compare, treebank, chosen, encoding) if compare else None
-    notes = {"dialect": treebank.dialect.name, "max_words": max_words, "sample": sample}
+    notes: dict[str, object] = {"dialect": treebank.dialect.name, "max_words": max_words, "sample": sample}
     others: dict[str, list[Tree]] = {}
 
     if predicted is not None:
@@ -80,9 +81,11 @@ def evaluate(
             int8=int8,
         )
 
-        def docs(golds: Sequence[GoldTree]) -> Any:
-            shown = (g.without_punctuation() if remove_punctuation else g for g in golds)
-            return (sentence_doc(nlp.vocab, g.sentence) for g in shown)
+        def shown(tree: GoldTree) -> Sentence:
+            return (tree.without_punctuation() if remove_punctuation else tree).sentence
+
+        def docs(trees: Sequence[GoldTree]) -> Iterator[Doc]:
+            return (sentence_doc(nlp.vocab, shown(tree)) for tree in trees)
 
         notes["cues_counted_on_scored_words"] = parser.count_cues(docs(treebank.scorable()))
         notes["punctuation_removed_before_parsing"] = remove_punctuation
@@ -94,9 +97,11 @@ def evaluate(
         )
         trees = [parser.trees(doc)[0] for doc in parsed]
         if control:
-            others["no_attention_control"] = parser.control_trees(
-                docs(chosen), docs(treebank.scorable())
-            )
+            from ..refine.control import control_trees
+
+            every = [shown(tree) for tree in treebank.scorable()]
+            counts = parser.learned.with_shipped(parser.encoder.identity, parser.language, "cued").cues
+            others["no_attention_control"] = control_trees(list(map(shown, chosen)), counts, every)
 
     if output is not None:
         write_text(output, "".join(to_brackets(tree) + "\n" for tree in trees))

@@ -8,11 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from ..corpus.plain import Lines
+from ..corpus.reading import Reading
 from ..errors import ConfigError, InputError
 from ..files import write_text
-from ..trees import Sentence, read_treebank, to_brackets
-from . import options
-from .grammar_inputs import InputFormat, Reader
+from ..trees import Sentence, Tree, read_treebank, to_brackets
+from . import inputs, options
+from .grammar_inputs import parse_shapes, read_sentences, read_shapes
 
 app = typer.Typer(help="Train a PCFG on raw text or on trees, and study it.", no_args_is_help=True)
 
@@ -44,14 +46,14 @@ def _setting(help: str, **limits: Any) -> Any:
 @app.command()
 def train(
     source: Annotated[
-        str, typer.Argument(metavar="INPUT", help="Raw text or bracketed trees: file, folder or -.")
+        str, typer.Argument(metavar="INPUT", help="Text or trees, as `parse` reads them.")
     ],
     output: Annotated[Path, typer.Option(help="The grammar's folder. A run in it is resumed.")],
     kind: Annotated[Kind, typer.Option(help="How rules get their probabilities.")] = Kind.neural,
     learn_from: Annotated[
         Source,
         typer.Option(
-            "--from", help="text: words alone. trees: INPUT's shapes, or the parser's for raw text."
+            "--from", help="text: words alone. trees: a treebank's shapes, or else the parser's."
         ),
     ] = Source.text,
     dev: Annotated[
@@ -73,10 +75,9 @@ def train(
         bool, typer.Option("--restart", help="Discard the run that is in the folder.")
     ] = False,
     as_json: options.JsonOption = False,
-    input_format: Annotated[
-        InputFormat, typer.Option(help="What INPUT and --dev hold.")
-    ] = InputFormat.auto,
-    dialect: options.DialectOption = None,
+    input_format: inputs.FormatOption = None,
+    lines: inputs.LinesOption = Lines.auto,
+    field: inputs.FieldOption = "text",
     encoding: options.EncodingOption = None,
     pipeline: options.PipelineOption = None,
     lang: options.LangOption = None,
@@ -105,17 +106,22 @@ def train(
     )
     if output.exists() and not output.is_dir():
         raise ConfigError(f"{output} is a file. --output names a folder.")
-    reader = Reader(
-        input_format,
-        dialect,
-        encoding,
-        tokenizer=lambda: options.load_pipeline(pipeline, lang)[0],
-        parser=lambda: options.load_pipeline(pipeline, lang, encoder=encoder, method=method),
-    )
-    if (encoder or method) and (learn_from is Source.text or reader.holds_trees(source)):
-        raise ConfigError("--encoder and --method parse raw text for --from trees. Leave them out.")
-    dev_sentences = None if dev is None else reader.sentences(dev)
-    corpus = reader.trees(source) if learn_from is Source.trees else reader.sentences(source)
+    inputs.check_apart(source, output)
+    reading = Reading(input_format, lines, field, encoding)
+    records = inputs.Corpus(source, reading)
+    dev_sentences = read_sentences(inputs.Corpus(dev, reading), pipeline, lang) if dev else None
+    corpus: list[Sentence] | list[Tree]
+    if learn_from is Source.text:
+        if encoder or method:
+            raise ConfigError("--encoder and --method choose a parser for --from trees. Add that.")
+        corpus = read_sentences(records, pipeline, lang)
+    elif records.is_treebank and not (pipeline or encoder or method):
+        corpus = read_shapes(records)
+    else:
+        nlp, parser = options.load_pipeline(
+            pipeline, lang, tokenised=records.is_tokenised, encoder=encoder, method=method
+        )
+        corpus = parse_shapes(records, nlp, parser)
     if restart:
         (output / CHECKPOINT_NAME).unlink(missing_ok=True)
     result = grammars.induce(

@@ -1,64 +1,43 @@
-"""What `headsup grammar train` reads: raw text or bracketed trees."""
+"""From the records of an input to what a grammar trains on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
-from itertools import dropwhile, islice
+from typing import TYPE_CHECKING
 
 from spacy.language import Language
 
-from ..files import STDIN, list_files, read_lines
+from ..corpus.records import Record
+from ..errors import InputError
 from ..pipeline.sentences import placed_sentences
 from ..progress import progress_bar
-from ..trees import Sentence, Tree, read_treebank
+from ..trees import Sentence, Tree
 from . import options
-from .inputs import read_docs
+from .inputs import Corpus
+from .preparing import prepare
 
-_SNIFFED_LINES = 200
-
-
-class InputFormat(StrEnum):
-    auto = "auto"
-    text = "text"
-    trees = "trees"
+if TYPE_CHECKING:
+    from ..pipeline.parser import HeadsupParser
 
 
-@dataclass(frozen=True)
-class Reader:
-    """How to read the training and dev files. Pipelines are loaded only if raw text needs one."""
+def read_sentences(corpus: Corpus, pipeline: str | None, lang: str | None) -> list[Sentence]:
+    """Return the sentences. Of a treebank, only the tokens are kept."""
+    # The parser that comes with the pipeline is never run, so it loads no encoder.
+    nlp, _ = options.load_pipeline(pipeline, lang, tokenised=corpus.is_tokenised)
+    return [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
 
-    input_format: InputFormat
-    dialect: str | None
-    encoding: str | None
-    tokenizer: Callable[[], Language]
-    parser: Callable[[], tuple[Language, "options.HeadsupParser"]]
 
-    def holds_trees(self, source: str) -> bool:
-        if self.input_format is not InputFormat.auto or source == STDIN:
-            return self.input_format is InputFormat.trees
-        return any(self._looks_bracketed(str(file)) for file in list_files(source))
+def read_shapes(corpus: Corpus) -> list[Tree]:
+    """Return a treebank's own trees."""
+    trees = []
+    for item in corpus:
+        if not isinstance(item, Record):
+            raise InputError(item.file, item.reason, item.line)
+        if item.written is None:
+            raise InputError(item.file, "this is text among trees. Give only one kind.", item.line)
+        trees.append(item.written.tree)
+    return trees
 
-    def _looks_bracketed(self, file: str) -> bool:
-        head = islice(read_lines(file, self.encoding), _SNIFFED_LINES)
-        text = " ".join(dropwhile(lambda line: not line.lstrip().startswith("("), head))
-        # Prose may open with a bracket too, but it neither nests them nor has one for most words.
-        nests = "))" in "".join(text.split())
-        return nests and 4 * text.count("(") >= len(text.split())
 
-    def sentences(self, source: str) -> list[Sentence]:
-        """Return the sentences. Of a treebank, only the tokens are kept."""
-        if self.holds_trees(source):
-            golds = read_treebank(source, self.dialect, self.encoding).trees
-            return [gold.sentence for gold in golds if gold.tree.tokens]
-        docs = read_docs(self.tokenizer(), source, self.encoding)
-        return [placed.sentence for doc in docs for placed in placed_sentences(doc)]
-
-    def trees(self, source: str) -> list[Tree]:
-        """Return a treebank's trees, or the parser's trees of raw text."""
-        if self.holds_trees(source):
-            golds = read_treebank(source, self.dialect, self.encoding).trees
-            return [gold.tree for gold in golds if gold.tree.tokens]
-        nlp, parser = self.parser()
-        docs = nlp.pipe(read_docs(nlp, source, self.encoding))
-        trees = (tree for doc in docs for tree in parser.trees(doc))
-        return list(progress_bar(trees, description="Parsing"))
+def parse_shapes(corpus: Corpus, nlp: Language, parser: "HeadsupParser") -> list[Tree]:
+    """Return the parser's trees."""
+    prepare(nlp, parser, corpus)
+    trees = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
+    return list(progress_bar(trees, description="Parsing"))

@@ -12,7 +12,7 @@ from .networks import NeuralRules, RuleTables, initialise_xavier
 from .settings import Architecture
 
 # Under Adam a factor on a parameter is a learning rate of its own.
-_WORD_VECTOR_SCALE = 3.0
+_WORD_VECTOR_SCALE = 1.5
 _CORRECTION_SCALE = 0.1
 
 
@@ -100,7 +100,7 @@ class LexicalCompoundRules(CompoundRules):
 
     def __init__(self, architecture: Architecture, terminals: int) -> None:
         super().__init__(architecture, terminals, context=0)
-        self.word_vectors = nn.Parameter(0.01 * torch.randn(terminals, architecture.z_size))
+        self.word_vectors = nn.Parameter(0.02 * torch.randn(terminals, architecture.z_size))
         nn.init.zeros_(self.encoder.output.weight)
         nn.init.zeros_(self.encoder.output.bias)
 

@@ -11,8 +11,6 @@ from ..charts.inside import RuleScores
 from .settings import Architecture
 
 _QUICK_RESIDUAL_SCALE = 0.1
-# The standard deviation of the binary rules' first logits.
-_QUICK_BINARY_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -82,15 +80,15 @@ class _RuleScorer(nn.Module):
     def __init__(self, architecture: Architecture, context: int, outputs: int) -> None:
         super().__init__()
         width, quick = architecture.embedding_size, architecture.quick_start
+        self.input = nn.Linear(width + context, width)
         self.hidden = nn.Sequential(
-            nn.Linear(width + context, width),
             *(_Residual(width, _QUICK_RESIDUAL_SCALE if quick else 1.0) for _ in range(2)),
             nn.LayerNorm(width) if quick else nn.Identity(),
         )
         self.output = nn.Linear(width, outputs)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.output(self.hidden(inputs))
+        return self.output(self.hidden(self.input(inputs)))
 
 
 class NeuralRules(RuleNetwork):
@@ -108,11 +106,22 @@ class NeuralRules(RuleNetwork):
         self.emissions = _RuleScorer(architecture, context, terminals)
         initialise_xavier(self)
         if architecture.quick_start:
-            # From Xavier's small weights all symbols start alike, and take many epochs to part.
-            for embeddings in (self.start, self.nonterminals, self.preterminals):
-                nn.init.normal_(embeddings)
-            nn.init.normal_(self.emissions.output.weight, std=width**-0.5)
-            nn.init.normal_(self.binary.weight, std=_QUICK_BINARY_SPREAD * width**-0.5)
+            self._start_apart(width)
+
+    @torch.no_grad()
+    def _start_apart(self, width: int) -> None:
+        """Give each symbol an axis of its own, as far as the axes go.
+
+        From Xavier's small weights all symbols start alike and take many epochs to part. On its
+        own axis a symbol also gets its own Adam step sizes, so a rare one keeps learning.
+        """
+        for embeddings in (self.start, self.nonterminals, self.preterminals):
+            nn.init.normal_(embeddings)
+        for embeddings in (self.nonterminals, self.preterminals):
+            nn.init.eye_(embeddings[:width]).mul_(width**0.5)
+        nn.init.eye_(self.emissions.input.weight[:, :width])
+        for layer in (self.binary, self.emissions.output):
+            nn.init.normal_(layer.weight, std=width**-0.5)
 
     def tables(self) -> RuleTables:
         return self._normalise(

@@ -17,8 +17,8 @@ MAX_WORDS = 200
 class Architecture:
     """A grammar's parameterisation and sizes.
 
-    `quick_start` makes the rule networks learn in far fewer steps than the paper's: they start
-    from larger weights, damp their residual blocks and normalise their last hidden layer.
+    `quick_start` makes the rule networks learn in far fewer steps than the paper's: symbols start
+    far apart, the residual blocks are damped and the last hidden layer is normalised.
     The last three matter to a compound PCFG only. `z_rules` says what z conditions: "all" rules,
     as in the paper, or only the "words".
     """
@@ -99,7 +99,7 @@ def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False
         return Recipe(Architecture(kind), training, vocabulary_size=5000, min_count=2).changed(
             epochs=4,
             batch_size=16,
-            learning_rate=0.1 if kind == "scalar" else 4e-3,
+            learning_rate=0.1 if kind == "scalar" else 8e-3,
             schedule="linear",
             curriculum=Curriculum(30, 10, 60) if from_trees else Curriculum(15, 5, 30),
         )

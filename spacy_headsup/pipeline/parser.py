@@ -36,7 +36,7 @@ from ..trees.treebank import gold_from_nltk
 from . import encoders, upstream
 from .extensions import register_extensions
 from .sentences import PlacedSentence, placed_sentences, set_sentence_starts
-from .settings import Settings
+from .settings import Settings, default_encoder
 from .stored import PlacedTree, store_trees, stored_trees
 
 FORMAT, VERSION = "headsup-parser", 1
@@ -82,7 +82,7 @@ class HeadsupParser(Pipe):
             self._borrowed_encoder = encoders.borrow_encoder(component, self._borrowed_encoder)
             return self._borrowed_encoder
         if self._own_encoder is None:
-            name = self.settings.encoder_for(self.nlp.lang or "xx")
+            name = self.settings.encoder or default_encoder(self.nlp.lang)
             self._own_encoder = encoders.load_encoder(name, int8=self.settings.int8)
         return self._own_encoder
 
@@ -95,8 +95,11 @@ class HeadsupParser(Pipe):
         return self._ready[2]
 
     def _with_shipped(self) -> Learned:
-        language, method = self.nlp.lang or "xx", self.settings.method
-        return self.learned.with_shipped(self.encoder.identity, language, method)
+        return self.learned.with_shipped(self.encoder.identity, self.language, self.settings.method)
+
+    @property
+    def language(self) -> str:
+        return self.nlp.lang or "xx"
 
     @property
     def ranking(self) -> HeadRanking | None:
@@ -170,6 +173,7 @@ class HeadsupParser(Pipe):
         *,
         max_sentences: int | None = None,
         rerank: bool | None = None,
+        effort: str = "thorough",
         seed: int = 0,
         cache_mb: int = fitting.CACHE_MB,
         checkpoints: PathLike | None = None,
@@ -179,14 +183,17 @@ class HeadsupParser(Pipe):
         options = fitting.FitOptions(
             max_sentences=self.settings.max_sentences if max_sentences is None else max_sentences,
             rerank=self.nlp.lang == "en" or (self.settings.rerank if rerank is None else rerank),
+            effort=effort,
             seed=seed,
             cache_mb=cache_mb,
             checkpoints=None if checkpoints is None else Path(checkpoints),
             progress=progress,
         )
-        start = self._with_shipped()
-        method, k = self.settings.method, self.settings.k
-        self.learned = fitting.fit(start, method, k, self.encoder, self._sentences(texts), options)
+        method, k, encoder = self.settings.method, self.settings.k, self.encoder
+        # Counts and scorer start from the shipped ones each time, so a second fit is a fresh one.
+        start = Learned(self.learned.ranking).with_shipped(encoder.identity, self.language, method)
+        fitted = fitting.fit(start, method, k, encoder, self._sentences(texts), options)
+        self.learned = Learned(*(new or old for new, old in zip(fitted, self.learned, strict=True)))
         return self
 
     def count_cues(self, texts: Iterable[str | Doc]) -> bool:

@@ -6,8 +6,9 @@ from ..attention.ranking import check_k
 from ..errors import ConfigError
 from ..refine.parser import METHODS
 
-ENGLISH_ENCODER = "FacebookAI/roberta-base"
-MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
+
+def default_encoder(language: str | None) -> str:
+    return "FacebookAI/roberta-base" if language == "en" else "FacebookAI/xlm-roberta-base"
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,6 @@ class Settings:
             raise ConfigError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.max_sentences < 1:
             raise ConfigError(f"max_sentences must be positive, not {self.max_sentences}.")
-
-    def encoder_for(self, language: str) -> str:
-        return self.encoder or (ENGLISH_ENCODER if language == "en" else MULTILINGUAL_ENCODER)
 
     @property
     def upstream_output(self) -> str:

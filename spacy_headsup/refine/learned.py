@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..attention.identity import EncoderIdentity
 from ..attention.ranking import HeadRanking
-from .cues import Cues
+from .counts import CueCounts
 from .scorer import SpanScorer
 
 SHIPPED = Path(__file__).parent.parent / "data"
@@ -18,7 +18,7 @@ class Learned(NamedTuple):
     """None of these is changed in place, so they can be shared."""
 
     ranking: HeadRanking | None = None
-    cues: Cues | None = None
+    cues: CueCounts | None = None
     scorer: SpanScorer | None = None
 
     def with_shipped(self, encoder: EncoderIdentity, language: str, method: str) -> "Learned":
@@ -44,7 +44,7 @@ class Learned(NamedTuple):
     def load(cls, folder: Path) -> "Learned":
         return cls(
             HeadRanking.load(folder / _RANKING) if (folder / _RANKING).exists() else None,
-            Cues.load(folder / _CUES) if (folder / _CUES).exists() else None,
+            CueCounts.load(folder / _CUES) if (folder / _CUES).exists() else None,
             SpanScorer.load(folder / _SCORER) if (folder / _SCORER).exists() else None,
         )
 
@@ -55,9 +55,9 @@ def _shipped_rankings() -> list[HeadRanking]:
 
 
 @cache
-def _shipped_cues(language: str) -> Cues | None:
+def _shipped_cues(language: str) -> CueCounts | None:
     file = SHIPPED / language / _CUES
-    return Cues.load(file) if file.exists() else None
+    return CueCounts.load(file) if file.exists() else None
 
 
 @cache

@@ -4,43 +4,18 @@ import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-from jaxtyping import Float
-
 from ..attention.ensemble import merge_trees
 from ..attention.identity import EncoderIdentity
 from ..attention.observations import Observation, assemble_trees, observe
 from ..attention.pieces import Source
-from ..charts.cky import best_tree, span_votes
-from ..charts.marginals import span_marginals
 from ..errors import HeadsupWarning, NotFittedError
 from ..trees import Node, Sentence, Span, Tree
 from ..trees.tree import crosses, in_preorder, span_within
-from .cues import Cues
+from .cues import cue_scores
+from .decoding import best_nodes
 from .learned import Learned
 
 METHODS = ("heads", "cued", "refined")
-
-# Turns cued scores into log-odds, for confidence. It does not change which tree wins.
-CUED_SHARPNESS = 4.0
-# More than any one span can score, so that a span with this bonus is in the tree.
-_FORCED = 1e4
-
-Chart = Float[np.ndarray, "words+1 words+1"]
-
-
-def best_nodes(scores: Chart, whole: Iterable[Span] = ()) -> list[Node]:
-    """Return the best tree that has the `whole` spans, with each node's probability."""
-    for span in whole:
-        scores[span] += _FORCED
-    probabilities, _ = span_marginals(scores)
-    return [Node(*span, confidence=min(probabilities[span], 1.0)) for span in best_tree(scores)]
-
-
-def cued_scores(observation: Observation, cues: Cues) -> Chart:
-    """Add the cues to the votes of the observation's heads."""
-    votes = span_votes(observation.charts.trees)
-    return CUED_SHARPNESS * (votes + cues.scores(observation.sentence))
 
 
 class Parser:
@@ -49,7 +24,7 @@ class Parser:
     def __init__(
         self, method: str, k: int | str, learned: Learned, encoder: EncoderIdentity
     ) -> None:
-        self.method, self.cues = method, learned.cues or Cues()
+        self.method, self.cues = method, learned.cues
         self.scorer = learned.scorer if method == "refined" else None
         self.heads: Sequence[int] = ()
         if self.scorer is not None:
@@ -98,9 +73,9 @@ class Parser:
         positions = [piece.start + position for position in piece.sentence.word_positions]
         spans = [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
         if self.scorer is not None:
-            return self.scorer.decode(observation, self.cues, spans)
+            return self.scorer.decode(observation, spans)
         if self.method == "cued":
-            return best_nodes(cued_scores(observation, self.cues), spans)
+            return best_nodes(cue_scores(piece.sentence, self.cues, observation.charts.trees), spans)
         return merge_trees(observation.charts.trees, spans)
 
 

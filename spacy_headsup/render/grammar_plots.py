@@ -1,26 +1,24 @@
 """A grammar's pictures: Figures 2, 3 and 4 of Li et al. 2020."""
 
 import io
-import unicodedata
+import re
 import warnings
 from collections import Counter
 from collections.abc import Mapping
-from itertools import accumulate, pairwise
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..evaluation.many_to_one import Alignment
-from ..trees import Node, Tree
-from ..trees.tree import WORD_TAG
+from ..trees import Tree
+from .svg import to_svg
 
 _CELL_INCHES = 0.24
-_CHARACTER_INCHES, _LEVEL_INCHES = 0.08, 0.42
-_MIN_CHARACTERS = 5
 _OTHER = "other"
-# Words and labels are the user's: a "$" in one is not mathematics. Text stays text, so that the
+_MAPPED_LABEL = re.compile(r'(<text class="(?:label|tag)"[^>]*>N?T-\d+)→([^<]*)')
+# Labels are the user's: a "$" in one is not mathematics. Text stays text, so that the
 # viewer's fonts draw it, and a fixed salt makes the file the same each time.
 _STYLE = matplotlib.RcParams(
     {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "", "font.size": 8}
@@ -68,70 +66,21 @@ def alignment_svg(alignment: Alignment, title: str, *, labels: int, precision: b
         tall = min(2 / height, 1)
         bar = figure.add_axes((1 + 0.15 / width, 1 - tall, 0.12 / width, tall))
         figure.colorbar(mesh, cax=bar, label="% of the row")
-        return _to_svg(figure)
+        return _figure_svg(figure)
 
 
 def mapped_tree_svg(tree: Tree, mapping: Mapping[str, str], gold: Tree) -> str:
-    """Draw the gold tree beside the grammar's, with each symbol's mapped label in red."""
-    widths = [
-        max(_MIN_CHARACTERS, len(tag), _characters(token)) + 1.5
-        for token, tag in zip(gold.tokens, gold.tags, strict=True)
-    ]
-    edges = [0.0, *accumulate(widths)]
-    centres = [(left + right) / 2 for left, right in pairwise(edges)]
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure()
-        left, right = figure.subplots(1, 2, sharey=True)
-        figure.subplots_adjust(0, 0, 1, 1, wspace=0.05)
-        top = max(_draw_tree(left, gold, {}, centres), _draw_tree(right, tree, mapping, centres))
-        for axes, title in ((left, "Gold"), (right, "The grammar's parse")):
-            axes.set(xlim=(0, edges[-1]), ylim=(-0.3, top + 0.5), title=title)
-            axes.axis("off")
-        figure.set_size_inches(2.05 * edges[-1] * _CHARACTER_INCHES, (top + 0.8) * _LEVEL_INCHES)
-        return _to_svg(figure)
+    """Draw the gold tree above the grammar's, with each symbol's mapped label in red."""
+
+    def mapped(symbol: str) -> str:
+        return f"{symbol}→{mapping[symbol]}" if symbol in mapping else symbol
+
+    nodes = tuple(node._replace(label=mapped(node.label)) for node in tree.nodes)
+    svg = to_svg([gold, replace(tree, nodes=nodes, tags=tuple(map(mapped, tree.tags)))])
+    return _MAPPED_LABEL.sub(r'\1 <tspan fill="#c00000">\2</tspan>', svg)
 
 
-def _draw_tree(axes: Axes, tree: Tree, mapping: Mapping[str, str], centres: list[float]) -> int:
-    """Draw the words on level 0 and each node above its highest child. Return the root's level."""
-
-    def draw(name: str, children: list[tuple[float, int]]) -> tuple[float, int]:
-        x, level = (children[0][0] + children[-1][0]) / 2, 1 + max(y for _, y in children)
-        axes.text(x, level + 0.14, name, ha="center", va="center")
-        if name in mapping:
-            axes.text(x, level - 0.14, mapping[name], ha="center", va="center", color="#c00")
-        bottom = level - (0.32 if name in mapping else 0.04)
-        for child_x, y in children:
-            # Straight down below the fork, so that no line runs through another node's label.
-            heights = [bottom, level - 0.62, y + 0.32]
-            axes.plot([x, child_x, child_x], heights, color="#888", linewidth=0.7)
-        return x, level
-
-    open_nodes: list[tuple[str, list[tuple[float, int]]]] = [("", [])]
-    for event in tree.walk():
-        if isinstance(event, Node):
-            open_nodes.append((event.label, []))
-            continue
-        if event is None:
-            place = draw(*open_nodes.pop())
-        else:
-            place = centres[event], 0
-            axes.text(*place, _printable(tree.tokens[event]), ha="center", fontsize=9)
-            if tree.tags[event] != WORD_TAG:
-                place = draw(tree.tags[event], [place])
-        open_nodes[-1][1].append(place)
-    return open_nodes[0][1][0][1]
-
-
-def _characters(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
-
-
-def _printable(text: str) -> str:
-    # XML has no way to hold a control character.
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _to_svg(figure: Figure) -> str:
+def _figure_svg(figure: Figure) -> str:
     output = io.StringIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the viewer's fonts may have it

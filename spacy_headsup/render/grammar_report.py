@@ -65,7 +65,8 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
         "gold constituents. Precision is the share of its spans that are. A symbol that never "
         "meets a gold label has no row.</p>",
         *(_image(svg, f"Alignment of {name}") for name, svg in figures.items()),
-        "<h2>Sample trees</h2><p>In red, the gold label that each symbol maps to.</p>",
+        "<h2>Sample trees</h2>",
+        "<p>The gold tree, then the grammar's. In red, the label that each symbol maps to.</p>",
     ]
     for number, (gold, tree) in enumerate(analysis.samples, 1):
         figures[f"sample-{number}"] = svg = mapped_tree_svg(tree, labels.mapping, gold.tree)

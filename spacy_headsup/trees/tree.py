@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, compress
 from typing import NamedTuple
 
+import numpy as np
+
 Span = tuple[int, int]
 
 PHRASE_LABEL = "X"
@@ -31,6 +33,14 @@ def in_preorder(nodes: Iterable[Node]) -> tuple[Node, ...]:
 def crosses(first: Span, second: Span) -> bool:
     (a, b), (c, d) = first, second
     return a < c < b < d or c < a < d < b
+
+
+def crossing_chart(length: int, spans: Iterable[Span]) -> np.ndarray:
+    """Return `chart[start, end]`: whether that span crosses any of these."""
+    chart = np.zeros((length + 1, length + 1), bool)
+    for start, end in spans:
+        chart[:start, start + 1 : end] = chart[start + 1 : end, end + 1 :] = True
+    return chart
 
 
 def span_within(positions: Sequence[int], span: Span) -> Span:

@@ -1,0 +1,15 @@
+from collections.abc import Mapping
+
+
+def markdown_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
+    """Lay out cells given by row and column. A cell that is missing says so."""
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    if not columns:
+        return "Not run.\n"
+
+    def cell(value: float | str) -> str:
+        return value if isinstance(value, str) else f"{value:.1f}"
+
+    lines = [["", *columns], ["---", *["---:"] * len(columns)]]
+    lines += [[name, *(cell(row.get(c, "not run")) for c in columns)] for name, row in rows.items()]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

@@ -1,0 +1,22 @@
+"""The no-attention control: what the cues achieve with no encoder at all."""
+
+from collections.abc import Iterable, Sequence
+
+import torch
+
+from ..attention.observations import Observation, assemble_trees
+from ..attention.pieces import cut_into_pieces
+from ..charts.heads import HeadCharts
+from ..trees import Sentence, Tree
+from .counts import CueCounts
+from .cues import cue_scores
+from .decoding import best_nodes
+
+
+def control_trees(
+    sentences: Sequence[Sentence], counts: CueCounts | None, text: Iterable[Sentence] = ()
+) -> list[Tree]:
+    """Parse with these counts or, without any, with counts made on `text`."""
+    cues = counts or CueCounts.count(text)
+    blind = (Observation(p, HeadCharts.zeros(0, 0), torch.empty(0)) for p in cut_into_pieces(sentences))
+    return assemble_trees(sentences, blind, lambda seen: best_nodes(cue_scores(seen.sentence, cues)))

@@ -1,0 +1,49 @@
+"""Training the span scorer on brackets. Whole trees and partial ones take the same loss."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..charts.marginals import span_marginals
+from ..training import TrainingSettings, train
+from ..trees import Span
+from ..trees.tree import crossing_chart
+from .scorer import Features, SpanScorer
+
+_RULED_OUT = -1e3
+
+Bracketed = tuple[Features, Sequence[Span]]
+
+
+def bracket_loss(scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]) -> Tensor:
+    """Return minus the log probability, per word, that a tree crosses none of its brackets."""
+    charts = scores.detach().cpu().numpy()
+    gradient, loss = np.zeros_like(charts), 0.0
+    for row, (words, spans) in enumerate(zip(lengths, brackets, strict=True)):
+        chart = charts[row, : words + 1, : words + 1].astype(np.float64)
+        free, log_all = span_marginals(chart)
+        bound, log_allowed = span_marginals(chart + _RULED_OUT * crossing_chart(words, spans))
+        gradient[row, : words + 1, : words + 1] = free - bound
+        loss += log_all - log_allowed
+    # The compiled chart has given both value and gradient, so autograd need not trace it.
+    linear = (scores * torch.from_numpy(gradient).to(scores)).sum()
+    return (linear - linear.detach() + loss) / sum(lengths)
+
+
+def scorer_settings(epochs: int, batch_size: int, rate: float, seed: int) -> TrainingSettings:
+    return TrainingSettings(
+        epochs, batch_size, rate, weight_decay=0.01, max_gradient_norm=1, schedule="linear", seed=seed
+    )
+
+
+def train_on_brackets(
+    scorer: SpanScorer, examples: Sequence[Bracketed], settings: TrainingSettings, progress: str
+) -> None:
+    def batch_loss(batch: list[Bracketed]) -> Tensor:
+        features = [example for example, _ in batch]
+        return bracket_loss(scorer(features), list(map(len, features)), (s for _, s in batch))
+
+    lengths = [len(features) for features, _ in examples]
+    train(scorer, examples, lengths, batch_loss, settings, description=progress, verbose=bool(progress))

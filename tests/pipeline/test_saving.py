@@ -1,0 +1,77 @@
+import json
+import multiprocessing
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+
+import pytest
+import spacy
+import torch
+from spacy.cli.package import package
+from spacy.tokens import DocBin
+
+from spacy_headsup.errors import InputError
+from tests.support import METHODS, SAMPLE_TEXT, parse_strings
+
+TEXTS = SAMPLE_TEXT.split("\n\n")
+
+
+def trees(nlp, **options):
+    return [parse_strings(doc) for doc in nlp.pipe(TEXTS, batch_size=2, **options)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_disk_bytes_and_pickle_keep_the_trees(load_tiny, tmp_path, method):
+    nlp = load_tiny(method=method, encoder=str(tmp_path / "gone"))
+    expected = trees(nlp)
+    for _ in range(2):  # The second time is over the first.
+        nlp.to_disk(tmp_path / "saved")
+    assert trees(spacy.load(tmp_path / "saved")) == expected
+    assert trees(spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())) == expected
+    assert trees(pickle.loads(pickle.dumps(nlp))) == expected
+    assert pickle.loads(pickle.dumps(nlp.get_pipe("headsup_parser"))).name == "headsup_parser"
+
+
+@pytest.mark.parametrize(
+    ("method", "start"), [*((method, "fork") for method in METHODS), ("cued", "spawn")]
+)
+def test_two_processes_give_the_same_trees(load_tiny, monkeypatch, method, start):
+    monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(start))
+    threads, nlp = torch.get_num_threads(), load_tiny(method=method)
+    torch.set_num_threads(2)
+    try:
+        torch.ones(500, 500) @ torch.ones(500, 500)  # Starts the threads that make a fork hang.
+        assert trees(nlp, n_process=2) == trees(nlp)
+    finally:
+        torch.set_num_threads(threads)
+
+
+def test_a_package_and_a_docbin_open_offline_in_a_fresh_process(load_tiny, tmp_path):
+    nlp = load_tiny(spans_key="mine", encoder="nobody/nothing")
+    nlp.to_disk(tmp_path / "saved")
+    DocBin(docs=[nlp(TEXTS[0])]).to_disk(tmp_path / "docs.spacy")
+    (tmp_path / "out").mkdir()
+    package(tmp_path / "saved", tmp_path / "out", name="tiny", version="1", create_sdist=False)
+    script = f"""
+import json, spacy, spacy.tokens
+[saved] = spacy.tokens.DocBin().from_disk("{tmp_path}/docs.spacy").get_docs(spacy.blank("en").vocab)
+found = [[sentence._.parse_string for sentence in saved.sents]]
+import en_tiny
+print(json.dumps(found + [[s._.parse_string for s in en_tiny.load()(saved.text).sents]]))
+"""
+    environment = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path / "out" / "en_tiny-1", env=environment
+    )
+    assert json.loads(printed) == [parse_strings(nlp(TEXTS[0]))] * 2
+
+
+@pytest.mark.parametrize("name", ["parser.json", "ranking.json", "cues.json", "scorer.safetensors"])
+def test_a_damaged_file_is_named(tiny_pipeline, tmp_path, name):
+    folder = shutil.copytree(tiny_pipeline, tmp_path / "copy")
+    file = folder / "headsup_parser" / name
+    file.write_bytes(file.read_bytes()[:30])
+    with pytest.raises(InputError, match=name):
+        spacy.load(folder)
