@@ -89,7 +89,7 @@ class Result:
 
 
 def headsup(*arguments, stdin=b""):
-    """Run the command in this process. An exception that a user would see as a traceback escapes."""
+    """Run the command in this process. What a user would see as a traceback is raised."""
     out, err, status = io.StringIO(), io.StringIO(), 0
     with (
         mock.patch.object(sys, "argv", ["headsup", *map(str, arguments)]),

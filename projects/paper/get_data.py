@@ -43,7 +43,9 @@ def check_out(url: str, commit: str, folders: Sequence[str], into: Path) -> Path
 def select(clone: Path, rule: dict) -> list[Path]:
     """Return the files that a rule of sources.json names, in the order in which they are joined."""
     if "ids" in rule:
-        return [clone / rule["files"].format(id) for id in (clone / rule["ids"]).read_text().split()]
+        return [
+            clone / rule["files"].format(id) for id in (clone / rule["ids"]).read_text().split()
+        ]
     files = [f for f in clone.glob(rule["files"]) if not f.match(rule.get("without", "/"))]
     files.sort(key=lambda file: file.name.encode())
     return files[rule.get("first", 0) :: rule.get("every", 1)]

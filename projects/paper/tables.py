@@ -36,7 +36,9 @@ class Run:
         self.fixed_k = min(PAPER_FIXED_K, self.identity.heads)
 
     def ensemble(self, heads: Sequence[int]) -> Scores:
-        return score(self.test, self.seen_test, lambda s: merge_trees(s.with_heads(heads).charts.trees))
+        return score(
+            self.test, self.seen_test, lambda s: merge_trees(s.with_heads(heads).charts.trees)
+        )
 
     def ranked(self, ranking: HeadRanking, name: str) -> dict[str, Scores]:
         return {
@@ -61,7 +63,9 @@ class Run:
         }
 
     def figure_1(self) -> dict[str, Any]:
-        sizes = sorted({1, self.ranking.k, self.identity.heads, *range(10, self.identity.heads, 10)})
+        sizes = sorted(
+            {1, self.ranking.k, self.identity.heads, *range(10, self.identity.heads, 10)}
+        )
         f1 = [round(self.ensemble(self.ranking.best(k)).sentence_f1, 2) for k in sizes]
         return {"scores": self.ranking.scores, "dynamic_k": self.ranking.k, "k": sizes, "f1": f1}
 
@@ -99,7 +103,10 @@ def main(
                 tables["table_2"][name] = recall_row(scores)
 
     for encoder in filter(None, encoders.split(",")):
-        run, short = Run(Observed(english, store, encoder), sample, tuning_sample), Path(encoder).name
+        run, short = (
+            Run(Observed(english, store, encoder), sample, tuning_sample),
+            Path(encoder).name,
+        )
         systems = run.table_1()
         for name, scores in systems.items():
             tables["table_1"][name][short] = scores.sentence_f1
@@ -131,7 +138,9 @@ def main(
     }
     sections = [f"## {titles[key]}\n\n{markdown_table(table)}" for key, table in tables.items()]
     figure = "## Figure 1: ranking score and F1 against K\n\n![Figure 1](figure_1.svg)\n"
-    write_text(output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", *sections, figure]))
+    write_text(
+        output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", *sections, figure])
+    )
     write_text(output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves}))
     plot_ranking_curves(curves, output / "figure_1.svg")
 

@@ -13,7 +13,9 @@ def main(raw_text: Path, output: Path, min_count: int = 2) -> None:
     counts = CueCounts.count(raw_sentences(raw_text))
     kept = [word for word, count in counts.total.items() if count >= min_count]
     columns = counts.total, counts.before_break, counts.after_break
-    made_from = f"projects/shipped/make_cues.py: {DESCRIPTION}; words seen {min_count} times or more"
+    made_from = (
+        f"projects/shipped/make_cues.py: {DESCRIPTION}; words seen {min_count} times or more"
+    )
     shipped = CueCounts(*(Counter({w: column[w] for w in kept}) for column in columns), made_from)
     shipped.save(output)
     print(f"{shipped.words:,} words of {len(kept):,} kinds; direction {shipped.direction:+.1f}")

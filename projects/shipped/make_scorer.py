@@ -21,7 +21,11 @@ def main(raw_text: Path, output: Path, store: Path, sentences: int = 4000, seed:
     seen = observe_all_heads(encoder, sample, layers=layers, store=store, progress="Encoding")
     training = SelfTraining.on(seen, counts, ranking.best(), encoder.identity, progress=True)
     scorer = training.run(THOROUGH, seed)
-    scorer.made_from |= {"script": "projects/shipped/make_scorer.py", "text": DESCRIPTION, "seed": seed}
+    scorer.made_from |= {
+        "script": "projects/shipped/make_scorer.py",
+        "text": DESCRIPTION,
+        "seed": seed,
+    }
     scorer.save(output)
 
 

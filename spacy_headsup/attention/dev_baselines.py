@@ -56,7 +56,9 @@ def choose_on_trees(
         for row, group in enumerate(groups):
             members[row, list(group)] = 1
         merged = (np.tensordot(members, _distances(seen, top_down), 1) for seen, _ in whole)
-        return np.mean([target.f1(own) for target, own in zip(targets, merged, strict=True)], axis=0)
+        return np.mean(
+            [target.f1(own) for target, own in zip(targets, merged, strict=True)], axis=0
+        )
 
     def best(groups: Sequence[tuple[int, ...]], top_down: bool = False) -> HeadChoice:
         table = f1(groups, top_down)

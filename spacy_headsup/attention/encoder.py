@@ -41,7 +41,7 @@ class Tokenised:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Hide the library's bars for quick work, and its report on the task heads that we do not load."""
+    """Hide the library's bars for quick work, and its report on task heads that we do not load."""
     logging: Any = transformers.utils.logging
     level = logging.get_verbosity()
     logging.set_verbosity_error()

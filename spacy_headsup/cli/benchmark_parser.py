@@ -109,7 +109,7 @@ class Bench:
         return seconds["plain"] / seconds["compiled"]
 
     def scaling(self) -> dict[str, Any]:
-        """Compare ten times the text with a tenth, and one sentence of 1,000 words with one of 40."""
+        """Compare the text with a tenth of it, and a sentence of 1,000 words with one of 40."""
         tenth = self.texts[: max(len(self.texts) // 10, 1)]
         words = [word for sentence in self.sentences for word in sentence.words]
 

@@ -57,7 +57,11 @@ def evaluate(
     if not chosen:
         raise InputError(gold, "there is no sentence to score: each needs two or more words.")
     rival = _read_predictions(compare, treebank, chosen, encoding) if compare else None
-    notes: dict[str, object] = {"dialect": treebank.dialect.name, "max_words": max_words, "sample": sample}
+    notes: dict[str, object] = {
+        "dialect": treebank.dialect.name,
+        "max_words": max_words,
+        "sample": sample,
+    }
     others: dict[str, list[Tree]] = {}
 
     if predicted is not None:
@@ -100,7 +104,9 @@ def evaluate(
             from ..refine.control import control_trees
 
             every = [shown(tree) for tree in treebank.scorable()]
-            counts = parser.learned.with_shipped(parser.encoder.identity, parser.language, "cued").cues
+            counts = parser.learned.with_shipped(
+                parser.encoder.identity, parser.language, "cued"
+            ).cues
             others["no_attention_control"] = control_trees(list(map(shown, chosen)), counts, every)
 
     if output is not None:

@@ -31,6 +31,9 @@ def fit(
     rerank: Annotated[
         bool, typer.Option("--rerank", help="Replace a shipped ranking, also outside English.")
     ] = False,
+    effort: Annotated[
+        str, typer.Option(help="quick, or thorough: grammars teach too, which takes longer.")
+    ] = "thorough",
     cache_mb: Annotated[int, typer.Option(min=1, help="Memory for hidden states.")] = 1024,
     seed: options.SeedOption = 0,
     input_format: inputs.FormatOption = None,
@@ -67,6 +70,7 @@ def fit(
             corpus.docs(nlp),
             max_sentences=max_sentences,
             rerank=rerank,
+            effort=effort,
             seed=seed,
             cache_mb=cache_mb,
             checkpoints=checkpoints,

@@ -70,8 +70,9 @@ def format_report(report: Mapping[str, Any]) -> str:
         lines.append(f"Labelled corpus F1, over the same spans: {report['labelled_f1']:.1f}")
     if compared := report.get("compared"):
         lines.append(
-            "Against the other system's {sentence_f1:.1f}: {difference:+.1f} ({interval[0]:+.1f} to "
-            "{interval[1]:+.1f}), p = {p_value:.4f} by paired randomisation".format(**compared)
+            "Against the other system's {sentence_f1:.1f}: {difference:+.1f} "
+            "({interval[0]:+.1f} to {interval[1]:+.1f}), "
+            "p = {p_value:.4f} by paired randomisation".format(**compared)
         )
     lines += ["", report["conventions"]]
     if (removed := report.get("punctuation_removed_before_parsing")) is not None:

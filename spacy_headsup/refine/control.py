@@ -18,5 +18,9 @@ def control_trees(
 ) -> list[Tree]:
     """Parse with these counts or, without any, with counts made on `text`."""
     cues = counts or CueCounts.count(text)
-    blind = (Observation(p, HeadCharts.zeros(0, 0), torch.empty(0)) for p in cut_into_pieces(sentences))
-    return assemble_trees(sentences, blind, lambda seen: best_nodes(cue_scores(seen.sentence, cues)))
+    blind = (
+        Observation(p, HeadCharts.zeros(0, 0), torch.empty(0)) for p in cut_into_pieces(sentences)
+    )
+    return assemble_trees(
+        sentences, blind, lambda seen: best_nodes(cue_scores(seen.sentence, cues))
+    )

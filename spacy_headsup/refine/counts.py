@@ -19,8 +19,10 @@ FORMAT, VERSION = "headsup-cues", 1
 _PSEUDO_COUNTS = 5
 
 
-def classify_gaps(sentence: Sentence) -> tuple[Bool[np.ndarray, " gaps"], Bool[np.ndarray, " gaps"]]:
-    """Return which gaps are breaks and which are joins, from before the first word to after the last.
+def classify_gaps(
+    sentence: Sentence,
+) -> tuple[Bool[np.ndarray, " gaps"], Bool[np.ndarray, " gaps"]]:
+    """Return which gaps are breaks and which are joins. The sentence's two edges are gaps too.
 
     A break is an edge of the sentence, or punctuation. A join is one mark that ties two words with
     no space, such as a hyphen.
@@ -28,7 +30,9 @@ def classify_gaps(sentence: Sentence) -> tuple[Bool[np.ndarray, " gaps"], Bool[n
     tokens, breaks, joins = sentence.tokens, [True], [False]
     for left, right in pairwise(sentence.word_positions):
         is_tight = right - left == 2 and not any(sentence.spaces[left:right])
-        is_join = is_tight and not any(map(is_unspaced_script, (tokens[left][-1], tokens[right][0])))
+        is_join = is_tight and not any(
+            map(is_unspaced_script, (tokens[left][-1], tokens[right][0]))
+        )
         joins.append(is_join)
         breaks.append(right - left > 1 and not is_join)
     return np.array([*breaks, True]), np.array([*joins, False])
@@ -66,7 +70,7 @@ class CueCounts:
 
     @cached_property
     def direction(self) -> float:
-        """Positive where frequent words follow breaks (head-initial), negative where they precede."""
+        """Positive where frequent words follow breaks (head-initial), else negative."""
         surplus = sum(
             (self.after_break[word] - self.before_break[word]) * math.log(count)
             for word, count in self.total.items()
@@ -80,7 +84,9 @@ class CueCounts:
     def log_ratios(self, words: Sequence[str]) -> Float[np.ndarray, "2 words"]:
         """Return how much likelier than usual a break is after each word, and before each."""
         lowered, rate = [word.lower() for word in words], self._break_rate
-        seen = np.array([[side[w] for w in lowered] for side in (self.before_break, self.after_break)])
+        seen = np.array(
+            [[side[w] for w in lowered] for side in (self.before_break, self.after_break)]
+        )
         totals = np.array([self.total[word] for word in lowered])
         return np.log((seen + _PSEUDO_COUNTS * rate) / (totals + _PSEUDO_COUNTS) / rate)
 

@@ -61,7 +61,9 @@ def cue_scores(
         charts = {name: charts[name] for name in _UNDIRECTED if name in charts}
     side = "final" if counts and counts.direction < 0 else "initial"
     column = f"control_{side}" if trees is None else f"head_{side}"
-    return np.sum([getattr(WEIGHTS[name], column) * chart for name, chart in charts.items()], axis=0)
+    return np.sum(
+        [getattr(WEIGHTS[name], column) * chart for name, chart in charts.items()], axis=0
+    )
 
 
 def cue_charts(

@@ -85,7 +85,12 @@ def _example(observation: Observation, gold: GoldTree) -> _Example:
 
 
 def _train_labeller(
-    scorer: SpanScorer, examples: Sequence[_Example], partial: bool, epochs: int, seed: int, progress: bool
+    scorer: SpanScorer,
+    examples: Sequence[_Example],
+    partial: bool,
+    epochs: int,
+    seed: int,
+    progress: bool,
 ) -> None:
     labeller = scorer.labeller
     assert labeller is not None

@@ -48,7 +48,7 @@ class FitOptions:
 
 
 def count_cues(sentences: Iterable[Sentence]) -> CueCounts | None:
-    """Count on a bounded sample. With too little text even the direction is a guess, so give None."""
+    """Count on a bounded sample. Too little text gives None: even the direction is a guess."""
     sample = sample_sentences(sentences, MAX_COUNTED_SENTENCES)
     return CueCounts.count(sample) if len(sample) >= _ENOUGH_SENTENCES else None
 
@@ -61,7 +61,7 @@ def fit(
     sentences: Iterable[Sentence],
     options: FitOptions,
 ) -> Learned:
-    """Add the text's counts to `start`'s, adapt its scorer, and rank heads unless it keeps its own."""
+    """Add the text's counts to `start`'s, adapt its scorer, and rank heads if that is wanted."""
     wanted = options.max_sentences if method == "heads" else MAX_COUNTED_SENTENCES
     sample = sample_sentences(sentences, max(wanted, options.max_sentences), options.seed)
     _check_amount(len(sample))
@@ -83,15 +83,25 @@ def fit(
     cut = options.max_sentences if must_rank else 0
     first, rest = (
         observe_all_heads(
-            encoder, part, layers=layers, rank=rank, store=options.checkpoints, progress=options.bar(name)
+            encoder,
+            part,
+            layers=layers,
+            rank=rank,
+            store=options.checkpoints,
+            progress=options.bar(name),
         )
-        for part, rank, name in ((cached[:cut], True, "Ranking heads"), (cached[cut:], False, "Encoding"))
+        for part, rank, name in (
+            (cached[:cut], True, "Ranking heads"),
+            (cached[cut:], False, "Encoding"),
+        )
     )
     if must_rank:
         ranking = rank_heads(first, identity)
     assert ranking is not None and counts is not None
     identity.check_architecture(ranking.encoder, "ranking")
-    training = SelfTraining.on(first + rest, counts, ranking.best(k), identity, scorer, options.progress)
+    training = SelfTraining.on(
+        first + rest, counts, ranking.best(k), identity, scorer, options.progress
+    )
     del first, rest  # The heads' trees are no longer needed.
     return Learned(ranking, counts, training.run(EFFORTS[options.effort], options.seed))
 
@@ -106,7 +116,7 @@ def _check_amount(sentences: int) -> None:
 
 
 def cache_bytes(sentence: Sentence, encoder: EncoderIdentity, layers: int) -> int:
-    """Return the memory that self-training holds for a sentence: states, heads' trees and charts."""
+    """Return what self-training holds for a sentence: its states, heads' trees and charts."""
     tokens, words = len(sentence), len(sentence.word_positions)
     states, heads = 2 * tokens * layers * encoder.width, (16 * words + 48) * encoder.heads
     return states + heads + 24 * (words + 1) * min(words + 1, 101) + 8000
@@ -139,8 +149,16 @@ def learn(
     layers = start.scorer.layers if start.scorer else default_layers(encoder.identity)
     sentences, bar = [tree.sentence for tree in trees], "Encoding" if progress else ""
     seen = observe(encoder, sentences, layers=layers, progress=bar)
-    in_order = sorted(seen, key=lambda observation: (observation.piece.index, observation.piece.start))
+    in_order = sorted(
+        seen, key=lambda observation: (observation.piece.index, observation.piece.start)
+    )
     scorer = learn_from_trees(
-        in_order, trees, encoder.identity, start.scorer, partial=partial, seed=seed, progress=progress
+        in_order,
+        trees,
+        encoder.identity,
+        start.scorer,
+        partial=partial,
+        seed=seed,
+        progress=progress,
     )
     return start._replace(scorer=scorer)

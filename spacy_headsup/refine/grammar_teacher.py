@@ -36,13 +36,17 @@ class GrammarTeacher:
     seed: int
     progress: str = ""
 
-    def span_probabilities(self, examples: Sequence[Features], focus: Sequence[Chart]) -> list[Chart]:
+    def span_probabilities(
+        self, examples: Sequence[Features], focus: Sequence[Chart]
+    ) -> list[Chart]:
         """Train a grammar, and return its marginals. Those of very long sentences are zero."""
         with torch.random.fork_rng():
             torch.manual_seed(self.seed)
             words = self._cluster(examples)
             rules = NeuralRules(_ARCHITECTURE, _CLUSTERS)
-        usable = [pair for pair in zip(words, focus, strict=True) if 2 < len(pair[0]) <= _TRAINING_WORDS]
+        usable = [
+            pair for pair in zip(words, focus, strict=True) if 2 < len(pair[0]) <= _TRAINING_WORDS
+        ]
         found = [np.zeros_like(chart) for chart in focus]
         if not usable:
             return found
@@ -98,7 +102,15 @@ class GrammarTeacher:
 
         lengths = [len(words) for words, _ in examples]
         verbose = bool(self.progress)
-        train(rules, examples, lengths, batch_loss, settings, description=self.progress, verbose=verbose)
+        train(
+            rules,
+            examples,
+            lengths,
+            batch_loss,
+            settings,
+            description=self.progress,
+            verbose=verbose,
+        )
 
 
 def _padded(sentences: list[Tensor]) -> tuple[Tensor, Tensor]:

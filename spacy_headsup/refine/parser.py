@@ -68,14 +68,16 @@ class Parser:
         return [_finished(*pair, min_confidence) for pair in zip(trees, kept, strict=True)]
 
     def decode(self, observation: Observation, whole: Iterable[Span] = ()) -> list[Node]:
-        """Return the nodes over a piece's words. The observation has `self.heads`, and no others."""
+        """Return the nodes over a piece's words. The observation has just `self.heads`."""
         piece = observation.piece
         positions = [piece.start + position for position in piece.sentence.word_positions]
         spans = [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
         if self.scorer is not None:
             return self.scorer.decode(observation, spans)
         if self.method == "cued":
-            return best_nodes(cue_scores(piece.sentence, self.cues, observation.charts.trees), spans)
+            return best_nodes(
+                cue_scores(piece.sentence, self.cues, observation.charts.trees), spans
+            )
         return merge_trees(observation.charts.trees, spans)
 
 

@@ -170,7 +170,9 @@ class _Labeller(nn.Module):
         self, words: Float[Tensor, "words width"], spans: Sequence[Span]
     ) -> Float[Tensor, "spans labels"]:
         start, end = torch.tensor(spans, device=words.device).T
-        before, first, last, after, inside = functional.pad(self.roles(words), (0, 0, 1, 1)).chunk(5, -1)
+        before, first, last, after, inside = functional.pad(self.roles(words), (0, 0, 1, 1)).chunk(
+            5, -1
+        )
         running = inside.cumsum(0)
         mean = (running[end] - running[start]) / (end - start)[:, None]
         shape = self.shapes((end - start == 1) + 2 * (end - start == len(words)))

@@ -55,7 +55,9 @@ class SelfTraining:
         """Prepare observations of all heads. With no `heads`, the control is the first teacher."""
         usable = [seen for seen in observations if len(seen.sentence.words) > 1]
         cued = _probabilities(
-            cue_scores(seen.sentence, counts, seen.with_heads(heads).charts.trees if heads else None)
+            cue_scores(
+                seen.sentence, counts, seen.with_heads(heads).charts.trees if heads else None
+            )
             for seen in usable
         )
         return cls(list(map(Features.of, usable)), cued, encoder, start, progress)
@@ -63,7 +65,9 @@ class SelfTraining:
     def run(self, plan: Sequence[int], seed: int) -> SpanScorer:
         return deque(self.rounds(plan, seed), maxlen=1)[0][0]
 
-    def rounds(self, plan: Sequence[int], seed: int) -> Iterator[tuple[SpanScorer, list[list[Span]]]]:
+    def rounds(
+        self, plan: Sequence[int], seed: int
+    ) -> Iterator[tuple[SpanScorer, list[list[Span]]]]:
         """Yield each round's scorer, and the trees that it was trained on."""
         scorer, grammars = self.start, 0
         grammar_sums = [np.zeros_like(chart) for chart in self.cued]
@@ -77,7 +81,9 @@ class SelfTraining:
                 assert scorer is not None
                 layer, grammars = grammars % len(scorer.layers), grammars + 1
                 teacher = GrammarTeacher(layer, 100 * seed + grammars, name and f"{name}, grammar")
-                for total, chart in zip(grammar_sums, teacher.span_probabilities(self.examples, own), strict=True):
+                for total, chart in zip(
+                    grammar_sums, teacher.span_probabilities(self.examples, own), strict=True
+                ):
                     total += chart
             share = _GRAMMAR_SHARE / max(grammars, 1)
             trees = [best_tree(a + share * b) for a, b in zip(votes, grammar_sums, strict=True)]
@@ -85,7 +91,7 @@ class SelfTraining:
             yield scorer, trees
 
     def distil(self, trees: Sequence[Sequence[Span]], seed: int, progress: str = "") -> SpanScorer:
-        """Train a new scorer on these trees. One that went on from the last would keep its errors."""
+        """Train a new scorer on these trees. Going on from the last would keep its errors."""
         with torch.random.fork_rng():
             torch.manual_seed(seed)
             scorer = copy.deepcopy(self.start) if self.start else SpanScorer(self.encoder)

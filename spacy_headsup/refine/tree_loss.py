@@ -17,7 +17,9 @@ _RULED_OUT = -1e3
 Bracketed = tuple[Features, Sequence[Span]]
 
 
-def bracket_loss(scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]) -> Tensor:
+def bracket_loss(
+    scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]
+) -> Tensor:
     """Return minus the log probability, per word, that a tree crosses none of its brackets."""
     charts = scores.detach().cpu().numpy()
     gradient, loss = np.zeros_like(charts), 0.0
@@ -34,7 +36,13 @@ def bracket_loss(scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequ
 
 def scorer_settings(epochs: int, batch_size: int, rate: float, seed: int) -> TrainingSettings:
     return TrainingSettings(
-        epochs, batch_size, rate, weight_decay=0.01, max_gradient_norm=1, schedule="linear", seed=seed
+        epochs,
+        batch_size,
+        rate,
+        weight_decay=0.01,
+        max_gradient_norm=1,
+        schedule="linear",
+        seed=seed,
     )
 
 
@@ -46,4 +54,12 @@ def train_on_brackets(
         return bracket_loss(scorer(features), list(map(len, features)), (s for _, s in batch))
 
     lengths = [len(features) for features, _ in examples]
-    train(scorer, examples, lengths, batch_loss, settings, description=progress, verbose=bool(progress))
+    train(
+        scorer,
+        examples,
+        lengths,
+        batch_loss,
+        settings,
+        description=progress,
+        verbose=bool(progress),
+    )

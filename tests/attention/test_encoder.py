@@ -96,7 +96,9 @@ def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
             assert token.lower() in spelled.lower().replace(" ", "").replace("#", "")
         words = [own[position] for position in item.piece.sentence.word_positions]
         for index, head in enumerate([output.attentions[0][0, 0], output.attentions[1][0, 1]]):
-            expected = [[head[rows][:, columns].sum(1).mean() for columns in words] for rows in words]
+            expected = [
+                [head[rows][:, columns].sum(1).mean() for columns in words] for rows in words
+            ]
             assert item.attention[index] == pytest.approx(np.array(expected), abs=1e-5)
         states = torch.stack([output.hidden_states[2][0, wordpieces].mean(0) for wordpieces in own])
         assert torch.allclose(item.states[:, 1], states, atol=1e-4)

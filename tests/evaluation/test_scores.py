@@ -47,7 +47,9 @@ def test_intervals_narrow_and_the_paired_test_tells_systems_apart():
 def test_baselines_match_the_reference_figures(shared_data, name, sentences, expected):
     gold = read_treebank(shared_data / name).scorable(max_words=100)
     scores = baseline_scores(gold)
-    found = [scores[key].sentence_f1 for key in ("left_branching", "right_branching", "best_binary")]
+    found = [
+        scores[key].sentence_f1 for key in ("left_branching", "right_branching", "best_binary")
+    ]
     assert len(gold) == sentences
     assert found == pytest.approx(expected, abs=0.1)
 

@@ -62,7 +62,9 @@ def test_batching_and_wrapping_do_not_change_trees(nlp):
 def test_sentences_are_found(cued, text, sentences):
     found = [sentence.text.strip() for sentence in cued(text).sents]
     assert len(found) == sentences
-    assert all(sentence.count('"') % 2 == sentence.count("(") - sentence.count(")") for sentence in found)
+    assert all(
+        sentence.count('"') % 2 == sentence.count("(") - sentence.count(")") for sentence in found
+    )
 
 
 def test_existing_boundaries_and_annotations_are_kept(cued):

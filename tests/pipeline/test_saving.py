@@ -29,7 +29,9 @@ def test_disk_bytes_and_pickle_keep_the_trees(load_tiny, tmp_path, method):
     for _ in range(2):  # The second time is over the first.
         nlp.to_disk(tmp_path / "saved")
     assert trees(spacy.load(tmp_path / "saved")) == expected
-    assert trees(spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())) == expected
+    assert (
+        trees(spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())) == expected
+    )
     assert trees(pickle.loads(pickle.dumps(nlp))) == expected
     assert pickle.loads(pickle.dumps(nlp.get_pipe("headsup_parser"))).name == "headsup_parser"
 

@@ -65,7 +65,11 @@ def test_attention_is_dropped_unless_it_is_asked_for(beside):
     doc = beside()(SAMPLE_TEXT)
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
     [saved] = DocBin(store_user_data=True).from_bytes(data).get_docs(doc.vocab)
-    assert list(saved._.trf_data.model_output) == ["last_hidden_state", "pooler_output", "hidden_states"]
+    assert list(saved._.trf_data.model_output) == [
+        "last_hidden_state",
+        "pooler_output",
+        "hidden_states",
+    ]
     assert parse_strings(saved) == parse_strings(doc)
     assert "attentions" in beside(keep_attention=True)(SAMPLE_TEXT)._.trf_data.model_output
 
@@ -90,7 +94,9 @@ def test_a_named_upstream_must_serve(beside, config, message):
 
 def test_a_disabled_upstream_is_run_by_us_without_dropout(beside):
     nlp = beside(method="heads")
-    assert parse_strings(nlp(SAMPLE_TEXT, disable=["transformer"])) == parse_strings(nlp(SAMPLE_TEXT))
+    assert parse_strings(nlp(SAMPLE_TEXT, disable=["transformer"])) == parse_strings(
+        nlp(SAMPLE_TEXT)
+    )
 
 
 @pytest.mark.filterwarnings("ignore::spacy_headsup.HeadsupWarning")

@@ -36,10 +36,11 @@ def test_penn_trees_are_cleaned(read):
     treebank = read(PENN)
     assert treebank.dialect.name == "penn"
     assert to_brackets(treebank.trees[0].scored) == (
-        "(S (NP (DT The) (NN café)) (VP (VBD tried) (S (VP (TO to) (VP (VB close))))) (NP (CD 1/2)))"
+        "(S (NP (DT The) (NN café)) (VP (VBD tried) (S (VP (TO to) (VP (VB close)))))"
+        " (NP (CD 1/2)))"
     )
     texts = [gold.sentence.text for gold in treebank.trees]
-    assert texts == ["The café tried to close (1/2).", '"It\'sn\'t"']
+    assert texts == ["The café tried to close (1/2).", "\"It'sn't\""]
 
 
 @pytest.mark.filterwarnings("ignore:.*Windows-1252")
@@ -160,7 +161,21 @@ def test_nltk_reads_the_same_tree():
     assert from_nltk(nltk.Tree.fromstring(written)) == tree
 
 
-PARTS = [*"((())) \n", "S", "a-a", "(ID x)", "-NONE-", "CODE", "*", "$", "-", "_", "##", "/*", "\xa0"]
+PARTS = [
+    *"((())) \n",
+    "S",
+    "a-a",
+    "(ID x)",
+    "-NONE-",
+    "CODE",
+    "*",
+    "$",
+    "-",
+    "_",
+    "##",
+    "/*",
+    "\xa0",
+]
 
 
 @settings(max_examples=1000)
@@ -176,7 +191,9 @@ def test_fuzzed_text_gives_trees_or_our_error(text):
             assert all(clean_tree(tree, dialect).tree.tokens)
 
 
-@given(content=st.binary(max_size=60), start=st.sampled_from([b"(S ", b"\x1f\x8b", b"\xff\xfe", b""]))
+@given(
+    content=st.binary(max_size=60), start=st.sampled_from([b"(S ", b"\x1f\x8b", b"\xff\xfe", b""])
+)
 @pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_fuzzed_bytes_give_trees_or_our_error(tmp_path_factory, content, start):
     path = tmp_path_factory.getbasetemp() / "fuzz.mrg"

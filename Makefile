@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/headsup parse spacy_headsup/data/en/sample.txt
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# On Linux, pip's usual torch brings gigabytes of CUDA. Without a GPU, take the CPU build:
+# from pip's own sources if they have it, else through uv, which knows where PyTorch keeps it.
+.venv/torch:
+	$(PYTHON) -m venv .venv
+	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
+		$(BIN)/pip install --quiet 'torch==2.13.0+cpu' || { \
+			$(BIN)/pip install --quiet uv && \
+			$(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch; }; \
+	fi
+	touch $@
+
+.venv/installed: pyproject.toml | .venv/torch
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/torch
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed
