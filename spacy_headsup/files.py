@@ -90,7 +90,10 @@ def read_lines(
 
 
 def _open_text(path: PathLike, encoding: str | None, stack: ExitStack) -> io.TextIOWrapper:
-    raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(io.FileIO(path))
+    if path == STDIN:
+        raw: Any = sys.stdin.buffer
+    else:
+        raw = stack.enter_context(Path(path).open("rb"))  # noqa: SIM115 (the stack closes it)
     if not hasattr(raw, "peek"):
         raw = io.BufferedReader(raw)
     if raw.peek(2)[:2] == b"\x1f\x8b":

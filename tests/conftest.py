@@ -31,7 +31,7 @@ def tiny_pipeline(tiny_encoder, tmp_path_factory) -> str:
     config = {"encoder": tiny_encoder, "method": "refined"}
     parser = nlp.add_pipe("headsup_parser", config=config)
     with warnings.catch_warnings(action="ignore"):  # The sample is small.
-        parser.fit([SAMPLE_TEXT])
+        parser.fit([SAMPLE_TEXT], effort="quick", progress=False)
     parser.configure(method="cued")
     folder = tmp_path_factory.mktemp("tiny-pipeline")
     nlp.to_disk(folder)

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 SAMPLE_FILE = ROOT / "spacy_headsup" / "data" / "en" / "sample.txt"
 SAMPLE_TEXT = SAMPLE_FILE.read_text("utf-8")
+DEMO_TREES = ROOT / "projects" / "demo" / "trees.mrg"
 METHODS = ["heads", "cued", "refined"]
 
 

@@ -1,18 +1,17 @@
-"""Put the open treebanks in one folder: from their public homes, or from a folder of the user's.
+"""Put the open treebanks and raw text in one folder, from their public homes or from a folder.
 
 `spacy project assets` can pin a repository only by branch, and exits 0 when a download fails, so
 this script fetches them instead, each at a fixed commit.
 """
 
 import json
-import shutil
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import typer
-from corpora import open_corpora
 
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.errors import HeadsupError, InputError
@@ -25,7 +24,7 @@ def check_out(url: str, commit: str, folders: Sequence[str], into: Path) -> Path
     steps = [
         ["init", "--quiet"],
         ["remote", "add", "origin", url],
-        ["sparse-checkout", "set", *folders],
+        ["sparse-checkout", "set", "--no-cone", *(f"/{folder}" for folder in folders)],
         ["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", commit],
         ["checkout", "--quiet", "FETCH_HEAD"],
     ]
@@ -38,6 +37,18 @@ def check_out(url: str, commit: str, folders: Sequence[str], into: Path) -> Path
                 "give their folder: spacy project run all . --vars.data_folder=DIR"
             )
     return into
+
+
+def read_files(clone: Path, rule: dict, mended: dict[str, Path]) -> dict[str, bytes]:
+    """Return the content of each file that a rule names. A ZIP archive gives its text files."""
+    files = [mended.get(file.name, file) for file in select(clone, rule)]
+    if not files or not all(file.is_file() for file in files):
+        return {}
+    if files[0].suffix != ".zip":
+        return {file.name: file.read_bytes() for file in files}
+    with zipfile.ZipFile(files[0]) as archive:
+        names = sorted(name for name in archive.namelist() if name.endswith(".txt"))
+        return {Path(name).name: archive.read(name) for name in names}
 
 
 def select(clone: Path, rule: dict) -> list[Path]:
@@ -61,25 +72,36 @@ def download(source: dict, host: str, folder: Path) -> None:
             other = check_out(url, repair["commit"], [parent], Path(temporary, "repair"))
             mended[Path(repair["file"]).name] = other / repair["file"]
         for name, rule in source["outputs"].items():
-            files = [mended.get(file.name, file) for file in select(clone, rule)]
-            if not files or not all(file.is_file() for file in files):
+            contents = read_files(clone, rule, mended)
+            if not contents:
                 raise InputError(url, f"it has no {rule['files']} at {source['commit']}.")
-            write_bytes(folder / name, b"\n".join(file.read_bytes() for file in files))
+            if name != "*":  # A star keeps the files apart, under their own names.
+                contents = {name: b"\n".join(contents.values())}
+            for own_name, content in contents.items():
+                write_bytes(folder / own_name, content)
+
+
+def copy_folder(given: Path, known: dict, folder: Path) -> None:
+    for name, source in known.items():
+        for pattern in source["outputs"]:
+            files = sorted((given / name).glob(pattern))
+            if not files:
+                raise InputError(
+                    given / name / pattern, "this is missing. See docs/reproducing.md."
+                )
+            for file in files:
+                write_bytes(folder / name / file.name, file.read_bytes())
 
 
 def main(
     output: Path, data_folder: str = "", host: str = "https://github.com", sources: Path = SOURCES
 ) -> None:
+    known = json.loads(sources.read_text("utf-8"))
     with replacing(output) as folder:
         if data_folder:
-            for corpus in open_corpora(Path(data_folder)):
-                for file in {*corpus.tuning_files, *corpus.test_files}:
-                    if not file.is_file():
-                        raise InputError(file, "this treebank is missing. See docs/reproducing.md.")
-                    (folder / file.parent.name).mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(file, folder / file.parent.name / file.name)
+            copy_folder(Path(data_folder), known, folder)
         else:
-            for name, source in json.loads(sources.read_text("utf-8")).items():
+            for name, source in known.items():
                 print(f"Getting {name}. {source['credit']}")
                 download(source, host, folder / name)
 

@@ -37,6 +37,8 @@ class Bench:
         self.distinct = len(sample)
         self.sentences = list(islice(cycle(sample), size))
         self.texts = [sentence.text for sentence in self.sentences]
+        # This compiles the charts, and gives an encoder without a ranking one to be timed with.
+        self._rank(self.sentences[:8])
 
     def _seconds(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, float]:
         """Take turns, so that a busy spell of the machine falls on all jobs alike."""
@@ -51,18 +53,17 @@ class Bench:
         self.parser.configure(**settings)
         deque(self.nlp.pipe(texts), maxlen=0)
 
-    def _fit(self, method: str, sentences: Sequence[Sentence]) -> None:
-        learned = self.parser.learned
-        self.parser.configure(method=method, int8=False)
+    def _rank(self, sentences: Sequence[Sentence]) -> None:
+        learned, had_ranking = self.parser.learned, self.parser.ranking is not None
+        self.parser.configure(method="heads", int8=False)
         docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
         with warnings.catch_warnings(action="ignore", category=HeadsupWarning):
             self.parser.fit(docs, max_sentences=len(docs), rerank=True, progress=False)
-        if learned.ranking is not None or self._ships_ranking:
+        if had_ranking:
             self.parser.learned = learned
 
     def against_forward_pass(self) -> dict[str, Any]:
         encoder = self.parser.encoder
-        self._ships_ranking = self.parser.ranking is not None
         # The peer gets our own batches, ready-made, so all that we add counts against us.
         batches = [encoder.inputs(batch) for batch in encoder.batches(self.sentences)]
 
@@ -72,7 +73,6 @@ class Bench:
                 encoder.model(**inputs, output_attentions=True).last_hidden_state.cpu()
 
         forward(batches[:2])
-        self._fit("heads", self.sentences[:8])
         jobs: dict[str, Callable[[], Any]] = {"forward": lambda: forward(batches)}
         variants: dict[str, dict[str, Any]] = {m: {"method": m, "int8": False} for m in METHODS}
         if encoder.model.device.type == "cpu":
@@ -85,7 +85,7 @@ class Bench:
             jobs[name] = lambda settings=settings: self._pipe(self.texts, **settings)  # type: ignore[misc]
         # Fitting reads each distinct sentence once, so repeated text would flatter it.
         if self.distinct == len(self.sentences):
-            jobs["ranking"] = lambda: self._fit("heads", self.sentences)
+            jobs["ranking"] = lambda: self._rank(self.sentences)
         seconds = self._seconds(jobs)
         return {
             **self._setting(),

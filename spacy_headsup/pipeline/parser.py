@@ -193,7 +193,8 @@ class HeadsupParser(Pipe):
         # Counts and scorer start from the shipped ones each time, so a second fit is a fresh one.
         start = Learned(self.learned.ranking).with_shipped(encoder.identity, self.language, method)
         fitted = fitting.fit(start, method, k, encoder, self._sentences(texts), options)
-        self.learned = Learned(*(new or old for new, old in zip(fitted, self.learned, strict=True)))
+        old = self.learned
+        self.learned = Learned(fitted.ranking, fitted.cues or old.cues, fitted.scorer or old.scorer)
         return self
 
     def count_cues(self, texts: Iterable[str | Doc]) -> bool:

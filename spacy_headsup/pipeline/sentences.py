@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from spacy.pipeline import Sentencizer
+from typing import Any
+
 from spacy.tokens import Doc, Span, Token
 
 from ..trees import Sentence, is_word
@@ -60,7 +62,7 @@ def set_sentence_starts(doc: Doc) -> None:
     if not doc.has_annotation("SENT_START"):
         chosen = set(sentence_starts(doc))
         # One write for the whole Doc: setting a token at a time scans the Doc each time.
-        marks = doc.to_array("SENT_START").astype("int64")
+        marks: Any = doc.to_array("SENT_START").astype("int64")
         marks[:] = [1 if index in chosen else -1 for index in range(len(doc))]
         doc.from_array(["SENT_START"], marks.astype("uint64"))
 

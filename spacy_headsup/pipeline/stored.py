@@ -7,6 +7,7 @@ in the `kb_id`. spaCy never forgets a string, so the set of possible ones is kep
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -33,6 +34,15 @@ class PlacedTree:
 
     def doc_range(self, start: int, end: int) -> tuple[int, int]:
         return self.positions[start], self.positions[end - 1] + 1
+
+
+@contextmanager
+def _expecting_same_tokens() -> Iterator[None]:
+    # After a merge, spaCy cannot even build the spans that now run past the Doc's end.
+    try:
+        yield
+    except (ValueError, IndexError) as error:
+        raise NotParsedError(_CHANGED) from error
 
 
 def _checksum(tokens: Sequence[str]) -> str:
@@ -63,7 +73,8 @@ def find_group(doc: Doc, prefix: str = "") -> SpanGroup:
     """Find the trees that a component with this prefix stored, under whatever key."""
     for key in sorted(doc.spans, key=lambda key: key != DEFAULT_KEY):
         group = doc.spans[key]
-        mark = group[0].kb_id_ if len(group) else ""
+        with _expecting_same_tokens():
+            mark = group[0].kb_id_ if len(group) else ""
         if mark.startswith(_FAMILY) and not mark.startswith(_VERSION):
             raise HeadsupError("A later release stored these trees. Upgrade spacy-headsup.")
         if mark.startswith(_ROOT) and mark.removeprefix(_ROOT).partition(":")[2] == prefix:
@@ -74,11 +85,13 @@ def find_group(doc: Doc, prefix: str = "") -> SpanGroup:
 
 
 def stored_trees(group: SpanGroup) -> Iterator[PlacedTree]:
-    for index in range(len(group)):
-        if group[index].kb_id_.startswith(_ROOT):
-            yield _read_tree(group, index)
+    with _expecting_same_tokens():
+        for index in range(len(group)):
+            if group[index].kb_id_.startswith(_ROOT):
+                yield _read_tree(group, index)
 
 
+@_expecting_same_tokens()
 def tree_at(group: SpanGroup, position: int) -> PlacedTree:
     """Return the tree that has the Doc's token at `position` as a leaf."""
     index = bisect_right(range(len(group)), position, key=lambda at: group[at].start) - 1
@@ -99,16 +112,13 @@ def _read_tree(group: SpanGroup, index: int) -> PlacedTree:
     if not root.kb_id_.startswith(f"{_ROOT}{_checksum(tokens)}:"):
         raise NotParsedError(_CHANGED)
     nodes, tags = [Node(0, len(tokens), root.label_)], [t.tag_ or WORD_TAG for t in leaves]
-    try:
-        for following in range(index + 1, len(group)):
-            span = group[following]
-            if span.kb_id_.startswith(_ROOT):
-                break
-            start, end = span_within(positions, (span.start, span.end))
-            if span.kb_id_ == _TAG:
-                tags[start] = span.label_
-            else:
-                nodes.append(Node(start, end, span.label_, float(span.kb_id_[len(_PHRASE) :])))
-        return PlacedTree(Tree(tokens, tuple(nodes), tuple(tags)), positions)
-    except (ValueError, IndexError) as error:
-        raise NotParsedError(_CHANGED) from error
+    for following in range(index + 1, len(group)):
+        span = group[following]
+        if span.kb_id_.startswith(_ROOT):
+            break
+        start, end = span_within(positions, (span.start, span.end))
+        if span.kb_id_ == _TAG:
+            tags[start] = span.label_
+        else:
+            nodes.append(Node(start, end, span.label_, float(span.kb_id_[len(_PHRASE) :])))
+    return PlacedTree(Tree(tokens, tuple(nodes), tuple(tags)), positions)

@@ -56,7 +56,7 @@ def learn_from_trees(
     made_from = {"start": start and start.made_from, "gold_trees": len(gold), "seed": seed}
     with torch.random.fork_rng():
         torch.manual_seed(seed)
-        scorer = SpanScorer(encoder, start and start.layers, labels, made_from)
+        scorer = SpanScorer(encoder, start.layers if start else None, labels, made_from)
     if start is not None:
         weights = {k: v for k, v in start.state_dict().items() if not k.startswith("labeller")}
         scorer.load_state_dict(weights, strict=False)
@@ -99,7 +99,8 @@ def _train_labeller(
     for example in examples:
         # The spans that the labeller will meet: a binary tree that holds the gold one, and words.
         binary = [node.span for node in best_nodes(scorer.chart(example.features), example.chains)]
-        wanted = {(word, word + 1): NO_PHRASE for word in range(len(example.features))}
+        words_alone = ((word, word + 1) for word in range(len(example.features)))
+        wanted = dict.fromkeys(words_alone, NO_PHRASE)
         wanted |= dict.fromkeys(binary, (PHRASE_LABEL,) if partial else NO_PHRASE) | example.chains
         with torch.no_grad():
             words = scorer.words([example.features])

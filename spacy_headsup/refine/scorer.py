@@ -26,7 +26,7 @@ from .decoding import best_nodes
 FORMAT, VERSION = "headsup-scorer", 1
 
 # The label of a span that only makes the tree binary, and that the gold trees would not have.
-NO_PHRASE = ()
+NO_PHRASE: tuple[str, ...] = ()
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
 

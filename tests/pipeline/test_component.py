@@ -108,6 +108,14 @@ def test_named_errors(cued):
         _ = cued.make_doc(TEXT)[:]._.children
 
 
+def test_a_merge_in_a_one_sentence_doc_asks_to_parse_again(cued):
+    doc = cued("Nobody in New York saw it")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[2:4])
+    with pytest.raises(NotParsedError, match="Parse it again"):
+        _ = doc[:]._.parse_string
+
+
 def test_a_merged_token_is_one_leaf(cued):
     doc = cued.make_doc(TEXT)
     with doc.retokenize() as retokenizer:
@@ -116,9 +124,12 @@ def test_a_merged_token_is_one_leaf(cued):
     assert_whole_trees(doc)
 
 
-@pytest.mark.parametrize("reload", [lambda doc: doc, through_docbin], ids=["live", "saved"])
-@pytest.mark.parametrize("change", ["merge", "split", "both"])
-def test_changing_tokens_after_parsing_never_gives_a_wrong_tree(cued, change, reload):
+# spaCy itself refuses to save a Doc whose spans a merge has pushed past its end.
+@pytest.mark.parametrize(
+    ("change", "saved"),
+    [("merge", False), ("split", False), ("both", False), ("split", True), ("both", True)],
+)
+def test_changing_tokens_after_parsing_never_gives_a_wrong_tree(cued, change, saved):
     doc = cued(TEXT + TEXT)
     before = parse_strings(doc)
     if change != "merge":
@@ -127,7 +138,7 @@ def test_changing_tokens_after_parsing_never_gives_a_wrong_tree(cued, change, re
     if change != "split":
         with doc.retokenize() as retokenizer:
             retokenizer.merge(doc[12:14])
-    sentences = list(reload(doc).sents)
+    sentences = list((through_docbin(doc) if saved else doc).sents)
     assert sentences[0]._.parse_string == before[0]
     with pytest.raises(NotParsedError, match="Parse it again"):
         _ = sentences[1]._.parse_string
@@ -178,7 +189,8 @@ def test_two_parsers_live_side_by_side(load_tiny, cued):
     assert sentence._.paper_parse_string != sentence._.parse_string
 
 
-def test_another_packages_extension_is_not_clobbered():
+def test_another_packages_extension_is_not_clobbered(request):
+    request.addfinalizer(lambda: Span.remove_extension("taken_labels"))
     Span.set_extension("taken_labels", getter=lambda span: "theirs")
     nlp = spacy.blank("en")
     with pytest.warns(HeadsupWarning, match="prefix"):
@@ -222,9 +234,7 @@ def test_pipe_calls_the_error_handler(load_tiny):
     assert seen[0][0] == "headsup_parser" and "dependency parser" in seen[0][1]
 
 
-def test_parsing_adds_few_strings_to_the_vocabulary(cued):
-    def marks():
-        return {string for string in cued.vocab.strings if string.startswith("headsup:")}
-
-    cued(SAMPLE_TEXT)
-    assert marks() and all(len(mark) <= len("headsup:1:phrase:0.000") for mark in marks())
+def test_parsing_adds_only_a_bounded_set_of_strings_to_the_vocabulary(load_tiny):
+    strings = load_tiny()(SAMPLE_TEXT).vocab.strings
+    marks = [string for string in strings if string.startswith("headsup:")]
+    assert marks and all(len(mark) <= len("headsup:1:phrase:0.000") for mark in marks)

@@ -56,6 +56,8 @@ def test_a_package_and_a_docbin_open_offline_in_a_fresh_process(load_tiny, tmp_p
     DocBin(docs=[nlp(TEXTS[0])]).to_disk(tmp_path / "docs.spacy")
     (tmp_path / "out").mkdir()
     package(tmp_path / "saved", tmp_path / "out", name="tiny", version="1", create_sdist=False)
+    built = tmp_path / "out" / "en_tiny-1"
+    shutil.copy(built / "meta.json", built / "en_tiny")  # As the package's setup.py does.
     script = f"""
 import json, spacy, spacy.tokens
 [saved] = spacy.tokens.DocBin().from_disk("{tmp_path}/docs.spacy").get_docs(spacy.blank("en").vocab)
@@ -65,7 +67,7 @@ print(json.dumps(found + [[s._.parse_string for s in en_tiny.load()(saved.text).
 """
     environment = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
     printed = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=tmp_path / "out" / "en_tiny-1", env=environment
+        [sys.executable, "-c", script], cwd=built, env=environment
     )
     assert json.loads(printed) == [parse_strings(nlp(TEXTS[0]))] * 2
 

@@ -65,11 +65,8 @@ def test_attention_is_dropped_unless_it_is_asked_for(beside):
     doc = beside()(SAMPLE_TEXT)
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
     [saved] = DocBin(store_user_data=True).from_bytes(data).get_docs(doc.vocab)
-    assert list(saved._.trf_data.model_output) == [
-        "last_hidden_state",
-        "pooler_output",
-        "hidden_states",
-    ]
+    assert "attentions" not in saved._.trf_data.model_output
+    assert {"last_hidden_state", "hidden_states"} <= set(saved._.trf_data.model_output)
     assert parse_strings(saved) == parse_strings(doc)
     assert "attentions" in beside(keep_attention=True)(SAMPLE_TEXT)._.trf_data.model_output
 

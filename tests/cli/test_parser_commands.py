@@ -1,0 +1,90 @@
+import json
+import shutil
+
+import pytest
+import spacy
+
+from spacy_headsup.attention.ranking import HeadRanking
+from tests.support import DEMO_TREES, SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
+
+
+def as_json(*arguments):
+    result = headsup(*arguments, "--json")
+    assert result.status == 0, result.err
+    return json.loads(result.out)
+
+
+def test_a_ranking_goes_from_rank_to_parse(tiny_encoder, tmp_path):
+    encoder, file = ("--encoder", tiny_encoder), tmp_path / "ranking.json"
+    unranked = headsup("parse", SAMPLE_FILE, *encoder)
+    assert unranked.status == 1 and "headsup rank" in unranked.err
+    assert headsup("rank", SAMPLE_FILE, *encoder, "--output", file).status == 0
+    assert HeadRanking.load(file).made_from["text"] == "sample.txt"
+    parsed = headsup("parse", SAMPLE_FILE, *encoder, "--ranking", file)
+    assert len(parsed.out.splitlines()) == 23
+
+
+def test_saved_trees_score_as_the_parser_does(tiny_pipeline, tmp_path):
+    trees = tmp_path / "trees.mrg"
+    parsed = as_json("evaluate", DEMO_TREES, "--pipeline", tiny_pipeline, "--output", trees)
+    saved = as_json("evaluate", DEMO_TREES, "--predicted", trees, "--compare", DEMO_TREES)
+    keys = ["sentences", "sentence_f1", "corpus_f1"]
+    assert [saved[key] for key in keys] == [parsed[key] for key in keys]
+    assert saved["compared"]["sentence_f1"] == 100 and saved["compared"]["p_value"] < 0.01
+
+
+def test_the_report_says_what_it_counts(tiny_pipeline):
+    options = "--pipeline", tiny_pipeline, "--control", "--remove-punctuation"
+    printed = headsup("evaluate", DEMO_TREES, *options).out
+    for part in ["Sentence F1", "no attention control", "right branching", "removed before"]:
+        assert part in printed
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text.replace("mayor", "major"), "major"),
+        (lambda t: t[: t.rindex("\n(")], "line 22"),
+    ],
+)
+def test_other_tokens_or_another_count_are_an_error(tmp_path, change, message):
+    (tmp_path / "other.mrg").write_text(change(DEMO_TREES.read_text()))
+    result = headsup("evaluate", DEMO_TREES, "--predicted", tmp_path / "other.mrg")
+    assert result.status == 1 and message in result.err
+
+
+def test_fit_goes_from_text_and_trees_to_a_labelling_pipeline(tiny_encoder, tmp_path):
+    options = "--encoder", tiny_encoder, "--effort", "quick", "--output", tmp_path / "parser"
+    assert headsup("fit", SAMPLE_FILE, "--trees", DEMO_TREES, *options).status == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["parser"]
+    assert "(NP" in headsup("parse", SAMPLE_FILE, "--pipeline", tmp_path / "parser").out
+
+
+def test_a_fit_that_dies_while_saving_leaves_the_earlier_pipeline(
+    tiny_pipeline, tmp_path, monkeypatch
+):
+    folder = shutil.copytree(tiny_pipeline, tmp_path / "parser")
+    before = parse_strings(spacy.load(folder)(SAMPLE_TEXT))
+
+    def die(*arguments):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(HeadRanking, "save", die)
+        options = "--pipeline", folder, "--method", "heads", "--output", folder
+        assert headsup("fit", SAMPLE_FILE, *options).status != 0
+    assert parse_strings(spacy.load(folder)(SAMPLE_TEXT)) == before
+
+
+def test_fit_never_replaces_a_folder_of_other_things(tmp_path):
+    (tmp_path / "thesis.txt").write_text("Years of work.")
+    result = headsup("fit", SAMPLE_FILE, "--output", tmp_path)
+    assert result.status == 1 and (tmp_path / "thesis.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("suite", "ratio"), [("parser", "cued_ratio"), ("scaling", "ten_times_the_text_ratio")]
+)
+def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(tiny_encoder, suite, ratio):
+    figures = as_json("benchmark", "--encoder", tiny_encoder, "--suite", suite, "--sentences", 5)
+    assert figures["sentences"] == 5 and figures[ratio] > 0

@@ -1,0 +1,45 @@
+"""The package as a user gets it: built, and installed outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import nltk
+import pytest
+
+from tests.support import ROOT
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_the_installed_command_prints_trees(tmp_path, route):
+    source, target = tmp_path / "source", tmp_path / "site"
+    junk = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "spacy_headsup", source / "spacy_headsup", ignore=junk)
+    for name in ["pyproject.toml", "setup.py", "README.md", "LICENSE"]:
+        shutil.copy(ROOT / name, source)
+    pip = sys.executable, "-m", "pip", "--quiet"
+    if route == "wheel":
+        run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+        [package] = tmp_path.glob("*.whl")
+    else:
+        git = "git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.com"
+        run(*git, "init", "--quiet"), run(*git, "add", "."), run(*git, "commit", "-m", "Test")
+        package = f"git+{source.as_uri()}"
+    run(*pip, "install", "--no-deps", "--target", target, package)
+
+    def files(folder):
+        found = (file for file in (folder / "spacy_headsup").rglob("*") if file.is_file())
+        return {file.relative_to(folder) for file in found if "__pycache__" not in file.parts}
+
+    assert files(target) == files(ROOT)
+    environment = {**os.environ, "PYTHONPATH": str(target)}
+    command = target / "bin" / "headsup", "parse", "-"
+    printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
+    leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]
+    assert leaves == [["Dogs", "bark", "."], ["Cats", "purr", "."]]
+    assert list(target.rglob("*.nbi")), "The installed copy ran, and cached its compiled charts."

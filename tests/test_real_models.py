@@ -1,0 +1,75 @@
+"""The few tests that need a pretrained model."""
+
+import json
+
+import nltk
+import pytest
+import spacy
+
+from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
+
+FERRY = "The old ferry left the harbour before dawn."
+
+
+def phrases(doc):
+    return {span.text for span in doc.spans["constituents"]}
+
+
+@pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
+@pytest.mark.parametrize(
+    "config",
+    [
+        {},
+        {"method": "refined"},
+        {"method": "refined", "int8": True},
+        {"encoder": "FacebookAI/xlm-roberta-base"},
+        {"encoder": "google-bert/bert-base-cased"},
+        {"encoder": "google-bert/bert-base-multilingual-cased"},
+    ],
+    ids=str,
+)
+def test_what_ships_works_with_no_set_up(config):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_parser", config=config)
+    assert {"The old ferry", "the harbour", "before dawn"} <= phrases(nlp(FERRY))
+
+
+@pytest.mark.filterwarnings("ignore:The text has only")
+def test_gpt2_is_ranked_and_parses():
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("headsup_parser", config={"encoder": "openai-community/gpt2"})
+    parser.fit([SAMPLE_TEXT], progress=False)
+    assert_whole_trees(doc := nlp(FERRY))
+    assert "the harbour" in phrases(doc)
+
+
+@pytest.mark.parametrize(("method", "floor"), [("heads", 37), ("cued", 62), ("refined", 69)])
+def test_accuracy_on_a_sample_of_the_tuning_file(shared_data, method, floor):
+    gold = shared_data / "en_masc" / "dev.mrg"
+    result = headsup("evaluate", gold, "--method", method, "--sample", 150, "--json")
+    assert json.loads(result.out)["sentence_f1"] > floor
+
+
+def test_a_whole_address_reads_back_with_the_right_leaves(shared_data):
+    address = min(
+        (shared_data / "raw_en" / "state_union").iterdir(), key=lambda f: f.stat().st_size
+    )
+    trees = map(nltk.Tree.fromstring, headsup("parse", address).out.splitlines())
+    leaves = "".join(leaf for tree in trees for leaf in tree.leaves())
+    written = "".join(address.read_text("utf-8").split())
+    assert leaves == written.replace("(", "-LRB-").replace(")", "-RRB-")
+
+
+@pytest.mark.parametrize("name", ["en_core_web_sm", "en_core_web_trf"])
+def test_a_trained_pipelines_annotations_are_unchanged(name):
+    nlp = pytest.importorskip(name, reason=f"{name} is not installed").load()
+    before = nlp(SAMPLE_TEXT)
+    nlp.add_pipe("headsup_parser", config={"keep_whole": ["ents", "noun_chunks"]})
+    doc = nlp(SAMPLE_TEXT)
+    assert {**doc.to_json(), "spans": {}} == {**before.to_json(), "spans": {}}
+    assert {key: type(value) for key, value in doc.user_data.items()} == {
+        key: type(value) for key, value in before.user_data.items()
+    }
+    assert_whole_trees(doc)
+    assert "(NN ferry)" in parse_strings(doc)[0]
+    assert {chunk.text for chunk in doc.noun_chunks if len(chunk) > 1} <= phrases(doc)
