@@ -4,6 +4,6 @@ docs/reference.md names what is public. Importing this registers the components 
 """
 
 from .errors import HeadsupError, HeadsupWarning, NonConstituentError, NotParsedError
-from .pipeline import factory, grammar_factory  # noqa: F401
+from .pipeline import factory, grammar_factory, lm_factory  # noqa: F401
 
 __all__ = ["HeadsupError", "HeadsupWarning", "NonConstituentError", "NotParsedError"]

@@ -13,6 +13,7 @@ class Suite(StrEnum):
     parser = "parser"
     scaling = "scaling"
     inside = "inside"
+    rnng = "rnng"
 
 
 def benchmark(
@@ -23,7 +24,7 @@ def benchmark(
         ),
     ] = None,
     suite: Annotated[
-        Suite, typer.Option(help="The parser's speed, its growth with input, or the PCFG chart.")
+        Suite, typer.Option(help="The parser, its growth with input, the PCFG chart or the RNNG.")
     ] = Suite.parser,
     sentences: Annotated[int, typer.Option(min=3, help="How many sentences to time.")] = 500,
     repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of this many.")] = 1,
@@ -37,6 +38,10 @@ def benchmark(
         from .benchmark_inside import run
 
         return run(as_json)
+    if suite is Suite.rnng:
+        from . import benchmark_rnng
+
+        return benchmark_rnng.run(as_json)
     from .benchmark_parser import Bench
 
     nlp, _ = options.load_pipeline(None, lang, gpu=gpu, encoder=encoder, method="heads")

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from ..errors import HeadsupError, HeadsupWarning
-from . import benchmark, convert, evaluate, fit, grammar, parse, rank, view
+from . import benchmark, convert, evaluate, fit, grammar, lm, parse, rank, view
 
 app = typer.Typer(
     name="headsup",
@@ -27,6 +27,7 @@ app.command()(view.view)
 app.command()(convert.convert)
 app.command()(benchmark.benchmark)
 app.add_typer(grammar.app, name="grammar")
+app.add_typer(lm.app, name="lm")
 
 
 def reporting_mistakes(run: Callable[[], Any]) -> Callable[[], None]:

@@ -1,0 +1,52 @@
+"""Which models the two tables need, and where their files lie."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy_headsup.language_models.settings import Kind
+
+TITLES = {"raw": "Raw English text", "craft": "CRAFT"}
+_TREES = {"compound": "compound-PCFG trees", "parser": "the parser's trees", "gold": "gold trees"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One model. It is first trained as `start`, and then fine-tuned as `kind`."""
+
+    corpus: str
+    kind: Kind
+    trees: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.corpus}/{self.kind}" + (f"-{self.trees}" if self.trees else "")
+
+    @property
+    def title(self) -> str:
+        if self.trees is None:
+            return "LSTM"
+        return f"RNNG on {_TREES[self.trees]}" + ", then URNNG" * (self.kind == "urnng")
+
+    @property
+    def start(self) -> "Row":
+        return Row(self.corpus, "rnng" if self.trees else "lstm", self.trees)
+
+    def folder(self, outputs: Path) -> Path:
+        return outputs / "models" / self.name
+
+
+def trees_file(outputs: Path, corpus: str, source: str) -> Path:
+    return outputs / "trees" / f"{corpus}-{source}.mrg"
+
+
+def splits_file(outputs: Path, corpus: str) -> Path:
+    return outputs / "splits" / f"{corpus}.json"
+
+
+def all_rows() -> list[Row]:
+    rows = []
+    for corpus in TITLES:
+        rows.append(Row(corpus, "lstm"))
+        for trees in ("compound", "parser", *(["gold"] if corpus == "craft" else [])):
+            rows += [Row(corpus, "rnng", trees), Row(corpus, "urnng", trees)]
+    return rows

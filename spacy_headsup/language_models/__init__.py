@@ -1,0 +1,18 @@
+"""LSTM, RNNG and URNNG language models: training, perplexity, surprisal and minimal pairs."""
+
+from .fitting import fit
+from .model import LanguageModel, LanguageModelError
+from .pairs import choose_pairs, read_pairs, score_pairs
+from .settings import Recipe, Sampling, preset
+
+__all__ = [
+    "LanguageModel",
+    "LanguageModelError",
+    "Recipe",
+    "Sampling",
+    "choose_pairs",
+    "fit",
+    "preset",
+    "read_pairs",
+    "score_pairs",
+]

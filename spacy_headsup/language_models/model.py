@@ -1,0 +1,179 @@
+"""A language model with its vocabulary: the scores of sentences, and its form on disk."""
+
+import json
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+
+from ..errors import HeadsupError, InputError
+from ..files import PathLike, check_version, expecting_fields, write_bytes
+from ..grammars.grammar import Perplexity
+from ..grammars.settings import MAX_WORDS
+from ..grammars.vocabulary import Vocabulary
+from ..progress import progress_bar
+from ..training import default_device
+from ..trees import Sentence
+from .beam import beam_log_probs
+from .lstm import LSTM
+from .objectives import importance_estimate
+from .rnng import RNNG
+from .settings import Architecture, Sampling, check_counts
+from .words import Words
+
+MODEL_FILE, FORMAT, VERSION = "model.safetensors", "headsup-lm", 1
+DEFAULT_BEAM = 32
+
+_DEFAULT_SAMPLING = Sampling()
+_WORDS_AT_ONCE = 6000
+
+
+class LanguageModelError(HeadsupError):
+    """A language model cannot be trained or used as asked."""
+
+
+def is_scorable(sentence: Sentence) -> bool:
+    return 1 <= len(sentence.word_positions) <= MAX_WORDS
+
+
+def perplexity_of(scored: Sequence[Sentence], log_probs: Sequence[float], given: int) -> Perplexity:
+    """Count the tokens as for every model: each sentence's words, and its end."""
+    if not scored:
+        raise LanguageModelError(f"There is no sentence of 1 to {MAX_WORDS} words to score.")
+    tokens = sum(len(sentence.word_positions) + 1 for sentence in scored)
+    return Perplexity(math.exp(-math.fsum(log_probs) / tokens), tokens, given - len(scored))
+
+
+class LanguageModel:
+    """An LSTM, an RNNG or a URNNG. It reads a sentence's words, and never its punctuation."""
+
+    def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+        self.architecture, self.vocabulary = architecture, vocabulary
+        network = (LSTM if architecture.kind == "lstm" else RNNG)(architecture, len(vocabulary))
+        self.network: LSTM | RNNG = network.to(default_device()).eval()
+
+    @torch.no_grad()
+    def log_probs(
+        self,
+        sentences: Sequence[Sentence],
+        sampling: Sampling = _DEFAULT_SAMPLING,
+        *,
+        same_noise: bool = False,
+        verbose: bool = False,
+    ) -> list[float]:
+        """Return log p(words, end): exact for an LSTM, and by importance sampling for an RNNG.
+
+        A sentence's trees are drawn with random numbers of its own or, with `same_noise`, with
+        the same ones for all. That makes the difference between two like sentences less noisy.
+        """
+        if not all(map(is_scorable, sentences)):
+            raise LanguageModelError(f"A sentence must have 1 to {MAX_WORDS} words to be scored.")
+        encoded = [tuple(self.vocabulary.encode(sentence.words)) for sentence in sentences]
+        # Sorted, sentences that start alike share a batch, and with it their stacks.
+        distinct = sorted(set(encoded), key=lambda words: (len(words), words))
+        network, found = self.network, dict[tuple[int, ...], float]()
+        with progress_bar(description="Scoring", total=len(distinct), show=verbose) as bar:
+            for batch in _batches(distinct, 1 if isinstance(network, LSTM) else sampling.samples):
+                if isinstance(network, LSTM):
+                    scores = network(batch).sum(1)
+                else:
+                    scores = _estimate(network, batch, sampling, same_noise)
+                found.update(zip(batch, scores.tolist(), strict=True))
+                bar.update(len(batch))
+        return [found[words] for words in encoded]
+
+    def perplexity(
+        self,
+        sentences: Sequence[Sentence],
+        sampling: Sampling = _DEFAULT_SAMPLING,
+        *,
+        verbose: bool = False,
+    ) -> Perplexity:
+        """Return the perplexity. Sentences without a word, or with too many, are skipped."""
+        scored = list(filter(is_scorable, sentences))
+        log_probs = self.log_probs(scored, sampling, verbose=verbose)
+        return perplexity_of(scored, log_probs, len(sentences))
+
+    @torch.no_grad()
+    def surprisals(self, sentence: Sentence, *, beam: int = DEFAULT_BEAM) -> list[float]:
+        """Return each word's surprisal in nats, and then that of the sentence's end."""
+        check_counts(beam=beam)
+        words = self.vocabulary.encode(sentence.words)
+        if not words:
+            raise LanguageModelError("A sentence must have a word to be scored.")
+        if isinstance(self.network, LSTM):
+            return (-self.network([words])[0]).tolist()
+        surprisals: list[float] = []
+        # The stacks are copied at every word, so a runaway sentence starts them afresh.
+        for start in range(0, len(words), MAX_WORDS):
+            piece = beam_log_probs(self.network, words[start : start + MAX_WORDS], beam)
+            surprisals[start:] = (-piece).clamp(min=0).tolist()
+        return surprisals
+
+    def to_bytes(self) -> bytes:
+        record = asdict(self.architecture), self.vocabulary.terminals[1:]
+        text = json.dumps(
+            {"format": FORMAT, "version": VERSION, "architecture": record[0], "words": record[1]}
+        )
+        tensors = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
+        tensors["description"] = torch.tensor(list(text.encode()), dtype=torch.uint8)
+        return safetensors.torch.save(tensors)
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: PathLike = "language model") -> "LanguageModel":
+        try:
+            tensors = safetensors.torch.load(data)
+            record = json.loads(tensors.pop("description").numpy().tobytes())
+        except (safetensors.SafetensorError, KeyError, ValueError) as error:
+            raise InputError(source, f"not a {FORMAT} file ({error}).") from error
+        check_version(source, record, FORMAT, VERSION)
+        with expecting_fields(source, FORMAT), torch.random.fork_rng():
+            model = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
+            model.network.load_state_dict(tensors)
+        return model
+
+    def save(self, folder: PathLike) -> None:
+        """Write the model into a folder, as one file."""
+        write_bytes(Path(folder, MODEL_FILE), self.to_bytes())
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "LanguageModel":
+        """Read what `save` or `headsup lm train` wrote."""
+        if (path := Path(folder, MODEL_FILE)).is_file():
+            return cls.from_bytes(path.read_bytes(), path)
+        advice = "`headsup lm train` makes one, or finishes a stopped run."
+        raise InputError(folder, f"there is no {MODEL_FILE} here. {advice}")
+
+
+def _batches(by_length: Sequence[tuple[int, ...]], samples: int) -> Iterator[list[tuple[int, ...]]]:
+    batch: list[tuple[int, ...]] = []
+    for words in by_length:
+        # A chart of spans costs about as much a word as a sample does for every 8 words.
+        if batch and len(batch) * len(words) * (samples + len(words) // 8) > _WORDS_AT_ONCE:
+            yield batch
+            batch = []
+        batch.append(words)
+    if batch:
+        yield batch
+
+
+def _estimate(
+    rnng: RNNG, batch: Sequence[Words], sampling: Sampling, same_noise: bool
+) -> torch.Tensor:
+    noise = np.zeros((len(batch), sampling.samples, max(map(len, batch)) - 1))
+    for row, words in enumerate(batch):
+        seed = zlib.crc32(f"{sampling.seed} {'' if same_noise else words}".encode())
+        drawn = np.random.default_rng(seed).random((len(words) - 1, sampling.samples))
+        noise[row, :, : len(words) - 1] = drawn.T
+    # Many samples of a long sentence are taken a part at a time, to bound the memory.
+    parts = np.array_split(noise, math.ceil(noise[0].size / _WORDS_AT_ONCE) or 1, axis=1)
+    sums = [
+        importance_estimate(rnng, batch, part, sampling.temperature) + math.log(part.shape[1])
+        for part in parts
+    ]
+    return torch.stack(sums).logsumexp(0) - math.log(sampling.samples)

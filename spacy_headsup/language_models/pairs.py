@@ -1,0 +1,153 @@
+"""Minimal pairs: reading them, and how often a model prefers the grammatical sentence."""
+
+import math
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..corpus.records import Lookahead, Record, same_name
+from ..corpus.tables import read_table
+from ..errors import InputError
+from ..files import PathLike, list_files, read_lines
+from ..grammars.settings import MAX_WORDS
+from ..grammars.vocabulary import UNKNOWN_ID, Vocabulary
+from ..trees import Sentence, is_word
+from .model import LanguageModel
+from .settings import Sampling
+
+COLUMNS = ("grammatical", "ungrammatical")
+
+_SUFFIXES = (".tsv", ".csv", ".tsv.gz", ".csv.gz")
+_Z_95 = 1.96
+
+
+class Pair(NamedTuple):
+    """Two sentences' words, without punctuation."""
+
+    construction: str
+    grammatical: tuple[str, ...]
+    ungrammatical: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """One construction's pairs to score, of `total`. `unknown` had a word that the model lacks."""
+
+    pairs: Sequence[Pair]
+    total: int
+    unknown: int
+
+
+def read_pairs(
+    path: PathLike,
+    tokenise: Callable[[str], Iterable[str]] = str.split,
+    encoding: str | None = None,
+) -> list[Pair]:
+    """Read a table, or a folder's tables, with the columns `grammatical` and `ungrammatical`.
+
+    Without a column `construction`, the file's name is the construction. `tokenise` splits a
+    stretch of text that has no white space.
+    """
+    files = list_files(path)
+    if Path(path).is_dir():
+        files = [file for file in files if file.name.lower().endswith(_SUFFIXES)]
+
+    @cache
+    def words_in(chunk: str) -> list[str]:
+        return [token for token in tokenise(chunk) if is_word(token)]
+
+    pairs = []
+    for file in files:
+        for line, construction, *texts in _rows(file, encoding):
+            good, bad = (tuple(w for c in text.split() for w in words_in(c)) for text in texts)
+            for column, words in zip(COLUMNS, (good, bad), strict=True):
+                if not 1 <= len(words) <= MAX_WORDS:
+                    problem = f"the {column} sentence has {len(words)} words."
+                    raise InputError(file, f"{problem} It needs 1 to {MAX_WORDS}.", line)
+            pairs.append(Pair(construction.strip() or file.name.split(".")[0], good, bad))
+    if not pairs:
+        raise InputError(path, f"there are no pairs here, in a table ({', '.join(_SUFFIXES)}).")
+    return pairs
+
+
+def _rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, str, str]]:
+    no_header = f"the header must name the columns {' and '.join(COLUMNS)}, once each."
+    lines = Lookahead(read_lines(file, encoding), len)
+    list(lines.head(200))  # A file that cannot be read says so here, and not as a bad header.
+    names: list[list[str]] = []
+    try:
+        for row in read_table(str(file), lines, COLUMNS[0], "\t"):
+            if not isinstance(row, Record):
+                raise InputError(file, row.reason, row.line)
+            cells = row.fields or {}
+            names = names or [
+                [name for name in cells if same_name(name, wanted)]
+                for wanted in ("construction", COLUMNS[1])
+            ]
+            if len(names[1]) != 1:
+                raise InputError(file, no_header)
+            construction = cells[names[0][0]] if names[0] else ""
+            yield row.line, construction, row.text, cells[names[1][0]]
+    except InputError as error:
+        if "there is no column" in error.problem:  # Its advice is about another command's option.
+            raise InputError(file, no_header) from error
+        raise
+
+
+def choose_pairs(
+    pairs: Iterable[Pair], vocabulary: Vocabulary, most: int | None = 100, seed: int = 0
+) -> dict[str, Chosen]:
+    """Return for each construction a seeded sample of the pairs whose words are all known."""
+    is_known = cache(lambda word: vocabulary.encode([word]) != [UNKNOWN_ID])
+    grouped: dict[str, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        grouped[pair.construction].append(pair)
+    chosen = {}
+    for name, own in sorted(grouped.items()):
+        known = sorted(p for p in own if all(map(is_known, p.grammatical + p.ungrammatical)))
+        sample = random.Random(f"{seed}/{name}").sample(known, min(most or len(known), len(known)))
+        chosen[name] = Chosen(sample, len(own), len(own) - len(known))
+    return chosen
+
+
+def score_pairs(
+    model: LanguageModel, chosen: dict[str, Chosen], sampling: Sampling, *, verbose: bool = False
+) -> dict[str, Any]:
+    """Return the accuracy over all the pairs, and under "constructions" that of each.
+
+    A pair is right if its grammatical sentence is the likelier. A tie is wrong.
+    """
+    texts = list({words for own in chosen.values() for _, *both in own.pairs for words in both})
+    sentences = [Sentence.from_tokens(words) for words in texts]
+    log_probs = model.log_probs(sentences, sampling, same_noise=True, verbose=verbose)
+    scores = dict(zip(texts, log_probs, strict=True))
+
+    def figures(groups: Sequence[Chosen]) -> dict[str, Any]:
+        right = [scores[good] > scores[bad] for own in groups for _, good, bad in own.pairs]
+        return {
+            "accuracy": 100 * sum(right) / len(right) if right else None,
+            "interval": wilson_interval(sum(right), len(right)) if right else None,
+            "scored": len(right),
+            "unknown": sum(own.unknown for own in groups),
+            "total": sum(own.total for own in groups),
+        }
+
+    each = {name: figures([own]) for name, own in chosen.items()}
+    return {**figures(list(chosen.values())), "constructions": each}
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    """Return the 95% interval of an accuracy, from 0 to 100."""
+    centre, widened = right + _Z_95**2 / 2, total + _Z_95**2
+    reach = _Z_95 * math.sqrt(right * (total - right) / total + _Z_95**2 / 4)
+    return max(100 * (centre - reach) / widened, 0.0), min(100 * (centre + reach) / widened, 100.0)
+
+
+def accuracy_text(figures: dict[str, Any]) -> str:
+    if figures["accuracy"] is None:
+        return "none scored"
+    return "{:.1f} ({:.1f}–{:.1f})".format(figures["accuracy"], *figures["interval"])

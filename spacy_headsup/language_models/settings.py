@@ -1,0 +1,98 @@
+"""What a language model is made of, how it is trained and sampled, and the named presets."""
+
+import math
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args
+
+from ..errors import ConfigError
+from ..grammars.settings import MAX_WORDS
+from ..training import TrainingSettings
+
+Kind = Literal["lstm", "rnng", "urnng"]
+
+
+def check_counts(**counts: object) -> None:
+    for name, count in counts.items():
+        if not isinstance(count, int) or count < 1:
+            raise ConfigError(f"{name} must be a whole number above 0, not {count!r}.")
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """`size` is the width of embeddings and states. An LSTM has no inference network."""
+
+    kind: Kind
+    size: int = 128
+    layers: int = 1
+    inference_size: int = 64
+    dropout: float = 0.2
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise ConfigError(f"kind must be lstm, rnng or urnng, not {self.kind!r}.")
+        check_counts(size=self.size, layers=self.layers, inference_size=self.inference_size)
+        if not 0 <= self.dropout < 1:
+            raise ConfigError(f"dropout must be at least 0 and below 1, not {self.dropout}.")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How p(sentence) is estimated: from trees of the inference network, flattened by heat."""
+
+    samples: int = 50
+    temperature: float = 2.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_counts(samples=self.samples)
+        if not 0 < self.temperature < math.inf:
+            raise ConfigError(f"temperature must be above 0, not {self.temperature}.")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a training run but its data. `samples` is a URNNG's trees a sentence."""
+
+    architecture: Architecture
+    training: TrainingSettings
+    vocabulary_size: int = 5000
+    min_count: int = 2
+    max_words: int = 40
+    samples: int = 4
+
+    def __post_init__(self) -> None:
+        check_counts(vocabulary_size=self.vocabulary_size, max_words=self.max_words)
+        if self.max_words > MAX_WORDS:
+            raise ConfigError(f"max_words must be at most {MAX_WORDS}, not {self.max_words}.")
+        if self.samples < 2:
+            raise ConfigError("samples must be 2 or more: each tree's baseline is the others'.")
+
+    def changed(self, **changes: Any) -> "Recipe":
+        """Return a copy with other values, here or in a part. None changes nothing."""
+        parts = {"architecture": self.architecture, "training": self.training, "": self}
+        owners = {field.name: key for key, part in parts.items() for field in fields(part)}
+        recipe = self
+        for name, value in changes.items():
+            if name not in owners:
+                raise ConfigError(f"A recipe has no setting called {name}.")
+            if value is not None:
+                key, change = owners[name], {name: value}
+                change = {key: replace(getattr(recipe, key), **change)} if key else change
+                recipe = replace(recipe, **change)
+        return recipe
+
+
+def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False) -> Recipe:
+    """Return the "cpu" recipe, or the "paper" one with the sizes of Kim et al. 2019."""
+    training = TrainingSettings(5, 32, 8e-3, max_gradient_norm=5.0, schedule="linear")
+    recipe = Recipe(Architecture(kind), training)
+    if name == "paper":
+        recipe = Recipe(Architecture(kind, 650, 2, 256, 0.5), training, 10_000, 1, 80, 8).changed(
+            epochs=18, batch_size=16, learning_rate=1e-3, schedule="plateau"
+        )
+    elif name != "cpu":
+        raise ConfigError(f"There is no preset {name!r}. Choose cpu or paper.")
+    if fine_tuning:
+        rate = recipe.training.learning_rate / 10
+        return recipe.changed(epochs=1 if name == "cpu" else 10, learning_rate=rate)
+    return recipe
