@@ -47,7 +47,7 @@ def parse(
     outputs: Path,
     sentences: Annotated[int, typer.Option(help="For each language. 0: all.")] = 800,
     max_words: int = 40,
-    methods: Methods = "heads,cued",
+    methods: Methods = "heads,refined",
     ranking: Annotated[Path | None, typer.Option(help="English heads. Default: shipped.")] = None,
     only: Annotated[str, typer.Option(help="A pattern of files, such as 'en-*'.")] = "*",
 ) -> None:
@@ -83,7 +83,7 @@ def train(
     outputs: Path,
     preset: str = "cpu",
     small_epochs: Annotated[int, typer.Option(help="For small corpora. 0: the preset's.")] = 6,
-    methods: Methods = "heads,cued",
+    methods: Methods = "heads,refined",
     seeds: Seeds = 3,
     only: Only = "*",
 ) -> None:
@@ -112,7 +112,7 @@ def train(
 def evaluate(
     data: Path,
     outputs: Path,
-    methods: Methods = "heads,cued",
+    methods: Methods = "heads,refined",
     seeds: Seeds = 3,
     only: Only = "*",
 ) -> None:

@@ -1,4 +1,11 @@
-from collections.abc import Mapping
+import statistics
+from collections.abc import Mapping, Sequence
+
+
+def mean_and_spread(values: Sequence[float]) -> str:
+    """Return the mean and, for several values, their standard deviation."""
+    spread = f" ± {statistics.stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{statistics.mean(values):.1f}{spread}"
 
 
 def markdown_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:

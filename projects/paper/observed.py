@@ -15,7 +15,7 @@ from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.refine.counts import CueCounts
 from spacy_headsup.refine.learned import Learned
 from spacy_headsup.training import default_device
-from spacy_headsup.trees import GoldTree
+from spacy_headsup.trees import GoldTree, Sentence
 
 
 @lru_cache(maxsize=1)
@@ -37,30 +37,32 @@ class Observed:
     def shipped(self) -> Learned:
         return Learned().with_shipped(self.encoder.identity, self.corpus.language, "refined")
 
-    def counts(self, gold: Sequence[GoldTree]) -> CueCounts:
-        """Return the shipped counts or, where there are none, counts on these trees' words."""
-        return self.shipped.cues or CueCounts.count(tree.sentence for tree in gold)
+    def counts(self, sentences: Iterable[Sentence]) -> CueCounts:
+        """Return the shipped counts or, where there are none, counts on these sentences."""
+        return self.shipped.cues or CueCounts.count(sentences)
 
     def all_heads(
-        self, gold: Sequence[GoldTree], layers: Sequence[int] = (), rank: bool = False
+        self, sentences: Sequence[Sentence], layers: Sequence[int] = (), rank: bool = False
     ) -> list[Observation]:
         return observe_all_heads(
             self.encoder,
-            [tree.sentence for tree in gold],
+            sentences,
             layers=layers,
             rank=rank,
             store=self.store,
             progress=f"{self.corpus.name}, {self.encoder.name}",
         )
 
-    def with_best_heads(
-        self, gold: Sequence[GoldTree], layers: Sequence[int] = ()
-    ) -> list[Observation]:
+    def with_best_heads(self, gold: Sequence[GoldTree]) -> list[Observation]:
         """Return what the default parser sees: the shipped ranking's top heads."""
         assert self.shipped.ranking is not None
         heads = self.shipped.ranking.best()
-        return [seen.with_heads(heads) for seen in self.all_heads(gold, layers)]
+        return [seen.with_heads(heads) for seen in self.all_heads(sentences_of(gold))]
+
+
+def sentences_of(gold: Iterable[GoldTree]) -> list[Sentence]:
+    return [tree.sentence for tree in gold]
 
 
 def score(gold: Sequence[GoldTree], observations: Iterable[Observation], decode: Decoder) -> Scores:
-    return score_trees(assemble_trees([tree.sentence for tree in gold], observations, decode), gold)
+    return score_trees(assemble_trees(sentences_of(gold), observations, decode), gold)

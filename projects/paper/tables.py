@@ -9,7 +9,7 @@ from typing import Any
 import typer
 from corpora import Corpus, licensed_corpora, open_corpora
 from markdown_tables import markdown_table
-from observed import Observed, score
+from observed import Observed, score, sentences_of
 
 from spacy_headsup.attention.dev_baselines import choose_on_trees, heads_by_tree_cost
 from spacy_headsup.attention.ensemble import merge_trees, rank_heads
@@ -30,8 +30,8 @@ class Run:
     def __init__(self, observed: Observed, sample: int, tuning_sample: int) -> None:
         self.identity = observed.encoder.identity
         self.tuning, self.test = observed.corpus.tuning(tuning_sample), observed.corpus.test(sample)
-        self.seen_tuning = observed.all_heads(self.tuning, rank=True)
-        self.seen_test = observed.all_heads(self.test)
+        self.seen_tuning = observed.all_heads(sentences_of(self.tuning), rank=True)
+        self.seen_test = observed.all_heads(sentences_of(self.test))
         self.ranking = rank_heads(self.seen_tuning, self.identity)
         self.fixed_k = min(PAPER_FIXED_K, self.identity.heads)
 

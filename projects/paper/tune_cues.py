@@ -10,7 +10,7 @@ import numpy as np
 import torch
 import typer
 from corpora import open_corpora
-from observed import Observed
+from observed import Observed, sentences_of
 
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.refine.cues import WEIGHTS, cue_charts
@@ -27,7 +27,7 @@ STEPS, BATCH, NUDGE = 300, 150, 0.5
 
 def examples(observed: Observed, sample: int | None) -> list[tuple[np.ndarray, np.ndarray, float]]:
     gold = observed.corpus.tuning(sample)
-    counts, rows = observed.counts(observed.corpus.tuning()), []
+    counts, rows = observed.counts(sentences_of(observed.corpus.tuning())), []
     for seen in observed.with_best_heads(gold):
         tree = gold[seen.piece.index].tree
         if len(seen.sentence) == len(tree) and 3 <= len(seen.sentence.words) <= 40:

@@ -1,0 +1,167 @@
+title: "spacy-headsup"
+description: "The papers' tables and ours. docs/reproducing.md explains each step and variable."
+
+vars:
+  # A folder with the open data. Empty: download it.
+  data_folder: ""
+  # Your own licensed treebanks.
+  ptb: ""
+  spmrl: ""
+  encoders: "FacebookAI/roberta-base,google-bert/bert-base-cased,openai-community/gpt2"
+  multilingual_encoders: "FacebookAI/xlm-roberta-base,google-bert/bert-base-multilingual-cased"
+  # Sentences of each file. 0: all.
+  sample: 1000
+  tuning_sample: 300
+  methods_sample: 0
+  grammar_sentences: 800
+  # "cpu", or "paper" for the papers' sizes.
+  preset: "cpu"
+  # Passes over a small corpus. 0: the preset's.
+  small_epochs: 6
+
+directories: ["outputs"]
+
+workflows:
+  demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
+  all: [data, methods, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
+  paper: [data, tables]
+  grammars: [data, rank, parse, train, evaluate]
+  language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
+  shipped: [data, ship-rankings, ship-cues, ship-scorers]
+
+commands:
+  - name: demo-rank
+    help: "Rank RoBERTa's heads on a small text of our own."
+    script:
+      - "python -m spacy_headsup rank projects/demo/text.txt --output outputs/demo/ranking.json"
+    deps: ["projects/demo/text.txt"]
+    outputs: ["outputs/demo/ranking.json"]
+
+  - name: demo-parse
+    help: "Parse the words of the sample trees with that ranking."
+    script:
+      - "python -m spacy_headsup parse projects/demo/trees.mrg --ranking outputs/demo/ranking.json --output outputs/demo/parsed.mrg"
+    deps: ["projects/demo/trees.mrg", "outputs/demo/ranking.json"]
+    outputs: ["outputs/demo/parsed.mrg"]
+
+  - name: demo-evaluate
+    help: "Score the parses. The sample trees are model-labelled, so this is not a result."
+    script:
+      - "python -m spacy_headsup evaluate projects/demo/trees.mrg --predicted outputs/demo/parsed.mrg --output outputs/demo/scored.mrg"
+    deps: ["projects/demo/trees.mrg", "outputs/demo/parsed.mrg"]
+    outputs: ["outputs/demo/scored.mrg"]
+
+  - name: demo-grammar
+    help: "Train a small neural PCFG on the parses, and draw its analysis."
+    script:
+      - "python -m spacy_headsup grammar train outputs/demo/parsed.mrg --from trees --nonterminals 6 --preterminals 10 --batch-size 4 --epochs 10 --restart --output outputs/demo/grammar"
+      - "python -m spacy_headsup grammar analyse outputs/demo/grammar projects/demo/trees.mrg"
+    deps: ["projects/demo/trees.mrg", "outputs/demo/parsed.mrg"]
+    outputs: ["outputs/demo/grammar/grammar.safetensors", "outputs/demo/grammar/analysis/index.html"]
+
+  - name: data
+    help: "Get the open treebanks and the raw text."
+    script:
+      - "python projects/paper/get_data.py assets '--data-folder=${vars.data_folder}'"
+    deps: ["projects/paper/sources.json"]
+    outputs: ["assets"]
+
+  - name: methods
+    help: "Score the control, heads, cued, refined and learn on every treebank."
+    script:
+      - "python projects/paper/methods.py measure assets outputs/store outputs/methods --sample ${vars.methods_sample} '--ptb=${vars.ptb}' '--spmrl=${vars.spmrl}'"
+      - "python projects/paper/methods.py report outputs/methods"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/methods/methods.md", "outputs/methods/learning.svg"]
+
+  - name: tables
+    help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
+    script:
+      - "python projects/paper/tables.py assets outputs/store outputs/paper '--encoders=${vars.encoders}' '--multilingual-encoders=${vars.multilingual_encoders}' --sample ${vars.sample} --tuning-sample ${vars.tuning_sample} '--ptb=${vars.ptb}' '--spmrl=${vars.spmrl}'"
+    deps: ["assets"]
+    outputs: ["outputs/paper/tables.md", "outputs/paper/tables.json", "outputs/paper/figure_1.svg"]
+
+  - name: rank
+    help: "Rank heads on the words of the grammars' English training text."
+    script:
+      - "python -m spacy_headsup rank assets/en_craft/train.mrg --max-sentences 300 --output outputs/grammars/ranking.json"
+    deps: ["assets/en_craft/train.mrg"]
+    outputs: ["outputs/grammars/ranking.json"]
+
+  - name: parse
+    help: "Parse the grammars' training text."
+    script:
+      - "python projects/grammars/workflow.py parse assets outputs/grammars --ranking outputs/grammars/ranking.json --sentences ${vars.grammar_sentences}"
+    deps: ["assets", "outputs/grammars/ranking.json"]
+    outputs: ["outputs/grammars/trees"]
+
+  - name: train
+    help: "Train the PCFGs, on those trees and on raw text."
+    script:
+      - "python projects/grammars/workflow.py train assets outputs/grammars --preset ${vars.preset} --small-epochs ${vars.small_epochs}"
+    deps: ["assets", "outputs/grammars/trees"]
+    outputs: ["outputs/grammars/models/en/treebank-neural-0/grammar.safetensors"]
+
+  - name: evaluate
+    help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
+    script:
+      - "python projects/grammars/workflow.py evaluate assets outputs/grammars"
+    deps: ["assets", "outputs/grammars/models/en/treebank-neural-0/grammar.safetensors", "outputs/grammars/trees"]
+    outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
+
+  - name: pairs
+    help: "Get the minimal pairs."
+    script:
+      - "python projects/language_models/get_pairs.py outputs/pairs '--data-folder=${vars.data_folder}'"
+    deps: ["projects/language_models/pairs.json"]
+    outputs: ["outputs/pairs"]
+
+  - name: lm-trees
+    help: "Split the language models' text, and parse it."
+    script:
+      - "python projects/language_models/workflow.py split assets outputs/lm"
+      - "python projects/language_models/workflow.py parse outputs/lm --int8"
+    deps: ["assets"]
+    outputs: ["outputs/lm/splits", "outputs/lm/trees"]
+
+  - name: lm-train
+    help: "Train the LSTM, the RNNGs and the URNNGs."
+    script:
+      - "python projects/language_models/workflow.py train outputs/lm --preset ${vars.preset}"
+    deps: ["outputs/lm/splits", "outputs/lm/trees"]
+    outputs: ["outputs/lm/models"]
+
+  - name: lm-evaluate
+    help: "Write the talk's table of language models."
+    script:
+      - "python projects/language_models/workflow.py evaluate outputs/pairs outputs/lm"
+    deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
+    outputs: ["outputs/lm/talk.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
+
+  - name: ship-rankings
+    help: "Remake the rankings in the package."
+    script:
+      - "python projects/shipped/make_rankings.py assets/raw_en spacy_headsup/data/rankings"
+    deps: ["assets/raw_en"]
+    outputs: ["spacy_headsup/data/rankings"]
+
+  - name: ship-cues
+    help: "Remake the English cue counts in the package."
+    script:
+      - "python projects/shipped/make_cues.py assets/raw_en spacy_headsup/data/en/cues.json"
+    deps: ["assets/raw_en"]
+    outputs: ["spacy_headsup/data/en/cues.json"]
+
+  - name: ship-scorers
+    help: "Remake the span scorers in the package."
+    script:
+      - "python projects/shipped/make_scorers.py assets/raw_en outputs/store spacy_headsup/data outputs/scorers"
+    deps: ["assets/raw_en", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
+    outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
+
+  - name: ablation
+    help: "Score the English scorer's other seeds, and its recipe with parts left out."
+    script:
+      - "python projects/paper/ablation.py assets outputs/store outputs/scorers outputs/ablation.md"
+    deps: ["assets", "outputs/scorers"]
+    outputs: ["outputs/ablation.md"]

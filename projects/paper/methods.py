@@ -1,0 +1,195 @@
+"""Score our own methods on every treebank, beside the no-attention control and the ceiling."""
+
+import json
+import random
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import typer
+from corpora import licensed_corpora, open_corpora
+from markdown_tables import markdown_table, mean_and_spread
+from observed import Observed, sentences_of
+
+from spacy_headsup.attention.observations import assemble_trees
+from spacy_headsup.cli.main import reporting_mistakes
+from spacy_headsup.evaluation import baseline_scores, score_trees
+from spacy_headsup.files import write_text
+from spacy_headsup.refine.control import control_trees
+from spacy_headsup.refine.few_shot import learn_from_trees
+from spacy_headsup.refine.fitting import MAX_COUNTED_SENTENCES
+from spacy_headsup.refine.learned import Learned
+from spacy_headsup.refine.parser import Parser
+from spacy_headsup.refine.scorer import SpanScorer, default_layers
+from spacy_headsup.refine.self_training import THOROUGH, SelfTraining
+from spacy_headsup.render.curves import plot_learning_curves
+from spacy_headsup.trees import GoldTree, Sentence, Tree
+from spacy_headsup.trees.sampling import sample_sentences
+
+SIZES, DRAWS, TUNING_SAMPLE = (10, 50, 200), 3, 300
+CHANGED_SAMPLE = 500
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def recased(change: Callable[[str], str]) -> Callable[[GoldTree], Sentence]:
+    return lambda gold: Sentence(tuple(map(change, gold.tree.tokens)), gold.spaces)
+
+
+CHANGES: dict[str, Callable[[GoldTree], Sentence]] = {
+    "as written": lambda gold: gold.sentence,
+    "no punctuation": lambda gold: gold.without_punctuation().sentence,
+    "lower case": recased(str.lower),
+    "capitals": recased(str.upper),
+}
+
+
+class Test:
+    """Some gold trees, and what the encoder sees of their words."""
+
+    def __init__(
+        self, observed: Observed, gold: Sequence[GoldTree], change: str = "as written"
+    ) -> None:
+        self.identity, self.gold = observed.encoder.identity, gold
+        self.sentences = list(map(CHANGES[change], gold))
+        self.seen = observed.all_heads(self.sentences, default_layers(self.identity))
+
+    def parse(self, method: str, learned: Learned) -> list[Tree]:
+        if method == "control":
+            return control_trees(self.sentences, learned.cues)
+        parser = Parser(method, "dynamic", learned, self.identity)
+        seen = (observation.with_heads(parser.heads) for observation in self.seen)
+        return assemble_trees(self.sentences, seen, parser.decode)
+
+    def f1(self, trees: Sequence[Tree]) -> float:
+        return score_trees(trees, self.gold).sentence_f1
+
+    def precision_by_confidence(self, trees: Sequence[Tree]) -> list[float]:
+        nodes = []
+        for tree, gold in zip(trees, self.gold, strict=True):
+            scored, wanted = tree.select(gold.is_scored), gold.scored.inner_spans()
+            confidence = {node.span: node.confidence for node in scored.nodes}
+            nodes += [(confidence[span], span in wanted) for span in sorted(scored.inner_spans())]
+        correct = [is_correct for _, is_correct in sorted(nodes, key=lambda node: node[0])]
+        return [100 * float(quartile.mean()) for quartile in np.array_split(correct, 4)]
+
+
+def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
+    """Do what `fit` does on the test file's words, and repeat its last stage with other seeds."""
+    ranking, _, start = observed.shipped
+    identity, words = observed.encoder.identity, observed.corpus.test()
+    sample = sample_sentences(sentences_of(words), MAX_COUNTED_SENTENCES)
+    counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
+    training = SelfTraining.on(seen, counts, ranking.best(), identity, start, progress=True)
+    [(scorer, trees)] = deque(training.rounds(THOROUGH, seed=0), maxlen=1)
+    others = [training.distil(trees, seed) for seed in range(1, DRAWS)]
+    return Learned(ranking, counts, scorer), [scorer, *others]
+
+
+def few_shot(observed: Observed, test: Test, start: Learned, size: int) -> dict[str, list[float]]:
+    pool, scores = observed.corpus.tuning(TUNING_SAMPLE), []
+    for seed in range(DRAWS):
+        given = Test(observed, random.Random(seed).sample(pool, min(size, len(pool))))
+        scorer = learn_from_trees(given.seen, given.gold, test.identity, start.scorer, seed=seed)
+        scores.append(score_trees(test.parse("refined", start._replace(scorer=scorer)), test.gold))
+    return {
+        "f1": [score.sentence_f1 for score in scores],
+        "labelled": [score.labelled_f1 for score in scores],
+    }
+
+
+def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
+    corpus, shipped = observed.corpus, observed.shipped
+    test, is_english = Test(observed, corpus.test(sample)), corpus.language == "en"
+    learned, scorers = (shipped, [shipped.scorer]) if is_english else fitted(observed)
+    trees = {method: test.parse(method, learned) for method in ("control", "heads", "cued")}
+    refined = [test.parse("refined", learned._replace(scorer=scorer)) for scorer in scorers]
+    trivial = {name: scores.sentence_f1 for name, scores in baseline_scores(test.gold).items()}
+    learnt = {size: few_shot(observed, test, learned, size) for size in SIZES}
+    f1 = {
+        "Left-branching": [trivial["left_branching"]],
+        "Right-branching": [trivial["right_branching"]],
+        "No-attention control": [test.f1(trees["control"])],
+        "`heads`": [test.f1(trees["heads"])],
+        "`cued`": [test.f1(trees["cued"])],
+        "`refined`": list(map(test.f1, refined)),
+        **{f"`learn`, {size} trees": learnt[size]["f1"] for size in SIZES},
+        "Best binary tree": [trivial["best_binary"]],
+    }
+    changed = {}
+    for change in CHANGES if is_english else ():
+        other = Test(observed, corpus.test(min(sample or CHANGED_SAMPLE, CHANGED_SAMPLE)), change)
+        methods = "control", "heads", "cued", "refined"
+        changed[change] = {method: other.f1(other.parse(method, learned)) for method in methods}
+    return {
+        "sentences": len(test.gold),
+        "f1": f1,
+        "labelled": {f"`learn`, {size} trees": learnt[size]["labelled"] for size in SIZES},
+        "precision_by_confidence": {
+            "cued": test.precision_by_confidence(trees["cued"]),
+            "refined": test.precision_by_confidence(refined[0]),
+        },
+        "changed_text": changed,
+    }
+
+
+@app.command()
+def measure(
+    data: Path,
+    store: Path,
+    output: Path,
+    sample: int = 0,
+    only: str = "",
+    ptb: str = "",
+    spmrl: str = "",
+) -> None:
+    """Write a JSON file for each treebank, or for those in --only. A sample of 0 means all."""
+    for corpus in [*licensed_corpora(ptb, spmrl), *open_corpora(data)]:
+        if not only or corpus.name in only.split(","):
+            figures = measure_corpus(Observed(corpus, store), sample)
+            write_text(output / f"{corpus.name}.json", json.dumps(figures))
+
+
+@app.command()
+def report(output: Path) -> None:
+    """Lay out all that has been measured, as Markdown and a plot."""
+    order = [corpus.name for corpus in open_corpora(output)]
+    files = sorted(output.glob("*.json"), key=lambda f: [*order, f.stem].index(f.stem))
+    found = {file.stem: json.loads(file.read_text("utf-8")) for file in files}
+
+    def by_corpus(key: str) -> dict[str, dict[str, str]]:
+        rows = dict.fromkeys(row for figures in found.values() for row in figures[key])
+        return {row: {c: mean_and_spread(f[key][row]) for c, f in found.items()} for row in rows}
+
+    quartiles = ["Lowest quarter", "Second", "Third", "Highest"]
+    tables = {
+        "Sentence F1": {
+            "Sentences": {name: f"{figures['sentences']:,}" for name, figures in found.items()},
+            **by_corpus("f1"),
+        },
+        "Labelled corpus F1": by_corpus("labelled"),
+        "Precision by confidence": {
+            f"{name}, `{method}`": dict(zip(quartiles, values, strict=True))
+            for name, figures in found.items()
+            for method, values in figures["precision_by_confidence"].items()
+        },
+        f"Changed text ({CHANGED_SAMPLE} sentences at most)": {
+            f"{name}, {change}": row
+            for name, figures in found.items()
+            for change, row in figures["changed_text"].items()
+        },
+    }
+    sections = (f"## {title}\n\n{markdown_table(rows)}" for title, rows in tables.items())
+    write_text(output / "methods.md", "\n".join(sections))
+    rows = {0: "`refined`", **{size: f"`learn`, {size} trees" for size in SIZES}}
+    curves = {
+        name: {size: float(np.mean(figures["f1"][row])) for size, row in rows.items()}
+        for name, figures in found.items()
+    }
+    plot_learning_curves(curves, output / "learning.svg")
+
+
+if __name__ == "__main__":
+    reporting_mistakes(app)()
