@@ -1,0 +1,109 @@
+import gzip
+import json
+import pickle
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from spacy_headsup.errors import InputError
+from spacy_headsup.language_models import read_pairs
+from spacy_headsup.trees import to_brackets
+from tests.language_models.support import tiny_recipe, toy_trees
+from tests.support import ROOT
+
+PROJECT = ROOT / "projects" / "language_models"
+CASES = {"past": [("no dog saw ada", "the dog saw ada", "a dog saw ada")]}
+TABLE = (
+    "construction\tcase\tgrammatical\tungrammatical\tintrusive\n"
+    "npi\tpast\tno dog saw ada\ta dog saw ada\tthe dog saw ada\n"
+)
+
+
+@pytest.fixture
+def script(monkeypatch):
+    """Load a script's names. Other workflows have modules of the same names, so none is kept."""
+    monkeypatch.syspath_prepend(PROJECT)
+    local = {file.stem for file in PROJECT.parent.glob("*/*.py")}
+    outer = {name: sys.modules.pop(name) for name in local & set(sys.modules)}
+    yield lambda name: runpy.run_path(str(PROJECT / f"{name}.py"))
+    for name in local:
+        sys.modules.pop(name, None)
+    sys.modules.update(outer)
+
+
+def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(script, tmp_path):
+    get_pairs, home = script("get_pairs"), tmp_path / "host" / "pairs"
+    (home / "templates").mkdir(parents=True)
+    (home / "templates" / "npi.pickle").write_bytes(pickle.dumps(CASES, protocol=2))
+    git = ["git", "-C", home, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "Add"], ["rev-parse", "HEAD"]):
+        commit = subprocess.run([*git, *step], check=True, capture_output=True, text=True).stdout
+    sums = {"npi": get_pairs["checksum"](TABLE.splitlines())}
+    known = {"credit": "", "repository": "pairs", "commit": commit.strip(), "folder": "templates"}
+    (source := tmp_path / "pairs.json").write_text(json.dumps(known | {"sha256": sums}))
+
+    get_pairs["main"](tmp_path / "syneval", host=home.parent.as_uri(), source=source)
+    table = tmp_path / "syneval" / "npi.tsv.gz"
+    assert gzip.decompress(table.read_bytes()).decode() == TABLE
+    get_pairs["main"](tmp_path / "copy", str(tmp_path), source=source)
+    assert read_pairs(tmp_path / "copy") == read_pairs(table)
+
+    table.write_bytes(gzip.compress(TABLE.replace("ada", "bo").encode()))
+    with pytest.raises(InputError, match="do not match their checksum"):
+        get_pairs["main"](tmp_path / "other", str(tmp_path), source=source)
+    assert not (tmp_path / "other").exists()
+    with pytest.raises(InputError, match="holds other files"):
+        get_pairs["main"](home, str(tmp_path), source=source)
+
+
+def test_a_pickle_with_a_class_is_refused(script, tmp_path):
+    (tmp_path / "npi.pickle").write_bytes(pickle.dumps({"past": [Path("a")]}))
+    with pytest.raises(InputError, match="asks for pathlib"):
+        script("get_pairs")["pickle_lines"](tmp_path / "npi.pickle")
+
+
+def test_the_shared_pairs_match_the_checksums(script, shared_data, tmp_path):
+    script("get_pairs")["main"](tmp_path / "pairs", str(shared_data))
+    assert len(list((tmp_path / "pairs").iterdir())) == 22
+
+
+def test_whole_documents_are_held_out(script, shared_data):
+    parts = script("splits")["raw_documents"](shared_data / "raw_en")
+    files = [file for own in parts.values() for file in own]
+    assert len(set(files)) == len(files) == 123 + 59 + 2
+    assert (len(parts["dev"]), len(parts["test"])) == (9, 18)
+
+
+def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
+    trees, data, outputs = toy_trees(200), tmp_path / "data", tmp_path / "out"
+    texts = [f"inaugural/{n}.txt" for n in range(20)] + [
+        "onestopenglish/adv.txt",
+        "onestopenglish/ele.txt",
+    ]
+    contents = {f"raw_en/{name}": f"{' '.join(trees[n].tokens)}." for n, name in enumerate(texts)}
+    contents["en_craft/train.mrg"] = "\n".join(map(to_brackets, trees[:100]))
+    contents["en_craft/dev.mrg"] = "\n".join(map(to_brackets, trees[100:120]))
+    contents["pairs.tsv"] = "grammatical\tungrammatical\nthe dog\tdog the\n"
+    for name, text in contents.items():
+        (data / name).parent.mkdir(parents=True, exist_ok=True)
+        (data / name).write_text(text)
+
+    steps = script("workflow")
+    steps["split"](data, outputs, craft_sentences=16)
+    steps["parse"](outputs, pipeline=tiny_pipeline, grammar_epochs=1)
+    with mock.patch(
+        "spacy_headsup.language_models.preset", lambda _, kind, **__: tiny_recipe(kind)
+    ):
+        steps["train"](outputs)
+    steps["evaluate"](data / "pairs.tsv", outputs, samples=2)
+    figures = json.loads((outputs / "language_models.json").read_text())
+    for corpus, table, models in (("raw", "talk.md", 5), ("craft", "craft.md", 7)):
+        assert [row.get("epochs") for row in figures[corpus]] == [None] * 2 + [[1, 1]] * models
+        assert len({row["tokens"] for row in figures[corpus]}) == 1
+        text = (outputs / table).read_text("utf-8")
+        assert all(f"{row['title']} | {row['perplexity']:.1f}" in text for row in figures[corpus])
+    assert "| pairs | 1 / 0 / 1 |" in (outputs / "constructions.md").read_text("utf-8")
