@@ -80,7 +80,7 @@ def split(
     data: Path,
     outputs: Path,
     sentences: Annotated[int, typer.Option(help="Of raw text, to train on.")] = 15_000,
-    craft_sentences: int = 2500,
+    craft_sentences: int = 5000,
     held_out: Annotated[int, typer.Option(help="Most sentences to report on.")] = 1000,
     max_words: int = 16,
 ) -> None:
@@ -100,7 +100,7 @@ def parse(
     pipeline: Annotated[str, typer.Option(help="A saved parser. Default: shipped.")] = "",
     int8: Annotated[bool, typer.Option(help="Faster, on a CPU only.")] = False,
     preset: Preset = "cpu",
-    grammar_epochs: Annotated[int, typer.Option(help="0: the preset's.")] = 2,
+    grammar_epochs: Annotated[int, typer.Option(help="0: the preset's.")] = 0,
     only: Only = "*",
 ) -> None:
     """Parse the training sentences: with a compound PCFG induced on them, and with the parser."""

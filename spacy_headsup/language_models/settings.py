@@ -69,7 +69,8 @@ class Recipe:
 
     def changed(self, **changes: Any) -> "Recipe":
         """Return a copy with other values, here or in a part. None changes nothing."""
-        parts = {"architecture": self.architecture, "training": self.training, "": self}
+        parts: dict[str, Any] = {"architecture": self.architecture, "training": self.training}
+        parts[""] = self
         owners = {field.name: key for key, part in parts.items() for field in fields(part)}
         recipe = self
         for name, value in changes.items():
