@@ -27,7 +27,7 @@ workflows:
   paper: [data, tables]
   grammars: [data, rank, parse, train, evaluate]
   language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
-  shipped: [data, ship-rankings, ship-cues, ship-scorers]
+  shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
 
 commands:
   - name: demo-rank
@@ -120,7 +120,7 @@ commands:
     help: "Split the language models' text, and parse it."
     script:
       - "python projects/language_models/workflow.py split assets outputs/lm"
-      - "python projects/language_models/workflow.py parse outputs/lm --int8"
+      - "python projects/language_models/workflow.py parse outputs/lm --int8 --preset ${vars.preset}"
     deps: ["assets"]
     outputs: ["outputs/lm/splits", "outputs/lm/trees"]
 
@@ -136,7 +136,7 @@ commands:
     script:
       - "python projects/language_models/workflow.py evaluate outputs/pairs outputs/lm"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
-    outputs: ["outputs/lm/talk.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
+    outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 
   - name: ship-rankings
     help: "Remake the rankings in the package."

@@ -67,6 +67,17 @@ def save_tiny_encoder(folder, *, seed=0, layers=3, model_type="roberta"):
     return str(folder)
 
 
+def all_trees(start, end):
+    if end - start == 1:
+        return [[]]
+    return [
+        [(start, end), *left, *right]
+        for split in range(start + 1, end)
+        for left in all_trees(start, split)
+        for right in all_trees(split, end)
+    ]
+
+
 def parse_strings(doc):
     return [sentence._.parse_string for sentence in doc.sents if sentence.text.strip()]
 

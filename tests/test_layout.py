@@ -7,7 +7,17 @@ from tests.support import ROOT
 PACKAGE = ROOT / "spacy_headsup"
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    *("errors", "files", "progress", "trees", "corpus", "evaluation", "charts", "attention"),
+    *(
+        "errors",
+        "files",
+        "weights",
+        "progress",
+        "trees",
+        "corpus",
+        "evaluation",
+        "charts",
+        "attention",
+    ),
     *("training", "grammars", "language_models", "refine", "render", "pipeline", "cli"),
 ]
 MODULES = [

@@ -6,6 +6,7 @@ import nltk
 import pytest
 import spacy
 
+from spacy_headsup.errors import HeadsupWarning, NotFittedError
 from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
 FERRY = "The old ferry left the harbour before dawn."
@@ -32,6 +33,21 @@ def test_what_ships_works_with_no_set_up(config):
     nlp = spacy.blank("en")
     nlp.add_pipe("headsup_parser", config=config)
     assert {"The old ferry", "the harbour", "before dawn"} <= phrases(nlp(FERRY))
+
+
+def test_the_multilingual_scorer_serves_head_initial_languages_only():
+    nlp = spacy.blank("xx")
+    parser = nlp.add_pipe("headsup_parser", config={"method": "refined"})
+    with pytest.warns(HeadsupWarning, match="head-final"):
+        doc = nlp("El viejo barco salió del puerto antes del amanecer.")
+    assert {"El viejo barco", "del puerto", "antes del amanecer"} <= phrases(doc)
+
+    head_final = [f"inu{number} ga , neko{number} wo ." for number in range(100)]
+    assert parser.count_cues(head_final)
+    with pytest.raises(NotFittedError, match="headsup fit"):
+        nlp(head_final[0])
+    parser.learn(["(S (X (N inu) (P ga)) (V hashiru))"], progress=False)
+    assert parser.learned.scorer.made_from["start"] is None
 
 
 @pytest.mark.filterwarnings("ignore:The text has only")

@@ -78,10 +78,10 @@ class Test:
 
 def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
     """Do what `fit` does on the test file's words, and repeat its last stage with other seeds."""
-    ranking, _, start = observed.shipped
     identity, words = observed.encoder.identity, observed.corpus.test()
     sample = sample_sentences(sentences_of(words), MAX_COUNTED_SENTENCES)
     counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
+    ranking, _, start = observed.shipped.suiting(counts)
     training = SelfTraining.on(seen, counts, ranking.best(), identity, start, progress=True)
     [(scorer, trees)] = deque(training.rounds(THOROUGH, seed=0), maxlen=1)
     others = [training.distil(trees, seed) for seed in range(1, DRAWS)]

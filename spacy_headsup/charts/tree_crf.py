@@ -28,7 +28,10 @@ class TreeCRF:
         starts, ends = torch.from_numpy(trees).to(self.scores.device).unbind(-1)
         rows = torch.arange(len(trees), device=self.scores.device)[:, None, None]
         totals = (self.scores[rows, starts, ends] * (ends > 0)).sum(-1)
-        return totals - self._differentiable(span_marginals)[:, None]
+        return totals - self.log_partition()[:, None]
+
+    def log_partition(self) -> Float[Tensor, " batch"]:
+        return self._differentiable(span_marginals)
 
     def entropy(self) -> Float[Tensor, " batch"]:
         return self._differentiable(_entropy)

@@ -12,6 +12,7 @@ from . import options
 class Suite(StrEnum):
     parser = "parser"
     scaling = "scaling"
+    fit = "fit"
     inside = "inside"
     rnng = "rnng"
 
@@ -46,7 +47,8 @@ def benchmark(
 
     nlp, _ = options.load_pipeline(None, lang, gpu=gpu, encoder=encoder, method="heads")
     bench = Bench(nlp, source, sentences, repeats)
-    figures = bench.against_forward_pass() if suite is Suite.parser else bench.scaling()
+    suites = {Suite.parser: bench.parsing, Suite.scaling: bench.scaling, Suite.fit: bench.fitting}
+    figures = suites[suite]()
     if as_json:
         print(json.dumps(figures))
     else:

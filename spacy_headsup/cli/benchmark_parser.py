@@ -4,6 +4,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..pipeline.factory import PARSER_FACTORY
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences
 from ..progress import progress_bar
+from ..refine.fitting import EFFORTS
 from ..refine.learned import SHIPPED
 from ..refine.parser import METHODS
 from ..trees import Sentence
@@ -38,7 +40,7 @@ class Bench:
         self.sentences = list(islice(cycle(sample), size))
         self.texts = [sentence.text for sentence in self.sentences]
         # This compiles the charts, and gives an encoder without a ranking one to be timed with.
-        self._rank(self.sentences[:8])
+        self._fit(self.sentences[:8])
 
     def _seconds(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, float]:
         """Take turns, so that a busy spell of the machine falls on all jobs alike."""
@@ -53,16 +55,16 @@ class Bench:
         self.parser.configure(**settings)
         deque(self.nlp.pipe(texts), maxlen=0)
 
-    def _rank(self, sentences: Sequence[Sentence]) -> None:
+    def _fit(self, sentences: Sequence[Sentence], method: str = "heads", **options: Any) -> None:
         learned, had_ranking = self.parser.learned, self.parser.ranking is not None
-        self.parser.configure(method="heads", int8=False)
+        self.parser.configure(method=method, int8=False)
         docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
         with warnings.catch_warnings(action="ignore", category=HeadsupWarning):
-            self.parser.fit(docs, max_sentences=len(docs), rerank=True, progress=False)
+            self.parser.fit(docs, max_sentences=len(docs), rerank=True, progress=False, **options)
         if had_ranking:
             self.parser.learned = learned
 
-    def against_forward_pass(self) -> dict[str, Any]:
+    def _against_forward_pass(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, Any]:
         encoder = self.parser.encoder
         # The peer gets our own batches, ready-made, so all that we add counts against us.
         batches = [encoder.inputs(batch) for batch in encoder.batches(self.sentences)]
@@ -73,26 +75,40 @@ class Bench:
                 encoder.model(**inputs, output_attentions=True).last_hidden_state.cpu()
 
         forward(batches[:2])
-        jobs: dict[str, Callable[[], Any]] = {"forward": lambda: forward(batches)}
+        seconds = self._seconds({"forward": lambda: forward(batches), **jobs})
+        return {
+            **self._setting(),
+            "forward_sentences_per_second": round(len(self.sentences) / seconds["forward"], 1),
+            **{f"{job}_ratio": round(seconds[job] / seconds["forward"], 2) for job in jobs},
+        }
+
+    def parsing(self) -> dict[str, Any]:
+        jobs: dict[str, Callable[[], Any]] = {}
         variants: dict[str, dict[str, Any]] = {m: {"method": m, "int8": False} for m in METHODS}
-        if encoder.model.device.type == "cpu":
+        if self.parser.encoder.model.device.type == "cpu":
             variants |= {f"{m}_int8": {"method": m, "int8": True} for m in METHODS[1:]}
         for name, settings in variants.items():
             try:
                 self._pipe(self.texts[:8], **settings)
             except NotFittedError:
                 continue
-            jobs[name] = lambda settings=settings: self._pipe(self.texts, **settings)  # type: ignore[misc]
+            jobs[name] = partial(self._pipe, self.texts, **settings)
         # Fitting reads each distinct sentence once, so repeated text would flatter it.
         if self.distinct == len(self.sentences):
-            jobs["ranking"] = lambda: self._rank(self.sentences)
-        seconds = self._seconds(jobs)
+            jobs["ranking"] = lambda: self._fit(self.sentences)
         return {
-            **self._setting(),
-            "forward_sentences_per_second": round(len(self.sentences) / seconds["forward"], 1),
-            **{f"{job}_ratio": round(seconds[job] / seconds["forward"], 2) for job in [*jobs][1:]},
+            **self._against_forward_pass(jobs),
             "charts_times_faster_than_oracle": round(self._against_oracle()),
         }
+
+    def fitting(self) -> dict[str, Any]:
+        if self.distinct < len(self.sentences):
+            raise TooLittleTextError(
+                f"Timing a fit needs {len(self.sentences)} distinct sentences, and the text has "
+                f"{self.distinct}. Give more TEXT, or fewer --sentences."
+            )
+        fit = partial(self._fit, self.sentences, "refined")
+        return self._against_forward_pass({f"fit_{e}": partial(fit, effort=e) for e in EFFORTS})
 
     def _against_oracle(self) -> float:
         self.parser.configure(int8=False)

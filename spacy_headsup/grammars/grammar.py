@@ -1,13 +1,10 @@
 """A PCFG with its vocabulary: the likelihood of sentences, and its form on disk."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import safetensors
-import safetensors.torch
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor
@@ -16,9 +13,10 @@ from torch.nn.utils.rnn import pad_sequence
 from ..charts.inside import RuleScores, log_likelihood
 from ..charts.inside_shapes import shape_log_likelihood
 from ..errors import InputError
-from ..files import PathLike, check_version, expecting_fields, write_bytes
+from ..files import PathLike, write_bytes
 from ..training import default_device
 from ..trees import Sentence
+from ..weights import pack_weights, unpacked_weights
 from .compound import CompoundRules, FullCompoundRules, LexicalCompoundRules, kl_from_prior
 from .corpus import MIN_WORDS, Example
 from .errors import GrammarError
@@ -118,26 +116,12 @@ class Grammar:
         return Perplexity(math.exp(-total / tokens), tokens, len(sentences) - len(examples))
 
     def to_bytes(self) -> bytes:
-        record = {
-            "format": _FORMAT,
-            "version": _VERSION,
-            "architecture": asdict(self.architecture),
-            "words": self.vocabulary.terminals[1:],
-        }
-        # The description is a tensor too, because safetensors reads metadata from files only.
-        description = torch.frombuffer(bytearray(json.dumps(record).encode()), dtype=torch.uint8)
-        weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
-        return safetensors.torch.save({"description": description, **weights})
+        architecture, words = asdict(self.architecture), self.vocabulary.terminals[1:]
+        return pack_weights(self.network, _FORMAT, _VERSION, architecture=architecture, words=words)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: PathLike = "grammar") -> "Grammar":
-        try:
-            weights = safetensors.torch.load(data)
-        except safetensors.SafetensorError as error:
-            raise InputError(source, f"not a {_FORMAT} file ({error}).") from error
-        with expecting_fields(source, _FORMAT), torch.random.fork_rng():
-            record = json.loads(weights.pop("description").numpy().tobytes())
-            check_version(source, record, _FORMAT, _VERSION)
+        with unpacked_weights(data, source, _FORMAT, _VERSION) as (record, weights):
             grammar = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
             grammar.network.load_state_dict(weights)
         return grammar

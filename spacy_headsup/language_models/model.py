@@ -1,6 +1,5 @@
 """A language model with its vocabulary: the scores of sentences, and its form on disk."""
 
-import json
 import math
 import zlib
 from collections.abc import Iterator, Sequence
@@ -8,17 +7,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
 import torch
 
 from ..errors import HeadsupError, InputError
-from ..files import PathLike, check_version, expecting_fields, write_bytes
+from ..files import PathLike, write_bytes
 from ..grammars.grammar import Perplexity
 from ..grammars.settings import MAX_WORDS
 from ..grammars.vocabulary import Vocabulary
 from ..progress import progress_bar
 from ..training import default_device
 from ..trees import Sentence
+from ..weights import pack_weights, unpacked_weights
 from .beam import beam_log_probs
 from .lstm import LSTM
 from .objectives import importance_estimate
@@ -116,25 +115,14 @@ class LanguageModel:
         return surprisals
 
     def to_bytes(self) -> bytes:
-        record = asdict(self.architecture), self.vocabulary.terminals[1:]
-        text = json.dumps(
-            {"format": FORMAT, "version": VERSION, "architecture": record[0], "words": record[1]}
-        )
-        tensors = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
-        tensors["description"] = torch.tensor(list(text.encode()), dtype=torch.uint8)
-        return safetensors.torch.save(tensors)
+        architecture, words = asdict(self.architecture), self.vocabulary.terminals[1:]
+        return pack_weights(self.network, FORMAT, VERSION, architecture=architecture, words=words)
 
     @classmethod
     def from_bytes(cls, data: bytes, source: PathLike = "language model") -> "LanguageModel":
-        try:
-            tensors = safetensors.torch.load(data)
-            record = json.loads(tensors.pop("description").numpy().tobytes())
-        except (safetensors.SafetensorError, KeyError, ValueError) as error:
-            raise InputError(source, f"not a {FORMAT} file ({error}).") from error
-        check_version(source, record, FORMAT, VERSION)
-        with expecting_fields(source, FORMAT), torch.random.fork_rng():
+        with unpacked_weights(data, source, FORMAT, VERSION) as (record, weights):
             model = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
-            model.network.load_state_dict(tensors)
+            model.network.load_state_dict(weights)
         return model
 
     def save(self, folder: PathLike) -> None:

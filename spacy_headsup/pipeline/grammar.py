@@ -1,19 +1,18 @@
 """The `headsup_grammar` component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 
 from ..errors import ConfigError, NotFittedError, NotParsedError
 from ..files import PathLike
 from ..grammars import Grammar, label, parse
 from ..grammars.parsing import check_decoding
+from .batched import BatchedPipe
 from .encoders import make_forks_safe
 from .extensions import register_extensions
 from .sentences import placed_sentences, set_sentence_starts
@@ -38,7 +37,7 @@ class GrammarSettings:
             raise ConfigError(f"mode must be one of {', '.join(MODES)}, not {self.mode!r}.")
 
 
-class HeadsupGrammar(Pipe):
+class HeadsupGrammar(BatchedPipe):
     """Parse with a trained PCFG, or put its symbols on the trees that a Doc already has."""
 
     def __init__(
@@ -64,19 +63,6 @@ class HeadsupGrammar(Pipe):
     @grammar.setter
     def grammar(self, grammar: Grammar | PathLike) -> None:
         self._grammar = grammar if isinstance(grammar, Grammar) else Grammar.load(grammar)
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in minibatch(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
 
     def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         """Return each Doc's trees, and leave the Docs as they are."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -13,16 +12,14 @@ from ..files import PathLike
 from ..language_models import LanguageModel
 from ..language_models.settings import check_counts
 from ..trees import Sentence
+from .batched import BatchedPipe
 from .encoders import make_forks_safe
 from .lm_stored import Scored, register_extensions, store_surprisals
 from .sentences import placed_sentences, set_sentence_starts
 
 
-class HeadsupLM(Pipe):
-    """Give each word its surprisal, and each sentence its log probability.
-
-    Sentences are scored one by one, so `Pipe.pipe`, which calls the error handler, serves as is.
-    """
+class HeadsupLM(BatchedPipe):
+    """Give each word its surprisal, and each sentence its log probability."""
 
     def __init__(
         self, name: str, folder: str | None, beam: int, spans_key: str, prefix: str
@@ -45,10 +42,6 @@ class HeadsupLM(Pipe):
             raise NotFittedError(f"{self.name} has no language model. {advice}")
         self._loaded = LanguageModel.load(self.folder)
         return self._loaded
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
 
     def predict(self, docs: Sequence[Doc]) -> list[list[Scored]]:
         """Return each Doc's scored sentences, and leave the Docs as they are."""

@@ -15,7 +15,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..errors import HeadsupError, HeadsupWarning, NotParsedError
 from .sentences import PlacedSentence, is_leaf, place_sentence
-from .stored import _checksum
+from .stored import token_checksum
 
 DEFAULT_KEY = "surprisals"
 
@@ -43,7 +43,7 @@ def store_surprisals(doc: Doc, sentences: Iterable[Scored], key: str, prefix: st
 
 
 def _mark(placed: PlacedSentence, prefix: str) -> str:
-    return f"{_VERSION}{_checksum(placed.sentence.tokens)}:{prefix}"
+    return f"{_VERSION}{token_checksum(placed.sentence.tokens)}:{prefix}"
 
 
 def _find_group(doc: Doc, prefix: str) -> SpanGroup:

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import srsly
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -29,11 +28,12 @@ from ..files import (
 )
 from ..refine import fitting
 from ..refine.learned import Learned
-from ..refine.parser import Parser
+from ..refine.parser import Parser, lacks_cues
 from ..trees import GoldTree, Sentence, Span, Tree
 from ..trees.tree import span_within
 from ..trees.treebank import gold_from_nltk
 from . import encoders, upstream
+from .batched import BatchedPipe
 from .extensions import register_extensions
 from .sentences import PlacedSentence, placed_sentences, set_sentence_starts
 from .settings import Settings, default_encoder
@@ -41,12 +41,10 @@ from .stored import PlacedTree, store_trees, stored_trees
 
 FORMAT, VERSION = "headsup-parser", 1
 
-# Enough tokens to fill batches of like length, and few enough to keep memory flat.
-_BUFFERED_TOKENS = 20_000
 _DUMMY_TEXT = ["x", "y", "z"]
 
 
-class HeadsupParser(Pipe):
+class HeadsupParser(BatchedPipe):
     """Give every sentence a constituency tree."""
 
     def __init__(
@@ -111,19 +109,6 @@ class HeadsupParser(Pipe):
         ranking = ranking if isinstance(ranking, HeadRanking) else HeadRanking.load(ranking)
         self.encoder.identity.check_architecture(ranking.encoder, "ranking")
         self.learned = self.learned._replace(ranking=ranking)
-
-    def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _buffers(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
 
     def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         """Return each Doc's trees, and leave the Docs as they are."""
@@ -199,7 +184,7 @@ class HeadsupParser(Pipe):
 
     def count_cues(self, texts: Iterable[str | Doc]) -> bool:
         """Count cues if the method wants them and has none, and tell whether that was done."""
-        if self.settings.method != "cued" or self._with_shipped().cues is not None:
+        if not lacks_cues(self.settings.method, self._with_shipped()):
             return False
         self.learned = self.learned._replace(cues=fitting.count_cues(self._sentences(texts)))
         return self.learned.cues is not None
@@ -314,15 +299,3 @@ def _named_spans(doc: Doc, name: str) -> Iterable[Any]:
     if name == "noun_chunks" and not (doc.has_annotation("DEP") or len(doc) == 0):
         raise ConfigError('keep_whole has "noun_chunks", which needs a dependency parser first.')
     return getattr(doc, name) if name in ("ents", "noun_chunks") else doc.spans.get(name, ())
-
-
-def _buffers(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    buffer, tokens = [], 0
-    for doc in docs:
-        buffer.append(doc)
-        tokens += len(doc)
-        if len(buffer) >= most_docs or tokens >= _BUFFERED_TOKENS:
-            yield buffer
-            buffer, tokens = [], 0
-    if buffer:
-        yield buffer

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-
-from spacy.pipeline import Sentencizer
 from typing import Any
 
+from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
 from ..trees import Sentence, is_word

@@ -45,7 +45,7 @@ def _expecting_same_tokens() -> Iterator[None]:
         raise NotParsedError(_CHANGED) from error
 
 
-def _checksum(tokens: Sequence[str]) -> str:
+def token_checksum(tokens: Sequence[str]) -> str:
     return f"{zlib.crc32(chr(0).join(tokens).encode()) & 0xFFFF:04x}"
 
 
@@ -58,7 +58,7 @@ def store_trees(
         for event in tree.walk():
             if isinstance(event, Node):
                 if is_root:
-                    mark = f"{_ROOT}{_checksum(tree.tokens)}:{prefix}"
+                    mark = f"{_ROOT}{token_checksum(tree.tokens)}:{prefix}"
                 else:
                     mark = f"{_PHRASE}{event.confidence:.3f}"
                 spans.append(Span(doc, *placed.doc_range(*event.span), event.label, kb_id=mark))
@@ -109,7 +109,7 @@ def _read_tree(group: SpanGroup, index: int) -> PlacedTree:
         raise NotParsedError(_CHANGED)
     leaves = [token for token in doc[root.start : root.end] if is_leaf(token)]
     tokens, positions = tuple(t.text for t in leaves), tuple(t.i for t in leaves)
-    if not root.kb_id_.startswith(f"{_ROOT}{_checksum(tokens)}:"):
+    if not root.kb_id_.startswith(f"{_ROOT}{token_checksum(tokens)}:"):
         raise NotParsedError(_CHANGED)
     nodes, tags = [Node(0, len(tokens), root.label_)], [t.tag_ or WORD_TAG for t in leaves]
     for following in range(index + 1, len(group)):

@@ -69,6 +69,7 @@ def fit(
     identity, must_rank = encoder.identity, options.rerank or ranking is None
     if method != "heads":
         counts = CueCounts.count(sample) + (counts or CueCounts())
+        scorer = start.suiting(counts).scorer
 
     if method != "refined":
         if must_rank:
@@ -144,10 +145,11 @@ def learn(
     trees = [tree for tree in gold if tree.sentence.words]
     if not any(len(tree.sentence.words) > 1 for tree in trees):
         raise TooLittleTextError("Learning needs at least one tree of two or more words.")
+    sentences, bar = [tree.sentence for tree in trees], "Encoding" if progress else ""
+    start = start.suiting(start.cues or CueCounts.count(sentences))
     if start.scorer is not None:
         encoder.identity.check_architecture(start.scorer.encoder, "span scorer")
     layers = start.scorer.layers if start.scorer else default_layers(encoder.identity)
-    sentences, bar = [tree.sentence for tree in trees], "Encoding" if progress else ""
     seen = observe(encoder, sentences, layers=layers, progress=bar)
     in_order = sorted(
         seen, key=lambda observation: (observation.piece.index, observation.piece.start)

@@ -10,6 +10,7 @@ from .counts import CueCounts
 from .scorer import SpanScorer
 
 SHIPPED = Path(__file__).parent.parent / "data"
+ANY_LANGUAGE = "xx"
 
 _RANKING, _CUES, _SCORER = "ranking.json", "cues.json", "scorer.safetensors"
 
@@ -31,9 +32,14 @@ class Learned(NamedTuple):
         if cues is None and method != "heads":
             cues = _shipped_cues(language)
         if scorer is None and method == "refined":
-            scorers = _shipped_scorers(language)
+            scorers = _shipped_scorers(language) + _shipped_scorers(ANY_LANGUAGE)
             scorer = next((s for s in scorers if encoder.descends_from(s.encoder)), None)
-        return Learned(ranking, cues, scorer)
+        return Learned(ranking, cues, scorer).suiting(cues)
+
+    def suiting(self, text: CueCounts | None) -> "Learned":
+        """Drop a shipped scorer if the text is head-final: they all learnt on English."""
+        is_unsuited = self.scorer and self.scorer.is_as_shipped and text and text.direction < 0
+        return self._replace(scorer=None) if is_unsuited else self
 
     def save(self, folder: Path) -> None:
         for part, name in zip(self, (_RANKING, _CUES, _SCORER), strict=True):

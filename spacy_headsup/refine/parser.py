@@ -17,6 +17,18 @@ from .learned import Learned
 
 METHODS = ("heads", "cued", "refined")
 
+_WITHOUT_CUES = {
+    "cued": "No cues have been counted for this language, so the trees are worse than need be.",
+    "refined": "The shipped scorer learnt on English, and its trees are wrong for a head-final "
+    "language such as Japanese. No cues have been counted to tell which kind this one is.",
+}
+
+
+def lacks_cues(method: str, learned: Learned) -> bool:
+    """Tell whether the method would use counts, if only to check a shipped scorer, and has none."""
+    checks_scorer = method == "refined" and learned.scorer and learned.scorer.is_as_shipped
+    return learned.cues is None and bool(method == "cued" or checks_scorer)
+
 
 class Parser:
     """One method with what it has learned, checked against an encoder."""
@@ -43,13 +55,9 @@ class Parser:
         else:
             encoder.check(learned.ranking.encoder, "ranking")
             self.heads = sorted(learned.ranking.best(k))
-        if method == "cued" and learned.cues is None:
-            warnings.warn(
-                "No cues have been counted for this language, so the trees are worse than they "
-                "could be. Call parser.fit(texts) with a thousand or more raw sentences.",
-                HeadsupWarning,
-                stacklevel=2,
-            )
+        if lacks_cues(method, learned):
+            advice = "Call parser.fit(texts) with a thousand or more raw sentences."
+            warnings.warn(f"{_WITHOUT_CUES[method]} {advice}", HeadsupWarning, stacklevel=2)
 
     def parse(
         self,

@@ -84,6 +84,10 @@ class SpanScorer(nn.Module):
         self.labeller = _Labeller(encoder.width, len(self.labels)) if self.labels else None
         self.eval()
 
+    @property
+    def is_as_shipped(self) -> bool:
+        return "script" in self.made_from
+
     def words(self, batch: Sequence[Features]) -> Float[Tensor, "all_words width"]:
         states = torch.cat([features.states for features in batch]).to(self.layer_mix)
         normalised = functional.layer_norm(states, states.shape[-1:])

@@ -66,10 +66,10 @@ class SelfTraining:
         return deque(self.rounds(plan, seed), maxlen=1)[0][0]
 
     def rounds(
-        self, plan: Sequence[int], seed: int
+        self, plan: Sequence[int], seed: int, teacher: SpanScorer | None = None
     ) -> Iterator[tuple[SpanScorer, list[list[Span]]]]:
         """Yield each round's scorer, and the trees that it was trained on."""
-        scorer, grammars = self.start, 0
+        scorer, grammars = teacher or self.start, 0
         grammar_sums = [np.zeros_like(chart) for chart in self.cued]
         for number, new_grammars in enumerate(plan, 1):
             name = f"Round {number}/{len(plan)}" if self.progress else ""
@@ -80,9 +80,9 @@ class SelfTraining:
             for _ in range(new_grammars):
                 assert scorer is not None
                 layer, grammars = grammars % len(scorer.layers), grammars + 1
-                teacher = GrammarTeacher(layer, 100 * seed + grammars, name and f"{name}, grammar")
+                grammar = GrammarTeacher(layer, 100 * seed + grammars, name and f"{name}, grammar")
                 for total, chart in zip(
-                    grammar_sums, teacher.span_probabilities(self.examples, own), strict=True
+                    grammar_sums, grammar.span_probabilities(self.examples, own), strict=True
                 ):
                     total += chart
             share = _GRAMMAR_SHARE / max(grammars, 1)

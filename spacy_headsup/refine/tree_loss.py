@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..charts.marginals import span_marginals
+from ..charts.tree_crf import TreeCRF
 from ..training import TrainingSettings, train
 from ..trees import Span
 from ..trees.tree import crossing_chart
@@ -21,17 +21,10 @@ def bracket_loss(
     scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]
 ) -> Tensor:
     """Return minus the log probability, per word, that a tree crosses none of its brackets."""
-    charts = scores.detach().cpu().numpy()
-    gradient, loss = np.zeros_like(charts), 0.0
-    for row, (words, spans) in enumerate(zip(lengths, brackets, strict=True)):
-        chart = charts[row, : words + 1, : words + 1].astype(np.float64)
-        free, log_all = span_marginals(chart)
-        bound, log_allowed = span_marginals(chart + _RULED_OUT * crossing_chart(words, spans))
-        gradient[row, : words + 1, : words + 1] = free - bound
-        loss += log_all - log_allowed
-    # The compiled chart has given both value and gradient, so autograd need not trace it.
-    linear = (scores * torch.from_numpy(gradient).to(scores)).sum()
-    return (linear - linear.detach() + loss) / sum(lengths)
+    crossing = np.stack([crossing_chart(scores.shape[1] - 1, spans) for spans in brackets])
+    allowed = scores + _RULED_OUT * torch.from_numpy(crossing).to(scores)
+    log_all, log_allowed = (TreeCRF(each, lengths).log_partition() for each in (scores, allowed))
+    return (log_all - log_allowed).sum() / sum(lengths)
 
 
 def scorer_settings(epochs: int, batch_size: int, rate: float, seed: int) -> TrainingSettings:

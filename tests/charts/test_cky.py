@@ -8,17 +8,7 @@ from hypothesis import strategies as st
 from spacy_headsup.charts.cky import best_tree, span_votes, tree_from_distances
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.evaluation.baselines import split_top_down
-
-
-def all_trees(start, end):
-    if end - start == 1:
-        return [[]]
-    return [
-        [(start, end), *left, *right]
-        for split in range(start + 1, end)
-        for left in all_trees(start, split)
-        for right in all_trees(split, end)
-    ]
+from tests.support import all_trees
 
 
 @given(st.integers(1, 7), st.integers(0, 1000))

@@ -83,7 +83,8 @@ def test_fit_never_replaces_a_folder_of_other_things(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("suite", "ratio"), [("parser", "cued_ratio"), ("scaling", "ten_times_the_text_ratio")]
+    ("suite", "ratio"),
+    [("parser", "cued_ratio"), ("scaling", "ten_times_the_text_ratio"), ("fit", "fit_quick_ratio")],
 )
 def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(tiny_encoder, suite, ratio):
     figures = as_json("benchmark", "--encoder", tiny_encoder, "--suite", suite, "--sentences", 5)

@@ -7,8 +7,8 @@ from spacy_headsup import grammars
 from spacy_headsup.grammars.vocabulary import Vocabulary
 from spacy_headsup.language_models import LanguageModel, preset
 from spacy_headsup.language_models.derivations import closings_of
-from tests.charts.test_cky import all_trees
 from tests.grammar_support import known_grammar
+from tests.support import all_trees
 
 VOCABULARY = Vocabulary(["the", "dog", "dogs", "barks", "bark"])
 

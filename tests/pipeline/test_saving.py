@@ -66,9 +66,7 @@ import en_tiny
 print(json.dumps(found + [[s._.parse_string for s in en_tiny.load()(saved.text).sents]]))
 """
     environment = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=built, env=environment
-    )
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=built, env=environment)
     assert json.loads(printed) == [parse_strings(nlp(TEXTS[0]))] * 2
 
 

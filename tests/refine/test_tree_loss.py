@@ -3,17 +3,7 @@ import torch
 
 from spacy_headsup.refine.tree_loss import bracket_loss
 from spacy_headsup.trees.tree import crosses
-
-
-def all_trees(start, end):
-    if end - start == 1:
-        return [[]]
-    return [
-        [(start, end), *left, *right]
-        for split in range(start + 1, end)
-        for left in all_trees(start, split)
-        for right in all_trees(split, end)
-    ]
+from tests.support import all_trees
 
 
 def plain_loss(chart, words, brackets):

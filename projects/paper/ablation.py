@@ -1,0 +1,42 @@
+"""Score the stages of the shipped English scorer, which projects/shipped/make_scorers.py saves."""
+
+from pathlib import Path
+
+import typer
+from corpora import open_corpora
+from markdown_tables import markdown_table, mean_and_spread
+from methods import CHANGED_SAMPLE, Test
+from observed import Observed
+
+from spacy_headsup.cli.main import reporting_mistakes
+from spacy_headsup.files import write_text
+from spacy_headsup.refine.scorer import SpanScorer
+
+ROWS = {
+    "One round on `cued` trees, 4,000 sentences": "round-1",
+    "Three rounds with grammars: the recipe of `fit`": "round-3",
+    "That recipe without grammars": "no-grammars",
+    "That recipe without attention": "no-attention",
+    "A fourth round, on 12,000 sentences": "more-text",
+    "With degraded copies: shipped": "seed-0",
+    "The same, three seeds of the last stage": "seed-*",
+}
+
+
+def main(data: Path, store: Path, stages: Path, output: Path) -> None:
+    table: dict[str, dict[str, str]] = {row: {} for row in ROWS}
+    for corpus in open_corpora(data)[:2]:
+        observed = Observed(corpus, store)
+        bare = Test(observed, corpus.test(CHANGED_SAMPLE), "no punctuation")
+        tests = {corpus.name: Test(observed, corpus.test()), f"{corpus.name}, no punctuation": bare}
+        for column, test in tests.items():
+            for row, pattern in ROWS.items():
+                scorers = map(SpanScorer.load, sorted(stages.glob(f"{pattern}.safetensors")))
+                learned = (observed.shipped._replace(scorer=scorer) for scorer in scorers)
+                f1 = [test.f1(test.parse("refined", each)) for each in learned]
+                table[row][column] = mean_and_spread(f1) if f1 else "not run"
+    write_text(output, markdown_table(table))
+
+
+if __name__ == "__main__":
+    reporting_mistakes(lambda: typer.run(main))()

@@ -1,0 +1,102 @@
+"""Make the span scorers that ship in the package. They see raw English text and nothing else.
+
+Beside them go the scorers that projects/paper/ablation.py compares: earlier stages, other seeds,
+and the recipe with a part left out.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+from raw_text import DESCRIPTION, raw_sentences
+
+from spacy_headsup.attention.encoder import Encoder
+from spacy_headsup.attention.observations import Observation
+from spacy_headsup.attention.store import observe_all_heads
+from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.refine.learned import ANY_LANGUAGE, Learned
+from spacy_headsup.refine.scorer import Features, SpanScorer, default_layers
+from spacy_headsup.refine.self_training import THOROUGH, SelfTraining
+from spacy_headsup.trees import Sentence, Span
+from spacy_headsup.trees.sampling import sample_sentences
+
+FIRST_SENTENCES, ALL_SENTENCES, SEEDS = 4000, 12_000, 3
+
+Trees = dict[tuple[str, ...], Sequence[Span]]
+
+
+def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """Return copies as transcripts and headlines have them: unpunctuated, or in one case."""
+    bare = [Sentence.from_tokens(sentence.words) for sentence in sentences[:1600]]
+    return [
+        *bare[:800],
+        *(replace(s, tokens=tuple(map(str.lower, s.tokens))) for s in bare[800:]),
+        *(replace(s, tokens=tuple(map(str.upper, s.tokens))) for s in sentences[1600:1900]),
+    ]
+
+
+def key(seen: Observation) -> tuple[str, ...]:
+    return tuple(word.lower() for word in seen.sentence.words)
+
+
+class Student:
+    """An encoder, and the scorers that are trained on it."""
+
+    def __init__(self, language: str, store: Path) -> None:
+        self.encoder, self.store = Encoder.load(default_encoder(language)), store
+        self.identity = self.encoder.identity
+
+    def observe(self, sentences: Sequence[Sentence]) -> list[Observation]:
+        layers = default_layers(self.identity)
+        seen = observe_all_heads(
+            self.encoder, sentences, layers=layers, store=self.store, progress="Encoding"
+        )
+        return [observation for observation in seen if len(observation.sentence.words) > 1]
+
+    def self_training(self, seen: Sequence[Observation], attention: bool = True) -> SelfTraining:
+        ranking, counts, _ = Learned().with_shipped(self.identity, "en", "cued")
+        heads = ranking.best() if attention else ()
+        return SelfTraining.on(seen, counts, heads, self.identity, progress=True)
+
+    def distil(self, seen: Sequence[Observation], trees: Trees, seed: int) -> SpanScorer:
+        known = [observation for observation in seen if key(observation) in trees]
+        training = SelfTraining(list(map(Features.of, known)), (), self.identity, progress=True)
+        scorer = training.distil([trees[key(observation)] for observation in known], seed, "Last")
+        script = "projects/shipped/make_scorers.py"
+        scorer.made_from |= {"script": script, "text": DESCRIPTION, "seed": seed}
+        return scorer
+
+
+def main(raw_text: Path, store: Path, package_data: Path, stages: Path) -> None:
+    sample = sample_sentences(raw_sentences(raw_text), ALL_SENTENCES)
+    english = Student("en", store)
+    first = english.observe(sample[:FIRST_SENTENCES])
+    for number, (teacher, _) in enumerate(english.self_training(first).rounds(THOROUGH, 0), 1):
+        teacher.save(stages / f"round-{number}.safetensors")
+
+    every = first + english.observe(sample[FIRST_SENTENCES:])
+    rounds = english.self_training(every).rounds(THOROUGH[-1:], seed=1, teacher=teacher)
+    [(scorer, spans)] = deque(rounds, maxlen=1)
+    scorer.save(stages / "more-text.safetensors")
+    trees = dict(zip(map(key, every), spans, strict=True))
+
+    every += english.observe(degraded(sample))
+    for seed in range(SEEDS):
+        scorer = english.distil(every, trees, seed)
+        scorer.save(stages / f"seed-{seed}.safetensors")
+        if seed == 0:
+            scorer.save(package_data / "en" / "roberta-base.safetensors")
+            other = Student(ANY_LANGUAGE, store)
+            scorer = other.distil(other.observe(sample[:FIRST_SENTENCES]), trees, seed)
+            scorer.save(package_data / ANY_LANGUAGE / "xlm-roberta-base.safetensors")
+
+    without_grammars = english.self_training(first).run([0] * len(THOROUGH), seed=0)
+    without_grammars.save(stages / "no-grammars.safetensors")
+    without_attention = english.self_training(first, attention=False).run(THOROUGH, seed=0)
+    without_attention.save(stages / "no-attention.safetensors")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,54 @@
+"""The manual's examples run, page by page and in order, on the real encoders."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support import DEMO_TREES, ROOT, SAMPLE_TEXT, headsup
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# These take long or need the open data. Other tests run the same commands on small inputs.
+NOT_RUN = re.compile(r"--workers|benchmark|assets/")
+TEXT = "\n".join(SAMPLE_TEXT.split("\n\n")[:2])
+FILES = {
+    **dict.fromkeys(["novel.txt", "story.txt", "corpus.txt", "crawl/page.txt"], TEXT),
+    **dict.fromkeys(["held_out.txt", "stimuli.txt"], "The ferry left the harbour.\n"),
+    "reviews.csv": "id,body\n1,The soup was cold.\n",
+    "pairs.tsv": "grammatical\tungrammatical\nthe the that\tthat the the\n",
+}
+
+
+@pytest.mark.filterwarnings("ignore::spacy_headsup.HeadsupWarning")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "crawl").mkdir()
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text, "utf-8")
+    for name in ["gold.mrg", "dev.mrg", "few.mrg", "trees.mrg", "predicted.mrg"]:
+        shutil.copy(DEMO_TREES, name)
+    names, printed = {}, ""
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(code, names)
+            printed = capsys.readouterr().out
+        elif language == "text":
+            assert code.split() == printed.split()
+        for line in code.splitlines():
+            if line.startswith("headsup ") and not NOT_RUN.search(line):
+                result = headsup(*shlex.split(line.partition(" > ")[0], comments=True)[1:])
+                assert result.status == 0, f"{line}\n{result.err}"
+    shutil.rmtree(tmp_path / "my_parser", ignore_errors=True)  # It holds a whole encoder.
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
