@@ -25,7 +25,7 @@ def benchmark(
         ),
     ] = None,
     suite: Annotated[
-        Suite, typer.Option(help="The parser, its growth with input, the PCFG chart or the RNNG.")
+        Suite, typer.Option(help="Parsing, its growth, fitting, the PCFG chart or the RNNG.")
     ] = Suite.parser,
     sentences: Annotated[int, typer.Option(min=3, help="How many sentences to time.")] = 500,
     repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of this many.")] = 1,
