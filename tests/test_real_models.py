@@ -7,6 +7,9 @@ import pytest
 import spacy
 
 from spacy_headsup.errors import HeadsupWarning, NotFittedError
+from spacy_headsup.evaluation import score_trees
+from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.trees import read_treebank
 from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
 FERRY = "The old ferry left the harbour before dawn."
@@ -64,6 +67,20 @@ def test_accuracy_on_a_sample_of_the_tuning_file(shared_data, method, floor):
     gold = shared_data / "en_masc" / "dev.mrg"
     result = headsup("evaluate", gold, "--method", method, "--sample", 150, "--json")
     assert json.loads(result.out)["sentence_f1"] > floor
+
+
+def test_a_handful_of_trees_does_not_spoil_the_shipped_scorer(shared_data):
+    gold = read_treebank(shared_data / "en_masc" / "dev.mrg").scorable(max_words=25, sample=105)
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("headsup_parser", config={"method": "refined"})
+
+    def f1():
+        docs = nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold[5:])
+        return score_trees([parser.trees(doc)[0] for doc in docs], gold[5:]).sentence_f1
+
+    before = f1()
+    parser.learn(gold[:5], progress=False)
+    assert f1() > before - 3
 
 
 def test_a_whole_address_reads_back_with_the_right_leaves(shared_data):

@@ -114,3 +114,13 @@ def _train_labeller(
     lengths = [len(words) for words, *_ in targets]
     settings = scorer_settings(epochs, _BATCH_SIZE, 3e-3, seed)
     train(labeller, targets, lengths, batch_loss, settings, description="Labels", verbose=progress)
+    labeller.prior[index[NO_PHRASE]] = _no_phrase_prior(sum(lengths))
+
+
+def _no_phrase_prior(words: int) -> float:
+    """Return log-odds against dropping a span: after few trees, any new kind looks like no phrase.
+
+    The threshold was chosen on the tuning files. It is 0.2 at about 50 trees, and near 0 at 10.
+    """
+    threshold = min(0.2 * (words / 850) ** 3, 0.35)
+    return math.log(threshold / (1 - threshold))

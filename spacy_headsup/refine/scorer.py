@@ -169,16 +169,20 @@ class _Labeller(nn.Module):
         self.roles = nn.Linear(width, 5 * self._SIZE)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, self._SIZE), freeze=False)
         self.output = nn.Linear(self._SIZE, labels)
+        # Added to the labels' scores, for spans of several words. It is set after training.
+        self.prior = nn.Buffer(torch.zeros(labels))
 
     def forward(
         self, words: Float[Tensor, "words width"], spans: Sequence[Span]
     ) -> Float[Tensor, "spans labels"]:
         start, end = torch.tensor(spans, device=words.device).T
-        before, first, last, after, inside = functional.pad(self.roles(words), (0, 0, 1, 1)).chunk(
-            5, -1
-        )
+        roles = functional.pad(self.roles(words), (0, 0, 1, 1))
+        before, first, last, after, inside = roles.chunk(5, -1)
         running = inside.cumsum(0)
         mean = (running[end] - running[start]) / (end - start)[:, None]
         shape = self.shapes((end - start == 1) + 2 * (end - start == len(words)))
         hidden = before[start] + first[start + 1] + last[end] + after[end + 1] + mean
-        return self.output(functional.gelu(hidden + 4 * shape))
+        return (
+            self.output(functional.gelu(hidden + 4 * shape))
+            + (end - start > 1)[:, None] * self.prior
+        )
