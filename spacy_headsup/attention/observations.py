@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
 import torch
 from jaxtyping import Float
 
@@ -19,6 +20,8 @@ class Observation:
     piece: Piece
     charts: HeadCharts
     states: Float[torch.Tensor, "tokens layers width"]
+    # The span scorer's chart, where it has been worked out for a whole batch.
+    span_scores: Float[np.ndarray, "words+1 words+1"] | None = None
 
     @property
     def sentence(self) -> Sentence:

@@ -70,6 +70,8 @@ class Parser:
         kept = [_compatible(spans) for spans in whole or [()] * len(sentences)]
         layers = self.scorer.layers if self.scorer else ()
         observations = observe(source, sentences, heads=self.heads, layers=layers)
+        if self.scorer is not None:
+            observations = self.scorer.in_batches(observations)
         trees = assemble_trees(
             sentences, observations, lambda seen: self.decode(seen, kept[seen.piece.index])
         )

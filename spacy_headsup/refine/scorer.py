@@ -1,8 +1,9 @@
 """The span scorer: a small network on a frozen encoder's hidden states."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import safetensors
@@ -29,6 +30,7 @@ FORMAT, VERSION = "headsup-scorer", 1
 NO_PHRASE: tuple[str, ...] = ()
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
+_BATCH_SIZE = 32
 
 
 def default_layers(encoder: EncoderIdentity) -> tuple[int, ...]:
@@ -111,11 +113,28 @@ class SpanScorer(nn.Module):
         return self([features])[0].double().cpu().numpy()
 
     @torch.no_grad()
+    def in_batches(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+        """Add the span scores. It is quicker than `chart` when neighbours are of like length."""
+        remaining = iter(observations)
+        while batch := list(islice(remaining, _BATCH_SIZE)):
+            charts = self(list(map(Features.of, batch))).double().cpu().numpy()
+            for observation, chart in zip(batch, charts, strict=True):
+                size = len(observation.sentence.word_positions) + 1
+                yield replace(observation, span_scores=chart[:size, :size])
+
+    @torch.no_grad()
     def decode(self, observation: Observation, whole: Sequence[Span] = ()) -> list[Node]:
+        scores = observation.span_scores
+        nodes = best_nodes(
+            self.chart(Features.of(observation)) if scores is None else scores, whole
+        )
+        return nodes if self.labeller is None else self._labelled(observation, nodes, whole)
+
+    def _labelled(
+        self, observation: Observation, nodes: list[Node], whole: Sequence[Span]
+    ) -> list[Node]:
+        assert self.labeller is not None
         features = Features.of(observation)
-        nodes = best_nodes(self.chart(features), whole)
-        if self.labeller is None:
-            return nodes
         nodes += [Node(word, word + 1) for word in range(len(features))]
         scores = self.labeller(self.words([features]), [node.span for node in nodes])
         labelled = []
