@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/headsup parse spacy_headsup/data/en/sample.txt
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
