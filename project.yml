@@ -33,8 +33,8 @@ commands:
   - name: demo-rank
     help: "Rank RoBERTa's heads on a small text of our own."
     script:
-      - "python -m spacy_headsup rank projects/demo/text.txt --output outputs/demo/ranking.json"
-    deps: ["projects/demo/text.txt"]
+      - "python -m spacy_headsup rank spacy_headsup/data/en/sample.txt --output outputs/demo/ranking.json"
+    deps: ["spacy_headsup/data/en/sample.txt"]
     outputs: ["outputs/demo/ranking.json"]
 
   - name: demo-parse
