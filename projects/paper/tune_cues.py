@@ -1,10 +1,13 @@
 """Choose the cues' weights on the tuning files' trees, by ascent on expected sentence F1.
 
-This is the one place where gold trees reach the unsupervised methods. It prints the numbers for
-`WEIGHTS` in spacy_headsup/refine/cues.py. A weight that is 0 there stays 0.
+This is the one place where gold trees reach the unsupervised methods. It prints `WEIGHTS` for
+spacy_headsup/refine/cues.py.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,55 +16,71 @@ from corpora import open_corpora
 from observed import Observed, sentences_of
 
 from spacy_headsup.charts.marginals import span_marginals
-from spacy_headsup.refine.cues import WEIGHTS, cue_charts
+from spacy_headsup.refine.cues import WEIGHTS, Weights, cue_charts
 from spacy_headsup.trees import is_word
 
-HEAD_INITIAL = {"MASC": None, "CRAFT": 600, "Indonesian": 800}
-HEAD_FINAL = {"Japanese": 800}
-GROUPS = {
-    **dict.fromkeys(["head_initial", "control_initial"], HEAD_INITIAL),
-    **dict.fromkeys(["head_final", "control_final"], HEAD_FINAL),
-}
-STEPS, BATCH, NUDGE = 300, 150, 0.5
+HEAD_INITIAL = {"MASC": None, "CRAFT": 600, "Indonesian": None}
+HEAD_FINAL = {"Japanese": None}
+# A short sentence counts for much in sentence F1, and the Diet's are mostly speakers' names.
+FEWEST_WORDS, MOST_WORDS = 5, 50
+STEPS, BATCH, NUDGE, PULL = 400, 150, 0.5, 4e-4
 
 
-def examples(observed: Observed, sample: int | None) -> list[tuple[np.ndarray, np.ndarray, float]]:
-    gold = observed.corpus.tuning(sample)
-    counts, rows = observed.counts(sentences_of(observed.corpus.tuning())), []
+class Example(NamedTuple):
+    cues: np.ndarray
+    is_gold: np.ndarray
+    f1_per_match: float
+
+
+def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]:
+    """Return each distinct sentence once, so that a treebank's formulas do not set the weights."""
+    gold = list({tree.sentence: tree for tree in observed.corpus.tuning(sample)}.values())
+    counts, rows = observed.counts(sentences_of(gold)), []
     for seen in observed.with_best_heads(gold):
-        tree = gold[seen.piece.index].tree
-        if len(seen.sentence) == len(tree) and 3 <= len(seen.sentence.words) <= 40:
-            charts = cue_charts(seen.sentence, counts, seen.charts.trees)
+        tree, words = gold[seen.piece.index].tree, len(seen.sentence.words)
+        if len(seen.sentence) == len(tree) and FEWEST_WORDS <= words <= MOST_WORDS:
+            links = {"links": seen.links, "trees": np.tril(seen.links), "control": None}
+            charts = cue_charts(replace(seen, links=links[kind]), counts)
             spans = tree.select([is_word(token) for token in tree.tokens]).inner_spans()
-            wanted = np.zeros(charts["votes"].shape)
+            is_gold = np.zeros((words + 1, words + 1))
+            cues = np.stack([charts.get(name, is_gold) for name in WEIGHTS], -1)
             for span in spans:
-                wanted[span] = 1
-            f1_per_match = 2 / (len(seen.sentence.words) - 2 + len(spans))
-            rows.append((np.stack([charts[name] for name in WEIGHTS], -1), wanted, f1_per_match))
+                is_gold[span] = 1
+            rows.append(Example(cues, is_gold, 2 / (words - 2 + len(spans))))
     return rows
 
 
+def tuned(sets: Sequence[Sequence[Example]], prior: np.ndarray) -> np.ndarray:
+    """Return the weights. One for which the trees give no evidence stays at its prior."""
+    change, generator = torch.zeros(len(prior), dtype=torch.float64), np.random.default_rng(0)
+    optimizer = torch.optim.Adam([change], lr=0.2, weight_decay=PULL)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.02, STEPS)
+    for _ in range(STEPS):
+        gradient = np.zeros(len(prior))
+        for draw in range(BATCH):
+            rows = sets[draw % len(sets)]
+            cues, is_gold, f1_per_match = rows[generator.integers(len(rows))]
+            scores = cues @ (prior + change.numpy())
+            # Nudging the gold spans shows how each span's presence covaries with matches.
+            shift = span_marginals(scores + NUDGE * is_gold)[0] - span_marginals(scores)[0]
+            gradient += f1_per_match * np.tensordot(shift, cues) / NUDGE / BATCH
+        change.grad = torch.tensor(-gradient)
+        optimizer.step()
+        schedule.step()
+    return prior + change.numpy()
+
+
 def main(data: Path, store: Path) -> None:
-    corpora, generator = {c.name: c for c in open_corpora(data)}, np.random.default_rng(0)
-    for column, sizes in GROUPS.items():
-        sets = [examples(Observed(corpora[name], store), size) for name, size in sizes.items()]
-        start = np.array([getattr(weights, column) for weights in WEIGHTS.values()])
-        weights = torch.tensor(start)
-        optimizer = torch.optim.Adam([weights], lr=0.1, weight_decay=4e-4)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.05, STEPS)
-        for _ in range(STEPS):
-            gradient = np.zeros(len(start))
-            for draw in range(BATCH):
-                rows = sets[draw % len(sets)]
-                charts, wanted, f1_per_match = rows[generator.integers(len(rows))]
-                scores = charts @ weights.numpy()
-                # Nudging the gold spans shows how each span's presence covaries with matches.
-                shift = span_marginals(scores + NUDGE * wanted)[0] - span_marginals(scores)[0]
-                gradient += f1_per_match * np.tensordot(shift, charts) / NUDGE / BATCH
-            weights.grad = torch.tensor(-gradient * (start != 0))
-            optimizer.step()
-            schedule.step()
-        print(column, dict(zip(WEIGHTS, weights.numpy().round(1).tolist(), strict=True)))
+    observed, columns = {c.name: Observed(c, store) for c in open_corpora(data)}, []
+    for kind in Weights._fields:
+        # One treebank is little evidence, so head-final weights are pulled to head-initial ones.
+        weights = np.zeros(len(WEIGHTS))
+        for sizes in (HEAD_INITIAL, HEAD_FINAL):
+            sets = [examples(observed[name], size, kind) for name, size in sizes.items()]
+            weights = tuned(sets, weights)
+            columns.append((weights.round(1) + 0.0).tolist())
+    for name, *row in zip(WEIGHTS, *columns, strict=True):
+        print(f'    "{name}": Weights{tuple(zip(row[::2], row[1::2], strict=True))},')
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""What the parsers know of a piece of text: its heads' trees and its hidden states."""
+"""What the parsers know of a piece of text: its heads' trees, attention and hidden states."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..charts.heads import HeadCharts, head_charts
 from ..evaluation.baselines import split_top_down
 from ..progress import progress_bar
 from ..trees import Node, Sentence, Tree, with_punctuation
+from .identity import EncoderIdentity
 from .pieces import Piece, Source
 
 
@@ -20,6 +21,8 @@ class Observation:
     piece: Piece
     charts: HeadCharts
     states: Float[torch.Tensor, "tokens layers width"]
+    # The mean attention of the linking heads, where they were asked for.
+    links: Float[np.ndarray, "words words"] | None = None
     # The span scorer's chart, where it has been worked out for a whole batch.
     span_scores: Float[np.ndarray, "words+1 words+1"] | None = None
 
@@ -29,11 +32,17 @@ class Observation:
 
     def with_heads(self, heads: Sequence[int]) -> "Observation":
         rows = (array[list(heads)] for array in vars(self.charts).values())
-        return Observation(self.piece, HeadCharts(*rows), self.states)
+        return replace(self, charts=HeadCharts(*rows))
 
 
 # Gives the nodes over a piece's words, counted from its first word.
 Decoder = Callable[[Observation], Sequence[Node]]
+
+
+def linking_heads(encoder: EncoderIdentity) -> range:
+    """Return the heads of layers 8 and 9 of 12, or of those at the same depths."""
+    first, last = (layer * encoder.layers // 12 for layer in (7, 8))
+    return range(first * encoder.heads_per_layer, (last + 1) * encoder.heads_per_layer)
 
 
 def observe(
@@ -41,6 +50,7 @@ def observe(
     sentences: Sequence[Sentence],
     *,
     heads: Sequence[int] = (),
+    linking: Sequence[int] = (),
     layers: Sequence[int] = (),
     rank: bool = False,
     progress: str = "",
@@ -49,12 +59,15 @@ def observe(
 
     The charts' rows are the heads in ascending order. `progress` names a progress bar.
     """
+    read = sorted({*heads, *linking})
+    charted, linked = (np.searchsorted(read, sorted(some)) for some in (heads, linking))
     with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
-        for batch in source.read(sentences, sorted(heads), layers):
-            attention = [item.attention for item in batch]
+        for batch in source.read(sentences, read, layers):
+            attention = [item.attention[charted] for item in batch]
             charts = head_charts(attention, rank=rank, threads=torch.get_num_threads())
             for item, chart in zip(batch, charts, strict=True):
-                yield Observation(item.piece, chart, item.states)
+                links = item.attention[linked].mean(axis=0) if linking else None
+                yield Observation(item.piece, chart, item.states, links)
             bar.update(sum(item.piece.start == 0 for item in batch))
 
 

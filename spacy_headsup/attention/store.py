@@ -17,10 +17,10 @@ from ..files import write_bytes
 from ..progress import progress_bar
 from ..trees import Sentence
 from .encoder import Encoder
-from .observations import Observation, observe
+from .observations import Observation, linking_heads, observe
 from .pieces import Piece
 
-_VERSION = 1
+_VERSION = 2
 _SHARD_SENTENCES = 500
 _CHART_FIELDS = [field.name for field in fields(HeadCharts)]
 
@@ -38,7 +38,7 @@ def observe_all_heads(
     store: Path | None = None,
     progress: str = "",
 ) -> list[Observation]:
-    """Return every head's charts, and hidden states in 16 bits, in the order of the sentences.
+    """Return every head's charts, the links, and 16-bit hidden states, in the sentences' order.
 
     With a `store` folder, the work is saved there shard by shard, and what is there is not redone.
     """
@@ -56,9 +56,13 @@ def observe_all_heads(
         for first in range(0, len(todo), _SHARD_SENTENCES):
             batch = todo[first : first + _SHARD_SENTENCES]
             made = []
-            heads = range(encoder.identity.heads)
             for seen in observe(
-                encoder, [wanted[key] for key in batch], heads=heads, layers=layers, rank=rank
+                encoder,
+                [wanted[key] for key in batch],
+                heads=range(encoder.identity.heads),
+                linking=linking_heads(encoder.identity),
+                layers=layers,
+                rank=rank,
             ):
                 made.append((batch[seen.piece.index], replace(seen, states=_compact(seen.states))))
                 found.setdefault(made[-1][0], []).append(made[-1][1])
@@ -84,6 +88,7 @@ def _write_shard(
         name: torch.cat([torch.from_numpy(getattr(seen.charts, name)).ravel() for _, seen in made])
         for name in _CHART_FIELDS
     }
+    tensors["links"] = torch.cat([torch.as_tensor(seen.links).ravel() for _, seen in made])
     for position, layer in enumerate(layers):
         tensors[f"layer {layer}"] = torch.cat([seen.states[:, position] for _, seen in made])
     index = {
@@ -106,16 +111,17 @@ def _read_shard(
         has_enough = set(layers) <= set(index["layers"]) and index["rank"] >= rank
         if not has_enough or not any(key in wanted for key, *_ in index["pieces"]):
             return
-        arrays = {name: shard.get_tensor(name).numpy() for name in _CHART_FIELDS}
+        arrays = {name: shard.get_tensor(name).numpy() for name in (*_CHART_FIELDS, "links")}
         states = [shard.get_tensor(f"layer {layer}") for layer in layers]
         for key, start, tokens, words in index["pieces"]:
             empty, parts = HeadCharts.zeros(index["heads"], words), {}
             for name, array in arrays.items():
-                shape = getattr(empty, name).shape
+                shape = (words, words) if name == "links" else getattr(empty, name).shape
                 parts[name] = array[: math.prod(shape)].reshape(shape).copy()
                 arrays[name] = array[math.prod(shape) :]
             own, states = [layer[:tokens] for layer in states], [layer[tokens:] for layer in states]
             if key in wanted:
                 piece = Piece(0, start, wanted[key].slice(start, start + tokens))
                 stacked = torch.stack(own, dim=1) if own else torch.empty(0, 0, 0)
-                yield key, Observation(piece, HeadCharts(**parts), stacked)
+                links = parts.pop("links")
+                yield key, Observation(piece, HeadCharts(**parts), stacked, links)

@@ -56,7 +56,7 @@ def head_charts(
     jobs = []
     for attention, out in zip(sentences, results, strict=True):
         heads, words, _ = attention.shape
-        if words < 2:
+        if words < 2 or not heads:
             continue
         packed = np.ascontiguousarray(attention, dtype=np.float32)
         outputs = out.heights, out.costs, out.gap_distances, out.ranking_scores

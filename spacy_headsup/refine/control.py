@@ -21,6 +21,4 @@ def control_trees(
     blind = (
         Observation(p, HeadCharts.zeros(0, 0), torch.empty(0)) for p in cut_into_pieces(sentences)
     )
-    return assemble_trees(
-        sentences, blind, lambda seen: best_nodes(cue_scores(seen.sentence, cues))
-    )
+    return assemble_trees(sentences, blind, lambda seen: best_nodes(cue_scores(seen, cues)))

@@ -1,4 +1,4 @@
-"""Span scores from the heads' trees, from counts on raw text and from punctuation.
+"""Span scores from attention, from counts on raw text and from punctuation.
 
 Cues are written for a head-initial language. For a head-final one, the sentence is mirrored.
 """
@@ -8,68 +8,74 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from ..attention.observations import Observation
 from ..charts.cky import span_votes
-from ..trees import Sentence
 from ..trees.punctuation import paired_marks
 from ..trees.tree import crossing_chart, span_within
 from .counts import CueCounts, classify_gaps
+from .leaks import leak_charts, looks_ahead
 
 Chart = Float[np.ndarray, "words+1 words+1"]
 
 
 class Weights(NamedTuple):
-    head_initial: float
-    head_final: float
+    """A cue's weight for head-initial languages and head-final ones, by what is seen."""
+
+    links: tuple[float, float]
+    # A left-to-right model has no mutual links, so only its heads' trees count.
+    trees: tuple[float, float]
     # The no-attention control has weights of its own, so that it is as strong as it can be.
-    control_initial: float
-    control_final: float
+    control: tuple[float, float]
 
 
 # Log-odds for each cue. projects/paper/tune_cues.py chose them on the tuning files' trees.
 WEIGHTS = {
-    "votes": Weights(4.5, 0.9, 0.0, 0.0),
-    "contrast": Weights(4.3, 2.2, 0.0, 0.0),
-    "gap_after": Weights(0.0, 2.8, 0.0, 0.0),
-    "last_ends": Weights(3.8, 3.2, 3.8, 3.1),
-    "first_ends": Weights(-1.7, -1.4, -2.2, -1.5),
-    "previous_ends": Weights(-1.7, 0.0, -0.8, 0.3),
-    "previous_starts": Weights(-1.3, 0.0, -0.6, 0.0),
-    "next_starts": Weights(-0.9, 2.9, -0.1, 3.1),
-    "reaches_break": Weights(1.8, 0.0, 2.6, 1.4),
-    "reaches_end": Weights(0.0, -2.4, 0.9, -1.8),
-    "fills_stretch": Weights(0.5, 0.0, 2.9, 0.5),
-    "splits_content": Weights(-0.8, 0.0, -2.0, 0.0),
-    "splits_compound": Weights(-1.0, 0.0, -2.1, 0.0),
-    "crosses_pair": Weights(-0.9, 0.0, -1.9, 0.0),
-    "runs_past_pair": Weights(0.0, 6.6, -1.1, 6.5),
-    "log_width": Weights(1.1, 0.0, -1.6, -0.9),
+    "leak": Weights((-3.4, -4.0), (0.0, 0.0), (0.0, 0.0)),
+    "leak_after_first": Weights((-3.4, -3.5), (0.0, 0.0), (0.0, 0.0)),
+    "links_inside": Weights((1.1, 1.2), (0.0, 0.0), (0.0, 0.0)),
+    "votes": Weights((1.3, 0.8), (4.1, 2.3), (0.0, 0.0)),
+    "contrast": Weights((1.8, 2.0), (4.1, 4.1), (0.0, 0.0)),
+    "gap_after": Weights((0.2, -0.6), (1.8, 2.2), (0.0, 0.0)),
+    "last_ends": Weights((2.6, 3.6), (3.6, 4.2), (3.9, 3.2)),
+    "first_ends": Weights((-1.8, -3.1), (-1.8, -2.6), (-2.1, -2.5)),
+    "previous_ends": Weights((-1.6, -0.8), (-1.6, -0.7), (-0.8, 0.2)),
+    "previous_starts": Weights((-1.3, -1.0), (-1.5, -0.7), (-0.7, -0.2)),
+    "next_starts": Weights((-1.0, 2.7), (-1.0, 3.4), (-0.1, 4.7)),
+    "reaches_break": Weights((0.5, -0.2), (1.3, 0.7), (2.5, 1.2)),
+    "reaches_end": Weights((0.3, -0.9), (-0.1, -2.5), (0.9, -1.0)),
+    "fills_stretch": Weights((0.4, 1.5), (0.9, 2.4), (3.0, 3.7)),
+    "splits_content": Weights((-0.4, -0.5), (-0.8, -0.1), (-2.0, -0.3)),
+    "splits_compound": Weights((-1.2, -1.2), (-1.6, -1.6), (-2.6, -2.6)),
+    "crosses_pair": Weights((-0.3, -0.3), (-1.0, -1.1), (-1.9, -2.2)),
+    "runs_past_pair": Weights((-0.6, -0.4), (-0.6, -0.5), (-1.1, -1.1)),
+    "log_width": Weights((-1.3, -1.1), (0.7, 0.4), (-1.6, -0.8)),
 }
 
 # With no counts the direction is unknown, so only these are used.
-_UNDIRECTED = ("votes", "contrast", "fills_stretch", "splits_compound", "crosses_pair")
+_UNDIRECTED = (
+    *("leak", "links_inside", "votes", "contrast"),
+    *("fills_stretch", "splits_compound", "crosses_pair", "log_width"),
+)
 _CLIP = 3.0
 # A word this much less likely than usual to precede a break is taken for a function word.
 _FUNCTION_WORD = -0.4
 
 
-def cue_scores(
-    sentence: Sentence, counts: CueCounts | None, trees: Int[np.ndarray, "trees gaps"] | None = None
-) -> Chart:
-    """Score every span of the words. Without the heads' trees, this is the no-attention control."""
-    charts = cue_charts(sentence, counts or CueCounts(), trees)
+def cue_scores(seen: Observation, counts: CueCounts | None) -> Chart:
+    """Score every span of the words. Without links, this is the no-attention control."""
+    charts = cue_charts(seen, counts or CueCounts())
     if counts is None:
         charts = {name: charts[name] for name in _UNDIRECTED if name in charts}
-    side = "final" if counts and counts.direction < 0 else "initial"
-    column = f"control_{side}" if trees is None else f"head_{side}"
+    kind = "links" if "leak" in charts else "trees" if "votes" in charts else "control"
+    side = 1 if counts and counts.direction < 0 else 0
     return np.sum(
-        [getattr(WEIGHTS[name], column) * chart for name, chart in charts.items()], axis=0
+        [getattr(WEIGHTS[name], kind)[side] * chart for name, chart in charts.items()], axis=0
     )
 
 
-def cue_charts(
-    sentence: Sentence, counts: CueCounts, trees: Int[np.ndarray, "trees gaps"] | None
-) -> dict[str, Chart]:
+def cue_charts(seen: Observation, counts: CueCounts) -> dict[str, Chart]:
     """Return each cue's value for every span, as `chart[start, end]`."""
+    sentence = seen.sentence
     size, mirror = len(sentence.words), counts.direction < 0
     breaks, joins = classify_gaps(sentence)
     ends, starts = np.clip(counts.log_ratios(sentence.words) / _CLIP, -1, 1)
@@ -77,7 +83,6 @@ def cue_charts(
     if mirror:
         breaks, joins, ends, starts = breaks[::-1], joins[::-1], starts[::-1], ends[::-1]
         pairs = [(size - after, size - first) for first, after in pairs]
-        trees = None if trees is None else trees[:, ::-1]
     start, end = np.mgrid[: size + 1, : size + 1]
 
     # A word's habits say nothing about a gap that has a break in it.
@@ -111,12 +116,15 @@ def cue_charts(
         "runs_past_pair": runs_past_pair,
         "log_width": np.log(np.maximum(end - start, 1)),
     }
-    if trees is not None:
-        charts |= _attention_charts(trees, start, end)
+    if seen.links is not None:
+        order = slice(None, None, -1 if mirror else 1)
+        charts |= _tree_charts(seen.charts.trees[:, order], start, end)
+        if looks_ahead(seen.links):
+            charts |= leak_charts(seen.links[order, order])
     return {name: chart[::-1, ::-1].T if mirror else chart for name, chart in charts.items()}
 
 
-def _attention_charts(
+def _tree_charts(
     trees: Int[np.ndarray, "trees gaps"], start: np.ndarray, end: np.ndarray
 ) -> dict[str, Chart]:
     # A gap's strength is the mean height of the node that splits there, as a share of the root's.

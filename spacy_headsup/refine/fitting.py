@@ -103,7 +103,7 @@ def fit(
     training = SelfTraining.on(
         first + rest, counts, ranking.best(k), identity, scorer, options.progress
     )
-    del first, rest  # The heads' trees are no longer needed.
+    del first, rest  # The heads' trees and the links are no longer needed.
     return Learned(ranking, counts, training.run(EFFORTS[options.effort], options.seed))
 
 
@@ -117,10 +117,10 @@ def _check_amount(sentences: int) -> None:
 
 
 def cache_bytes(sentence: Sentence, encoder: EncoderIdentity, layers: int) -> int:
-    """Return what self-training holds for a sentence: its states, heads' trees and charts."""
+    """Return what self-training holds for a sentence: states, heads' trees, links and charts."""
     tokens, words = len(sentence), len(sentence.word_positions)
     states, heads = 2 * tokens * layers * encoder.width, (16 * words + 48) * encoder.heads
-    return states + heads + 24 * (words + 1) * min(words + 1, 101) + 8000
+    return states + heads + 28 * (words + 1) * min(words + 1, 101) + 8000
 
 
 def _within_cache(

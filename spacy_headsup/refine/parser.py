@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..attention.ensemble import merge_trees
 from ..attention.identity import EncoderIdentity
-from ..attention.observations import Observation, assemble_trees, observe
+from ..attention.observations import Observation, assemble_trees, linking_heads, observe
 from ..attention.pieces import Source
 from ..errors import HeadsupWarning, NotFittedError
 from ..trees import Node, Sentence, Span, Tree
@@ -39,6 +39,7 @@ class Parser:
         self.method, self.cues = method, learned.cues
         self.scorer = learned.scorer if method == "refined" else None
         self.heads: Sequence[int] = ()
+        self.linking = linking_heads(encoder) if method == "cued" else ()
         if self.scorer is not None:
             encoder.check(self.scorer.encoder, "span scorer")
         elif method == "refined":
@@ -69,7 +70,9 @@ class Parser:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
         kept = [_compatible(spans) for spans in whole or [()] * len(sentences)]
         layers = self.scorer.layers if self.scorer else ()
-        observations = observe(source, sentences, heads=self.heads, layers=layers)
+        observations = observe(
+            source, sentences, heads=self.heads, linking=self.linking, layers=layers
+        )
         if self.scorer is not None:
             observations = self.scorer.in_batches(observations)
         trees = assemble_trees(
@@ -85,9 +88,7 @@ class Parser:
         if self.scorer is not None:
             return self.scorer.decode(observation, spans)
         if self.method == "cued":
-            return best_nodes(
-                cue_scores(piece.sentence, self.cues, observation.charts.trees), spans
-            )
+            return best_nodes(cue_scores(observation, self.cues), spans)
         return merge_trees(observation.charts.trees, spans)
 
 

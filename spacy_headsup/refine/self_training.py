@@ -4,7 +4,7 @@ import copy
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -55,9 +55,7 @@ class SelfTraining:
         """Prepare observations of all heads. With no `heads`, the control is the first teacher."""
         usable = [seen for seen in observations if len(seen.sentence.words) > 1]
         cued = _probabilities(
-            cue_scores(
-                seen.sentence, counts, seen.with_heads(heads).charts.trees if heads else None
-            )
+            cue_scores(seen.with_heads(heads) if heads else replace(seen, links=None), counts)
             for seen in usable
         )
         return cls(list(map(Features.of, usable)), cued, encoder, start, progress)

@@ -7,10 +7,11 @@ import transformers
 
 from spacy_headsup.attention.encoder import Encoder
 from spacy_headsup.attention.ensemble import merge_trees, rank_heads
-from spacy_headsup.attention.observations import assemble_trees, observe
+from spacy_headsup.attention.observations import assemble_trees, linking_heads, observe
 from spacy_headsup.attention.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.attention.store import observe_all_heads
 from spacy_headsup.errors import EncoderError
+from spacy_headsup.refine.leaks import looks_ahead
 from spacy_headsup.trees import Sentence
 from tests.support import save_tiny_encoder
 
@@ -112,6 +113,17 @@ def test_every_architecture_ranks_and_parses(encoder):
     seen = observe(encoder, sentences, heads=ranking.best())
     trees = assemble_trees(sentences, seen, lambda piece: merge_trees(piece.charts.trees))
     assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]
+
+
+def test_links_are_the_linking_heads_mean_whichever_heads_are_charted(encoder):
+    linking = linking_heads(encoder.identity)
+    attention = next(encoder.read(SENTENCES[:1], linking, ()))[0].attention
+    [alone] = observe(encoder, SENTENCES[:1], heads=[0])
+    [seen] = observe(encoder, SENTENCES[:1], heads=[0], linking=linking)
+    assert alone.links is None
+    assert seen.links == pytest.approx(attention.mean(axis=0), abs=1e-6)
+    assert seen.charts.heights.tolist() == alone.charts.heights.tolist()
+    assert looks_ahead(seen.links) == (encoder.identity.model_type != "gpt2")
 
 
 def test_the_encoder_stops_after_the_last_layer_that_is_read(tiny_encoder):

@@ -2,12 +2,18 @@ import math
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_headsup.attention.observations import Observation
+from spacy_headsup.attention.pieces import Piece
+from spacy_headsup.charts.heads import HeadCharts
 from spacy_headsup.refine.control import control_trees
 from spacy_headsup.refine.counts import CueCounts, classify_gaps
-from spacy_headsup.refine.cues import WEIGHTS, cue_charts
+from spacy_headsup.refine.cues import WEIGHTS, cue_charts, cue_scores
+from spacy_headsup.refine.decoding import best_nodes
+from spacy_headsup.refine.leaks import leak_charts, link_weights
 from spacy_headsup.trees import Sentence
 
 LINES = ["the dog saw the cat , the cat ran .", "The bird sang , the sun rose ."]
@@ -21,6 +27,20 @@ def backwards(line):
     return sentence(" ".join(reversed(line.split())))
 
 
+def observation(sentence, heights=None, links=None):
+    charts = HeadCharts.zeros(1, len(sentence.words))
+    charts.heights[0] = 1 if heights is None else heights
+    return Observation(Piece(0, 0, sentence), charts, torch.empty(0), links)
+
+
+def random_view(size, seed):
+    """Return four trees' heights, and attention."""
+    generator = np.random.default_rng(seed)
+    heights = np.array([1 + generator.permutation(size - 1) for _ in range(4)])
+    return heights, generator.random((size, size))
+
+
+SEEDS = st.integers(0, 1000)
 COUNTS = CueCounts.count(map(sentence, LINES * 20))
 MIRRORED = CueCounts.count(map(backwards, LINES * 20))
 TOKENS = st.lists(st.sampled_from(["the", "dog", "cat", "saw", "new", ","]), max_size=10).filter(
@@ -51,12 +71,12 @@ def test_counts_survive_a_file(tmp_path):
     assert CueCounts.load(tmp_path / "cues.json") == COUNTS
 
 
-@given(TOKENS, st.randoms(use_true_random=False))
-def test_cues_equal_their_plain_definitions(tokens, generator):
+@given(TOKENS, SEEDS)
+def test_cues_equal_their_plain_definitions(tokens, seed):
     given = Sentence.from_tokens(tokens)
     size, (breaks, _) = len(given.words), classify_gaps(given)
-    heights = np.array([generator.sample(range(1, size), size - 1) for _ in range(3)])
-    charts = cue_charts(given, COUNTS, heights)
+    heights, links = random_view(size, seed)
+    charts = cue_charts(observation(given, heights, links), COUNTS)
     assert set(charts) == set(WEIGHTS)
     strength = [1, *(heights / (size - 1)).mean(0), 1]
     ends = np.clip(COUNTS.log_ratios(given.words)[0] / 3, -1, 1)
@@ -72,10 +92,56 @@ def test_cues_equal_their_plain_definitions(tokens, generator):
             assert {name: charts[name][start, end] for name in wanted} == pytest.approx(wanted)
 
 
-@given(TOKENS)
-def test_a_head_final_language_gets_the_mirror_image(tokens):
-    forwards = cue_charts(Sentence.from_tokens(tokens), COUNTS, None)
-    mirrored = cue_charts(Sentence.from_tokens(tokens[::-1]), MIRRORED, None)
+@given(st.integers(2, 9), SEEDS)
+def test_leaks_equal_their_plain_sums(size, seed):
+    _, attention = random_view(size, seed)
+    links, charts = link_weights(attention), leak_charts(attention)
+    assert links.sum() == pytest.approx(size) and np.allclose(links, links.T)
+    for start in range(size):
+        for end in range(start + 2, size + 1):
+            inside, outside = range(start, end), [*range(start), *range(end, size)]
+            wanted = {
+                "leak": sum(links[a, b] for a in inside for b in outside),
+                "leak_after_first": sum(links[a, b] for a in inside[1:] for b in outside),
+                "links_inside": sum(links[a, b] for a in inside for b in inside),
+            }
+            found = {name: math.exp(chart[start, end]) - 0.05 for name, chart in charts.items()}
+            assert found == pytest.approx(wanted, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("groups", "wanted"),
+    [("aaabb", {(0, 3), (3, 5)}), ("aabbb", {(0, 2), (2, 5)})],
+)
+@pytest.mark.parametrize("counts", [COUNTS, MIRRORED, None])
+def test_words_that_attend_to_each_other_form_a_phrase(groups, wanted, counts):
+    links = np.array([[1.0 if a == b else 0.05 for b in groups] for a in groups])
+    seen = observation(sentence("v w x y z"), links=links)
+    assert wanted <= {node.span for node in best_nodes(cue_scores(seen, counts))}
+
+
+def test_a_word_that_only_draws_attention_changes_no_link():
+    _, attention = random_view(6, 0)
+    attention[0] = 0
+    with_sink = attention + 50 * (np.arange(6) == 0) * (np.arange(6) > 0)[:, None]
+    np.testing.assert_allclose(link_weights(with_sink), link_weights(attention))
+
+
+def test_a_left_to_right_model_is_scored_by_its_heads_trees():
+    heights, links = random_view(5, 0)
+    seen = observation(sentence("the dog saw the cat"), heights, np.tril(links))
+    charts = cue_charts(seen, COUNTS)
+    assert "votes" in charts and "leak" not in charts
+    wanted = sum(WEIGHTS[name].trees[0] * chart for name, chart in charts.items())
+    np.testing.assert_allclose(cue_scores(seen, COUNTS), wanted)
+
+
+@given(TOKENS, SEEDS)
+def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
+    given, reverse = Sentence.from_tokens(tokens), Sentence.from_tokens(tokens[::-1])
+    heights, links = random_view(len(given.words), seed)
+    forwards = cue_charts(observation(given, heights, links), COUNTS)
+    mirrored = cue_charts(observation(reverse, heights[:, ::-1], links[::-1, ::-1]), MIRRORED)
     for name, chart in forwards.items():
         np.testing.assert_allclose(mirrored[name][::-1, ::-1].T, chart)
 
