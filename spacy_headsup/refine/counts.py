@@ -12,6 +12,7 @@ from jaxtyping import Bool, Float
 
 from ..files import PathLike, expecting_fields, read_versioned, write_versioned
 from ..trees import Sentence
+from ..trees.punctuation import paired_marks
 from ..trees.sentence import is_unspaced_script
 
 FORMAT, VERSION = "headsup-cues", 1
@@ -38,6 +39,13 @@ def classify_gaps(
     return np.array([*breaks, True]), np.array([*joins, False])
 
 
+def unpaired_breaks(sentence: Sentence) -> Bool[np.ndarray, " gaps"]:
+    """Return the breaks that the cues heed. A phrase often runs on across a quote or a bracket."""
+    paired = {at for first, after in paired_marks(sentence.tokens) for at in (first, after - 1)}
+    gaps = (range(left + 1, right) for left, right in pairwise(sentence.word_positions))
+    return classify_gaps(sentence)[0] & [True, *(not paired.issuperset(gap) for gap in gaps), True]
+
+
 @dataclass(frozen=True)
 class CueCounts:
     """For each lower-cased word: how often it occurs, precedes a break, and follows one."""
@@ -51,7 +59,7 @@ class CueCounts:
     def count(cls, sentences: Iterable[Sentence]) -> "CueCounts":
         counts = cls()
         for sentence in sentences:
-            words, (breaks, _) = [word.lower() for word in sentence.words], classify_gaps(sentence)
+            words, breaks = [word.lower() for word in sentence.words], unpaired_breaks(sentence)
             counts.total.update(words)
             counts.before_break.update(w for w, b in zip(words, breaks[1:], strict=False) if b)
             counts.after_break.update(w for w, b in zip(words, breaks, strict=False) if b)

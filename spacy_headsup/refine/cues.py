@@ -12,7 +12,7 @@ from ..attention.observations import Observation
 from ..charts.cky import span_votes
 from ..trees.punctuation import paired_marks
 from ..trees.tree import crossing_chart, span_within
-from .counts import CueCounts, classify_gaps
+from .counts import CueCounts, classify_gaps, unpaired_breaks
 from .leaks import leak_charts, looks_ahead
 
 Chart = Float[np.ndarray, "words+1 words+1"]
@@ -30,25 +30,25 @@ class Weights(NamedTuple):
 
 # Log-odds for each cue. projects/paper/tune_cues.py chose them on the tuning files' trees.
 WEIGHTS = {
-    "leak": Weights((-3.4, -4.0), (0.0, 0.0), (0.0, 0.0)),
-    "leak_after_first": Weights((-3.4, -3.5), (0.0, 0.0), (0.0, 0.0)),
-    "links_inside": Weights((1.1, 1.2), (0.0, 0.0), (0.0, 0.0)),
-    "votes": Weights((1.3, 0.8), (4.1, 2.3), (0.0, 0.0)),
-    "contrast": Weights((1.8, 2.0), (4.1, 4.1), (0.0, 0.0)),
-    "gap_after": Weights((0.2, -0.6), (1.8, 2.2), (0.0, 0.0)),
-    "last_ends": Weights((2.6, 3.6), (3.6, 4.2), (3.9, 3.2)),
-    "first_ends": Weights((-1.8, -3.1), (-1.8, -2.6), (-2.1, -2.5)),
-    "previous_ends": Weights((-1.6, -0.8), (-1.6, -0.7), (-0.8, 0.2)),
-    "previous_starts": Weights((-1.3, -1.0), (-1.5, -0.7), (-0.7, -0.2)),
-    "next_starts": Weights((-1.0, 2.7), (-1.0, 3.4), (-0.1, 4.7)),
-    "reaches_break": Weights((0.5, -0.2), (1.3, 0.7), (2.5, 1.2)),
-    "reaches_end": Weights((0.3, -0.9), (-0.1, -2.5), (0.9, -1.0)),
-    "fills_stretch": Weights((0.4, 1.5), (0.9, 2.4), (3.0, 3.7)),
-    "splits_content": Weights((-0.4, -0.5), (-0.8, -0.1), (-2.0, -0.3)),
+    "leak": Weights((-3.5, -4.1), (0.0, 0.0), (0.0, 0.0)),
+    "leak_after_first": Weights((-3.4, -3.4), (0.0, 0.0), (0.0, 0.0)),
+    "links_inside": Weights((1.0, 1.2), (0.0, 0.0), (0.0, 0.0)),
+    "votes": Weights((1.3, 0.7), (4.1, 2.2), (0.0, 0.0)),
+    "contrast": Weights((1.9, 2.1), (4.1, 4.0), (0.0, 0.0)),
+    "gap_after": Weights((0.1, -0.6), (2.1, 2.3), (0.0, 0.0)),
+    "last_ends": Weights((2.4, 3.4), (3.5, 4.1), (3.9, 3.1)),
+    "first_ends": Weights((-1.8, -3.1), (-1.6, -2.5), (-1.9, -2.5)),
+    "previous_ends": Weights((-1.7, -0.9), (-1.7, -0.7), (-1.0, 0.1)),
+    "previous_starts": Weights((-1.5, -1.0), (-1.6, -0.7), (-0.8, -0.2)),
+    "next_starts": Weights((-0.9, 2.8), (-1.0, 3.4), (-0.2, 4.7)),
+    "reaches_break": Weights((0.6, -0.1), (1.3, 0.7), (2.4, 1.2)),
+    "reaches_end": Weights((0.0, -0.9), (-0.2, -2.5), (1.0, -1.0)),
+    "fills_stretch": Weights((0.9, 1.8), (1.1, 2.5), (3.2, 3.9)),
+    "splits_content": Weights((-0.3, -0.5), (-0.5, -0.1), (-1.7, -0.4)),
     "splits_compound": Weights((-1.2, -1.2), (-1.6, -1.6), (-2.6, -2.6)),
-    "crosses_pair": Weights((-0.3, -0.3), (-1.0, -1.1), (-1.9, -2.2)),
-    "runs_past_pair": Weights((-0.6, -0.4), (-0.6, -0.5), (-1.1, -1.1)),
-    "log_width": Weights((-1.3, -1.1), (0.7, 0.4), (-1.6, -0.8)),
+    "crosses_pair": Weights((-0.3, -0.3), (-1.1, -1.5), (-2.6, -2.7)),
+    "runs_past_pair": Weights((-0.6, -0.5), (-1.0, -0.9), (-1.0, -1.0)),
+    "log_width": Weights((-1.2, -1.0), (0.7, 0.4), (-1.7, -0.7)),
 }
 
 # With no counts the direction is unknown, so only these are used.
@@ -77,7 +77,7 @@ def cue_charts(seen: Observation, counts: CueCounts) -> dict[str, Chart]:
     """Return each cue's value for every span, as `chart[start, end]`."""
     sentence = seen.sentence
     size, mirror = len(sentence.words), counts.direction < 0
-    breaks, joins = classify_gaps(sentence)
+    breaks, (_, joins) = unpaired_breaks(sentence), classify_gaps(sentence)
     ends, starts = np.clip(counts.log_ratios(sentence.words) / _CLIP, -1, 1)
     pairs = [span_within(sentence.word_positions, pair) for pair in paired_marks(sentence.tokens)]
     if mirror:

@@ -10,7 +10,7 @@ from spacy_headsup.attention.observations import Observation
 from spacy_headsup.attention.pieces import Piece
 from spacy_headsup.charts.heads import HeadCharts
 from spacy_headsup.refine.control import control_trees
-from spacy_headsup.refine.counts import CueCounts, classify_gaps
+from spacy_headsup.refine.counts import CueCounts, classify_gaps, unpaired_breaks
 from spacy_headsup.refine.cues import WEIGHTS, cue_charts, cue_scores
 from spacy_headsup.refine.decoding import best_nodes
 from spacy_headsup.refine.leaks import leak_charts, link_weights
@@ -52,6 +52,14 @@ def test_punctuation_is_a_break_and_a_tight_hyphen_is_a_join():
     breaks, joins = classify_gaps(sentence("Well , blue - green seas ."))
     assert breaks.tolist() == [True, True, False, False, True]
     assert joins.tolist() == [False, False, True, False, False]
+
+
+def test_a_particle_after_a_quote_is_not_counted_as_starting_a_phrase():
+    given = sentence("彼 は 、 「 猫 」 と 言う 。")
+    assert unpaired_breaks(given).tolist() == [True, False, True, False, False, True]
+    assert CueCounts.count([given]).after_break == {"彼": 1, "猫": 1}
+    # Stored scorers were trained with a break there.
+    assert classify_gaps(given)[0][3]
 
 
 def test_counts_ignore_case_and_give_the_direction():
