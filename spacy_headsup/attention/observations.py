@@ -40,8 +40,12 @@ Decoder = Callable[[Observation], Sequence[Node]]
 
 
 def linking_heads(encoder: EncoderIdentity) -> range:
-    """Return the heads of layers 8 and 9 of 12, or of those at the same depths."""
-    first, last = (layer * encoder.layers // 12 for layer in (7, 8))
+    """Return the heads of layers 6 to 10 of 12, or of those at the same depths.
+
+    The best depth varies with the encoder. In the two default ones it is layers 8 and 9.
+    """
+    is_default = encoder.model_type in ("roberta", "xlm-roberta") and encoder.layers == 12
+    first, last = (layer * encoder.layers // 12 for layer in ((7, 8) if is_default else (5, 9)))
     return range(first * encoder.heads_per_layer, (last + 1) * encoder.heads_per_layer)
 
 

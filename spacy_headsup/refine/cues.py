@@ -30,25 +30,24 @@ class Weights(NamedTuple):
 
 # Log-odds for each cue. projects/paper/tune_cues.py chose them on the tuning files' trees.
 WEIGHTS = {
-    "leak": Weights((-3.5, -4.1), (0.0, 0.0), (0.0, 0.0)),
+    "leak": Weights((-3.5, -4.0), (0.0, 0.0), (0.0, 0.0)),
     "leak_after_first": Weights((-3.4, -3.4), (0.0, 0.0), (0.0, 0.0)),
     "links_inside": Weights((1.0, 1.2), (0.0, 0.0), (0.0, 0.0)),
-    "votes": Weights((1.3, 0.7), (4.1, 2.2), (0.0, 0.0)),
-    "contrast": Weights((1.9, 2.1), (4.1, 4.0), (0.0, 0.0)),
-    "gap_after": Weights((0.1, -0.6), (2.1, 2.3), (0.0, 0.0)),
-    "last_ends": Weights((2.4, 3.4), (3.5, 4.1), (3.9, 3.1)),
-    "first_ends": Weights((-1.8, -3.1), (-1.6, -2.5), (-1.9, -2.5)),
-    "previous_ends": Weights((-1.7, -0.9), (-1.7, -0.7), (-1.0, 0.1)),
-    "previous_starts": Weights((-1.5, -1.0), (-1.6, -0.7), (-0.8, -0.2)),
-    "next_starts": Weights((-0.9, 2.8), (-1.0, 3.4), (-0.2, 4.7)),
-    "reaches_break": Weights((0.6, -0.1), (1.3, 0.7), (2.4, 1.2)),
-    "reaches_end": Weights((0.0, -0.9), (-0.2, -2.5), (1.0, -1.0)),
-    "fills_stretch": Weights((0.9, 1.8), (1.1, 2.5), (3.2, 3.9)),
-    "splits_content": Weights((-0.3, -0.5), (-0.5, -0.1), (-1.7, -0.4)),
-    "splits_compound": Weights((-1.2, -1.2), (-1.6, -1.6), (-2.6, -2.6)),
-    "crosses_pair": Weights((-0.3, -0.3), (-1.1, -1.5), (-2.6, -2.7)),
-    "runs_past_pair": Weights((-0.6, -0.5), (-1.0, -0.9), (-1.0, -1.0)),
-    "log_width": Weights((-1.2, -1.0), (0.7, 0.4), (-1.7, -0.7)),
+    "votes": Weights((1.3, 0.7), (4.3, 2.7), (0.0, 0.0)),
+    "contrast": Weights((1.9, 2.0), (4.5, 4.1), (0.0, 0.0)),
+    "last_ends": Weights((2.4, 3.4), (3.7, 4.0), (3.9, 3.1)),
+    "first_ends": Weights((-1.8, -3.2), (-1.5, -3.0), (-1.9, -2.5)),
+    "previous_ends": Weights((-1.7, -0.9), (-1.8, -0.8), (-1.0, 0.1)),
+    "previous_starts": Weights((-1.5, -1.0), (-1.6, -0.4), (-0.8, -0.2)),
+    "next_starts": Weights((-0.9, 2.7), (-1.0, 3.3), (-0.2, 4.7)),
+    "reaches_break": Weights((0.6, -0.2), (1.6, 1.3), (2.4, 1.2)),
+    "reaches_end": Weights((0.0, -1.1), (0.3, -1.3), (1.0, -1.0)),
+    "fills_stretch": Weights((0.9, 1.8), (0.9, 2.0), (3.2, 3.9)),
+    "splits_content": Weights((-0.3, -0.4), (-0.5, 0.0), (-1.7, -0.4)),
+    "splits_compound": Weights((-1.2, -1.2), (-1.4, -1.4), (-2.6, -2.6)),
+    "crosses_pair": Weights((-0.3, -0.3), (-1.1, -1.3), (-2.6, -2.7)),
+    "runs_past_pair": Weights((-0.6, -0.5), (-0.9, -0.9), (-1.0, -1.0)),
+    "log_width": Weights((-1.2, -1.1), (1.0, 0.8), (-1.7, -0.7)),
 }
 
 # With no counts the direction is unknown, so only these are used.
@@ -134,5 +133,4 @@ def _tree_charts(
     return {
         "votes": np.sqrt(span_votes(trees)),
         "contrast": np.minimum(strength[start], strength[end]) - strongest_inside,
-        "gap_after": strength[end],
     }

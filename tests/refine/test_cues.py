@@ -137,7 +137,9 @@ def test_a_word_that_only_draws_attention_changes_no_link():
 
 def test_a_left_to_right_model_is_scored_by_its_heads_trees():
     heights, links = random_view(5, 0)
-    seen = observation(sentence("the dog saw the cat"), heights, np.tril(links))
+    one_way = np.tril(links)
+    one_way[1, 2] = 0.5  # These two words share a wordpiece.
+    seen = observation(sentence("dogs do n't see cats"), heights, one_way)
     charts = cue_charts(seen, COUNTS)
     assert "votes" in charts and "leak" not in charts
     wanted = sum(WEIGHTS[name].trees[0] * chart for name, chart in charts.items())
