@@ -156,7 +156,7 @@ commands:
     help: "Remake the span scorers in the package."
     script:
       - "python projects/shipped/make_scorers.py assets/raw_en outputs/store spacy_headsup/data outputs/scorers"
-    deps: ["assets/raw_en", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
+    deps: ["assets/raw_en", "assets/en_craft", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation

@@ -13,11 +13,12 @@ from spacy_headsup.files import write_text
 from spacy_headsup.refine.scorer import SpanScorer
 
 ROWS = {
-    "One round on `cued` trees, 4,000 sentences": "round-1",
+    "One round on `cued` trees, 5,000 sentences": "round-1",
     "Three rounds with grammars: the recipe of `fit`": "round-3",
     "That recipe without grammars": "no-grammars",
+    "That recipe without leaks": "no-leaks",
     "That recipe without attention": "no-attention",
-    "A fourth round, on 12,000 sentences": "more-text",
+    "A fourth round, on 14,000 sentences": "more-text",
     "With degraded copies: shipped": "seed-0",
     "The same, three seeds of the last stage": "seed-*",
 }

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import typer
 from raw_text import DESCRIPTION, raw_sentences
 
@@ -19,10 +20,13 @@ from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.refine.learned import ANY_LANGUAGE, Learned
 from spacy_headsup.refine.scorer import Features, SpanScorer, default_layers
 from spacy_headsup.refine.self_training import THOROUGH, SelfTraining
-from spacy_headsup.trees import Sentence, Span
+from spacy_headsup.trees import Sentence, Span, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
 FIRST_SENTENCES, ALL_SENTENCES, SEEDS = 4000, 12_000, 3
+# Scientific prose, half in the first rounds and half later. Only the treebank's tokens are read.
+SCIENCE_SENTENCES = 2000
+TEXT = f"{DESCRIPTION}; the words of CRAFT train"
 
 Trees = dict[tuple[str, ...], Sequence[Span]]
 
@@ -35,6 +39,11 @@ def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
         *(replace(s, tokens=tuple(map(str.lower, s.tokens))) for s in bare[800:]),
         *(replace(s, tokens=tuple(map(str.upper, s.tokens))) for s in sentences[1600:1900]),
     ]
+
+
+def one_way(seen: Observation) -> Observation:
+    """Hide the mutual links, so that the cues have only the heads' trees."""
+    return replace(seen, links=np.tril(seen.links))
 
 
 def key(seen: Observation) -> tuple[str, ...]:
@@ -65,18 +74,22 @@ class Student:
         training = SelfTraining(list(map(Features.of, known)), (), self.identity, progress=True)
         scorer = training.distil([trees[key(observation)] for observation in known], seed, "Last")
         script = "projects/shipped/make_scorers.py"
-        scorer.made_from |= {"script": script, "text": DESCRIPTION, "seed": seed}
+        scorer.made_from |= {"script": script, "text": TEXT, "seed": seed}
         return scorer
 
 
 def main(raw_text: Path, store: Path, package_data: Path, stages: Path) -> None:
     sample = sample_sentences(raw_sentences(raw_text), ALL_SENTENCES)
+    articles = read_treebank(raw_text.with_name("en_craft") / "train.mrg").scorable(max_words=100)
+    science = sample_sentences((tree.sentence for tree in articles), SCIENCE_SENTENCES)
+    early = sample_sentences(sample[:FIRST_SENTENCES] + science[::2], ALL_SENTENCES)
+    late = sample[FIRST_SENTENCES:] + science[1::2]
     english = Student("en", store)
-    first = english.observe(sample[:FIRST_SENTENCES])
+    first = english.observe(early)
     for number, (teacher, _) in enumerate(english.self_training(first).rounds(THOROUGH, 0), 1):
         teacher.save(stages / f"round-{number}.safetensors")
 
-    every = first + english.observe(sample[FIRST_SENTENCES:])
+    every = first + english.observe(late)
     rounds = english.self_training(every).rounds(THOROUGH[-1:], seed=1, teacher=teacher)
     [(scorer, spans)] = deque(rounds, maxlen=1)
     scorer.save(stages / "more-text.safetensors")
@@ -89,11 +102,13 @@ def main(raw_text: Path, store: Path, package_data: Path, stages: Path) -> None:
         if seed == 0:
             scorer.save(package_data / "en" / "roberta-base.safetensors")
             other = Student(ANY_LANGUAGE, store)
-            scorer = other.distil(other.observe(sample[:FIRST_SENTENCES]), trees, seed)
+            scorer = other.distil(other.observe(early + late), trees, seed)
             scorer.save(package_data / ANY_LANGUAGE / "xlm-roberta-base.safetensors")
 
     without_grammars = english.self_training(first).run([0] * len(THOROUGH), seed=0)
     without_grammars.save(stages / "no-grammars.safetensors")
+    without_leaks = english.self_training(list(map(one_way, first))).run(THOROUGH, seed=0)
+    without_leaks.save(stages / "no-leaks.safetensors")
     without_attention = english.self_training(first, attention=False).run(THOROUGH, seed=0)
     without_attention.save(stages / "no-attention.safetensors")
 
