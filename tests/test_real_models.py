@@ -62,7 +62,7 @@ def test_gpt2_is_ranked_and_parses():
     assert "the harbour" in phrases(doc)
 
 
-@pytest.mark.parametrize(("method", "floor"), [("heads", 37), ("cued", 62), ("refined", 69)])
+@pytest.mark.parametrize(("method", "floor"), [("heads", 37), ("cued", 67), ("refined", 72)])
 def test_accuracy_on_a_sample_of_the_tuning_file(shared_data, method, floor):
     gold = shared_data / "en_masc" / "dev.mrg"
     result = headsup("evaluate", gold, "--method", method, "--sample", 150, "--json")

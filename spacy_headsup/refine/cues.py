@@ -24,7 +24,7 @@ class Weights(NamedTuple):
     links: tuple[float, float]
     # A left-to-right model has no mutual links, so only its heads' trees count.
     trees: tuple[float, float]
-    # The no-attention control has weights of its own, so that it is as strong as it can be.
+    # The no-attention control has weights of its own, so that it is a fair rival.
     control: tuple[float, float]
 
 
