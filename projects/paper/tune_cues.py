@@ -43,7 +43,7 @@ def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]
             charts = cue_charts(replace(seen, links=links[kind]), counts)
             spans = tree.select([is_word(token) for token in tree.tokens]).inner_spans()
             is_gold = np.zeros((words + 1, words + 1))
-            cues = np.stack([charts.get(name, is_gold) for name in WEIGHTS], -1)
+            cues = np.stack([charts.get(name, np.zeros_like(is_gold)) for name in WEIGHTS], -1)
             for span in spans:
                 is_gold[span] = 1
             rows.append(Example(cues, is_gold, 2 / (words - 2 + len(spans))))

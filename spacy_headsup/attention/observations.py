@@ -67,7 +67,7 @@ def observe(
     charted, linked = (np.searchsorted(read, sorted(some)) for some in (heads, linking))
     with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
         for batch in source.read(sentences, read, layers):
-            attention = [item.attention[charted] if linking else item.attention for item in batch]
+            attention = [item.attention[charted] for item in batch]
             charts = head_charts(attention, rank=rank, threads=torch.get_num_threads())
             for item, chart in zip(batch, charts, strict=True):
                 links = item.attention[linked].mean(axis=0) if linking else None

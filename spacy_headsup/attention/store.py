@@ -114,11 +114,14 @@ def _read_shard(
         arrays = {name: shard.get_tensor(name).numpy() for name in (*_CHART_FIELDS, "links")}
         states = [shard.get_tensor(f"layer {layer}") for layer in layers]
         for key, start, tokens, words in index["pieces"]:
-            empty, parts = HeadCharts.zeros(index["heads"], words), {}
-            for name, array in arrays.items():
-                shape = (words, words) if name == "links" else getattr(empty, name).shape
-                parts[name] = array[: math.prod(shape)].reshape(shape).copy()
-                arrays[name] = array[math.prod(shape) :]
+            empty = vars(HeadCharts.zeros(index["heads"], words))
+            shapes = {name: array.shape for name, array in empty.items()} | {
+                "links": (words, words)
+            }
+            parts = {}
+            for name, shape in shapes.items():
+                parts[name] = arrays[name][: math.prod(shape)].reshape(shape).copy()
+                arrays[name] = arrays[name][math.prod(shape) :]
             own, states = [layer[:tokens] for layer in states], [layer[tokens:] for layer in states]
             if key in wanted:
                 piece = Piece(0, start, wanted[key].slice(start, start + tokens))
