@@ -160,6 +160,8 @@ def test_conllu_keeps_ids_and_spacing_and_skips_what_is_no_word(read):
         ("a.mrg", "Dogs bark.", "no bracketed trees"),
         ("a.spacy", "Dogs bark.", "not a DocBin"),
     ],
+    # gzip's bytes hold the time, and test processes must agree on the names.
+    ids=lambda value: "bytes" if isinstance(value, bytes) else None,
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, name, content, cause):
     with pytest.raises(InputError, match=cause):
