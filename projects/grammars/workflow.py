@@ -15,8 +15,8 @@ from spacy_headsup import grammars
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.cli.options import load_pipeline
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.files import read_versioned, write_text, write_versioned
 from spacy_headsup.grammars.induction import RECORD_FILE, RECORD_FORMAT, RECORD_VERSION
+from spacy_headsup.io.files import read_versioned, write_text, write_versioned
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.render.grammar_report import write_report

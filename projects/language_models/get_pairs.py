@@ -19,7 +19,7 @@ import typer
 
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.errors import InputError
-from spacy_headsup.files import list_files, read_lines, replacing, write_bytes
+from spacy_headsup.io.files import list_files, read_lines, replacing, write_bytes
 
 SOURCE = Path(__file__).with_name("pairs.json")
 HEADER = "construction", "case", "grammatical", "ungrammatical", "intrusive"

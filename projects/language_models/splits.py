@@ -7,7 +7,7 @@ from pathlib import Path
 import spacy
 
 from spacy_headsup.errors import InputError
-from spacy_headsup.files import read_lines, read_versioned, write_text
+from spacy_headsup.io.files import read_lines, read_versioned, write_text
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.trees import GoldTree, Sentence, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences

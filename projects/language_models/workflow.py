@@ -40,8 +40,8 @@ from spacy_headsup import grammars, language_models
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.cli.options import load_pipeline
 from spacy_headsup.errors import InputError
-from spacy_headsup.files import read_lines, read_versioned, write_text, write_versioned
 from spacy_headsup.grammars.induction import RECORD_FILE
+from spacy_headsup.io.files import read_lines, read_versioned, write_text, write_versioned
 from spacy_headsup.language_models import LanguageModel, Sampling
 from spacy_headsup.language_models.bigram import Bigrams
 from spacy_headsup.language_models.fitting import RECORD_FORMAT, RECORD_VERSION

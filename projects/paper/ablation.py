@@ -9,8 +9,8 @@ from methods import CHANGED_SAMPLE, Test
 from observed import Observed
 
 from spacy_headsup.cli.main import reporting_mistakes
-from spacy_headsup.files import write_text
-from spacy_headsup.refine.scorer import SpanScorer
+from spacy_headsup.io.files import write_text
+from spacy_headsup.parsing.refined.scorer import SpanScorer
 
 ROWS = {
     "One round on `cued` trees, 5,000 sentences": "round-1",

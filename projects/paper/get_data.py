@@ -15,7 +15,7 @@ import typer
 
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.errors import HeadsupError, InputError
-from spacy_headsup.files import replacing, write_bytes
+from spacy_headsup.io.files import replacing, write_bytes
 
 SOURCES = Path(__file__).with_name("sources.json")
 

@@ -13,17 +13,17 @@ from corpora import licensed_corpora, open_corpora
 from markdown_tables import markdown_table, mean_and_spread
 from observed import Observed, sentences_of
 
-from spacy_headsup.attention.observations import assemble_trees
 from spacy_headsup.cli.main import reporting_mistakes
+from spacy_headsup.encoders.observations import assemble_trees
 from spacy_headsup.evaluation import baseline_scores, score_trees
-from spacy_headsup.files import write_text
-from spacy_headsup.refine.control import control_trees
-from spacy_headsup.refine.few_shot import learn_from_trees
-from spacy_headsup.refine.fitting import MAX_COUNTED_SENTENCES
-from spacy_headsup.refine.learned import Learned
-from spacy_headsup.refine.parser import Parser
-from spacy_headsup.refine.scorer import SpanScorer, default_layers
-from spacy_headsup.refine.self_training import THOROUGH, SelfTraining
+from spacy_headsup.io.files import write_text
+from spacy_headsup.parsing.cued.control import control_trees
+from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.parsing.parser import Parser
+from spacy_headsup.parsing.refined.few_shot import learn_from_trees
+from spacy_headsup.parsing.refined.fitting import MAX_COUNTED_SENTENCES
+from spacy_headsup.parsing.refined.scorer import SpanScorer, default_layers
+from spacy_headsup.parsing.refined.self_training import THOROUGH, SelfTraining
 from spacy_headsup.render.curves import plot_learning_curves
 from spacy_headsup.trees import GoldTree, Sentence, Tree
 from spacy_headsup.trees.sampling import sample_sentences

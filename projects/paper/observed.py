@@ -7,14 +7,14 @@ from pathlib import Path
 
 from corpora import Corpus
 
-from spacy_headsup.attention.encoder import Encoder
-from spacy_headsup.attention.observations import Decoder, Observation, assemble_trees
-from spacy_headsup.attention.store import observe_all_heads
+from spacy_headsup.encoders.cache import observe_all_heads
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.observations import Decoder, Observation, assemble_trees
 from spacy_headsup.evaluation import Scores, score_trees
+from spacy_headsup.modelling.training import default_device
+from spacy_headsup.parsing.cued.counts import CueCounts
+from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.refine.counts import CueCounts
-from spacy_headsup.refine.learned import Learned
-from spacy_headsup.training import default_device
 from spacy_headsup.trees import GoldTree, Sentence
 
 

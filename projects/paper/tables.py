@@ -11,13 +11,13 @@ from corpora import Corpus, licensed_corpora, open_corpora
 from markdown_tables import markdown_table
 from observed import Observed, score, sentences_of
 
-from spacy_headsup.attention.dev_baselines import choose_on_trees, heads_by_tree_cost
-from spacy_headsup.attention.ensemble import merge_trees, rank_heads
-from spacy_headsup.attention.ranking import PAPER_FIXED_K, HeadRanking
 from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
-from spacy_headsup.files import write_text
+from spacy_headsup.io.files import write_text
+from spacy_headsup.parsing.heads.dev_baselines import choose_on_trees, heads_by_tree_cost
+from spacy_headsup.parsing.heads.ensemble import merge_trees, rank_heads
+from spacy_headsup.parsing.heads.ranking import PAPER_FIXED_K, HeadRanking
 from spacy_headsup.render.curves import plot_ranking_curves
 
 DYNAMIC = "ranked, dynamic K"

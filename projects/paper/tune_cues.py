@@ -16,7 +16,7 @@ from corpora import open_corpora
 from observed import Observed, sentences_of
 
 from spacy_headsup.charts.marginals import span_marginals
-from spacy_headsup.refine.cues import WEIGHTS, Weights, cue_charts
+from spacy_headsup.parsing.cued.cues import WEIGHTS, Weights, cue_charts
 from spacy_headsup.trees import is_word
 
 HEAD_INITIAL = {"MASC": None, "CRAFT": 600, "Indonesian": None}

@@ -6,9 +6,9 @@ from pathlib import Path
 import typer
 from raw_text import DESCRIPTION, raw_sentences
 
-from spacy_headsup.attention.encoder import Encoder
-from spacy_headsup.attention.ensemble import rank_heads
-from spacy_headsup.attention.observations import observe
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.observations import observe
+from spacy_headsup.parsing.heads.ensemble import rank_heads
 from spacy_headsup.trees.sampling import sample_sentences
 
 ENCODERS = [

@@ -13,13 +13,13 @@ import numpy as np
 import typer
 from raw_text import DESCRIPTION, raw_sentences
 
-from spacy_headsup.attention.encoder import Encoder
-from spacy_headsup.attention.observations import Observation
-from spacy_headsup.attention.store import observe_all_heads
+from spacy_headsup.encoders.cache import observe_all_heads
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.observations import Observation
+from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
+from spacy_headsup.parsing.refined.scorer import Features, SpanScorer, default_layers
+from spacy_headsup.parsing.refined.self_training import THOROUGH, SelfTraining
 from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.refine.learned import ANY_LANGUAGE, Learned
-from spacy_headsup.refine.scorer import Features, SpanScorer, default_layers
-from spacy_headsup.refine.self_training import THOROUGH, SelfTraining
 from spacy_headsup.trees import Sentence, Span, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 

@@ -36,14 +36,14 @@ def benchmark(
 ) -> None:
     """Time the parser, as ratios to a bare forward pass of its encoder in the same run."""
     if suite is Suite.inside:
-        from .benchmark_inside import run
+        from ..benchmarks.inside import run
 
         return run(as_json)
     if suite is Suite.rnng:
-        from . import benchmark_rnng
+        from ..benchmarks import rnng as benchmark_rnng
 
         return benchmark_rnng.run(as_json)
-    from .benchmark_parser import Bench
+    from ..benchmarks.parser import Bench
 
     nlp, _ = options.load_pipeline(None, lang, gpu=gpu, encoder=encoder, method="heads")
     bench = Bench(nlp, source, sentences, repeats)

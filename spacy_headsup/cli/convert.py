@@ -8,7 +8,7 @@ import typer
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from ..files import write_bytes
+from ..io.files import write_bytes
 from ..pipeline.gold import gold_doc
 from ..trees import read_treebank
 from . import options

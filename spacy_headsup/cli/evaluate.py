@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
 from ..evaluation.report import format_report, make_report
-from ..files import write_text
+from ..io.files import write_text
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
@@ -101,7 +101,7 @@ def evaluate(
         )
         trees = [parser.trees(doc)[0] for doc in parsed]
         if control:
-            from ..refine.control import control_trees
+            from ..parsing.cued.control import control_trees
 
             every = [shown(tree) for tree in treebank.scorable()]
             counts = parser.learned.with_shipped(

@@ -10,9 +10,10 @@ import typer
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading
 from ..errors import ConfigError
-from ..files import replacing
+from ..io.files import replacing
+from ..runs import inputs
 from ..trees import read_treebank
-from . import inputs, options
+from . import options
 
 
 def fit(

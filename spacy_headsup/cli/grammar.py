@@ -11,10 +11,11 @@ import typer
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading
 from ..errors import ConfigError, InputError
-from ..files import write_text
+from ..io.files import write_text
+from ..runs import inputs
+from ..runs.training import parse_shapes, read_sentences, read_shapes
 from ..trees import Sentence, Tree, read_treebank, to_brackets
-from . import inputs, options
-from .grammar_inputs import parse_shapes, read_sentences, read_shapes
+from . import options
 
 app = typer.Typer(help="Train a PCFG on raw text or on trees, and study it.", no_args_is_help=True)
 
@@ -88,7 +89,7 @@ def train(
     import torch
 
     from .. import grammars
-    from ..training import CHECKPOINT_NAME
+    from ..modelling.training import CHECKPOINT_NAME
 
     # Improbable rules fill the chart with denormal numbers, on which some CPUs are very slow.
     torch.set_flush_denormal(True)

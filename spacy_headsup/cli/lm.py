@@ -10,10 +10,11 @@ import typer
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading
 from ..errors import ConfigError
+from ..runs import inputs
+from ..runs.training import parse_shapes, read_sentences, read_shapes
 from ..trees import Sentence, Tree
-from . import inputs, options
+from . import options
 from .grammar import Preset
-from .grammar_inputs import parse_shapes, read_sentences, read_shapes
 
 app = typer.Typer(help="Train an LSTM, an RNNG or a URNNG, and score it.", no_args_is_help=True)
 
@@ -75,7 +76,7 @@ def train(
 
     from .. import language_models
     from ..language_models.fitting import check_init
-    from ..training import CHECKPOINT_NAME
+    from ..modelling.training import CHECKPOINT_NAME
 
     torch.set_flush_denormal(True)
     shape = {
@@ -181,7 +182,7 @@ def evaluate(
 ) -> None:
     """Print a model's perplexity on a text, and its accuracy on minimal pairs."""
     from ..language_models import LanguageModel, Sampling, choose_pairs, read_pairs, score_pairs
-    from .lm_report import perplexity_figures, report_text
+    from ..render.lm_report import perplexity_figures, report_text
 
     model, sampling = LanguageModel.load(folder), Sampling(samples, temperature, seed)
     chosen = None
@@ -209,7 +210,7 @@ def surprisal(
 ) -> None:
     """Print each word's surprisal in nats, as a TSV."""
     from ..language_models import LanguageModel
-    from .lm_report import print_surprisals
+    from ..render.lm_report import print_surprisals
 
     model = LanguageModel.load(folder)
     corpus = inputs.Corpus(source, Reading(input_format, lines, field, encoding))

@@ -13,9 +13,10 @@ import typer
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading, display_name
 from ..errors import ConfigError, HeadsupWarning
-from ..files import STDIN
-from . import inputs, options
-from .outputs import OutputFormat
+from ..io.files import STDIN
+from ..runs import inputs
+from ..runs.outputs import OutputFormat
+from . import options
 
 REJECTS_STATUS = 3
 
@@ -72,9 +73,9 @@ def parse(
     from ..corpus import cluster
     from ..corpus.rejects import logging_rejects
     from ..corpus.shards import REJECTS_NAME
-    from .batch_parser import BatchParser, WorkerJob, parse_on_worker
-    from .parse_run import Run, writing_to
-    from .preparing import prepare
+    from ..runs.batch_parser import BatchParser, WorkerJob, parse_on_worker
+    from ..runs.parsing import Run, writing_to
+    from ..runs.preparing import prepare
 
     output = None if output == STDIN else output
     kind = output_format or OutputFormat.for_name(output or "")

@@ -10,7 +10,8 @@ import typer
 
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading
-from . import inputs, options
+from ..runs import inputs
+from . import options
 
 
 def rank(

@@ -11,12 +11,13 @@ import typer
 from ..corpus.plain import Lines
 from ..corpus.reading import Reading, display_name
 from ..errors import ConfigError, InputError
-from ..files import write_text
-from . import inputs, options
+from ..io.files import write_text
+from ..runs import inputs
+from . import options
 
 if TYPE_CHECKING:
     from ..render.page import Entry
-    from .view_trees import Viewed
+    from ..runs.viewing import Viewed
 
 
 class Picture(StrEnum):
@@ -71,8 +72,8 @@ def view(
 ) -> None:
     """Draw trees: in the terminal, as a page to explore, as SVG or as LaTeX."""
     from ..render.page import to_page
-    from .parse_run import writing_to
-    from .view_trees import Viewed
+    from ..runs.parsing import writing_to
+    from ..runs.viewing import Viewed
 
     if source is None and gold is None:
         raise ConfigError("Give INPUT, or --gold FILE, or both.")

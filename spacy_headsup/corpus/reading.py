@@ -9,7 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import STDIN, list_files, read_lines
+from ..io.files import STDIN, list_files, read_lines
 from .jsonl import parse_object, read_jsonl
 from .plain import Lines, read_plain
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters

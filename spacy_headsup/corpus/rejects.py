@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HeadsupWarning
-from ..files import replacing
+from ..io.files import replacing
 from .records import Reject
 
 _WARNED = 5

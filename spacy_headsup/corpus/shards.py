@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import ConfigError
-from ..files import expecting_fields, read_versioned, replacing, write_versioned
+from ..io.files import expecting_fields, read_versioned, replacing, write_versioned
 from .batches import ShardId
 from .records import Reject
 

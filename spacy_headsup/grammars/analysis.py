@@ -10,11 +10,11 @@ import torch
 
 from ..evaluation import Scores, baseline_scores, score_trees
 from ..evaluation.many_to_one import SymbolScores, score_symbols
+from ..modelling.vocabulary import UNKNOWN_ID
 from ..trees import GoldTree, Sentence, Tree
 from .grammar import Grammar, Perplexity
 from .latent import Neighbours, SubtreeAxis, mean_z, nearest_sentences, subtree_axes
 from .parsing import parse
-from .vocabulary import UNKNOWN_ID
 
 LISTED = 5
 # Sample sentences are long enough to have structure, and short enough to draw.

@@ -13,16 +13,16 @@ from torch.nn.utils.rnn import pad_sequence
 from ..charts.inside import RuleScores, log_likelihood
 from ..charts.inside_shapes import shape_log_likelihood
 from ..errors import InputError
-from ..files import PathLike, write_bytes
-from ..training import default_device
+from ..io.files import PathLike, write_bytes
+from ..io.weights import pack_weights, unpacked_weights
+from ..modelling.examples import MIN_WORDS, Example
+from ..modelling.training import default_device
+from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence
-from ..weights import pack_weights, unpacked_weights
 from .compound import CompoundRules, FullCompoundRules, LexicalCompoundRules, kl_from_prior
-from .corpus import MIN_WORDS, Example
 from .errors import GrammarError
 from .networks import NeuralRules, RuleNetwork, RuleTables, ScalarRules
 from .settings import MAX_WORDS, Architecture
-from .vocabulary import Vocabulary
 
 GRAMMAR_FILE = "grammar.safetensors"
 

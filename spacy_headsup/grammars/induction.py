@@ -12,14 +12,14 @@ from typing import Any
 import torch
 
 from ..errors import TooLittleTextError
-from ..files import PathLike, write_versioned
-from ..training import History, train
+from ..io.files import PathLike, write_versioned
+from ..modelling.examples import MIN_WORDS, Example
+from ..modelling.training import History, train
+from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence, Tree
-from .corpus import MIN_WORDS, Example
 from .errors import GrammarError
 from .grammar import Grammar
 from .settings import MAX_WORDS, Recipe
-from .vocabulary import Vocabulary
 
 DEV_SHARE = 0.05
 RECORD_FILE, RECORD_FORMAT, RECORD_VERSION = "training.json", "headsup-grammar-training", 1

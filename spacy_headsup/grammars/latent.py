@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
+from ..modelling.examples import Example
 from ..trees import Sentence, Tree, is_word, to_brackets
 from .compound import CompoundRules
-from .corpus import Example
 from .errors import GrammarError
 from .grammar import Grammar, chart_batches
 

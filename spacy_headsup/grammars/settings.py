@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from ..errors import ConfigError
-from ..training import Curriculum, TrainingSettings
+from ..modelling.training import Curriculum, TrainingSettings
 
 Kind = Literal["scalar", "neural", "compound"]
 ZRules = Literal["all", "words"]

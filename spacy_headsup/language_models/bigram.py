@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from ..grammars.grammar import Perplexity
-from ..grammars.vocabulary import Vocabulary
+from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence
 from .model import is_scorable, perplexity_of
 

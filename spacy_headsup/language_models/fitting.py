@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 
 from ..errors import TooLittleTextError
-from ..files import PathLike, write_versioned
-from ..grammars.corpus import Example
 from ..grammars.induction import DEV_SHARE, RECORD_FILE
-from ..grammars.vocabulary import Vocabulary
-from ..training import History, train
+from ..io.files import PathLike, write_versioned
+from ..modelling.examples import Example
+from ..modelling.training import History, train
+from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence, Tree
 from .lstm import LSTM
 from .model import LanguageModel, LanguageModelError, is_scorable

@@ -10,14 +10,14 @@ import numpy as np
 import torch
 
 from ..errors import HeadsupError, InputError
-from ..files import PathLike, write_bytes
 from ..grammars.grammar import Perplexity
 from ..grammars.settings import MAX_WORDS
-from ..grammars.vocabulary import Vocabulary
+from ..io.files import PathLike, write_bytes
+from ..io.weights import pack_weights, unpacked_weights
+from ..modelling.training import default_device
+from ..modelling.vocabulary import Vocabulary
 from ..progress import progress_bar
-from ..training import default_device
 from ..trees import Sentence
-from ..weights import pack_weights, unpacked_weights
 from .beam import beam_log_probs
 from .lstm import LSTM
 from .objectives import importance_estimate

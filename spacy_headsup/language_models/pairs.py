@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from ..corpus.records import Lookahead, Record, same_name
 from ..corpus.tables import read_table
 from ..errors import InputError
-from ..files import PathLike, list_files, read_lines
 from ..grammars.settings import MAX_WORDS
-from ..grammars.vocabulary import UNKNOWN_ID, Vocabulary
+from ..io.files import PathLike, list_files, read_lines
+from ..modelling.vocabulary import UNKNOWN_ID, Vocabulary
 from ..trees import Sentence, is_word
 from .model import LanguageModel
 from .settings import Sampling

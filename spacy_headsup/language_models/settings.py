@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from ..errors import ConfigError
 from ..grammars.settings import MAX_WORDS
-from ..training import TrainingSettings
+from ..modelling.training import TrainingSettings
 
 Kind = Literal["lstm", "rnng", "urnng"]
 

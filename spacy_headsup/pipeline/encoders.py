@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from thinc.api import get_torch_default_device
 
-from ..attention.encoder import Encoder
+from ..encoders.encoder import Encoder
 from ..errors import EncoderError
 
 

@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import ConfigError, NotFittedError, NotParsedError
-from ..files import PathLike
 from ..grammars import Grammar, label, parse
 from ..grammars.parsing import check_decoding
+from ..io.files import PathLike
 from .batched import BatchedPipe
 from .encoders import make_forks_safe
 from .extensions import register_extensions

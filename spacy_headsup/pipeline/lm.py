@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import NotFittedError
-from ..files import PathLike
+from ..io.files import PathLike
 from ..language_models import LanguageModel
 from ..language_models.settings import check_counts
 from ..trees import Sentence

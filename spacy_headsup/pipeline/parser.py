@@ -12,11 +12,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..attention.encoder import Encoder
-from ..attention.pieces import Source
-from ..attention.ranking import HeadRanking
+from ..encoders.encoder import Encoder
+from ..encoders.pieces import Source
 from ..errors import ConfigError, HeadsupWarning, TooLittleTextError
-from ..files import (
+from ..io.files import (
     PathLike,
     check_version,
     expecting_fields,
@@ -26,9 +25,10 @@ from ..files import (
     unpacked_folder,
     write_versioned,
 )
-from ..refine import fitting
-from ..refine.learned import Learned
-from ..refine.parser import Parser, lacks_cues
+from ..parsing.heads.ranking import HeadRanking
+from ..parsing.learned import Learned
+from ..parsing.parser import Parser, lacks_cues
+from ..parsing.refined import fitting
 from ..trees import GoldTree, Sentence, Span, Tree
 from ..trees.tree import span_within
 from ..trees.treebank import gold_from_nltk

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..attention.ranking import check_k
 from ..errors import ConfigError
-from ..refine.parser import METHODS
+from ..parsing.heads.ranking import check_k
+from ..parsing.parser import METHODS
 
 
 def default_encoder(language: str | None) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from spacy.tokens import Doc, Span
 
-from ..attention.pieces import cut_into_pieces
+from ..encoders.pieces import cut_into_pieces
 from .sentences import placed_sentences
 
 

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy_transformers import Transformer, TransformerData
 from thinc.api import to_numpy, xp2torch
 
-from ..attention.pieces import Encoded, Piece, cut_into_pieces, heads_by_layer, reduce_to_words
+from ..encoders.pieces import Encoded, Piece, cut_into_pieces, heads_by_layer, reduce_to_words
 from ..errors import ConfigError
 from ..trees import Sentence
 from .sentences import PlacedSentence

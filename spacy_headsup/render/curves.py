@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from ..files import write_bytes
+from ..io.files import write_bytes
 
 _SCORE_COLOUR, _F1_COLOUR, _K_COLOUR = "#0072b2", "#d55e00", "#009e73"
 

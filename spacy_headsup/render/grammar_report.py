@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
-from ..files import write_text, write_versioned
 from ..grammars.analysis import Analysis, Symbol
+from ..io.files import write_text, write_versioned
 from .grammar_plots import alignment_svg, mapped_tree_svg
 
 _PHRASE_LABELS, _TAGS = 10, 30

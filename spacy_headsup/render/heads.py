@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from ..attention.ensemble import merge_trees
-from ..attention.pieces import MAX_WHOLE_WORDS, Source
-from ..attention.ranking import HeadRanking
 from ..charts.heads import head_charts
+from ..encoders.pieces import MAX_WHOLE_WORDS, Source
 from ..errors import ConfigError
+from ..parsing.heads.ensemble import merge_trees
+from ..parsing.heads.ranking import HeadRanking
 from ..trees import Sentence, with_punctuation
 from .svg import interactive_svg
 

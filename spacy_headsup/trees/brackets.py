@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..errors import InputError
-from ..files import PathLike
+from ..io.files import PathLike
 from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree
 
 MAX_DEPTH = 50_000

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HeadsupError, InputError
-from ..files import PathLike, list_files, read_lines
+from ..io.files import PathLike, list_files, read_lines
 from .brackets import read_brackets, unescape
 from .dialects import Dialect, category, detect_dialect, get_dialect
 from .nltk_trees import from_nltk

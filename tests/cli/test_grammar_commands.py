@@ -6,10 +6,10 @@ import time
 import nltk
 import pytest
 
-from spacy_headsup.cli import benchmark_inside
+from spacy_headsup.benchmarks import inside as benchmark_inside
 from spacy_headsup.grammars import sample
 from spacy_headsup.grammars.grammar import GRAMMAR_FILE
-from spacy_headsup.training import CHECKPOINT_NAME
+from spacy_headsup.modelling.training import CHECKPOINT_NAME
 from spacy_headsup.trees import to_brackets
 from tests.grammar_support import known_grammar
 from tests.support import ROOT, headsup

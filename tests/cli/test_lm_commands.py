@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from spacy_headsup.cli import benchmark_rnng
+from spacy_headsup.benchmarks import rnng as benchmark_rnng
 from spacy_headsup.language_models import LanguageModel
 from spacy_headsup.trees import to_brackets
 from tests.grammar_support import known_grammar

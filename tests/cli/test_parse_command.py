@@ -7,10 +7,10 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
-from spacy_headsup.cli.batch_parser import BatchParser
-from spacy_headsup.cli.outputs import OutputFormat
 from spacy_headsup.corpus.batches import Batch
 from spacy_headsup.corpus.records import Record
+from spacy_headsup.runs.batch_parser import BatchParser
+from spacy_headsup.runs.outputs import OutputFormat
 from spacy_headsup.trees.brackets import escape
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 

@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 
-from spacy_headsup.cli import docbin
+from spacy_headsup.runs import docbin
 from tests.support import headsup
 
 

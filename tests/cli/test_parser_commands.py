@@ -4,7 +4,7 @@ import shutil
 import pytest
 import spacy
 
-from spacy_headsup.attention.ranking import HeadRanking
+from spacy_headsup.parsing.heads.ranking import HeadRanking
 from tests.support import DEMO_TREES, SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 
 

@@ -4,7 +4,6 @@ import re
 import pytest
 import torch
 
-from spacy_headsup import training
 from spacy_headsup.errors import ConfigError, InputError, TooLittleTextError
 from spacy_headsup.language_models import (
     LanguageModel,
@@ -15,6 +14,7 @@ from spacy_headsup.language_models import (
     preset,
 )
 from spacy_headsup.language_models.bigram import Bigrams
+from spacy_headsup.modelling import training
 from spacy_headsup.trees import Tree
 from tests.grammar_support import sentence, sentences_of
 from tests.language_models.support import VOCABULARY, tiny_recipe, toy_trees, untrained

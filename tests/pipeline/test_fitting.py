@@ -9,8 +9,8 @@ from spacy.training import Example
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import ConfigError, EncoderError, NotFittedError, TooLittleTextError
 from spacy_headsup.evaluation import score_trees
+from spacy_headsup.parsing.refined import fitting
 from spacy_headsup.pipeline.gold import sentence_doc
-from spacy_headsup.refine import fitting
 from spacy_headsup.trees import read_treebank
 from tests.support import (
     DEMO_TREES,

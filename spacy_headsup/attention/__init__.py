@@ -1,1 +1,0 @@
-"""From an encoder's wordpieces to words, head ranking, the choice of K, and ensembles."""

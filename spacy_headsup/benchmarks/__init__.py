@@ -1,0 +1,1 @@
+"""The timing suites. Each figure is a ratio to a peer in the same run."""

@@ -1,0 +1,158 @@
+"""The parser's timings. Each is a ratio to a peer in the same run."""
+
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle, islice
+from typing import Any
+
+import torch
+from spacy.language import Language
+
+from ..charts.heads import DISTANCES, SPAN_SCORES, head_charts
+from ..charts.plain import PlainHead
+from ..errors import HeadsupWarning, NotFittedError, TooLittleTextError
+from ..parsing.learned import SHIPPED
+from ..parsing.parser import METHODS
+from ..parsing.refined.fitting import EFFORTS
+from ..pipeline.factory import PARSER_FACTORY
+from ..pipeline.gold import sentence_doc
+from ..pipeline.sentences import placed_sentences
+from ..progress import progress_bar
+from ..runs.inputs import read_docs
+from ..trees import Sentence
+from ..trees.sampling import sample_sentences
+
+_ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
+
+
+class Bench:
+    def __init__(self, nlp: Language, source: str | None, size: int, repeats: int) -> None:
+        self.nlp, self.repeats = nlp, repeats
+        self.parser: Any = nlp.get_pipe(PARSER_FACTORY)
+        docs = read_docs(nlp, source or str(SHIPPED / "en" / "sample.txt"))
+        sample = sample_sentences((p.sentence for doc in docs for p in placed_sentences(doc)), size)
+        if not sample:
+            raise TooLittleTextError("The benchmark needs sentences of two or more words.")
+        self.distinct = len(sample)
+        self.sentences = list(islice(cycle(sample), size))
+        self.texts = [sentence.text for sentence in self.sentences]
+        # This compiles the charts, and gives an encoder without a ranking one to be timed with.
+        self._fit(self.sentences[:8])
+
+    def _seconds(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, float]:
+        """Take turns, so that a busy spell of the machine falls on all jobs alike."""
+        best = dict.fromkeys(jobs, float("inf"))
+        for name in progress_bar([*jobs] * self.repeats, description="Timing", unit="runs"):
+            started = time.perf_counter()
+            jobs[name]()
+            best[name] = min(best[name], time.perf_counter() - started)
+        return best
+
+    def _pipe(self, texts: Sequence[Any], **settings: Any) -> None:
+        self.parser.configure(**settings)
+        deque(self.nlp.pipe(texts), maxlen=0)
+
+    def _fit(self, sentences: Sequence[Sentence], method: str = "heads", **options: Any) -> None:
+        learned, had_ranking = self.parser.learned, self.parser.ranking is not None
+        self.parser.configure(method=method, int8=False)
+        docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
+        with warnings.catch_warnings(action="ignore", category=HeadsupWarning):
+            self.parser.fit(docs, max_sentences=len(docs), rerank=True, progress=False, **options)
+        if had_ranking:
+            self.parser.learned = learned
+
+    def _against_forward_pass(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, Any]:
+        encoder = self.parser.encoder
+        # The peer gets our own batches, ready-made, so all that we add counts against us.
+        batches = [encoder.inputs(batch) for batch in encoder.batches(self.sentences)]
+
+        @torch.no_grad()
+        def forward(batches: Sequence[Any]) -> None:
+            for inputs in batches:
+                encoder.model(**inputs, output_attentions=True).last_hidden_state.cpu()
+
+        forward(batches[:2])
+        seconds = self._seconds({"forward": lambda: forward(batches), **jobs})
+        return {
+            **self._setting(),
+            "forward_sentences_per_second": round(len(self.sentences) / seconds["forward"], 1),
+            **{f"{job}_ratio": round(seconds[job] / seconds["forward"], 2) for job in jobs},
+        }
+
+    def parsing(self) -> dict[str, Any]:
+        jobs: dict[str, Callable[[], Any]] = {}
+        variants: dict[str, dict[str, Any]] = {m: {"method": m, "int8": False} for m in METHODS}
+        if self.parser.encoder.model.device.type == "cpu":
+            variants |= {f"{m}_int8": {"method": m, "int8": True} for m in METHODS[1:]}
+        for name, settings in variants.items():
+            try:
+                self._pipe(self.texts[:8], **settings)
+            except NotFittedError:
+                continue
+            jobs[name] = partial(self._pipe, self.texts, **settings)
+        # Fitting reads each distinct sentence once, so repeated text would flatter it.
+        if self.distinct == len(self.sentences):
+            jobs["ranking"] = lambda: self._fit(self.sentences)
+        return {
+            **self._against_forward_pass(jobs),
+            "charts_times_faster_than_oracle": round(self._against_oracle()),
+        }
+
+    def fitting(self) -> dict[str, Any]:
+        if self.distinct < len(self.sentences):
+            raise TooLittleTextError(
+                f"Timing a fit needs {len(self.sentences)} distinct sentences, and the text has "
+                f"{self.distinct}. Give more TEXT, or fewer --sentences."
+            )
+        fit = partial(self._fit, self.sentences, "refined")
+        return self._against_forward_pass({f"fit_{e}": partial(fit, effort=e) for e in EFFORTS})
+
+    def _against_oracle(self) -> float:
+        self.parser.configure(int8=False)
+        heads = range(min(_ORACLE_HEADS, self.parser.encoder.identity.heads))
+        batches = self.parser.encoder.read(self.sentences[:_ORACLE_SENTENCES], heads, ())
+        attention = [item.attention for batch in batches for item in batch]
+
+        def plain() -> None:
+            for head in (head for sentence in attention for head in sentence):
+                for oracle in (PlainHead(head + 1e-30, distance) for distance in DISTANCES):
+                    deque(map(oracle.parse, SPAN_SCORES), maxlen=0)
+
+        seconds = self._seconds({"plain": plain, "compiled": lambda: head_charts(attention)})
+        return seconds["plain"] / seconds["compiled"]
+
+    def scaling(self) -> dict[str, Any]:
+        """Compare the text with a tenth of it, and a sentence of 1,000 words with one of 40."""
+        tenth = self.texts[: max(len(self.texts) // 10, 1)]
+        words = [word for sentence in self.sentences for word in sentence.words]
+
+        def one_sentence(length: int) -> Callable[[], None]:
+            sentence = Sentence.from_tokens(list(islice(cycle(words), length)))
+            return lambda: self._pipe([sentence_doc(self.nlp.vocab, sentence)])
+
+        self._pipe(self.texts[:8])
+        seconds = self._seconds(
+            {
+                "tenth": lambda: self._pipe(tenth),
+                "all": lambda: self._pipe(tenth * 10),
+                "short": one_sentence(40),
+                "long": one_sentence(1000),
+            }
+        )
+        return {
+            **self._setting(),
+            "ten_times_the_text_ratio": round(seconds["all"] / seconds["tenth"], 1),
+            "1000_words_to_40_words_ratio": round(seconds["long"] / seconds["short"], 1),
+        }
+
+    def _setting(self) -> dict[str, Any]:
+        return {
+            "encoder": self.parser.encoder.name,
+            "device": str(self.parser.encoder.model.device),
+            "threads": torch.get_num_threads(),
+            "sentences": len(self.sentences),
+            "distinct_sentences": self.distinct,
+        }

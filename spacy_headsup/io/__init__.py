@@ -1,0 +1,1 @@
+"""All that touches the disk: text in, safe writes and versioned formats."""

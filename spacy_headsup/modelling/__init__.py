@@ -1,0 +1,1 @@
+"""What every trained model shares: the loop, the vocabulary, the recipe and the saved form."""

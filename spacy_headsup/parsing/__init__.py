@@ -1,0 +1,1 @@
+"""From sentences to trees: the parser, and a folder for each of its methods."""

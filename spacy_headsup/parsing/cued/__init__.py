@@ -1,0 +1,1 @@
+"""Span scores from attention, from counts on raw text and from punctuation."""

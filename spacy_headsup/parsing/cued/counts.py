@@ -1,0 +1,117 @@
+"""How often each word stands beside a break in raw text."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from ...io.files import PathLike, expecting_fields, read_versioned, write_versioned
+from ...trees import Sentence
+from ...trees.punctuation import paired_marks
+from ...trees.sentence import is_unspaced_script
+
+FORMAT, VERSION = "headsup-cues", 1
+
+_PSEUDO_COUNTS = 5
+
+
+def classify_gaps(
+    sentence: Sentence,
+) -> tuple[Bool[np.ndarray, " gaps"], Bool[np.ndarray, " gaps"]]:
+    """Return which gaps are breaks and which are joins. The sentence's two edges are gaps too.
+
+    A break is an edge of the sentence, or punctuation. A join is one mark that ties two words with
+    no space, such as a hyphen.
+    """
+    tokens, breaks, joins = sentence.tokens, [True], [False]
+    for left, right in pairwise(sentence.word_positions):
+        is_tight = right - left == 2 and not any(sentence.spaces[left:right])
+        is_join = is_tight and not any(
+            map(is_unspaced_script, (tokens[left][-1], tokens[right][0]))
+        )
+        joins.append(is_join)
+        breaks.append(right - left > 1 and not is_join)
+    return np.array([*breaks, True]), np.array([*joins, False])
+
+
+def unpaired_breaks(sentence: Sentence) -> Bool[np.ndarray, " gaps"]:
+    """Return the breaks that the cues heed. A phrase often runs on across a quote or a bracket."""
+    paired = {at for first, after in paired_marks(sentence.tokens) for at in (first, after - 1)}
+    gaps = (range(left + 1, right) for left, right in pairwise(sentence.word_positions))
+    return classify_gaps(sentence)[0] & [True, *(not paired.issuperset(gap) for gap in gaps), True]
+
+
+@dataclass(frozen=True)
+class CueCounts:
+    """For each lower-cased word: how often it occurs, precedes a break, and follows one."""
+
+    total: Counter[str] = field(default_factory=Counter)
+    before_break: Counter[str] = field(default_factory=Counter)
+    after_break: Counter[str] = field(default_factory=Counter)
+    made_from: str = ""
+
+    @classmethod
+    def count(cls, sentences: Iterable[Sentence]) -> "CueCounts":
+        counts = cls()
+        for sentence in sentences:
+            words, breaks = [word.lower() for word in sentence.words], unpaired_breaks(sentence)
+            counts.total.update(words)
+            counts.before_break.update(w for w, b in zip(words, breaks[1:], strict=False) if b)
+            counts.after_break.update(w for w, b in zip(words, breaks, strict=False) if b)
+        return counts
+
+    def __add__(self, other: "CueCounts") -> "CueCounts":
+        return CueCounts(
+            self.total + other.total,
+            self.before_break + other.before_break,
+            self.after_break + other.after_break,
+        )
+
+    @cached_property
+    def words(self) -> int:
+        return self.total.total()
+
+    @cached_property
+    def direction(self) -> float:
+        """Positive where frequent words follow breaks (head-initial), else negative."""
+        surplus = sum(
+            (self.after_break[word] - self.before_break[word]) * math.log(count)
+            for word, count in self.total.items()
+        )
+        return surplus / max(self.before_break.total(), 1)
+
+    @cached_property
+    def _break_rate(self) -> float:
+        return (self.before_break.total() + 1) / (self.words + 1)
+
+    def log_ratios(self, words: Sequence[str]) -> Float[np.ndarray, "2 words"]:
+        """Return how much likelier than usual a break is after each word, and before each."""
+        lowered, rate = [word.lower() for word in words], self._break_rate
+        seen = np.array(
+            [[side[w] for w in lowered] for side in (self.before_break, self.after_break)]
+        )
+        totals = np.array([self.total[word] for word in lowered])
+        return np.log((seen + _PSEUDO_COUNTS * rate) / (totals + _PSEUDO_COUNTS) / rate)
+
+    def save(self, path: PathLike) -> None:
+        rows = {
+            word: f"{count} {self.before_break[word]} {self.after_break[word]}"
+            for word, count in sorted(self.total.items())
+        }
+        content = {"made_from": self.made_from, "total_before_after": rows}
+        write_versioned(path, FORMAT, VERSION, content)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "CueCounts":
+        record = read_versioned(path, FORMAT, VERSION)
+        with expecting_fields(path, FORMAT):
+            counts = cls(made_from=record["made_from"])
+            for word, row in record["total_before_after"].items():
+                numbers = map(int, row.split())
+                counts.total[word], counts.before_break[word], counts.after_break[word] = numbers
+            return counts

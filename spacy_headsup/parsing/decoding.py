@@ -1,0 +1,21 @@
+"""From span scores, read as log-odds, to a tree with a probability for each node."""
+
+from collections.abc import Iterable
+
+from ..charts.cky import best_tree
+from ..charts.marginals import span_marginals
+from ..trees import Node, Span
+from .cued.cues import Chart
+
+# More than any one span can score, so that a span with this bonus is in every tree.
+_FORCED = 1e4
+
+
+def best_nodes(scores: Chart, whole: Iterable[Span] = ()) -> list[Node]:
+    """Return the tree with the most expected correct spans, among those with the `whole` spans."""
+    forced = scores * 0.0
+    for span in whole:
+        forced[span] = _FORCED
+    probabilities, _ = span_marginals(scores + forced)
+    spans = best_tree(probabilities + forced)
+    return [Node(*span, confidence=min(float(probabilities[span]), 1.0)) for span in spans]

@@ -1,0 +1,1 @@
+"""A span scorer on hidden states, self-trained on the cued trees."""

@@ -1,0 +1,121 @@
+"""Parsing a batch of records, in this process or on a worker that loads the pipeline once."""
+
+import hashlib
+import json
+import threading
+import warnings
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+
+from ..cli.options import load_pipeline
+from ..corpus.batches import Batch, Parsed
+from ..corpus.records import Record, Reject
+from ..errors import ConfigError, HeadsupWarning, InputError
+from ..pipeline.stored import stored_trees
+from .inputs import make_doc
+from .outputs import OutputFormat
+
+if TYPE_CHECKING:
+    from ..pipeline.parser import HeadsupParser
+
+
+@dataclass(frozen=True)
+class BatchParser:
+    nlp: Language
+    parser: "HeadsupParser"
+    format: OutputFormat
+
+    def __call__(self, batch: Batch) -> Parsed:
+        records, docs, rejects = [], [], []
+        with self.nlp.memory_zone() if self._can_forget_words(batch) else nullcontext():
+            for item in batch.items:
+                try:
+                    docs.append(make_doc(self.nlp, item))
+                except InputError as error:
+                    rejects.append(Reject.of(error))
+                else:
+                    assert isinstance(item, Record)
+                    records.append(item)
+            docs = list(self.nlp.pipe(docs))
+            trees = [list(stored_trees(doc.spans[self.parser.settings.spans_key])) for doc in docs]
+            data = self.format.dump(zip(records, docs, trees, strict=True))
+        return Parsed(data, len(records), sum(map(len, trees)), rejects, batch.completes)
+
+    def _can_forget_words(self, batch: Batch) -> bool:
+        # spaCy keeps every word it meets, except in a memory zone. But morphology and other
+        # components' caches would keep pointing at what the zone frees.
+        is_plain = type(self.nlp.tokenizer) is Tokenizer and len(self.nlp.pipeline) == 1
+        return is_plain and not any(getattr(item, "doc_bytes", None) for item in batch.items)
+
+    def learned(self) -> bytes:
+        return self.parser.to_bytes(exclude=["encoder"])
+
+    def settings(self) -> dict[str, Any]:
+        """Return, as JSON would give it back, all that decides the output for a given input."""
+        settings = {
+            "format": self.format,
+            "language": self.nlp.lang,
+            "pipeline": [self.nlp.meta["name"], self.nlp.meta["version"], *self.nlp.pipe_names],
+            **asdict(self.parser.settings),
+            "encoder": self.parser.encoder.identity.fingerprint,
+            "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
+        }
+        return json.loads(json.dumps(settings))
+
+
+@dataclass(frozen=True)
+class WorkerJob:
+    """What a worker needs to make the same BatchParser."""
+
+    # The arguments of `load_pipeline`.
+    options: dict[str, Any]
+    format: OutputFormat
+    # With any cues that were counted on the input.
+    learned: bytes
+    encoder_fingerprint: str
+    threads: int | None
+
+    @classmethod
+    def of(cls, local: BatchParser, options: dict[str, Any], workers: int | None) -> "WorkerJob":
+        import torch
+
+        portable = {**options, "ranking": None}
+        for name in ("pipeline", "encoder"):  # A worker has another working directory.
+            if options[name] and Path(options[name]).exists():
+                portable[name] = str(Path(options[name]).resolve())
+        threads = max(torch.get_num_threads() // workers, 1) if workers else None
+        fingerprint = local.parser.encoder.identity.fingerprint
+        return cls(portable, local.format, local.learned(), fingerprint, threads)
+
+    def load(self) -> BatchParser:
+        import torch
+
+        if self.threads:
+            torch.set_num_threads(self.threads)
+        with warnings.catch_warnings(action="ignore", category=HeadsupWarning):  # Already given.
+            nlp, parser = load_pipeline(**self.options)
+            parser.from_bytes(self.learned, exclude=["encoder"])
+            parser.predict([])
+        if parser.encoder.identity.fingerprint != self.encoder_fingerprint:
+            raise ConfigError(
+                f"A worker has other weights for {parser.encoder.name}. Copy this machine's to it."
+            )
+        return BatchParser(nlp, parser, self.format)
+
+
+_loaded: list[tuple[WorkerJob, BatchParser]] = []
+# A pipeline is not safe in threads, and torch has threads of its own.
+_one_at_a_time = threading.Lock()
+
+
+def parse_on_worker(job: WorkerJob, batch: Batch) -> Parsed:
+    with _one_at_a_time:
+        if not _loaded or _loaded[0][0] != job:
+            _loaded.clear()
+            _loaded.append((job, job.load()))
+        return _loaded[0][1](batch)

@@ -1,0 +1,170 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from spacy_headsup.encoders.cache import observe_all_heads
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.observations import assemble_trees, linking_heads, observe
+from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
+from spacy_headsup.errors import EncoderError
+from spacy_headsup.parsing.cued.leaks import looks_ahead
+from spacy_headsup.parsing.heads.ensemble import merge_trees, rank_heads
+from spacy_headsup.trees import Sentence
+from tests.support import save_tiny_encoder
+
+SENTENCES = [
+    Sentence.from_tokens(text.split())
+    for text in [
+        "The unseaworthy ferry , which nobody saw , left before dawn .",
+        "She did n't pay 5 % .",
+        "Dogs bark",
+    ]
+]
+WORDS = sorted({token.lower() for sentence in SENTENCES for token in sentence.tokens})
+LETTERS = sorted(set("".join(WORDS)))
+SMALL = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
+
+
+def make_bert():
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *LETTERS, *(f"##{c}" for c in LETTERS)]
+    tokenizer = transformers.BertTokenizer(vocab={p: i for i, p in enumerate(pieces)})
+    return tokenizer, transformers.BertConfig(vocab_size=len(pieces), intermediate_size=16, **SMALL)
+
+
+def unigram_vocabulary(special):
+    return [(piece, -1.0) for piece in [*special, "▁", *LETTERS, "T", "S", "D", "▁ferry"]]
+
+
+def make_xlm_roberta():
+    vocabulary = unigram_vocabulary(["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
+    config = transformers.XLMRobertaConfig(vocab_size=99, intermediate_size=16, **SMALL)
+    return transformers.XLMRobertaTokenizer(vocab=vocabulary), config
+
+
+def make_xlnet():
+    vocabulary = unigram_vocabulary(["<unk>", "<s>", "</s>", "<cls>", "<sep>", "<pad>", "<mask>"])
+    config = transformers.XLNetConfig(vocab_size=99, d_model=16, n_layer=3, n_head=2, d_inner=16)
+    return transformers.XLNetTokenizer(vocab=vocabulary), config
+
+
+def make_gpt2():
+    pieces = ["<|endoftext|>", "Ġ", *LETTERS, "T", "S", "D"]
+    tokenizer = transformers.GPT2Tokenizer(vocab={p: i for i, p in enumerate(pieces)}, merges=[])
+    return tokenizer, transformers.GPT2Config(vocab_size=99, n_embd=16, n_layer=3, n_head=2)
+
+
+def make_xlm(folder):
+    pieces = ["<s>", "</s>", "<pad>", "<unk>", *LETTERS, *(f"{c}</w>" for c in LETTERS)]
+    (folder / "vocab.json").write_text(json.dumps({p: i for i, p in enumerate(pieces)}))
+    (folder / "merges.txt").write_text("")
+    tokenizer = transformers.XLMTokenizer(str(folder / "vocab.json"), str(folder / "merges.txt"))
+    return tokenizer, transformers.XLMConfig(vocab_size=99, emb_dim=16, n_layers=3, n_heads=2)
+
+
+@pytest.fixture(scope="module", params=["roberta", "bert", "xlm-roberta", "gpt2", "xlnet", "xlm"])
+def encoder(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(request.param)
+    if request.param == "roberta":
+        return Encoder.load(save_tiny_encoder(folder))
+    makers = {"bert": make_bert, "xlm-roberta": make_xlm_roberta, "gpt2": make_gpt2}
+    makers |= {"xlnet": make_xlnet, "xlm": lambda: make_xlm(folder)}
+    tokenizer, config = makers[request.param]()
+    torch.manual_seed(0)
+    model = transformers.AutoModel.from_config(config)
+    for weights in model.parameters():
+        torch.nn.init.normal_(weights, std=0.4)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return Encoder.load(folder)
+
+
+def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
+    heads, layers = [0, encoder.identity.heads_per_layer + 1], [0, 2]
+    tokenised = {item.piece.index: item for batch in encoder.batches(SENTENCES) for item in batch}
+    found = [item for batch in encoder.read(SENTENCES, heads, layers) for item in batch]
+    assert len(found) == len(SENTENCES)
+    for item in found:
+        alone = tokenised[item.piece.index]
+        with torch.no_grad():
+            inputs = encoder.inputs([alone])
+            output = encoder.model(**inputs, output_attentions=True, output_hidden_states=True)
+        own = [row.nonzero()[0].tolist() for row in alone.alignment]
+        for token, wordpieces in zip(item.piece.sentence.tokens, own, strict=True):
+            spelled = encoder.tokenizer.decode([alone.ids[at] for at in wordpieces])
+            assert token.lower() in spelled.lower().replace(" ", "").replace("#", "")
+        words = [own[position] for position in item.piece.sentence.word_positions]
+        for index, head in enumerate([output.attentions[0][0, 0], output.attentions[1][0, 1]]):
+            expected = [
+                [head[rows][:, columns].sum(1).mean() for columns in words] for rows in words
+            ]
+            assert item.attention[index] == pytest.approx(np.array(expected), abs=1e-5)
+        states = torch.stack([output.hidden_states[2][0, wordpieces].mean(0) for wordpieces in own])
+        assert torch.allclose(item.states[:, 1], states, atol=1e-4)
+
+
+def test_every_architecture_ranks_and_parses(encoder):
+    sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
+    seen = observe(encoder, sentences, heads=range(encoder.identity.heads), rank=True)
+    ranking = rank_heads(seen, encoder.identity)
+    assert ranking.scores[0] < ranking.scores[-1]
+    seen = observe(encoder, sentences, heads=ranking.best())
+    trees = assemble_trees(sentences, seen, lambda piece: merge_trees(piece.charts.trees))
+    assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]
+
+
+def test_links_are_the_linking_heads_mean_whichever_heads_are_charted(encoder):
+    linking = linking_heads(encoder.identity)
+    attention = next(encoder.read(SENTENCES[:1], linking, ()))[0].attention
+    [alone] = observe(encoder, SENTENCES[:1], heads=[0])
+    [seen] = observe(encoder, SENTENCES[:1], heads=[0], linking=linking)
+    assert alone.links is None
+    assert seen.links == pytest.approx(attention.mean(axis=0), abs=1e-6)
+    assert seen.charts.heights.tolist() == alone.charts.heights.tolist()
+    assert looks_ahead(seen.links) == (encoder.identity.model_type != "gpt2")
+
+
+def test_the_encoder_stops_after_the_last_layer_that_is_read(tiny_encoder):
+    encoder, calls = Encoder.load(tiny_encoder), []
+    list(encoder.read(SENTENCES, (), [2]))
+    for number, layer in enumerate(encoder.model.encoder.layer):
+        layer.output.dense.register_forward_hook(lambda *_, number=number: calls.append(number))
+    list(encoder.read(SENTENCES, (), [2]))
+    assert set(calls) == {0, 1}
+    assert len(encoder.model.encoder.layer) == 3
+
+
+def test_int8_is_close_and_leaves_the_weights_alone(tiny_encoder):
+    exact, rough = Encoder.load(tiny_encoder), Encoder.load(tiny_encoder, int8=True)
+    first, second = (next(e.read(SENTENCES, (), [1]))[0].states for e in (exact, rough))
+    assert 0 < (first - second).abs().mean() < 0.1 * first.abs().mean()
+    assert rough.identity == exact.identity
+
+
+def test_long_sentences_are_cut_at_their_strongest_punctuation():
+    tokens = ["a"] * 45 + [";"] + ["b"] * 8 + [","] + ["c"] * 50
+    assert [piece.start for piece in cut_into_pieces([Sentence.from_tokens(tokens)])] == [0, 46]
+    assert len(cut_into_pieces([Sentence.from_tokens(["a"] * 100)])) == 1
+    pieces = cut_into_pieces([Sentence.from_tokens(["a"] * 1000)])
+    assert sum(len(piece.sentence) for piece in pieces) == 1000
+    assert max(len(piece.sentence) for piece in pieces) <= MAX_PIECE_WORDS
+
+
+def test_the_store_gives_back_what_it_saved_without_the_encoder(tiny_encoder, tmp_path):
+    encoder, sentences = Encoder.load(tiny_encoder), [*SENTENCES, Sentence.from_tokens(["a"] * 130)]
+    made = observe_all_heads(encoder, sentences, layers=[1, 2], rank=True, store=tmp_path)
+    encoder.read = None
+    loaded = observe_all_heads(encoder, sentences, layers=[2], store=tmp_path)
+    assert len(loaded) > len(sentences)
+    for first, second in zip(made, loaded, strict=True):
+        assert first.piece == second.piece
+        assert torch.equal(first.states[:, 1:], second.states)
+        for name, array in vars(first.charts).items():
+            assert np.array_equal(array, getattr(second.charts, name))
+
+
+def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
+    with pytest.raises(EncoderError, match="Cannot load the encoder"):
+        Encoder.load(tmp_path)

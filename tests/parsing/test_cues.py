@@ -1,0 +1,162 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_headsup.charts.heads import HeadCharts
+from spacy_headsup.encoders.observations import Observation
+from spacy_headsup.encoders.pieces import Piece
+from spacy_headsup.parsing.cued.control import control_trees
+from spacy_headsup.parsing.cued.counts import CueCounts, classify_gaps, unpaired_breaks
+from spacy_headsup.parsing.cued.cues import WEIGHTS, cue_charts, cue_scores
+from spacy_headsup.parsing.cued.leaks import leak_charts, link_weights
+from spacy_headsup.parsing.decoding import best_nodes
+from spacy_headsup.trees import Sentence
+
+LINES = ["the dog saw the cat , the cat ran .", "The bird sang , the sun rose ."]
+
+
+def sentence(line):
+    return Sentence.from_tokens(line.split())
+
+
+def backwards(line):
+    return sentence(" ".join(reversed(line.split())))
+
+
+def observation(sentence, heights=None, links=None):
+    charts = HeadCharts.zeros(1, len(sentence.words))
+    charts.heights[0] = 1 if heights is None else heights
+    return Observation(Piece(0, 0, sentence), charts, torch.empty(0), links)
+
+
+def random_view(size, seed):
+    """Return four trees' heights, and attention."""
+    generator = np.random.default_rng(seed)
+    heights = np.array([1 + generator.permutation(size - 1) for _ in range(4)])
+    return heights, generator.random((size, size))
+
+
+SEEDS = st.integers(0, 1000)
+COUNTS = CueCounts.count(map(sentence, LINES * 20))
+MIRRORED = CueCounts.count(map(backwards, LINES * 20))
+TOKENS = st.lists(st.sampled_from(["the", "dog", "cat", "saw", "new", ","]), max_size=10).filter(
+    lambda tokens: len(tokens) - tokens.count(",") > 1
+)
+
+
+def test_punctuation_is_a_break_and_a_tight_hyphen_is_a_join():
+    breaks, joins = classify_gaps(sentence("Well , blue - green seas ."))
+    assert breaks.tolist() == [True, True, False, False, True]
+    assert joins.tolist() == [False, False, True, False, False]
+
+
+def test_a_particle_after_a_quote_is_not_counted_as_starting_a_phrase():
+    given = sentence("彼 は 、 「 猫 」 と 言う 。")
+    assert unpaired_breaks(given).tolist() == [True, False, True, False, False, True]
+    assert CueCounts.count([given]).after_break == {"彼": 1, "猫": 1}
+    # Stored scorers were trained with a break there.
+    assert classify_gaps(given)[0][3]
+
+
+def test_counts_ignore_case_and_give_the_direction():
+    assert (COUNTS.total["the"], COUNTS.before_break["the"], COUNTS.after_break["the"]) == (
+        100,
+        0,
+        80,
+    )
+    firsts = 4 * math.log(100)
+    lasts = math.log(40) + 3 * math.log(20)
+    assert COUNTS.direction == pytest.approx((firsts - lasts) / 4)
+    assert MIRRORED.direction == pytest.approx(-COUNTS.direction)
+
+
+def test_counts_survive_a_file(tmp_path):
+    COUNTS.save(tmp_path / "cues.json")
+    assert CueCounts.load(tmp_path / "cues.json") == COUNTS
+
+
+@given(TOKENS, SEEDS)
+def test_cues_equal_their_plain_definitions(tokens, seed):
+    given = Sentence.from_tokens(tokens)
+    size, (breaks, _) = len(given.words), classify_gaps(given)
+    heights, links = random_view(size, seed)
+    charts = cue_charts(observation(given, heights, links), COUNTS)
+    assert set(charts) == set(WEIGHTS)
+    strength = [1, *(heights / (size - 1)).mean(0), 1]
+    ends = np.clip(COUNTS.log_ratios(given.words)[0] / 3, -1, 1)
+    for start in range(size):
+        for end in range(start + 2, size + 1):
+            inside = range(start + 1, end)
+            wanted = {
+                "last_ends": 0 if breaks[end] else ends[end - 1],
+                "reaches_break": breaks[end],
+                "fills_stretch": breaks[start] and breaks[end] and not any(breaks[inside]),
+                "contrast": min(strength[start], strength[end]) - max(strength[g] for g in inside),
+            }
+            assert {name: charts[name][start, end] for name in wanted} == pytest.approx(wanted)
+
+
+@given(st.integers(2, 9), SEEDS)
+def test_leaks_equal_their_plain_sums(size, seed):
+    _, attention = random_view(size, seed)
+    links, charts = link_weights(attention), leak_charts(attention)
+    assert links.sum() == pytest.approx(size) and np.allclose(links, links.T)
+    for start in range(size):
+        for end in range(start + 2, size + 1):
+            inside, outside = range(start, end), [*range(start), *range(end, size)]
+            wanted = {
+                "leak": sum(links[a, b] for a in inside for b in outside),
+                "leak_after_first": sum(links[a, b] for a in inside[1:] for b in outside),
+                "links_inside": sum(links[a, b] for a in inside for b in inside),
+            }
+            found = {name: math.exp(chart[start, end]) - 0.05 for name, chart in charts.items()}
+            assert found == pytest.approx(wanted, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("groups", "wanted"),
+    [("aaabb", {(0, 3), (3, 5)}), ("aabbb", {(0, 2), (2, 5)})],
+)
+@pytest.mark.parametrize("counts", [COUNTS, MIRRORED, None])
+def test_words_that_attend_to_each_other_form_a_phrase(groups, wanted, counts):
+    links = np.array([[1.0 if a == b else 0.05 for b in groups] for a in groups])
+    seen = observation(sentence("v w x y z"), links=links)
+    assert wanted <= {node.span for node in best_nodes(cue_scores(seen, counts))}
+
+
+def test_a_word_that_only_draws_attention_changes_no_link():
+    _, attention = random_view(6, 0)
+    attention[0] = 0
+    with_sink = attention + 50 * (np.arange(6) == 0) * (np.arange(6) > 0)[:, None]
+    np.testing.assert_allclose(link_weights(with_sink), link_weights(attention))
+
+
+def test_a_left_to_right_model_is_scored_by_its_heads_trees():
+    heights, links = random_view(5, 0)
+    one_way = np.tril(links)
+    one_way[1, 2] = 0.5  # These two words share a wordpiece.
+    seen = observation(sentence("dogs do n't see cats"), heights, one_way)
+    charts = cue_charts(seen, COUNTS)
+    assert "votes" in charts and "leak" not in charts
+    wanted = sum(WEIGHTS[name].trees[0] * chart for name, chart in charts.items())
+    np.testing.assert_allclose(cue_scores(seen, COUNTS), wanted)
+
+
+@given(TOKENS, SEEDS)
+def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
+    given, reverse = Sentence.from_tokens(tokens), Sentence.from_tokens(tokens[::-1])
+    heights, links = random_view(len(given.words), seed)
+    forwards = cue_charts(observation(given, heights, links), COUNTS)
+    mirrored = cue_charts(observation(reverse, heights[:, ::-1], links[::-1, ::-1]), MIRRORED)
+    for name, chart in forwards.items():
+        np.testing.assert_allclose(mirrored[name][::-1, ::-1].T, chart)
+
+
+def test_the_control_never_ends_a_phrase_on_a_function_word():
+    [tree] = control_trees([sentence("the dog saw the cat")], COUNTS)
+    assert (3, 5) in tree.inner_spans()
+    assert all(end != 4 for _, end in tree.inner_spans())
