@@ -62,14 +62,14 @@ commands:
   - name: data
     help: "Get the open treebanks and the raw text."
     script:
-      - "python projects/paper/get_data.py assets '--data-folder=${vars.data_folder}'"
+      - "python projects/paper/get_data.py assets --data-folder=${vars.data_folder}"
     deps: ["projects/paper/sources.json"]
     outputs: ["assets"]
 
   - name: methods
     help: "Score the control, heads, cued, refined and learn on every treebank."
     script:
-      - "python projects/paper/methods.py measure assets outputs/store outputs/methods --sample ${vars.methods_sample} '--ptb=${vars.ptb}' '--spmrl=${vars.spmrl}'"
+      - "python projects/paper/methods.py measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
       - "python projects/paper/methods.py report outputs/methods"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/methods/methods.md", "outputs/methods/learning.svg"]
@@ -77,7 +77,7 @@ commands:
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
     script:
-      - "python projects/paper/tables.py assets outputs/store outputs/paper '--encoders=${vars.encoders}' '--multilingual-encoders=${vars.multilingual_encoders}' --sample ${vars.sample} --tuning-sample ${vars.tuning_sample} '--ptb=${vars.ptb}' '--spmrl=${vars.spmrl}'"
+      - "python projects/paper/tables.py assets outputs/store outputs/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=${vars.sample} --tuning-sample=${vars.tuning_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
     deps: ["assets"]
     outputs: ["outputs/paper/tables.md", "outputs/paper/tables.json", "outputs/paper/figure_1.svg"]
 
@@ -112,7 +112,7 @@ commands:
   - name: pairs
     help: "Get the minimal pairs."
     script:
-      - "python projects/language_models/get_pairs.py outputs/pairs '--data-folder=${vars.data_folder}'"
+      - "python projects/language_models/get_pairs.py outputs/pairs --data-folder=${vars.data_folder}"
     deps: ["projects/language_models/pairs.json"]
     outputs: ["outputs/pairs"]
 

@@ -19,6 +19,14 @@ class InputError(HeadsupError):
         return f"{place}: {self.problem}"
 
 
+class MissingFieldError(InputError):
+    """A table or JSONL file without the column or field that was asked for."""
+
+
+class OutputError(HeadsupError, OSError):
+    """A file that cannot be written, or must not be."""
+
+
 class ConfigError(HeadsupError):
     """A setting with a value that cannot work."""
 

@@ -19,6 +19,12 @@ def shared_data() -> Path:
 
 
 @pytest.fixture(scope="session")
+def reported(shared_data) -> Path:
+    """The folder of inputs that once went wrong."""
+    return SHARED / "inputs" / "reported"
+
+
+@pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory) -> str:
     """The folder of a small RoBERTa with random weights."""
     return save_tiny_encoder(tmp_path_factory.mktemp("tiny-roberta"))

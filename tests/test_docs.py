@@ -5,6 +5,7 @@ import shlex
 import shutil
 
 import pytest
+import srsly
 
 from tests.support import DEMO_TREES, ROOT, SAMPLE_TEXT, headsup
 
@@ -13,6 +14,18 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # These take long or need the open data. Other tests run the same commands on small inputs.
 NOT_RUN = re.compile(r"--workers|benchmark|assets/")
 TEXT = "\n".join(SAMPLE_TEXT.split("\n\n")[:2])
+
+
+def examples(page):
+    """Return the page's blocks of Python and of its output, and the commands that are quick."""
+    found = []
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        lines = [line for line in code.splitlines() if line.startswith("headsup ")]
+        found += [(language, code)] if language in ("python", "text") else []
+        found += [("command", line) for line in lines if not NOT_RUN.search(line)]
+    return found
+
+
 FILES = {
     **dict.fromkeys(["novel.txt", "story.txt", "corpus.txt", "crawl/page.txt"], TEXT),
     **dict.fromkeys(["held_out.txt", "stimuli.txt"], "The ferry left the harbour.\n"),
@@ -22,7 +35,8 @@ FILES = {
 
 
 @pytest.mark.filterwarnings("ignore::spacy_headsup.HeadsupWarning")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.downloads
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "crawl").mkdir()
@@ -31,16 +45,15 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
     for name in ["gold.mrg", "dev.mrg", "few.mrg", "trees.mrg", "predicted.mrg"]:
         shutil.copy(DEMO_TREES, name)
     names, printed = {}, ""
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
+    for language, code in examples(page):
         if language == "python":
             exec(code, names)
             printed = capsys.readouterr().out
         elif language == "text":
             assert code.split() == printed.split()
-        for line in code.splitlines():
-            if line.startswith("headsup ") and not NOT_RUN.search(line):
-                result = headsup(*shlex.split(line.partition(" > ")[0], comments=True)[1:])
-                assert result.status == 0, f"{line}\n{result.err}"
+        else:
+            result = headsup(*shlex.split(code.partition(" > ")[0], comments=True)[1:])
+            assert result.status == 0, f"{code}\n{result.err}"
     shutil.rmtree(tmp_path / "my_parser", ignore_errors=True)  # It holds a whole encoder.
 
 
@@ -52,3 +65,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_workflows_and_files_that_the_pages_name_exist():
+    project = srsly.read_yaml(ROOT / "project.yml")
+    steps = {*project["workflows"], *(command["name"] for command in project["commands"])}
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    assert steps >= set(re.findall(r"spacy project run ([\w-]+)", text)) >= {"all", "methods"}
+    assert set(project["vars"]) >= set(re.findall(r"--vars\.(\w+)", text)) >= {"ptb"}
+    files = re.findall(r"\b((?:projects|tests|spacy_headsup)/[\w/]+\.\w+)", text)
+    assert files and [file for file in files if not (ROOT / file).exists()] == []

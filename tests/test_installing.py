@@ -15,6 +15,7 @@ def run(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
+@pytest.mark.downloads
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_the_installed_command_prints_trees(tmp_path, route):
     source, target = tmp_path / "source", tmp_path / "site"

@@ -8,9 +8,12 @@ import spacy
 
 from spacy_headsup.errors import HeadsupWarning, NotFittedError
 from spacy_headsup.evaluation import score_trees
+from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
 from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
+
+pytestmark = pytest.mark.downloads
 
 FERRY = "The old ferry left the harbour before dawn."
 
@@ -24,7 +27,7 @@ def phrases(doc):
     "config",
     [
         {},
-        {"method": "refined"},
+        {"method": "cued"},
         {"method": "refined", "int8": True},
         {"encoder": "FacebookAI/xlm-roberta-base"},
         {"encoder": "google-bert/bert-base-cased"},
@@ -50,7 +53,7 @@ def test_the_multilingual_scorer_serves_head_initial_languages_only():
     with pytest.raises(NotFittedError, match="headsup fit"):
         nlp(head_final[0])
     parser.learn(["(S (X (N inu) (P ga)) (V hashiru))"], progress=False)
-    assert parser.learned.scorer.made_from["start"] is None
+    assert parser.learned.get(SpanScorer).made_from["start"] is None
 
 
 @pytest.mark.filterwarnings("ignore:The text has only")

@@ -1,9 +1,11 @@
 """Table 4 of Heads-up and the talk's table, as Markdown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from runs import KINDS, LANGUAGES, Run
+
+from spacy_headsup.runs.scripts import markdown_table
 
 Row = dict[str, Any]
 
@@ -28,11 +30,6 @@ def make_row(run: Run, training: Row, figures: Row, shapes: Row) -> Row:
     }
 
 
-def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
 def _figures(row: Row, *keys: str) -> list[str]:
     return ["" if row[key] is None else f"{row[key]:.1f}" for key in keys]
 
@@ -51,7 +48,7 @@ def table_4(rows: Sequence[Row]) -> str:
         "sentence_f1": "Grammar's F1",
         "perplexity": "Perplexity",
     }
-    return _markdown(
+    return markdown_table(
         ["Language", "Shapes", *columns.values(), "Sentences × epochs, time"],
         (
             [
@@ -81,4 +78,4 @@ def talk_table(rows: Sequence[Row]) -> str:
             bound = "≤ " * row["perplexity_is_bound"]
             lines.append([language.name, name, f1, bound + perplexity, tags, _budget(row)])
     header = "Language", "Model", "Sentence F1", "Perplexity", "Preterminal accuracy"
-    return _markdown([*header, "Sentences × epochs, time"], lines)
+    return markdown_table([*header, "Sentences × epochs, time"], lines)

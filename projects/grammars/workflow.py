@@ -12,17 +12,19 @@ from runs import LANGUAGES, Run, all_runs, trees_file
 from tables import make_row, table_4, talk_table
 
 from spacy_headsup import grammars
-from spacy_headsup.cli.main import reporting_mistakes
-from spacy_headsup.cli.options import load_pipeline
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.grammars.induction import RECORD_FILE, RECORD_FORMAT, RECORD_VERSION
-from spacy_headsup.io.files import read_versioned, write_text, write_versioned
+from spacy_headsup.io.formats import Format
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.modelling.devices import take_any_gpu
+from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.render.grammar_report import write_report
+from spacy_headsup.runs import ParserOptions
+from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, Tree, read_treebank, to_brackets
 
-TREES_FORMAT, FIGURES_FORMAT = "headsup-grammar-trees", "headsup-grammar-figures"
+TREES, FIGURES = Format("headsup-grammar-trees"), Format("headsup-grammar-figures")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -39,6 +41,7 @@ def _chosen(methods: str, seeds: int, only: str) -> list[Run]:
 @app.callback()
 def steps() -> None:
     """Parse, train and evaluate, in that order."""
+    take_any_gpu()
 
 
 @app.command()
@@ -61,17 +64,18 @@ def parse(
                 continue
             trees = [gold.tree for gold in golds]
             if source != "gold":
-                own_ranking = ranking if language.code == "en" and source != "refined" else None
-                trees = _parse(golds, language.code, source, own_ranking)
-            write_text(path, "".join(to_brackets(tree) + "\n" for tree in trees))
+                trees = _parse(
+                    golds, language.code, source, ranking if language.code == "en" else None
+                )
+            write_file(path, "".join(to_brackets(tree) + "\n" for tree in trees))
             record = {"method": source, "sentence_f1": score_trees(trees, golds).sentence_f1}
-            write_versioned(path.with_suffix(".json"), TREES_FORMAT, 1, record)
+            TREES.write(path.with_suffix(".json"), record)
 
 
 def _parse(golds: list[GoldTree], lang: str, method: str, ranking: Path | None) -> list[Tree]:
-    nlp, parser = load_pipeline(None, lang, ranking=ranking, tokenised=True, method=method)
+    nlp, parser = ParserOptions(lang=lang, method=method, ranking=ranking).load(tokenised=True)
     docs = [sentence_doc(nlp.vocab, gold.sentence) for gold in golds]
-    if lang != "en" and method != "heads":  # Only English has shipped cues and a scorer.
+    if parser.core().method.wants_counts:  # Only English has shipped cues.
         parser.fit(docs)
     parsed = progress_bar(nlp.pipe(docs), description=f"{lang}, {method}", total=len(docs))
     return [parser.trees(doc)[0] for doc in parsed]
@@ -130,16 +134,16 @@ def evaluate(
             print(run.name, file=sys.stderr)
             analysis = grammars.analyse(grammar, gold, verbose=True)
             write_report(analysis, saved.parent)
-            write_versioned(saved, FIGURES_FORMAT, 1, analysis.figures())
-        training = read_versioned(folder / RECORD_FILE, RECORD_FORMAT, RECORD_VERSION)
+            FIGURES.write(saved, analysis.figures())
+        training = grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
         trees = trees_file(outputs, run.language, run.source).with_suffix(".json")
-        shapes = read_versioned(trees, TREES_FORMAT, 1) if run.is_sampled else {}
-        rows.append(make_row(run, training, read_versioned(saved, FIGURES_FORMAT, 1), shapes))
-    write_versioned(outputs / "grammars.json", "headsup-grammar-tables", 1, {"runs": rows})
-    write_text(outputs / "table4.md", table_4(rows))
-    write_text(outputs / "talk.md", talk_table(rows))
+        shapes = TREES.read(trees) if run.is_sampled else {}
+        rows.append(make_row(run, training, FIGURES.read(saved), shapes))
+    Format("headsup-grammar-tables").write(outputs / "grammars.json", {"runs": rows})
+    write_file(outputs / "table4.md", table_4(rows))
+    write_file(outputs / "talk.md", talk_table(rows))
     print(table_4(rows), talk_table(rows), sep="\n")
 
 
 if __name__ == "__main__":
-    reporting_mistakes(app)()
+    run_script(app)

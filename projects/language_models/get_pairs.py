@@ -4,7 +4,6 @@ They come from their public home, at a fixed commit, or from a folder that has `
 Either way, each construction's pairs must match their checksum in pairs.json.
 """
 
-import gzip
 import hashlib
 import io
 import json
@@ -15,11 +14,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
-import typer
-
-from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.errors import InputError
-from spacy_headsup.io.files import list_files, read_lines, replacing, write_bytes
+from spacy_headsup.io.reading import read_lines
+from spacy_headsup.io.writing import updating_folder, write_file
+from spacy_headsup.runs.scripts import run_script
 
 SOURCE = Path(__file__).with_name("pairs.json")
 HEADER = "construction", "case", "grammatical", "ungrammatical", "intrusive"
@@ -64,10 +62,7 @@ def main(
     output: Path, data_folder: str = "", host: str = "https://github.com", source: Path = SOURCE
 ) -> None:
     known = json.loads(source.read_text("utf-8"))
-    own = {f"{name}.tsv.gz" for name in known["sha256"]}
-    if output.exists() and any(file.name not in own for file in list_files(output)):
-        raise InputError(output, "it holds other files. Give the pairs a folder of their own.")
-    with replacing(output) as folder, tempfile.TemporaryDirectory() as temporary:
+    with updating_folder(output) as folder, tempfile.TemporaryDirectory() as temporary:
         home = (
             Path(data_folder, "syneval")
             if data_folder
@@ -78,9 +73,8 @@ def main(
             lines = list(read_lines(path)) if data_folder else pickle_lines(path)
             if checksum(lines) != wanted:
                 raise InputError(path, f"its pairs do not match their checksum in {source.name}.")
-            table = "".join(f"{line}\n" for line in lines).encode()
-            write_bytes(folder / f"{name}.tsv.gz", gzip.compress(table, 6, mtime=0))
+            write_file(folder / f"{name}.tsv.gz", "".join(f"{line}\n" for line in lines))
 
 
 if __name__ == "__main__":
-    reporting_mistakes(lambda: typer.run(main))()
+    run_script(main)

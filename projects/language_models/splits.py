@@ -7,12 +7,14 @@ from pathlib import Path
 import spacy
 
 from spacy_headsup.errors import InputError
-from spacy_headsup.io.files import read_lines, read_versioned, write_text
+from spacy_headsup.io.formats import Format
+from spacy_headsup.io.reading import read_lines
+from spacy_headsup.io.writing import write_file
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.trees import GoldTree, Sentence, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
-FORMAT, VERSION = "headsup-lm-splits", 1
+FORMAT = Format("headsup-lm-splits")
 DEV_SENTENCES = 300
 
 Splits = dict[str, list[Sentence]]
@@ -74,11 +76,11 @@ def write_splits(path: Path, splits: Splits) -> None:
         return [[s.tokens, list(map(int, s.spaces))] for s in sentences]
 
     parts = {part: rows(sentences) for part, sentences in splits.items()}
-    write_text(path, json.dumps({"format": FORMAT, "version": VERSION, "parts": parts}))
+    write_file(path, json.dumps(FORMAT.record({"parts": parts})))
 
 
 def read_splits(path: Path) -> Splits:
     return {
         part: [Sentence(tuple(tokens), tuple(map(bool, spaces))) for tokens, spaces in rows]
-        for part, rows in read_versioned(path, FORMAT, VERSION)["parts"].items()
+        for part, rows in FORMAT.read(path)["parts"].items()
     }

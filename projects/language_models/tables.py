@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from spacy_headsup.language_models.pairs import accuracy_text
+from spacy_headsup.runs.scripts import markdown_table
 
 Figures = dict[str, Any]
 
 
 def _layout(rows: Sequence[dict[str, str]]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    cells = [columns, ["---"] * len(columns), *([row.get(c, "") for c in columns] for row in rows)]
-    return "".join("| " + " | ".join(line) + " |\n" for line in cells)
+    return markdown_table(columns, ([row.get(c, "") for c in columns] for row in rows))
 
 
 def model_table(models: Sequence[Figures]) -> str:

@@ -2,7 +2,7 @@
 
     python projects/language_models/get_pairs.py PAIRS [--data-folder DIR]
         deps     projects/language_models/pairs.json
-        outputs  PAIRS (a folder of its own, outside DATA, which get_data.py replaces whole)
+        outputs  PAIRS
 
     python projects/language_models/workflow.py split DATA OUT
         deps     DATA/raw_en, DATA/en_craft
@@ -32,24 +32,26 @@ from typing import Annotated, Any
 
 import torch
 import typer
+from bigram import Bigrams
 from rows import TITLES, Row, all_rows, splits_file, trees_file
 from splits import Splits, craft_splits, raw_splits, read_splits, write_splits
 from tables import construction_table, model_table
 
 from spacy_headsup import grammars, language_models
-from spacy_headsup.cli.main import reporting_mistakes
-from spacy_headsup.cli.options import load_pipeline
 from spacy_headsup.errors import InputError
-from spacy_headsup.grammars.induction import RECORD_FILE
-from spacy_headsup.io.files import read_lines, read_versioned, write_text, write_versioned
+from spacy_headsup.io.formats import Format
+from spacy_headsup.io.reading import read_lines
+from spacy_headsup.io.writing import write_file
 from spacy_headsup.language_models import LanguageModel, Sampling
-from spacy_headsup.language_models.bigram import Bigrams
-from spacy_headsup.language_models.fitting import RECORD_FORMAT, RECORD_VERSION
+from spacy_headsup.modelling.devices import take_any_gpu
+from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
+from spacy_headsup.runs import ParserOptions
+from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
-FIGURES_FORMAT = "headsup-lm-figures"
+FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -61,10 +63,11 @@ Preset = Annotated[str, typer.Option(help="cpu, or paper.")]
 def steps() -> None:
     """Split, parse, train and evaluate, in that order."""
     torch.set_flush_denormal(True)
+    take_any_gpu()
 
 
 def _write_trees(path: Path, trees: list[Tree]) -> None:
-    write_text(path, "".join(f"{to_brackets(tree)}\n" for tree in trees))
+    write_file(path, "".join(f"{to_brackets(tree)}\n" for tree in trees))
 
 
 def _read_trees(path: Path, sentences: list[Sentence]) -> list[Tree]:
@@ -115,7 +118,7 @@ def parse(
             induced.save(folder)
             _write_trees(path, grammars.parse(induced.grammar, splits["train"], verbose=True))
         if fnmatch((path := trees_file(outputs, corpus, "parser")).stem, only):
-            nlp, parser = load_pipeline(pipeline or None, method=method, int8=int8)
+            nlp, parser = ParserOptions(pipeline or None, method=method, int8=int8).load()
             docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in splits["train"])
             shown = progress_bar(docs, description=path.stem, total=len(splits["train"]))
             _write_trees(path, [parser.trees(doc)[0] for doc in shown])
@@ -178,17 +181,17 @@ def evaluate(
             if chosen:
                 scores = language_models.score_pairs(model, chosen, sampling, verbose=True)
                 figures |= {"pairs": scores}
-            write_versioned(saved, FIGURES_FORMAT, 1, figures)
-        figures = read_versioned(saved, FIGURES_FORMAT, 1)
+            FIGURES.write(saved, figures)
+        figures = FIGURES.read(saved)
         results[row.corpus].append({"title": row.title, **figures, **_budget(row, outputs)})
 
     record = {"samples": samples, "temperature": sampling.temperature, **results}
-    write_versioned(outputs / "language_models.json", "headsup-lm-tables", 1, record)
+    TABLES.write(outputs / "language_models.json", record)
     for corpus, models in results.items():
-        write_text(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
+        write_file(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
         print(TITLES[corpus], model_table(models), sep="\n\n")
     if "raw" in results:
-        write_text(outputs / "constructions.md", construction_table(results["raw"]))
+        write_file(outputs / "constructions.md", construction_table(results["raw"]))
 
 
 def _bigram_figures(splits: Splits, model: LanguageModel) -> list[dict[str, Any]]:
@@ -203,7 +206,7 @@ def _bigram_figures(splits: Splits, model: LanguageModel) -> list[dict[str, Any]
 
 def _budget(row: Row, outputs: Path) -> dict[str, Any]:
     stages = [
-        read_versioned(folder / RECORD_FILE, RECORD_FORMAT, RECORD_VERSION)["epochs"]
+        LanguageModel.RECORD_FORMAT.read(folder / RECORD_FILE)["epochs"]
         for folder in _stages(row, outputs)
     ]
     seconds = sum(epoch["seconds"] for epochs in stages for epoch in epochs)
@@ -211,4 +214,4 @@ def _budget(row: Row, outputs: Path) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    reporting_mistakes(app)()
+    run_script(app)

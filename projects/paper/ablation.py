@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-import typer
 from corpora import open_corpora
-from markdown_tables import markdown_table, mean_and_spread
+from markdown_tables import grid_table, mean_and_spread
 from methods import CHANGED_SAMPLE, Test
 from observed import Observed
 
-from spacy_headsup.cli.main import reporting_mistakes
-from spacy_headsup.io.files import write_text
+from spacy_headsup.io.writing import write_file
 from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.runs.scripts import run_script
 
 ROWS = {
     "One round on `cued` trees, 5,000 sentences": "round-1",
@@ -33,11 +32,11 @@ def main(data: Path, store: Path, stages: Path, output: Path) -> None:
         for column, test in tests.items():
             for row, pattern in ROWS.items():
                 scorers = map(SpanScorer.load, sorted(stages.glob(f"{pattern}.safetensors")))
-                learned = (observed.shipped._replace(scorer=scorer) for scorer in scorers)
+                learned = (observed.shipped.plus(scorer) for scorer in scorers)
                 f1 = [test.f1(test.parse("refined", each)) for each in learned]
                 table[row][column] = mean_and_spread(f1) if f1 else "not run"
-    write_text(output, markdown_table(table))
+    write_file(output, grid_table(table))
 
 
 if __name__ == "__main__":
-    reporting_mistakes(lambda: typer.run(main))()
+    run_script(main)

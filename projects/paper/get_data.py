@@ -11,11 +11,9 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-import typer
-
-from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.errors import HeadsupError, InputError
-from spacy_headsup.io.files import replacing, write_bytes
+from spacy_headsup.io.writing import updating_folder, write_file
+from spacy_headsup.runs.scripts import run_script
 
 SOURCES = Path(__file__).with_name("sources.json")
 
@@ -78,7 +76,7 @@ def download(source: dict, host: str, folder: Path) -> None:
             if name != "*":  # A star keeps the files apart, under their own names.
                 contents = {name: b"\n".join(contents.values())}
             for own_name, content in contents.items():
-                write_bytes(folder / own_name, content)
+                write_file(folder / own_name, content)
 
 
 def copy_folder(given: Path, known: dict, folder: Path) -> None:
@@ -90,14 +88,14 @@ def copy_folder(given: Path, known: dict, folder: Path) -> None:
                     given / name / pattern, "this is missing. See docs/reproducing.md."
                 )
             for file in files:
-                write_bytes(folder / name / file.name, file.read_bytes())
+                write_file(folder / name / file.name, file.read_bytes())
 
 
 def main(
     output: Path, data_folder: str = "", host: str = "https://github.com", sources: Path = SOURCES
 ) -> None:
     known = json.loads(sources.read_text("utf-8"))
-    with replacing(output) as folder:
+    with updating_folder(output) as folder:
         if data_folder:
             copy_folder(Path(data_folder), known, folder)
         else:
@@ -107,4 +105,4 @@ def main(
 
 
 if __name__ == "__main__":
-    reporting_mistakes(lambda: typer.run(main))()
+    run_script(main)

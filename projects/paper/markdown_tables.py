@@ -1,6 +1,8 @@
 import statistics
 from collections.abc import Mapping, Sequence
 
+from spacy_headsup.runs.scripts import markdown_table
+
 
 def mean_and_spread(values: Sequence[float]) -> str:
     """Return the mean and, for several values, their standard deviation."""
@@ -8,7 +10,7 @@ def mean_and_spread(values: Sequence[float]) -> str:
     return f"{statistics.mean(values):.1f}{spread}"
 
 
-def markdown_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
+def grid_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
     """Lay out cells given by row and column. A cell that is missing says so."""
     columns = list(dict.fromkeys(column for row in rows.values() for column in row))
     if not columns:
@@ -17,6 +19,5 @@ def markdown_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
     def cell(value: float | str) -> str:
         return value if isinstance(value, str) else f"{value:.1f}"
 
-    lines = [["", *columns], ["---", *["---:"] * len(columns)]]
-    lines += [[name, *(cell(row.get(c, "not run")) for c in columns)] for name, row in rows.items()]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    lines = ([name, *(cell(row.get(c, "not run")) for c in columns)] for name, row in rows.items())
+    return markdown_table(["", *columns], lines, ["l", *"r" * len(columns)])

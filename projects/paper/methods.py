@@ -10,21 +10,24 @@ from typing import Any
 import numpy as np
 import typer
 from corpora import licensed_corpora, open_corpora
-from markdown_tables import markdown_table, mean_and_spread
-from observed import Observed, sentences_of
+from curves import plot_learning_curves
+from markdown_tables import grid_table, mean_and_spread
+from observed import Observed, decode_all, sentences_of
 
-from spacy_headsup.cli.main import reporting_mistakes
-from spacy_headsup.encoders.observations import assemble_trees
 from spacy_headsup.evaluation import baseline_scores, score_trees
-from spacy_headsup.io.files import write_text
-from spacy_headsup.parsing.cued.control import control_trees
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.parsing.cued.counts import CueCounts
+from spacy_headsup.parsing.cued.cues import cue_scores
+from spacy_headsup.parsing.decoding import best_nodes
+from spacy_headsup.parsing.heads.method import merge_trees
+from spacy_headsup.parsing.heads.ranking import HeadRanking
 from spacy_headsup.parsing.learned import Learned
-from spacy_headsup.parsing.parser import Parser
+from spacy_headsup.parsing.options import EFFORTS, MAX_SAMPLED_SENTENCES
 from spacy_headsup.parsing.refined.few_shot import learn_from_trees
-from spacy_headsup.parsing.refined.fitting import MAX_COUNTED_SENTENCES
+from spacy_headsup.parsing.refined.method import suiting
 from spacy_headsup.parsing.refined.scorer import SpanScorer, default_layers
-from spacy_headsup.parsing.refined.self_training import THOROUGH, SelfTraining
-from spacy_headsup.render.curves import plot_learning_curves
+from spacy_headsup.parsing.refined.self_training import SelfTraining
+from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, Sentence, Tree
 from spacy_headsup.trees.sampling import sample_sentences
 
@@ -57,11 +60,17 @@ class Test:
         self.seen = observed.all_heads(self.sentences, default_layers(self.identity))
 
     def parse(self, method: str, learned: Learned) -> list[Tree]:
-        if method == "control":
-            return control_trees(self.sentences, learned.cues)
-        parser = Parser(method, "dynamic", learned, self.identity)
-        seen = (observation.with_heads(parser.heads) for observation in self.seen)
-        return assemble_trees(self.sentences, seen, parser.decode)
+        """Decode as each method does, from the heads' charts: their attention is not kept."""
+        heads, counts = learned.get(HeadRanking).best(), learned.get(CueCounts)
+        decoders = {
+            "control": lambda seen: best_nodes(cue_scores(seen.sentence, counts)),
+            "heads": lambda seen: merge_trees(seen.attention(heads).trees),
+            "cued": lambda seen: best_nodes(
+                cue_scores(seen.sentence, counts, seen.attention(heads))
+            ),
+            "refined": lambda seen: learned.get(SpanScorer).decode([seen], [()])[0],
+        }
+        return decode_all(self.sentences, self.seen, decoders[method])
 
     def f1(self, trees: Sequence[Tree]) -> float:
         return score_trees(trees, self.gold).sentence_f1
@@ -79,21 +88,23 @@ class Test:
 def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
     """Do what `fit` does on the test file's words, and repeat its last stage with other seeds."""
     identity, words = observed.encoder.identity, observed.corpus.test()
-    sample = sample_sentences(sentences_of(words), MAX_COUNTED_SENTENCES)
+    sample = sample_sentences(sentences_of(words), MAX_SAMPLED_SENTENCES)
     counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
-    ranking, _, start = observed.shipped.suiting(counts)
-    training = SelfTraining.on(seen, counts, ranking.best(), identity, start, progress=True)
-    [(scorer, trees)] = deque(training.rounds(THOROUGH, seed=0), maxlen=1)
+    start = suiting(observed.shipped.get(SpanScorer), counts)
+    training = SelfTraining.on(seen, counts, observed.best_heads, identity, start, progress=True)
+    [(scorer, trees)] = deque(training.rounds(EFFORTS["thorough"], seed=0), maxlen=1)
     others = [training.distil(trees, seed) for seed in range(1, DRAWS)]
-    return Learned(ranking, counts, scorer), [scorer, *others]
+    return observed.shipped.plus(counts, scorer), [scorer, *others]
 
 
 def few_shot(observed: Observed, test: Test, start: Learned, size: int) -> dict[str, list[float]]:
     pool, scores = observed.corpus.tuning(TUNING_SAMPLE), []
     for seed in range(DRAWS):
         given = Test(observed, random.Random(seed).sample(pool, min(size, len(pool))))
-        scorer = learn_from_trees(given.seen, given.gold, test.identity, start.scorer, seed=seed)
-        scores.append(score_trees(test.parse("refined", start._replace(scorer=scorer)), test.gold))
+        scorer = learn_from_trees(
+            given.seen, given.gold, test.identity, start.get(SpanScorer), seed=seed
+        )
+        scores.append(score_trees(test.parse("refined", start.plus(scorer)), test.gold))
     return {
         "f1": [score.sentence_f1 for score in scores],
         "labelled": [score.labelled_f1 for score in scores],
@@ -103,9 +114,9 @@ def few_shot(observed: Observed, test: Test, start: Learned, size: int) -> dict[
 def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
     corpus, shipped = observed.corpus, observed.shipped
     test, is_english = Test(observed, corpus.test(sample)), corpus.language == "en"
-    learned, scorers = (shipped, [shipped.scorer]) if is_english else fitted(observed)
+    learned, scorers = (shipped, [shipped.get(SpanScorer)]) if is_english else fitted(observed)
     trees = {method: test.parse(method, learned) for method in ("control", "heads", "cued")}
-    refined = [test.parse("refined", learned._replace(scorer=scorer)) for scorer in scorers]
+    refined = [test.parse("refined", learned.plus(scorer)) for scorer in scorers]
     trivial = {name: scores.sentence_f1 for name, scores in baseline_scores(test.gold).items()}
     learnt = {size: few_shot(observed, test, learned, size) for size in SIZES}
     f1 = {
@@ -149,7 +160,7 @@ def measure(
     for corpus in [*licensed_corpora(ptb, spmrl), *open_corpora(data)]:
         if not only or corpus.name in only.split(","):
             figures = measure_corpus(Observed(corpus, store), sample)
-            write_text(output / f"{corpus.name}.json", json.dumps(figures))
+            write_file(output / f"{corpus.name}.json", json.dumps(figures))
 
 
 @app.command()
@@ -181,8 +192,8 @@ def report(output: Path) -> None:
             for change, row in figures["changed_text"].items()
         },
     }
-    sections = (f"## {title}\n\n{markdown_table(rows)}" for title, rows in tables.items())
-    write_text(output / "methods.md", "\n".join(sections))
+    sections = (f"## {title}\n\n{grid_table(rows)}" for title, rows in tables.items())
+    write_file(output / "methods.md", "\n".join(sections))
     rows = {0: "`refined`", **{size: f"`learn`, {size} trees" for size in SIZES}}
     curves = {
         name: {size: float(np.mean(figures["f1"][row])) for size, row in rows.items()}
@@ -192,4 +203,4 @@ def report(output: Path) -> None:
 
 
 if __name__ == "__main__":
-    reporting_mistakes(app)()
+    run_script(app)

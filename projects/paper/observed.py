@@ -1,6 +1,6 @@
 """A corpus as one encoder sees it. The encoder reads each sentence once, for all of the tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -9,17 +9,24 @@ from corpora import Corpus
 
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import Decoder, Observation, assemble_trees
+from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.evaluation import Scores, score_trees
-from spacy_headsup.modelling.training import default_device
+from spacy_headsup.modelling.devices import default_device, take_any_gpu
 from spacy_headsup.parsing.cued.counts import CueCounts
+from spacy_headsup.parsing.heads.ranking import HeadRanking
 from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.parsing.method import Setup
+from spacy_headsup.parsing.parser import assemble_trees
+from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.trees import GoldTree, Sentence
+from spacy_headsup.trees import GoldTree, Node, Sentence, Tree
+
+Decoder = Callable[[Observation], Sequence[Node]]
 
 
 @lru_cache(maxsize=1)
 def load_encoder(name: str) -> Encoder:
+    take_any_gpu()
     return Encoder.load(name, device=default_device())
 
 
@@ -35,11 +42,13 @@ class Observed:
 
     @cached_property
     def shipped(self) -> Learned:
-        return Learned().with_shipped(self.encoder.identity, self.corpus.language, "refined")
+        return Refined(
+            Setup(self.corpus.language, "dynamic", Learned(), lambda: self.encoder)
+        ).learned
 
     def counts(self, sentences: Iterable[Sentence]) -> CueCounts:
         """Return the shipped counts or, where there are none, counts on these sentences."""
-        return self.shipped.cues or CueCounts.count(sentences)
+        return self.shipped.get(CueCounts) or CueCounts.count(sentences)
 
     def all_heads(
         self, sentences: Sequence[Sentence], layers: Sequence[int] = (), rank: bool = False
@@ -53,16 +62,20 @@ class Observed:
             progress=f"{self.corpus.name}, {self.encoder.name}",
         )
 
-    def with_best_heads(self, gold: Sequence[GoldTree]) -> list[Observation]:
-        """Return what the default parser sees: the shipped ranking's top heads."""
-        assert self.shipped.ranking is not None
-        heads = self.shipped.ranking.best()
-        return [seen.with_heads(heads) for seen in self.all_heads(sentences_of(gold))]
+    @property
+    def best_heads(self) -> Sequence[int]:
+        return self.shipped.get(HeadRanking).best()
 
 
 def sentences_of(gold: Iterable[GoldTree]) -> list[Sentence]:
     return [tree.sentence for tree in gold]
 
 
+def decode_all(
+    sentences: Sequence[Sentence], seen: Iterable[Observation], decode: Decoder
+) -> list[Tree]:
+    return assemble_trees(sentences, ((own.piece, decode(own)) for own in seen))
+
+
 def score(gold: Sequence[GoldTree], observations: Iterable[Observation], decode: Decoder) -> Scores:
-    return score_trees(assemble_trees(sentences_of(gold), observations, decode), gold)
+    return score_trees(decode_all(sentences_of(gold), observations, decode), gold)

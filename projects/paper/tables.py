@@ -6,19 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import typer
 from corpora import Corpus, licensed_corpora, open_corpora
-from markdown_tables import markdown_table
+from curves import plot_ranking_curves
+from dev_baselines import choose_on_trees, heads_by_tree_cost
+from markdown_tables import grid_table
 from observed import Observed, score, sentences_of
 
-from spacy_headsup.cli.main import reporting_mistakes
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
-from spacy_headsup.io.files import write_text
-from spacy_headsup.parsing.heads.dev_baselines import choose_on_trees, heads_by_tree_cost
-from spacy_headsup.parsing.heads.ensemble import merge_trees, rank_heads
-from spacy_headsup.parsing.heads.ranking import PAPER_FIXED_K, HeadRanking
-from spacy_headsup.render.curves import plot_ranking_curves
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.parsing.heads.method import merge_trees
+from spacy_headsup.parsing.heads.ranking import PAPER_FIXED_K, HeadRanking, rank_heads
+from spacy_headsup.runs.scripts import run_script
 
 DYNAMIC = "ranked, dynamic K"
 Table = dict[str, dict[str, float]]
@@ -36,9 +35,7 @@ class Run:
         self.fixed_k = min(PAPER_FIXED_K, self.identity.heads)
 
     def ensemble(self, heads: Sequence[int]) -> Scores:
-        return score(
-            self.test, self.seen_test, lambda s: merge_trees(s.with_heads(heads).charts.trees)
-        )
+        return score(self.test, self.seen_test, lambda s: merge_trees(s.attention(heads).trees))
 
     def ranked(self, ranking: HeadRanking, name: str) -> dict[str, Scores]:
         return {
@@ -136,14 +133,14 @@ def main(
         "table_3": "Table 3: other languages",
         "table_5": "Table 5: heads ranked on each language's own words",
     }
-    sections = [f"## {titles[key]}\n\n{markdown_table(table)}" for key, table in tables.items()]
+    sections = [f"## {titles[key]}\n\n{grid_table(table)}" for key, table in tables.items()]
     figure = "## Figure 1: ranking score and F1 against K\n\n![Figure 1](figure_1.svg)\n"
-    write_text(
+    write_file(
         output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", *sections, figure])
     )
-    write_text(output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves}))
+    write_file(output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves}))
     plot_ranking_curves(curves, output / "figure_1.svg")
 
 
 if __name__ == "__main__":
-    reporting_mistakes(lambda: typer.run(main))()
+    run_script(main)

@@ -1,11 +1,10 @@
 """Choose the cues' weights on the tuning files' trees, by ascent on expected sentence F1.
 
 This is the one place where gold trees reach the unsupervised methods. It prints `WEIGHTS` for
-spacy_headsup/refine/cues.py.
+spacy_headsup/parsing/cued/cues.py.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,11 +35,16 @@ def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]
     """Return each distinct sentence once, so that a treebank's formulas do not set the weights."""
     gold = list({tree.sentence: tree for tree in observed.corpus.tuning(sample)}.values())
     counts, rows = observed.counts(sentences_of(gold)), []
-    for seen in observed.with_best_heads(gold):
+    for seen in observed.all_heads(sentences_of(gold)):
         tree, words = gold[seen.piece.index].tree, len(seen.sentence.words)
         if len(seen.sentence) == len(tree) and FEWEST_WORDS <= words <= MOST_WORDS:
-            links = {"links": seen.links, "trees": np.tril(seen.links), "control": None}
-            charts = cue_charts(replace(seen, links=links[kind]), counts)
+            both = seen.attention(observed.best_heads)
+            given = {
+                "links": both,
+                "trees": both._replace(links=np.tril(both.links)),
+                "control": None,
+            }
+            charts = cue_charts(seen.sentence, counts, given[kind])
             spans = tree.select([is_word(token) for token in tree.tokens]).inner_spans()
             is_gold = np.zeros((words + 1, words + 1))
             cues = np.stack([charts.get(name, np.zeros_like(is_gold)) for name in WEIGHTS], -1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import spacy
 import typer
 from corpora import open_corpora
-from markdown_tables import markdown_table
+from markdown_tables import grid_table
 from spacy.tokens import Doc
 
 from spacy_headsup.evaluation import score_trees
@@ -54,7 +54,7 @@ def main(data: Path) -> None:
             same = sum(tree.inner_spans() == own.inner_spans() for tree, own in pairs)
             table[name][f"`{method}` F1"] = score_trees(trees, gold).sentence_f1
             table[name][f"`{method}`, % the same"] = 100 * same / len(gold)
-    print(markdown_table(table))
+    print(grid_table(table))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from raw_text import DESCRIPTION, raw_sentences
 
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import observe
-from spacy_headsup.parsing.heads.ensemble import rank_heads
+from spacy_headsup.parsing.heads.ranking import rank_heads
 from spacy_headsup.trees.sampling import sample_sentences
 
 ENCODERS = [
@@ -36,7 +36,7 @@ def main(
     }
     for name in encoder:
         model = Encoder.load(name)
-        seen = observe(model, sample, heads=range(model.identity.heads), rank=True, progress=name)
+        seen = observe(model, sample, rank=True, progress=name)
         ranking = replace(rank_heads(seen, model.identity), made_from=made_from)
         ranking.save(output / f"{name.split('/')[-1]}.json")
         print(ranking)

@@ -16,9 +16,12 @@ from raw_text import DESCRIPTION, raw_sentences
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import Observation
+from spacy_headsup.parsing.cued.method import Cued
 from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
+from spacy_headsup.parsing.method import Setup
+from spacy_headsup.parsing.options import EFFORTS
 from spacy_headsup.parsing.refined.scorer import Features, SpanScorer, default_layers
-from spacy_headsup.parsing.refined.self_training import THOROUGH, SelfTraining
+from spacy_headsup.parsing.refined.self_training import SelfTraining
 from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.trees import Sentence, Span, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
@@ -26,6 +29,7 @@ from spacy_headsup.trees.sampling import sample_sentences
 FIRST_SENTENCES, ALL_SENTENCES, SEEDS = 4000, 12_000, 3
 # Scientific prose, half in the first rounds and half later. Only the treebank's tokens are read.
 SCIENCE_SENTENCES = 2000
+THOROUGH = EFFORTS["thorough"]
 TEXT = f"{DESCRIPTION}; the words of CRAFT train"
 
 Trees = dict[tuple[str, ...], Sequence[Span]]
@@ -65,9 +69,9 @@ class Student:
         return [observation for observation in seen if len(observation.sentence.words) > 1]
 
     def self_training(self, seen: Sequence[Observation], attention: bool = True) -> SelfTraining:
-        ranking, counts, _ = Learned().with_shipped(self.identity, "en", "cued")
-        heads = ranking.best() if attention else ()
-        return SelfTraining.on(seen, counts, heads, self.identity, progress=True)
+        cued = Cued(Setup("en", "dynamic", Learned(), lambda: self.encoder))
+        heads = cued.heads.ranking.best() if attention else ()
+        return SelfTraining.on(seen, cued.control.counts, heads, self.identity, progress=True)
 
     def distil(self, seen: Sequence[Observation], trees: Trees, seed: int) -> SpanScorer:
         known = [observation for observation in seen if key(observation) in trees]

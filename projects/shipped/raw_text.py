@@ -5,7 +5,7 @@ from pathlib import Path
 
 import spacy
 
-from spacy_headsup.io.files import read_lines
+from spacy_headsup.io.reading import read_lines
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.trees import Sentence
 

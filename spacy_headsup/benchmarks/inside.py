@@ -1,6 +1,5 @@
 """The inside algorithm's time and memory, beside torch-struct's CKY in the same run."""
 
-import json
 import sys
 import time
 import warnings
@@ -14,7 +13,7 @@ from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..charts.inside import RuleScores, log_likelihood
-from ..modelling.training import default_device
+from ..modelling.devices import default_device
 
 NONTERMINALS, PRETERMINALS, SENTENCES = 30, 60, 16
 LENGTHS = (10, 20, 40, 80)
@@ -22,15 +21,6 @@ LENGTHS = (10, 20, 40, 80)
 COMPARED_LENGTH = 20
 
 _Inside = Callable[[RuleScores], Tensor]
-
-
-def run(as_json: bool) -> None:
-    """Print the benchmark."""
-    if find_spec("torch_struct") is None:
-        advice = "pip install 'spacy-headsup[benchmark]'"
-        print(f"torch-struct is not here, so ours is timed alone: {advice}", file=sys.stderr)
-    figures = measure()
-    print(json.dumps(figures) if as_json else _table(figures))
 
 
 def measure(
@@ -134,7 +124,7 @@ def _row(words: int, seconds: float, megabytes: float) -> dict[str, Any]:
     }
 
 
-def _table(figures: dict[str, Any]) -> str:
+def describe(figures: dict[str, Any]) -> str:
     rows, peer = [("headsup", row) for row in figures["inside"]], figures["torch_struct"]
     lines = [
         f"Forward and backward: {SENTENCES} sentences, {NONTERMINALS} nonterminals, "
@@ -146,7 +136,9 @@ def _table(figures: dict[str, Any]) -> str:
             for name, row in rows + ([("torch-struct", peer)] if peer else [])
         ),
     ]
-    if peer:
+    if not peer:
+        lines.append("torch-struct is not here to compare: pip install 'spacy-headsup[benchmark]'")
+    else:
         lines.append(
             f"{peer['speedup']:.0f} times torch-struct's speed. The log-likelihoods (mean "
             f"{peer['log_likelihood']:.2f}) differ by at most {peer['largest_difference']:.1e}."

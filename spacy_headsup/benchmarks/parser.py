@@ -4,35 +4,40 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
 import torch
-from spacy.language import Language
 
 from ..charts.heads import DISTANCES, SPAN_SCORES, head_charts
 from ..charts.plain import PlainHead
 from ..errors import HeadsupWarning, NotFittedError, TooLittleTextError
+from ..parsing.heads.method import Heads
 from ..parsing.learned import SHIPPED
-from ..parsing.parser import METHODS
-from ..parsing.refined.fitting import EFFORTS
-from ..pipeline.factory import PARSER_FACTORY
+from ..parsing.methods import METHODS
+from ..parsing.options import EFFORTS
+from ..parsing.refined.method import Refined
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences
 from ..progress import progress_bar
-from ..runs.inputs import read_docs
+from ..runs import ParserOptions, Reading
+from ..runs.inputs import Corpus
 from ..trees import Sentence
 from ..trees.sampling import sample_sentences
 
 _ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
 
 
+def describe(figures: dict[str, Any]) -> str:
+    return "\n".join(f"{name.replace('_', ' '):<44}{value}" for name, value in figures.items())
+
+
 class Bench:
-    def __init__(self, nlp: Language, source: str | None, size: int, repeats: int) -> None:
-        self.nlp, self.repeats = nlp, repeats
-        self.parser: Any = nlp.get_pipe(PARSER_FACTORY)
-        docs = read_docs(nlp, source or str(SHIPPED / "en" / "sample.txt"))
+    def __init__(self, options: ParserOptions, source: str | None, size: int, repeats: int) -> None:
+        (self.nlp, self.parser), self.repeats = replace(options, method=Heads.name).load(), repeats
+        docs = Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading()).docs(self.nlp)
         sample = sample_sentences((p.sentence for doc in docs for p in placed_sentences(doc)), size)
         if not sample:
             raise TooLittleTextError("The benchmark needs sentences of two or more words.")
@@ -55,7 +60,7 @@ class Bench:
         self.parser.configure(**settings)
         deque(self.nlp.pipe(texts), maxlen=0)
 
-    def _fit(self, sentences: Sequence[Sentence], method: str = "heads", **options: Any) -> None:
+    def _fit(self, sentences: Sequence[Sentence], method: str = Heads.name, **options: Any) -> None:
         learned, had_ranking = self.parser.learned, self.parser.ranking is not None
         self.parser.configure(method=method, int8=False)
         docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
@@ -84,9 +89,10 @@ class Bench:
 
     def parsing(self) -> dict[str, Any]:
         jobs: dict[str, Callable[[], Any]] = {}
-        variants: dict[str, dict[str, Any]] = {m: {"method": m, "int8": False} for m in METHODS}
+        names = [row[0].name for row in METHODS.values() if len(row) == 1]
+        variants = {name: {"method": name, "int8": False} for name in names}
         if self.parser.encoder.model.device.type == "cpu":
-            variants |= {f"{m}_int8": {"method": m, "int8": True} for m in METHODS[1:]}
+            variants |= {f"{name}_int8": {"method": name, "int8": True} for name in names}
         for name, settings in variants.items():
             try:
                 self._pipe(self.texts[:8], **settings)
@@ -107,7 +113,7 @@ class Bench:
                 f"Timing a fit needs {len(self.sentences)} distinct sentences, and the text has "
                 f"{self.distinct}. Give more TEXT, or fewer --sentences."
             )
-        fit = partial(self._fit, self.sentences, "refined")
+        fit = partial(self._fit, self.sentences, Refined.name)
         return self._against_forward_pass({f"fit_{e}": partial(fit, effort=e) for e in EFFORTS})
 
     def _against_oracle(self) -> float:

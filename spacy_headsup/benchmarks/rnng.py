@@ -1,6 +1,5 @@
 """The batched RNNG's speed, as a ratio to the one-sentence oracle's in the same run."""
 
-import json
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,30 +13,26 @@ from ..language_models.derivations import closings_of
 from ..language_models.plain import plain_log_prob
 from ..language_models.rnng import RNNG
 from ..language_models.settings import preset
-from ..modelling.training import default_device
+from ..modelling.devices import default_device, seeded
 
 SENTENCES = 32
 SHORTEST, LONGEST = 10, 30
 
 
-def run(as_json: bool) -> None:
-    """Print the benchmark."""
-    figures = measure()
-    text = (
+def describe(figures: dict[str, Any]) -> str:
+    return (
         "Forward and backward: {sentences} sentences of {shortest} to {longest} words with random "
         "trees, size {size}, {vocabulary:,} known words ({device}, threads: {threads})\n"
         "Batched: {batched_seconds:.3f} s. One sentence at a time: {oracle_seconds:.3f} s.\n"
         "{speedup:.1f} times the oracle's speed. The log probabilities (mean "
         "{log_probability:.2f}) differ by at most {largest_difference:.1e}."
-    )
-    print(json.dumps(figures) if as_json else text.format(**figures))
+    ).format(**figures)
 
 
 def measure(repeats: int = 3) -> dict[str, Any]:
     """Time both in turns, with the "cpu" preset's sizes. Each time is the best of `repeats`."""
     recipe, chooser = preset("cpu"), np.random.default_rng(0)
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
+    with seeded():
         rnng = RNNG(recipe.architecture, recipe.vocabulary_size).to(default_device()).eval()
     lengths = chooser.integers(SHORTEST, LONGEST + 1, SENTENCES).tolist()
     uniform = TreeCRF(torch.zeros(SENTENCES, LONGEST + 1, LONGEST + 1), lengths)

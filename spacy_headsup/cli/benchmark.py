@@ -6,7 +6,10 @@ from typing import Annotated
 
 import typer
 
+from ..modelling.devices import take_any_gpu
+from ..runs import ParserOptions
 from . import options
+from .options import option
 
 
 class Suite(StrEnum):
@@ -24,33 +27,27 @@ def benchmark(
             metavar="[TEXT]", help="Raw text. Default: a small built-in sample, repeated."
         ),
     ] = None,
+    *,
     suite: Annotated[
-        Suite, typer.Option(help="Parsing, its growth, fitting, the PCFG chart or the RNNG.")
+        Suite, option("Parsing, its growth, fitting, the PCFG chart or the RNNG.")
     ] = Suite.parser,
-    sentences: Annotated[int, typer.Option(min=3, help="How many sentences to time.")] = 500,
-    repeats: Annotated[int, typer.Option(min=1, help="Each time is the best of this many.")] = 1,
-    as_json: options.JsonOption = False,
-    lang: options.LangOption = None,
-    encoder: options.EncoderOption = None,
-    gpu: options.GpuOption = False,
+    sentences: Annotated[int, option("How many sentences to time.", min=3)] = 500,
+    repeats: Annotated[int, option("Each time is the best of this many.", min=1)] = 1,
+    as_json: options.Json = False,
+    parser: Annotated[ParserOptions, "lang encoder gpu"],
 ) -> None:
     """Time the parser, as ratios to a bare forward pass of its encoder in the same run."""
-    if suite is Suite.inside:
-        from ..benchmarks.inside import run
+    from ..benchmarks import inside, rnng
+    from ..benchmarks.parser import Bench, describe
 
-        return run(as_json)
-    if suite is Suite.rnng:
-        from ..benchmarks import rnng as benchmark_rnng
-
-        return benchmark_rnng.run(as_json)
-    from ..benchmarks.parser import Bench
-
-    nlp, _ = options.load_pipeline(None, lang, gpu=gpu, encoder=encoder, method="heads")
-    bench = Bench(nlp, source, sentences, repeats)
-    suites = {Suite.parser: bench.parsing, Suite.scaling: bench.scaling, Suite.fit: bench.fitting}
-    figures = suites[suite]()
-    if as_json:
-        print(json.dumps(figures))
+    if module := {Suite.inside: inside, Suite.rnng: rnng}.get(suite):
+        take_any_gpu()
+        figures, describe = module.measure(), module.describe
     else:
-        for name, value in figures.items():
-            print(f"{name.replace('_', ' '):<44}{value}")
+        suites = {
+            Suite.parser: Bench.parsing,
+            Suite.scaling: Bench.scaling,
+            Suite.fit: Bench.fitting,
+        }
+        figures = suites[suite](Bench(parser, source, sentences, repeats))
+    print(json.dumps(figures) if as_json else describe(figures))

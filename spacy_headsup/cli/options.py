@@ -1,115 +1,120 @@
-"""The options that several commands share, and the pipeline that they describe."""
+"""The options that several commands share.
 
-import warnings
+A command's parameter whose type is a dataclass stands for an option for each of its fields, or for
+those that its annotation lists, as in `Annotated[ParserOptions, "lang encoder"]`.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from enum import StrEnum
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
-import spacy
 import typer
-from spacy.language import Language
 
-from ..errors import ConfigError, HeadsupWarning, InputError
-from ..pipeline.factory import PARSER_FACTORY
-
-if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+from ..corpus.plain import Lines
+from ..corpus.reading import InputFormat
 
 
-def _parser_option(help: str, *names: str, **options: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Parser", show_default=False, **options)
+class Preset(StrEnum):
+    cpu = "cpu"
+    paper = "paper"
 
 
-PipelineOption = Annotated[
-    str | None, _parser_option("A saved or installed spaCy pipeline.", metavar="DIR")
-]
-LangOption = Annotated[str | None, _parser_option("The text's language code. Default: en.")]
-EncoderOption = Annotated[
+def option(help: str, *names: str, panel: str | None = None, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+_parser = partial(option, panel="Parser", show_default=False)
+_input = partial(option, panel="Input")
+setting = partial(option, panel="Overriding the preset")
+
+Gold = Annotated[Path, typer.Argument(help="A treebank: a file, a folder or a .gz.")]
+Encoding = Annotated[str | None, option("The input's encoding, if it is not UTF-8 or UTF-16.")]
+Dialect = Annotated[
     str | None,
-    _parser_option("A Hugging Face name or folder. Default: RoBERTa-base for English, else XLM-R."),
-]
-MethodOption = Annotated[str | None, _parser_option("heads, cued (the default) or refined.")]
-KOption = Annotated[
-    str | None, _parser_option("Heads to use: dynamic (the default), all, or a number.", "--k")
-]
-RankingOption = Annotated[Path | None, _parser_option("A file that `headsup rank` wrote.")]
-MinConfidenceOption = Annotated[float | None, _parser_option("Drop nodes below this, from 0 to 1.")]
-Int8Option = Annotated[bool, _parser_option("Run the encoder in 8 bits, on the CPU.", "--int8")]
-GpuOption = Annotated[bool, _parser_option("Run the encoder on the GPU.", "--gpu")]
-EncodingOption = Annotated[
-    str | None, typer.Option(help="The input's encoding, if it is not UTF-8 or UTF-16.")
-]
-DialectOption = Annotated[
-    str | None,
-    typer.Option(
-        help="penn, sequoia, keyaki, icon, icepahc, spmrl, ctb or generic. Default: detect."
+    option(
+        "penn, historical, sequoia, keyaki, icon, icepahc, greynir, spmrl, ctb or generic. "
+        "Default: detect."
     ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-SeedOption = Annotated[int, typer.Option(help="Seeds every random choice.")]
+Json = Annotated[bool, option("Print one JSON object.", "--json")]
+Seed = Annotated[int, option("Seeds every random choice.")]
+Dev = Annotated[str | None, option("Chooses the epoch. Default: 5% of INPUT.", metavar="FILE")]
+Restart = Annotated[bool, option("Discard the run that is in the folder.", "--restart")]
+CheckpointSeconds = Annotated[float, option("Time between saves.", min=0)]
 
-_SEGMENTERS = {
-    "ja": "pip install 'spacy[ja]'",
-    "ko": "pip install 'spacy[ko]', and MeCab with its Korean dictionary",
-    "th": "pip install 'spacy[th]'",
-    "vi": "pip install pyvi",
+_FIELDS: dict[str, Any] = {
+    "pipeline": Annotated[
+        str | None, _parser("A saved or installed spaCy pipeline.", metavar="DIR")
+    ],
+    "lang": Annotated[str | None, _parser("The text's language code. Default: en.")],
+    "encoder": Annotated[
+        str | None,
+        _parser("A Hugging Face name or folder. Default: RoBERTa-base for English, else XLM-R."),
+    ],
+    "method": Annotated[
+        str | None, _parser("auto (the best that is ready), heads, cued or refined.")
+    ],
+    "k": Annotated[
+        str | None, _parser("Heads to use: dynamic (the default), all, or a number.", "--k")
+    ],
+    "ranking": Annotated[Path | None, _parser("A file that `headsup rank` wrote.")],
+    "min_confidence": Annotated[float | None, _parser("Drop nodes below this, from 0 to 1.")],
+    "int8": Annotated[bool | None, _parser("Run the encoder in 8 bits, on the CPU.")],
+    "gpu": Annotated[bool, _parser("Run the encoder on the GPU.", "--gpu")],
+    "input_format": Annotated[
+        InputFormat | None,
+        _input(
+            f"{', '.join(InputFormat)}. Default: by suffix.", metavar="FORMAT", case_sensitive=False
+        ),
+    ],
+    "lines": Annotated[
+        Lines, _input("What a line of text is: sentence, paragraph or wrapped.", metavar="KIND")
+    ],
+    "field": Annotated[
+        str, _input("The JSONL field or table column with the text.", "--field", "--column")
+    ],
+    "encoding": Encoding,
+    "max_sentences": Annotated[
+        int | None, option("Sentences to rank heads on. Default: 2000.", min=1)
+    ],
+    "rerank": Annotated[bool | None, option("Replace a shipped ranking, also outside English.")],
+    "effort": Annotated[str, option("quick, or thorough: grammars teach too, which takes longer.")],
+    "cache_mb": Annotated[int, option("Memory for hidden states.", min=1)],
+    "seed": Seed,
 }
 
 
-def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:
-    """Return a blank pipeline. Text that is already `tokenised` needs no segmenter."""
-    try:
-        language = spacy.util.get_lang_class(lang.lower())
-    except ImportError:
-        message = f"spaCy has no rules for {lang!r}, so its multilingual tokenizer (xx) is used."
-        warnings.warn(message, HeadsupWarning, stacklevel=2)
-        return spacy.blank("xx")
-    try:
-        return language.from_config()
-    except (ImportError, RuntimeError) as error:
-        if tokenised:
-            plain = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-            return language.from_config(plain)
-        advice = _SEGMENTERS.get(language.lang or "", str(error))
-        raise ConfigError(f"The language {lang!r} needs a word segmenter: {advice}") from error
+def add_commands(app: typer.Typer, *functions: Callable[..., None]) -> None:
+    for function in functions:
+        app.command()(_with_groups(function))
 
 
-def load_pipeline(
-    pipeline: str | None = None,
-    lang: str | None = None,
-    *,
-    ranking: Path | None = None,
-    gpu: bool = False,
-    tokenised: bool = False,
-    **settings: Any,
-) -> tuple[Language, "HeadsupParser"]:
-    """Return a pipeline and its parser. Settings that are None or False are left as they are."""
-    config = {key: value for key, value in settings.items() if value not in (None, False)}
-    if str(config.get("k", "")).isdecimal():
-        config["k"] = int(config["k"])
-    if gpu and not spacy.prefer_gpu():
-        raise ConfigError(
-            "spaCy finds no GPU. It needs CUDA and CuPy: pip install 'spacy[cuda12x]'."
-        )
-    if pipeline is None:
-        nlp = blank_pipeline(lang or "en", tokenised=tokenised)
-    elif lang is not None:
-        raise ConfigError("A saved pipeline has its own language. Leave out --lang.")
-    else:
-        nlp = _saved_pipeline(pipeline)
-    names = [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == PARSER_FACTORY]
-    parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY, config=config)
-    if names and config:
-        if "encoder" in config:
-            raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
-        parser.configure(**config)
-    if ranking is not None:
-        parser.ranking = ranking
-    return nlp, parser
+def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
+    parameters, groups = [], {}
+    for own in inspect.signature(function).parameters.values():
+        is_annotated = get_origin(own.annotation) is Annotated
+        kind, listed = get_args(own.annotation) if is_annotated else (own.annotation, "")
+        if isinstance(kind, type) and is_dataclass(kind):
+            names = listed.split() or [f.name for f in fields(kind) if f.name in _FIELDS]
+            groups[own.name] = kind, names
+            parameters += [
+                own.replace(name=name, default=getattr(kind, name), annotation=_FIELDS[name])
+                for name in names
+            ]
+        else:
+            parameters.append(own)
 
+    @wraps(function)
+    def command(**given: Any) -> None:
+        made = {
+            key: kind(**{n: given.pop(n) for n in names}) for key, (kind, names) in groups.items()
+        }
+        function(**given, **made)
 
-def _saved_pipeline(name: str) -> Language:
-    try:
-        return spacy.load(name)
-    except OSError as error:
-        problem = "not a spaCy pipeline. Give a folder that `headsup fit` or nlp.to_disk wrote."
-        raise InputError(name, problem) from error
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {own.name: own.annotation for own in parameters}
+    return command

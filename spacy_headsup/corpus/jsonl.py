@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..trees import Sentence
+from ..trees.brackets import unescape_tokens
 from .records import Item, Lookahead, Record, Reject, no_such_field, same_name
 
 _KINDS = {type(None): "null", dict: "an object", list: "a list of other things", bool: "a boolean"}
@@ -50,7 +51,7 @@ def _check_start(file: str, sample: list[str], field: str) -> None:
         except ValueError:
             continue
     if names and not any(same_name(name, field) for name in names):
-        raise InputError(file, no_such_field("field", field, names))
+        raise no_such_field(file, "field", field, names)
 
 
 def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
@@ -61,6 +62,8 @@ def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Recor
     if isinstance(value, str):
         return Record(file, number, value, fields)
     if isinstance(value, list) and all(isinstance(token, str) and token for token in value):
-        return Record.of_sentence(file, number, Sentence.from_tokens(value), fields)
+        return Record.of_sentence(
+            file, number, Sentence.from_tokens(unescape_tokens(value)), fields
+        )
     kind = _KINDS.get(type(value), "a number")
     raise ValueError(f"the field {name!r} must be text or a list of tokens, and is {kind}.")

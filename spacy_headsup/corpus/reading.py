@@ -1,6 +1,7 @@
 """From a file, a folder or standard input to records, in whichever format."""
 
 import re
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -8,8 +9,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from ..errors import InputError
-from ..io.files import STDIN, list_files, read_lines
+from ..errors import ConfigError, HeadsupWarning, InputError
+from ..io.reading import STDIN, display_name, list_files, read_lines, suffix_of
 from .jsonl import parse_object, read_jsonl
 from .plain import Lines, read_plain
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
@@ -33,7 +34,7 @@ _SUFFIXES = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], InputFormat.jsonl),
     **dict.fromkeys([".tsv", ".tab"], InputFormat.tsv),
     **dict.fromkeys([".conllu", ".conll"], InputFormat.conllu),
-    **dict.fromkeys([".mrg", ".mrg_strict", ".psd", ".ptb", ".tree"], InputFormat.treebank),
+    **dict.fromkeys([".mrg", ".mrg_strict", ".psd", ".ptb", ".tree", ".gld"], InputFormat.treebank),
     ".csv": InputFormat.csv,
     ".spacy": InputFormat.docbin,
 }
@@ -50,19 +51,20 @@ _TREE_START = re.compile(r"(?:\(\s*+[^\s()]*+\s*+){2,}+[^\s()]")
 class Reading:
     """How to read the input."""
 
-    format: InputFormat | None = None
+    input_format: InputFormat | None = None
     lines: Lines = Lines.auto
     field: str = "text"
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        try:  # Python programs give these two as strings.
+            vars(self)["lines"] = Lines(self.lines)
+            vars(self)["input_format"] = self.input_format and InputFormat(self.input_format)
+        except ValueError as error:
+            raise ConfigError(f"{error}. docs/corpora.md lists the values.") from None
+
 
 DocBinReader = Callable[[str], Iterator[Item]]
-
-
-def display_name(path: str) -> str:
-    if path == STDIN:
-        return "standard input"
-    return path.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def read_records(source: str, reading: Reading, read_docbin: DocBinReader) -> Iterator[Item]:
@@ -88,10 +90,10 @@ def read_records(source: str, reading: Reading, read_docbin: DocBinReader) -> It
 
 def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str], deque[Reject]]:
     """Return a file's format and lines, and a queue of the JSONL lines that were not text."""
-    suffix = Path(path.lower().removesuffix(".gz")).suffix
-    if suffix in _UNREAD and reading.format is None:
+    suffix = suffix_of(path)
+    if suffix in _UNREAD and reading.input_format is None:
         raise InputError(path, f"{suffix} files are not read. {_UNREAD[suffix]}")
-    known = reading.format or _SUFFIXES.get(suffix)
+    known = reading.input_format or _SUFFIXES.get(suffix)
     damaged: deque[Reject] = deque()
     skip = (lambda error: damaged.append(Reject.of(error))) if known is InputFormat.jsonl else None
     lines = Lookahead(read_lines(path, reading.encoding, skip), len)
@@ -137,6 +139,8 @@ def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterat
             items = read_treebank_words(name, lines)
         case InputFormat.docbin:
             items = read_docbin(path)
+    if reading.lines is Lines.sentence or kind is InputFormat.tokens:
+        items = _counting_blanks(name, items, kind in (InputFormat.text, InputFormat.tokens))
     for item in items:
         while damaged and (damaged[0].line or 0) < (item.line or 0):
             yield damaged.popleft()
@@ -144,3 +148,17 @@ def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterat
             item = replace(item, is_one_sentence=True)
         yield item
     yield from damaged
+
+
+def _counting_blanks(file: str, items: Iterator[Item], by_line: bool) -> Iterator[Item]:
+    """Where a tree is expected for each line or record, tell of those that have none."""
+    blanks = line = 0
+    for item in items:
+        blanks += ((item.line or 0) - line - 1) * by_line
+        blanks += isinstance(item, Record) and not item.text.strip()
+        line = item.line or 0
+        yield item
+    if blanks:
+        what = "line" if by_line else "record"
+        message = f"{file}: {blanks:,} blank {what}(s) got no tree, so later trees do not match"
+        warnings.warn(f"{message} its {what}s in number.", HeadsupWarning, stacklevel=2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..errors import InputError
+from ..errors import InputError, MissingFieldError
 from ..trees import GoldTree, Sentence
 
 MAX_RECORD_CHARS = 5_000_000
@@ -97,6 +97,11 @@ def same_name(name: str, wanted: str) -> bool:
     return name.strip().casefold() == wanted.strip().casefold()
 
 
-def no_such_field(kind: str, wanted: str, names: Iterable[str]) -> str:
+def no_such_field(
+    file: str, kind: str, wanted: str, names: Iterable[str], advice: str = ""
+) -> MissingFieldError:
     found = ", ".join(repr(name[:40]) for name in list(names)[:12]) or "none"
-    return f"there is no {kind} {wanted!r} (found: {found}). Name the text's {kind} with --field."
+    problem = (
+        f"there is no {kind} {wanted!r} (found: {found}). Name the text's {kind} with --field."
+    )
+    return MissingFieldError(file, problem + advice)

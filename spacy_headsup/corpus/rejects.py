@@ -1,15 +1,17 @@
 """Telling the user of the records that were not parsed."""
 
-import csv
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 from ..errors import HeadsupWarning
-from ..io.files import replacing
+from ..io.tables import tsv_row
+from ..io.writing import FileKind, is_stream
 from .records import Reject
+
+REJECTS = FileKind("a list of rejects", ".tsv", rb"\Afile\tline\treason\r?\n")
 
 _WARNED = 5
 
@@ -20,7 +22,7 @@ class RejectLog:
     def __init__(self, path: Path | None, stack: ExitStack) -> None:
         self.path, self.count = path, 0
         self._stack = stack
-        self._table: Any = None
+        self._file: IO[bytes] | None = None
 
     def add(self, rejects: Iterable[Reject]) -> None:
         for reject in rejects:
@@ -31,12 +33,10 @@ class RejectLog:
                 self._write(self.path, reject)
 
     def _write(self, path: Path, reject: Reject) -> None:
-        if self._table is None:
-            temporary = self._stack.enter_context(replacing(path))
-            file = self._stack.enter_context(temporary.open("w", encoding="utf-8", newline=""))
-            self._table = csv.writer(file, delimiter="\t", lineterminator="\n")
-            self._table.writerow(Reject._fields)
-        self._table.writerow(reject)
+        if self._file is None:
+            self._file = self._stack.enter_context(REJECTS.replacing(path))
+            self._file.write(tsv_row(Reject._fields).encode())
+        self._file.write(tsv_row(reject).encode())
 
 
 @contextmanager
@@ -45,12 +45,5 @@ def logging_rejects(path: Path | None) -> Iterator[RejectLog]:
     with ExitStack() as stack:
         log = RejectLog(path, stack)
         yield log
-    if path is not None and not log.count and _is_rejects_file(path):
+    if path is not None and not log.count and not is_stream(path) and REJECTS.wrote(path):
         path.unlink()
-
-
-def _is_rejects_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.readline(100).rstrip() == "\t".join(Reject._fields).encode()

@@ -1,6 +1,5 @@
 """A folder of numbered shards that a killed run can go on with."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import ConfigError
-from ..io.files import expecting_fields, read_versioned, replacing, write_versioned
+from ..io.formats import Format
+from ..io.writing import write_file
 from .batches import ShardId
 from .records import Reject
 
-JOB_FORMAT, SHARD_FORMAT, VERSION = "headsup-job", "headsup-shard", 1
+JOB, NOTE = Format("headsup-job"), Format("headsup-shard")
 REJECTS_NAME = "rejects.tsv"
 
 _STATE = ".headsup"
@@ -26,12 +26,12 @@ class ShardFolder:
     def __init__(self, path: Path, suffix: str) -> None:
         self.path, self.suffix = path, suffix
         self._state = path / _STATE
-        self._last_kept = -1
+        self._job, self._last_kept = self._state / "job.json", -1
 
     @contextmanager
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
         """Keep other runs out, and refuse a folder that was filled with other settings."""
-        job = self._state / "job.json"
+        job = self._job
         self.path.mkdir(parents=True, exist_ok=True)
         visible = [file for file in self.path.iterdir() if not file.name.startswith(".")]
         shards = {file for file in visible if file.stem.isdecimal() and len(file.stem) >= 6}
@@ -48,24 +48,27 @@ class ShardFolder:
             raise ConfigError(f"Another run is writing to {self.path}. Wait for it.") from None
         with lock:
             if shards:
-                self._check_settings(job, settings)
+                self._check_settings(settings)
             else:
-                write_versioned(job, JOB_FORMAT, VERSION, {"settings": settings})
+                JOB.write(job, {"settings": settings})
             self._last_kept = max((int(file.stem) for file in shards), default=-1)
             for name in (f".??????*{self.suffix}", f".{REJECTS_NAME}", f"{_STATE}/.*"):
                 for half_written in self.path.glob(f"{name}.????????.tmp"):
                     half_written.unlink()
             yield
 
-    def _check_settings(self, job: Path, settings: Mapping[str, Any]) -> None:
-        record = read_versioned(job, JOB_FORMAT, VERSION)
-        with expecting_fields(job, JOB_FORMAT):
-            earlier = record["settings"]
-            changes = [
-                f"{name} was {earlier.get(name)!r} and is now {value!r}"
-                for name, value in settings.items()
-                if earlier.get(name) != value
-            ]
+    def earlier_settings(self) -> dict[str, Any]:
+        is_begun = self._job.exists() and any(self.path.glob("[0-9]" * 6 + "*"))
+        with JOB.expecting_fields(self._job):
+            return dict(JOB.read(self._job)["settings"]) if is_begun else {}
+
+    def _check_settings(self, settings: Mapping[str, Any]) -> None:
+        earlier = self.earlier_settings()
+        changes = [
+            f"{name} was {earlier.get(name)!r} and is now {value!r}"
+            for name, value in settings.items()
+            if earlier.get(name) != value
+        ]
         if changes:
             problem = f"holds shards made with other settings: {'; '.join(changes)}."
             raise ConfigError(f"{self.path} {problem} {_ADVICE}")
@@ -84,8 +87,8 @@ class ShardFolder:
         """Return the shard's rejects if an earlier run finished it, and None if it is to do."""
         if shard.number > self._last_kept:
             return None
-        note = read_versioned(self._note(shard.number), SHARD_FORMAT, VERSION)
-        with expecting_fields(self._note(shard.number), SHARD_FORMAT):
+        note = NOTE.read(self._note(shard.number))
+        with NOTE.expecting_fields(self._note(shard.number)):
             digest, rejects = note["input"], [Reject(*reject) for reject in note["rejects"]]
         if digest != shard.digest:
             raise self._other_input(shard.number)
@@ -97,9 +100,5 @@ class ShardFolder:
             raise self._other_input(shards)
 
     def write(self, shard: ShardId, data: bytes, rejects: list[Reject]) -> None:
-        note = {"input": shard.digest, "rejects": rejects}
-        write_versioned(self._note(shard.number), SHARD_FORMAT, VERSION, note)
-        with replacing(self._shard(shard.number)) as temporary, temporary.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # Or a power cut could leave the name without the content.
+        NOTE.write(self._note(shard.number), {"input": shard.digest, "rejects": rejects})
+        write_file(self._shard(shard.number), data)

@@ -3,6 +3,8 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from statistics import median_high
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -18,7 +20,7 @@ from .records import (
 )
 
 _DELIMITERS = ",;\t|"
-_SAMPLED_LINES = 200
+_SAMPLED_LINES, _SAMPLED_CHARS, _SNIFFED_LINES = 200, 20_000, 20
 _RUNAWAY = f"{TOO_LONG} Or is a quote not closed?"
 
 
@@ -44,7 +46,7 @@ def read_table(file: str, lines: Lookahead[str], field: str, usual: str) -> Iter
         return
     header = _find_header(file, sample, field, usual)
     names, width = _distinct(header.names), len(header.names)
-    for line, cells, problem in _rows(lines, header.delimiter):
+    for line, cells, problem in _rows(lines, header.delimiter, width):
         if line <= header.line or (header.line and _trimmed(cells) == header.names):
             continue  # A title, or the header again where tables were joined.
         if problem == _RUNAWAY:  # There is no telling where the next row starts.
@@ -75,38 +77,53 @@ def _distinct(names: Sequence[str]) -> list[str]:
 
 
 def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> Header:
-    """Choose the delimiter and row that name the column, and that most rows below agree with."""
-    tables = {d: list(_rows(sample, d)) for d in dict.fromkeys(usual + _DELIMITERS)}
-    found: list[tuple[tuple[bool, int], Header]] = []
-    for delimiter, rows in tables.items():
-        for index, row in enumerate(rows):
-            names = _trimmed(row.cells)
-            if columns := [at for at, name in enumerate(names) if same_name(name, field)]:
-                if len(columns) > 1:
-                    problem = f"{len(columns)} columns are called {field!r}. Rename all but one."
-                    raise InputError(file, problem, row.line)
-                fitting = sum(len(below.cells) == len(row.cells) for below in rows[index:])
-                header = Header(delimiter, row.line, names, columns[0])
-                found.append(((len(names) > 1, fitting), header))
-    if found:
-        return max(found, key=lambda pair: pair[0])[1]
-
-    def width(delimiter: str) -> int:
-        widths = sorted(len(row.cells) for row in tables[delimiter]) or [0]
-        return widths[len(widths) // 2]
-
-    delimiter = max(tables, key=lambda d: (len({len(r.cells) for r in tables[d]}) == 1, width(d)))
-    if field.isdecimal() and 0 < int(field) <= width(delimiter):
-        return Header(delimiter, 0, [""] * width(delimiter), int(field) - 1)
-    delimiter = max(tables, key=lambda d: (width(d) > 1, d == delimiter))
-    likely = (
-        row.cells for row in tables[delimiter] if len(_trimmed(row.cells)) == width(delimiter)
+    """Find the first row that names the column. Its delimiter is the table's."""
+    delimiters = "".join(dict.fromkeys(usual + _DELIMITERS))
+    lines = [
+        (number, line[:_SAMPLED_CHARS]) for number, line in enumerate(sample, 1) if line.strip()
+    ]
+    split = (
+        (n, d, _split(line, d))
+        for n, line in lines
+        if field.strip().casefold() in line.casefold()
+        for d in delimiters
     )
-    problem = no_such_field("column", field, next(likely, []))
-    raise InputError(file, f"{problem} Without a header, give its number.")
+    naming = [row for row in split if any(same_name(cell, field) for cell in row[2])]
+    # A title may be the column's name alone, so a row of several cells comes first.
+    for number, delimiter, cells in sorted(naming, key=lambda row: len(row[2]) == 1):
+        names, above = _trimmed(cells), sample[number - 2] if number > 1 else ""
+        is_below_prose = f"{delimiter} " in above and f"{delimiter} " not in sample[number - 1]
+        # Under a row that is as wide, this is data: the cell merely equals the name.
+        if (
+            len(names) == 1
+            or len(_trimmed(_split(above, delimiter))) < len(names)
+            or is_below_prose
+        ):
+            columns = [at for at, name in enumerate(names) if same_name(name, field)]
+            if len(columns) > 1:
+                problem = f"{len(columns)} columns are called {field!r}. Rename all but one."
+                raise InputError(file, problem, number)
+            # One column has no delimiter, so its commas are text.
+            return Header(delimiter if len(cells) > 1 else "\t", number, names, columns[0])
+
+    sniffer, delimiter = csv.Sniffer(), usual
+    sniffer.preferred = list(delimiters)
+    with suppress(csv.Error):
+        last = "\n".join(line for _, line in lines[1:][-_SNIFFED_LINES:] or lines)  # No title.
+        delimiter = sniffer.sniff(last[:_SAMPLED_CHARS], delimiters).delimiter
+    rows = [row.cells for row in _rows(sample, delimiter)]
+    width = median_high(map(len, rows or [[]]))
+    if field.isdecimal() and 0 < int(field) <= width:
+        return Header(delimiter, 0, [""] * width, int(field) - 1)
+    likely = next((cells for cells in rows if len(_trimmed(cells)) == width), [])
+    raise no_such_field(file, "column", field, likely, " Without a header, give its number.")
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _rows(lines: Iterable[str], delimiter: str, width: int = 0) -> Iterator[Row]:
     """Yield the rows that are not blank. A stray quote costs its own row, and no other."""
     numbered = enumerate(lines, 1)
     again: deque[tuple[int, str]] = deque()
@@ -128,8 +145,9 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         except csv.Error:
             cells, problem = [], "a quote is not closed, or one inside a cell is not doubled."
         number, line = taken[0]
-        tabs = {text.count("\t") for _, text in taken}
-        swallowed_rows = is_tabbed and len(taken) > 1 and len(tabs) == 1 and tabs != {0}
+        # Lines that are each a whole row were joined by two quotes that are only text.
+        are_rows = width > 1 and all(text.count("\t") == width - 1 for _, text in taken if text)
+        swallowed_rows = is_tabbed and len(taken) > 1 and are_rows
         if problem or swallowed_rows:
             again.extendleft(reversed(taken[1:]))
             if len(line) > MAX_RECORD_CHARS:

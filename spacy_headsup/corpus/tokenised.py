@@ -5,23 +5,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+import conllu
+from conllu.exceptions import ParseException
+
 from ..errors import InputError
 from ..trees import Sentence, Tree, read_brackets
+from ..trees.brackets import unescape_tokens
 from ..trees.dialects import detect_dialect
 from ..trees.treebank import clean_tree
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject
 
-_CONLLU_COLUMNS = 10
-_CONLLU_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
-_CONLLU_COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
+# White space parts tokens, but a no-break space inside one is a part of it.
+_TOKEN = re.compile(r"\S+(?:[\xa0\u2007\u202f]+\S+)*")
+_CONLLU_ROW = re.compile(r"\d{1,9}([-.]\d{1,9})?\t *+[^\t]++(\t[^\t]*){8}")
+# The other columns stay unparsed, so that an odd tag or head costs no sentence.
+_CONLLU_FIELDS = "id", "form", *(f"column {number}" for number in range(3, 11))
 
 
 def read_tokens(file: str, lines: Iterable[str]) -> Iterator[Item]:
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_RECORD_CHARS:
             yield Reject(file, number, TOO_LONG)
-        elif tokens := line.split():
-            yield Record.of_sentence(file, number, Sentence.from_tokens(tokens))
+        elif tokens := _TOKEN.findall(line):
+            yield Record.of_sentence(file, number, Sentence.from_tokens(unescape_tokens(tokens)))
 
 
 def _bounded_trees(file: str, lines: Iterable[str]) -> Iterator[tuple[int, Tree]]:
@@ -55,8 +61,7 @@ def read_treebank_words(file: str, lines: Iterable[str]) -> Iterator[Record]:
 
 
 def is_conllu_row(line: str) -> bool:
-    columns = line.strip().split("\t")
-    return len(columns) == _CONLLU_COLUMNS and _CONLLU_ID.fullmatch(columns[0]) is not None
+    return _CONLLU_ROW.fullmatch(line.strip()) is not None
 
 
 def read_conllu(file: str, lines: Iterable[str]) -> Iterator[Item]:
@@ -77,36 +82,38 @@ def read_conllu(file: str, lines: Iterable[str]) -> Iterator[Item]:
 
 
 def _conllu_sentence(file: str, block: Sequence[tuple[int, str]]) -> Record:
-    comments: dict[str, str] = {}
+    rows = [(number, line) for number, line in block if line[0] != "#"]
+    for number, line in rows:
+        if not is_conllu_row(line):
+            problem = "a CoNLL-U word needs an ID, a form and 10 columns in all"
+            raise InputError(file, f"{problem}, with tabs between them.", number)
+    try:
+        # The library takes two spaces for a tab.
+        text = re.sub(" {2,}", " ", "\n".join(line for _, line in block))
+        parsed = conllu.parse_token_and_metadata(text, _CONLLU_FIELDS)
+    except ParseException as error:
+        raise InputError(file, f"not CoNLL-U ({error})", block[0][0]) from error
     tokens: list[str] = []
     spaces: list[bool] = []
-    # By the ID of its last word: a multiword token's first word, its spelling, and its space.
-    multiword: dict[int, tuple[int, str, bool]] = {}
-    for number, line in block:
-        if line[0] == "#":
-            comments.update(_CONLLU_COMMENT.findall(line))
-            continue
-        identifier, *columns = line.split("\t")
-        if not is_conllu_row(line) or not columns[0].strip():
-            problem = f"a CoNLL-U word needs an ID, a form and {_CONLLU_COLUMNS} columns in all"
-            raise InputError(file, f"{problem}, with tabs between them.", number)
-        first, kind, last = _CONLLU_ID.findall(identifier)[0]
-        has_space = "SpaceAfter=No" not in columns[-1]
-        if kind == "-":
-            multiword[int(last)] = len(tokens), columns[0], has_space
-        elif not kind:
-            if int(first) != len(tokens) + 1:
-                problem = f"word {first} follows word {len(tokens)}. Is a blank line missing?"
-                raise InputError(file, problem, number)
-            tokens.append(columns[0])
+    multiword = []
+    for (number, line), token in zip(rows, parsed, strict=True):
+        has_space = "SpaceAfter=No" not in line
+        if token["id"] == len(tokens) + 1:
+            tokens += unescape_tokens([token["form"]])
             spaces.append(has_space)
-    for end, (start, spelling, has_space) in multiword.items():
+        elif isinstance(token["id"], int):
+            problem = f"word {token['id']} follows word {len(tokens)}. Is a blank line missing?"
+            raise InputError(file, problem, number)
+        elif token["id"][1] == "-":
+            multiword.append((len(tokens), token["id"][2], token["form"], has_space))
+    for start, end, spelling, has_space in multiword:
         if start < end <= len(tokens):
             is_contracted = "".join(tokens[start:end]) != spelling
             spaces[start:end] = [is_contracted] * (end - start - 1) + [has_space]
-    if all(spaces) and "text" not in comments:
+    if all(spaces) and "text" not in parsed.metadata:
         sentence = Sentence.from_tokens(tokens)
     else:
         sentence = Sentence(tuple(tokens), (*spaces[:-1], False)[: len(tokens)])
-    fields = {"id": comments["sent_id"], "text": sentence.text} if "sent_id" in comments else None
+    name = parsed.metadata.get("sent_id")
+    fields = {"id": name, "text": sentence.text} if name else None
     return Record.of_sentence(file, block[0][0], sentence, fields)

@@ -13,11 +13,11 @@ import safetensors.torch
 import torch
 
 from ..charts.heads import HeadCharts
-from ..io.files import write_bytes
+from ..io.writing import write_file
 from ..progress import progress_bar
 from ..trees import Sentence
 from .encoder import Encoder
-from .observations import Observation, linking_heads, observe
+from .observations import Observation, observe
 from .pieces import Piece
 
 _VERSION = 2
@@ -56,14 +56,8 @@ def observe_all_heads(
         for first in range(0, len(todo), _SHARD_SENTENCES):
             batch = todo[first : first + _SHARD_SENTENCES]
             made = []
-            for seen in observe(
-                encoder,
-                [wanted[key] for key in batch],
-                heads=range(encoder.identity.heads),
-                linking=linking_heads(encoder.identity),
-                layers=layers,
-                rank=rank,
-            ):
+            chosen = [wanted[key] for key in batch]
+            for seen in observe(encoder, chosen, layers=layers, rank=rank):
                 made.append((batch[seen.piece.index], replace(seen, states=_compact(seen.states))))
                 found.setdefault(made[-1][0], []).append(made[-1][1])
                 bar.update(seen.piece.start == 0)
@@ -100,7 +94,7 @@ def _write_shard(
             for key, seen in made
         ],
     }
-    write_bytes(path, safetensors.torch.save(tensors, {"index": json.dumps(index)}))
+    write_file(path, safetensors.torch.save(tensors, {"index": json.dumps(index)}))
 
 
 def _read_shard(
@@ -127,4 +121,4 @@ def _read_shard(
                 piece = Piece(0, start, wanted[key].slice(start, start + tokens))
                 stacked = torch.stack(own, dim=1) if own else torch.empty(0, 0, 0)
                 links = parts.pop("links")
-                yield key, Observation(piece, HeadCharts(**parts), stacked, links)
+                yield key, Observation(piece, HeadCharts(**parts), links, stacked)

@@ -1,6 +1,7 @@
 """Running a Hugging Face model on sentences, in batches of like length."""
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ import transformers
 from jaxtyping import Bool
 
 from ..errors import EncoderError
-from ..io.files import pack_folder, unpacked_folder
+from ..io.formats import Format, check_files, pack_folder, unpacked_folder
 from ..trees import Sentence
 from .identity import EncoderIdentity
 from .model_variants import first_layers, with_int8
@@ -29,6 +30,9 @@ from .pieces import (
 MAX_WORDPIECES = 512
 # Padded wordpieces in a batch. A CPU gains nothing from more, and pays for the padding.
 _CPU_BATCH, _GPU_BATCH = 768, 8192
+_PICKLED = Format("headsup-encoder")
+# A tokenizer changes its own state on each call, and a variant is to be made only once.
+_one_thread = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,14 @@ def _frozen(model: Any, *, attention: bool) -> Iterator[None]:
         yield
 
 
+def _check_whole(tokenizer: Any, missing: Iterable[str]) -> None:
+    """For what it does not find, transformers makes up an empty tokenizer or random weights."""
+    if len(tokenizer) - len(tokenizer.added_tokens_decoder) < 2:
+        raise ValueError("its tokenizer's files, such as tokenizer.json, are missing.")
+    if used := sorted(key for key in missing if not key.startswith(("pooler", "decoder"))):
+        raise ValueError(f"its file lacks {len(used)} weights, such as {used[0]}.")
+
+
 class Encoder:
     """A frozen transformer and its tokenizer."""
 
@@ -85,8 +97,9 @@ class Encoder:
         """Load a model by its hub name, or from a folder. Its own code is never run."""
         try:
             with _quietly():
-                model = transformers.AutoModel.from_pretrained(
+                model, report = transformers.AutoModel.from_pretrained(
                     source,
+                    output_loading_info=True,
                     attn_implementation="eager",  # The fused kernels return no attention.
                     dtype=torch.float32,
                     trust_remote_code=False,
@@ -95,25 +108,34 @@ class Encoder:
                 tokenizer = transformers.AutoTokenizer.from_pretrained(
                     source, trust_remote_code=False
                 )
-        except (OSError, ValueError, ImportError) as error:
+            _check_whole(tokenizer, report["missing_keys"])
+        except Exception as error:  # safetensors and tokenizers raise bare Exceptions.
+            check_files(Path(source))
             raise EncoderError(
                 f"Cannot load the encoder {str(source)!r}. Give a Hugging Face model's name or "
                 f"folder, with safetensors weights. The cause: {str(error).strip()[:400]}"
             ) from error
+        if Path(source).is_dir():
+            # Weights are mapped from their file, which Windows then refuses to replace.
+            for weights in (*model.parameters(), *model.buffers()):
+                weights.data = weights.data.clone()
         return cls(name or str(source), model.to(device).eval(), tokenizer, int8=int8)
 
     def __getstate__(self) -> dict[str, Any]:
         # A model that has run holds hooks that do not pickle, so it travels as its saved files.
-        return {"name": self.name, "int8": self.int8, "files": pack_folder(self.save)}
+        return {"name": self.name, "int8": self.int8, "files": pack_folder(self.save, _PICKLED)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        with unpacked_folder(state["files"]) as folder:
+        with unpacked_folder(state["files"], _PICKLED) as folder:
             self.__dict__ = vars(self.load(folder, name=state["name"], int8=state["int8"]))
 
     def save(self, folder: Path) -> None:
-        with _quietly():
-            self.model.save_pretrained(folder)
-            self.tokenizer.save_pretrained(folder)
+        try:
+            with _quietly():
+                self.model.save_pretrained(folder)
+                self.tokenizer.save_pretrained(folder)
+        except Exception as error:  # As in `load`. This one is a full disk, most likely.
+            raise OSError(getattr(error, "errno", None), str(error)) from error
 
     @cached_property
     def identity(self) -> EncoderIdentity:
@@ -186,13 +208,14 @@ class Encoder:
     def _tokenise(self, pieces: Sequence[Piece]) -> list[Tokenised]:
         if not pieces or not self.tokenizer.is_fast:
             return [self._tokenise_by_token(piece) for piece in pieces]
-        output = self.tokenizer(
-            [piece.sentence.text for piece in pieces],
-            truncation=True,
-            max_length=self.max_wordpieces,
-            return_offsets_mapping=True,
-            return_attention_mask=False,
-        )
+        with _one_thread:
+            output = self.tokenizer(
+                [piece.sentence.text for piece in pieces],
+                truncation=True,
+                max_length=self.max_wordpieces,
+                return_offsets_mapping=True,
+                return_attention_mask=False,
+            )
         type_ids = output.get("token_type_ids") or [None] * len(pieces)
         rows = zip(pieces, output["input_ids"], type_ids, output["offset_mapping"], strict=True)
         return [
@@ -225,7 +248,8 @@ class Encoder:
     ) -> list[Encoded]:
         wanted = heads_by_layer(heads, self.identity.heads_per_layer)
         with _frozen(self.model, attention=bool(heads)):
-            model = self._variant(max(1, *layers, *(layer + 1 for layer in wanted)))
+            with _one_thread:
+                model = self._variant(max(1, *layers, *(layer + 1 for layer in wanted)))
             output = model(
                 **self.inputs(batch),
                 output_attentions=bool(heads),

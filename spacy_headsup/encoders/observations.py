@@ -1,42 +1,41 @@
-"""What the parsers know of a piece of text: its heads' trees, attention and hidden states."""
+"""What fitting reads of a piece of text: every head's trees, the links, and hidden states."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from ..charts.heads import HeadCharts, head_charts
-from ..evaluation.baselines import split_top_down
 from ..progress import progress_bar
-from ..trees import Node, Sentence, Tree, with_punctuation
+from ..trees import Sentence
+from .encoder import Encoder
 from .identity import EncoderIdentity
-from .pieces import Piece, Source
+from .pieces import Piece
+
+
+class Attention(NamedTuple):
+    """Some heads' trees, and the mean attention of the linking heads."""
+
+    trees: Int[np.ndarray, "trees gaps"]
+    links: Float[np.ndarray, "words words"]
 
 
 @dataclass(frozen=True)
 class Observation:
     piece: Piece
     charts: HeadCharts
+    links: Float[np.ndarray, "words words"]
     states: Float[torch.Tensor, "tokens layers width"]
-    # The mean attention of the linking heads, where they were asked for.
-    links: Float[np.ndarray, "words words"] | None = None
-    # The span scorer's chart, where it has been worked out for a whole batch.
-    span_scores: Float[np.ndarray, "words+1 words+1"] | None = None
 
     @property
     def sentence(self) -> Sentence:
         return self.piece.sentence
 
-    def with_heads(self, heads: Sequence[int]) -> "Observation":
-        rows = (array[list(heads)] for array in vars(self.charts).values())
-        return replace(self, charts=HeadCharts(*rows))
-
-
-# Gives the nodes over a piece's words, counted from its first word.
-Decoder = Callable[[Observation], Sequence[Node]]
+    def attention(self, heads: Sequence[int]) -> Attention:
+        return Attention(np.concatenate(self.charts.heights[list(heads)]), self.links)
 
 
 def linking_heads(encoder: EncoderIdentity) -> range:
@@ -50,50 +49,20 @@ def linking_heads(encoder: EncoderIdentity) -> range:
 
 
 def observe(
-    source: Source,
+    encoder: Encoder,
     sentences: Sequence[Sentence],
     *,
-    heads: Sequence[int] = (),
-    linking: Sequence[int] = (),
     layers: Sequence[int] = (),
     rank: bool = False,
     progress: str = "",
 ) -> Iterator[Observation]:
-    """Yield the sentences' pieces in any order. Attention is dropped after each batch.
-
-    The charts' rows are the heads in ascending order. `progress` names a progress bar.
-    """
-    read = sorted({*heads, *linking})
-    charted, linked = (np.searchsorted(read, sorted(some)) for some in (heads, linking))
+    """Yield the sentences' pieces in any order. `progress` names a progress bar."""
+    heads, linking = range(encoder.identity.heads), linking_heads(encoder.identity)
     with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
-        for batch in source.read(sentences, read, layers):
-            attention = [item.attention[charted] for item in batch]
+        for batch in encoder.read(sentences, heads, layers):
+            attention = [item.attention for item in batch]
             charts = head_charts(attention, rank=rank, threads=torch.get_num_threads())
             for item, chart in zip(batch, charts, strict=True):
-                links = item.attention[linked].mean(axis=0) if linking else None
-                yield Observation(item.piece, chart, item.states, links)
+                links = item.attention[linking].mean(axis=0)
+                yield Observation(item.piece, chart, links, item.states)
             bar.update(sum(item.piece.start == 0 for item in batch))
-
-
-def assemble_trees(
-    sentences: Sequence[Sentence], observations: Iterable[Observation], decode: Decoder
-) -> list[Tree]:
-    """Decode each piece, join each sentence's pieces, and put the punctuation back."""
-    decoded: list[list[tuple[Piece, Sequence[Node]]]] = [[] for _ in sentences]
-    for observation in observations:
-        decoded[observation.piece.index].append((observation.piece, decode(observation)))
-    return [
-        with_punctuation(sentence.tokens, sentence.word_positions, _joined(pieces))
-        for sentence, pieces in zip(sentences, decoded, strict=True)
-    ]
-
-
-def _joined(decoded: list[tuple[Piece, Sequence[Node]]]) -> list[Node]:
-    decoded.sort(key=lambda pair: pair[0].start)
-    edges = [0, *accumulate(len(piece.sentence.word_positions) for piece, _ in decoded)]
-    # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
-    joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
-    nodes = [Node(edges[a], edges[b], confidence=float(b - a == len(decoded))) for a, b in joins]
-    for offset, (_, own) in zip(edges, decoded, strict=False):
-        nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in own]
-    return nodes

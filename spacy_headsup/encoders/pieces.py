@@ -1,7 +1,8 @@
 """Pieces of sentences, and an encoder's output for them, reduced from wordpieces to words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -19,6 +20,7 @@ _BOUNDARY_STRENGTH = {
     **dict.fromkeys(";:；：", 3),
     **dict.fromkeys([",", "，", "、", "—", "–", "--"], 2),
 }
+_no_heads, _no_layers = partial(np.empty, (0, 0, 0), np.float32), partial(torch.empty, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,12 @@ class Piece:
 
 @dataclass(frozen=True)
 class Encoded:
+    """A piece, with as many heads and layers as were asked for. That may be none."""
+
     piece: Piece
     # Rows are not normalised yet.
-    attention: Float[np.ndarray, "heads words words"]
-    states: Float[torch.Tensor, "tokens layers width"]
+    attention: Float[np.ndarray, "heads words words"] = field(default_factory=_no_heads)
+    states: Float[torch.Tensor, "tokens layers width"] = field(default_factory=_no_layers)
 
 
 class Source(Protocol):
@@ -101,7 +105,7 @@ def reduce_to_words(
     states: Float[torch.Tensor, "wordpieces layers width"] | None,
 ) -> Encoded:
     """Average the rows of each token's wordpieces and sum their columns. Only words keep theirs."""
-    word_attention, token_states = np.empty((0, 0, 0), np.float32), torch.empty(0, 0, 0)
+    word_attention, token_states = _no_heads(), _no_layers()
     sums = torch.from_numpy(alignment).float()
     means = sums / sums.sum(dim=1, keepdim=True).clamp(min=1)
     if attention is not None:

@@ -6,12 +6,19 @@ from itertools import zip_longest
 
 from ..errors import HeadsupError
 from ..trees import GoldTree, Tree, Treebank
+from ..trees.brackets import unescape_tokens
 from ..trees.treebank import MIN_SCORED_WORDS
+
+_QUOTE = re.compile(r"``|''|[`'\"‘’‚“”„«»‹›]")
+# Brackets cannot hold a space, and a split word may still carry its "$".
+_UNSPELLED = re.compile(r"[\s_]|(?<=.)\$$|^\$(?=.)")
 
 
 def _spelled(tokens: Sequence[str]) -> list[str]:
-    # Brackets cannot hold a space, and a split word may still carry its "$".
-    return [re.sub(r"[\s_]|(?<=.)\$$|^\$(?=.)", "", token) for token in tokens]
+    """Other parsers change letter case and the style of quotes."""
+    return [
+        _QUOTE.sub("'", _UNSPELLED.sub("", token)).casefold() for token in unescape_tokens(tokens)
+    ]
 
 
 def _matches(predicted: Tree, gold: GoldTree) -> bool:
@@ -19,16 +26,24 @@ def _matches(predicted: Tree, gold: GoldTree) -> bool:
 
 
 def match_predictions(predicted: Treebank, gold: Treebank) -> dict[GoldTree, Tree]:
-    """Return the prediction for each gold sentence. Those too short to score may have none."""
-    guesses = [guess for guess in predicted.trees if guess.tree.tokens]
+    """Return the prediction for each gold sentence. Those too short to score may have none.
+
+    A tree without a leaf, such as `(())`, stands for a sentence that the parser failed on.
+    """
+    guesses = [guess for guess in predicted.trees if guess.tree.tokens or not guess.left_out]
+    # A file has a tree for each gold tree, for each with a token, or for each that is scored.
+    with_tokens = sum(bool(truth.tree.tokens) for truth in gold.trees)
+    is_for_all, is_for_short = len(guesses) == len(gold.trees), len(guesses) == with_tokens
     matched: dict[GoldTree, Tree] = {}
     used = 0
     for number, truth in enumerate(gold.trees, 1):
         guess = guesses[used] if used < len(guesses) else None
-        if guess and _matches(guess.tree, truth):
+        is_scored = len(truth.scored) >= MIN_SCORED_WORDS
+        is_due = is_scored or is_for_all or (is_for_short and bool(truth.tree.tokens))
+        if guess and (_matches(guess.tree, truth) if guess.tree.tokens else is_due):
             matched[truth] = guess.tree
             used += 1
-        elif len(truth.scored) >= MIN_SCORED_WORDS:
+        elif is_scored:
             raise HeadsupError(_difference(number, truth, guess))
     if used < len(guesses):
         extra = guesses[used]

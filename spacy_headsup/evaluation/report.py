@@ -66,6 +66,11 @@ def format_report(report: Mapping[str, Any]) -> str:
         "Sentence F1 by words: "
         + ", ".join(f"{band}: {f1:.1f}" for band, f1 in report["f1_by_length"].items()),
     ]
+    if failed := report["failed_sentences"]:
+        lines.append(f"Sentences that the system failed on, and that score 0: {failed:,}")
+    if left_out := report.get("left_out"):
+        counts = ", ".join(f"{label} {count:,}" for label, count in left_out.items())
+        lines.append(f"Gold leaves that are not text, and are left out: {counts}")
     if "labelled_f1" in report:
         lines.append(f"Labelled corpus F1, over the same spans: {report['labelled_f1']:.1f}")
     if compared := report.get("compared"):

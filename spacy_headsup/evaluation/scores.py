@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from ..errors import HeadsupError
 from ..trees import GoldTree, Tree
@@ -50,6 +50,12 @@ class Scores:
     lengths: Int[np.ndarray, " sentences"]
     gold_by_label: Counter[str]
     found_by_label: Counter[str]
+    # The sentences that got no tree. They score 0, even where the gold tree has no span.
+    failed: Bool[np.ndarray, " sentences"]
+
+    @property
+    def each_f1(self) -> Float[np.ndarray, " sentences"]:
+        return _f1(self.counts) * ~self.failed
 
     @property
     def sentences(self) -> int:
@@ -57,7 +63,7 @@ class Scores:
 
     @property
     def sentence_f1(self) -> float:
-        return float(_f1(self.counts).mean())
+        return float(self.each_f1.mean())
 
     @property
     def corpus_f1(self) -> float:
@@ -89,14 +95,15 @@ class Scores:
             band = (self.lengths >= shortest) & (self.lengths <= (longest or np.inf))
             if band.any():
                 name = f"{shortest}-{longest}" if longest else f"{shortest}+"
-                by_length[name] = float(_f1(self.counts[band]).mean())
+                by_length[name] = float(self.each_f1[band].mean())
         return by_length
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure, with 95% bootstrap intervals over sentences."""
-        each = _f1(self.counts)
+        each = self.each_f1
         return {
             "sentences": self.sentences,
+            "failed_sentences": int(self.failed.sum()),
             "sentence_f1": self.sentence_f1,
             "sentence_f1_interval": _interval(each[s].mean() for s in _resamples(len(each))),
             "corpus_f1": self.corpus_f1,
@@ -114,7 +121,7 @@ class Scores:
 
 def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
     """Score trees that are over all of the gold tokens, or over the gold words alone."""
-    counts, labelled_counts, lengths = [], [], []
+    counts, labelled_counts, lengths, failed = [], [], [], []
     gold_by_label: Counter[str] = Counter()
     found_by_label: Counter[str] = Counter()
     for tree, truth in zip(predicted, gold, strict=True):
@@ -122,13 +129,14 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
         if len(reference) < MIN_SCORED_WORDS:
             continue
         guess = tree if len(tree) == len(reference) else tree.select(truth.is_scored)
-        if len(tree) not in (len(reference), len(truth.tree)):
+        if len(tree) not in (0, len(reference), len(truth.tree)):
             raise HeadsupError(f"{truth.place}: the predicted tree has other tokens than this one.")
         guessed, wanted = guess.inner_spans(), reference.inner_spans()
         guessed_labels = {(n.span, n.label) for n in guess.nodes if n.span in guessed}
         wanted_labels = {(n.span, n.label) for n in reference.nodes if n.span in wanted}
         counts.append(_overlap(guessed, wanted))
         labelled_counts.append(_overlap(guessed_labels, wanted_labels))
+        failed.append(not tree.tokens)
         lengths.append(len(reference))
         gold_by_label.update(label for _, label in sorted(wanted_labels))
         found_by_label.update(label for span, label in wanted_labels if span in guessed)
@@ -140,6 +148,7 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
         np.array(lengths),
         gold_by_label,
         found_by_label,
+        np.array(failed),
     )
 
 
@@ -149,7 +158,7 @@ def _overlap(guessed: set[Any], wanted: set[Any]) -> Sequence[int]:
 
 def paired_test(first: Scores, second: Scores) -> dict[str, Any]:
     """Compare sentence F1 on the same sentences, by a two-sided paired randomisation test."""
-    differences = _f1(first.counts) - _f1(second.counts)
+    differences = first.each_f1 - second.each_f1
     generator = np.random.default_rng(0)
     as_large = sum(
         abs(differences @ generator.choice([-1, 1], len(differences)))

@@ -10,9 +10,10 @@ import torch
 
 from ..evaluation import Scores, baseline_scores, score_trees
 from ..evaluation.many_to_one import SymbolScores, score_symbols
+from ..modelling.model import Perplexity
 from ..modelling.vocabulary import UNKNOWN_ID
 from ..trees import GoldTree, Sentence, Tree
-from .grammar import Grammar, Perplexity
+from .grammar import Grammar
 from .latent import Neighbours, SubtreeAxis, mean_z, nearest_sentences, subtree_axes
 from .parsing import parse
 

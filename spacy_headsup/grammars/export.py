@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
+from ..io.writing import FileKind
 from .errors import GrammarError
 from .grammar import Grammar
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 START = "S"
 DEFAULT_THRESHOLD = 1e-3
+
+PCFG_FILE = FileKind("an exported grammar", ".pcfg", rb"\AS -> NT-\d+ \[[01]\.\d{15}\]\n")
 
 
 class _Rule(NamedTuple):

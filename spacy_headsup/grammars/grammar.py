@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import torch
 from jaxtyping import Float, Int
@@ -12,39 +10,31 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..charts.inside import RuleScores, log_likelihood
 from ..charts.inside_shapes import shape_log_likelihood
-from ..errors import InputError
-from ..io.files import PathLike, write_bytes
-from ..io.weights import pack_weights, unpacked_weights
-from ..modelling.examples import MIN_WORDS, Example
-from ..modelling.training import default_device
+from ..io.formats import Format
+from ..modelling.devices import default_device
+from ..modelling.examples import Example
+from ..modelling.model import Model, Perplexity
+from ..modelling.recipe import MAX_WORDS
 from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence
 from .compound import CompoundRules, FullCompoundRules, LexicalCompoundRules, kl_from_prior
 from .errors import GrammarError
 from .networks import NeuralRules, RuleNetwork, RuleTables, ScalarRules
-from .settings import MAX_WORDS, Architecture
+from .settings import MIN_WORDS, Architecture
 
-GRAMMAR_FILE = "grammar.safetensors"
-
-_FORMAT, _VERSION = "headsup-grammar", 1
 _MAX_BATCH = 32
 
 
-@dataclass(frozen=True)
-class Perplexity:
-    """Perplexity over `tokens`: each sentence's words and one more. `skipped` counts sentences."""
+class Grammar(Model):
+    """A scalar, neural or compound PCFG."""
 
-    value: float
-    tokens: int
-    skipped: int
-
-
-class Grammar:
-    """A scalar, neural or compound PCFG. A new one has random weights."""
+    FORMAT, RECORD_FORMAT = Format("headsup-grammar"), Format("headsup-grammar-training")
+    FILE, COMMAND, ARCHITECTURE = "grammar.safetensors", "headsup grammar train", Architecture
+    architecture: Architecture
+    network: RuleNetwork
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
-        self.architecture = architecture
-        self.vocabulary = vocabulary
+        super().__init__(architecture, vocabulary)
         self.network = _build_network(architecture, len(vocabulary)).to(default_device()).eval()
 
     @property
@@ -114,30 +104,6 @@ class Grammar:
         )
         tokens = sum(len(example) + 1 for example in examples)
         return Perplexity(math.exp(-total / tokens), tokens, len(sentences) - len(examples))
-
-    def to_bytes(self) -> bytes:
-        architecture, words = asdict(self.architecture), self.vocabulary.terminals[1:]
-        return pack_weights(self.network, _FORMAT, _VERSION, architecture=architecture, words=words)
-
-    @classmethod
-    def from_bytes(cls, data: bytes, source: PathLike = "grammar") -> "Grammar":
-        with unpacked_weights(data, source, _FORMAT, _VERSION) as (record, weights):
-            grammar = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
-            grammar.network.load_state_dict(weights)
-        return grammar
-
-    def save(self, folder: PathLike) -> None:
-        """Write the grammar into a folder, as one file. The folder's other files stay."""
-        write_bytes(Path(folder) / GRAMMAR_FILE, self.to_bytes())
-
-    @classmethod
-    def load(cls, folder: PathLike) -> "Grammar":
-        """Read the grammar that `save` or `headsup grammar train` wrote."""
-        path = Path(folder) / GRAMMAR_FILE
-        if not path.is_file():
-            advice = "Make one, or finish a stopped run, with `headsup grammar train`."
-            raise InputError(folder, f"this is not a folder with a {GRAMMAR_FILE}. {advice}")
-        return cls.from_bytes(path.read_bytes(), path)
 
 
 def chart_batches(examples: Sequence[Example], max_batch: int = _MAX_BATCH) -> list[list[int]]:

@@ -5,59 +5,26 @@ import json
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
-
-import torch
 
 from ..errors import TooLittleTextError
-from ..io.files import PathLike, write_versioned
-from ..modelling.examples import MIN_WORDS, Example
-from ..modelling.training import History, train
+from ..modelling.devices import seeded
+from ..modelling.examples import Example, hold_out
+from ..modelling.model import Trained
+from ..modelling.recipe import MAX_WORDS
+from ..modelling.training import train
 from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence, Tree
 from .errors import GrammarError
 from .grammar import Grammar
-from .settings import MAX_WORDS, Recipe
-
-DEV_SHARE = 0.05
-RECORD_FILE, RECORD_FORMAT, RECORD_VERSION = "training.json", "headsup-grammar-training", 1
+from .settings import MIN_WORDS, Recipe
 
 
-@dataclass(frozen=True)
-class Induction:
-    """A trained grammar, and how it came about. The counts are of sentences."""
-
-    grammar: Grammar
-    recipe: Recipe
-    from_trees: bool
-    history: History
-    train_sentences: int
-    dev_sentences: int
-    too_short: int
-    too_long: int
-
-    def to_dict(self) -> dict[str, Any]:
-        best = self.history.best_epoch
-        return {
-            "from": "trees" if self.from_trees else "text",
-            "train_sentences": self.train_sentences,
-            "dev_sentences": self.dev_sentences,
-            "skipped_too_short": self.too_short,
-            "skipped_too_long": self.too_long,
-            "terminals": len(self.grammar.vocabulary),
-            "best_epoch": best + 1,
-            "dev_perplexity": self.history.epochs[best].dev,
-            "seconds": sum(epoch.seconds for epoch in self.history.epochs),
-            "recipe": asdict(self.recipe),
-            "epochs": [asdict(epoch) for epoch in self.history.epochs],
-        }
-
-    def save(self, folder: PathLike) -> None:
-        """Write the grammar, and the record of its training beside it."""
-        self.grammar.save(folder)
-        write_versioned(Path(folder) / RECORD_FILE, RECORD_FORMAT, RECORD_VERSION, self.to_dict())
+class Induction(Trained[Grammar]):
+    @property
+    def grammar(self) -> Grammar:
+        return self.model
 
 
 def induce(
@@ -89,14 +56,15 @@ def induce(
     if dev is None:
         # Whatever the seed of the run, so that runs with different seeds can be compared.
         random.Random(0).shuffle(examples)
-        held_out = max(1, round(DEV_SHARE * len(examples)))
-        dev = [Sentence.from_tokens(example.words) for example in examples[:held_out]]
-        examples = examples[held_out:]
+        examples, dev = hold_out(examples)
     dev = [sentence for sentence in dev if MIN_WORDS <= len(sentence.words) <= MAX_WORDS]
     if not dev:
         raise GrammarError(f"The dev text has no sentence of {MIN_WORDS} to {MAX_WORDS} words.")
 
-    grammar = _new_grammar(examples, recipe)
+    sentences = [example.words for example in examples]
+    known = Vocabulary.count(sentences, size=recipe.vocabulary_size, min_count=recipe.min_count)
+    with seeded(settings.seed):
+        grammar = Grammar(recipe.architecture, known)
     if verbose:
         print(
             f"{len(examples):,} training sentences, {len(dev):,} dev sentences and "
@@ -117,20 +85,16 @@ def induce(
         description=f"{recipe.architecture.kind.capitalize()} PCFG",
         verbose=verbose,
     )
-    from_trees = examples[0].shape is not None
-    return Induction(
-        grammar, recipe, from_trees, history, len(examples), len(dev), too_short, too_long
-    )
-
-
-def _new_grammar(examples: Sequence[Example], recipe: Recipe) -> Grammar:
-    sentences = [example.words for example in examples]
-    vocabulary = Vocabulary.count(
-        sentences, size=recipe.vocabulary_size, min_count=recipe.min_count
-    )
-    with torch.random.fork_rng():
-        torch.manual_seed(recipe.training.seed)
-        return Grammar(recipe.architecture, vocabulary)
+    facts = {
+        "from": "text" if examples[0].shape is None else "trees",
+        "train_sentences": len(examples),
+        "dev_sentences": len(dev),
+        "skipped_too_short": too_short,
+        "skipped_too_long": too_long,
+        "terminals": len(known),
+        "seconds": sum(epoch.seconds for epoch in history.epochs),
+    }
+    return Induction.of(grammar, recipe, history, facts)
 
 
 def _digest(grammar: Grammar, examples: Sequence[Example], dev: Sequence[Sentence]) -> str:

@@ -9,12 +9,13 @@ import torch
 
 from ..charts.inside_decoding import best_shapes, label_shapes, span_marginals, viterbi_trees
 from ..errors import ConfigError
-from ..modelling.examples import MIN_WORDS, Example
+from ..modelling.examples import Example
+from ..modelling.recipe import MAX_WORDS
 from ..progress import progress_bar
 from ..trees import Node, Sentence, Tree, with_punctuation
 from ..trees.tree import WORD_TAG, span_within
 from .grammar import Grammar
-from .settings import MAX_WORDS
+from .settings import MIN_WORDS
 
 DECODINGS = ("minimum-risk", "viterbi")
 

@@ -1,16 +1,17 @@
 """What a grammar is made of and how it is trained, and the named presets."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from ..errors import ConfigError
+from ..modelling.recipe import MAX_WORDS, BaseRecipe, check_counts, check_max_words
 from ..modelling.training import Curriculum, TrainingSettings
 
 Kind = Literal["scalar", "neural", "compound"]
 ZRules = Literal["all", "words"]
 
-# The longest sentence that gets one chart, whose time and memory are cubic in this.
-MAX_WORDS = 200
+# The start rule leads to a nonterminal, and every nonterminal has two children.
+MIN_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Architecture:
             value = getattr(self, name)
             if name in choices and value not in choices[name]:
                 raise ConfigError(f"{name} must be one of {choices[name]}, not {value!r}.")
-            if name not in choices and not (isinstance(value, int) and value > 0):
-                raise ConfigError(f"{name} must be a whole number above 0, not {value!r}.")
+            if name not in choices:
+                check_counts(**{name: value})
 
     @property
     def symbols(self) -> int:
@@ -52,39 +53,21 @@ class Architecture:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All that decides a training run but its data. Rarer words than `min_count` are unknown."""
-
-    architecture: Architecture
-    training: TrainingSettings
-    vocabulary_size: int
-    min_count: int
-
+class Recipe(BaseRecipe[Architecture]):
     def __post_init__(self) -> None:
-        if self.max_words > MAX_WORDS:
-            raise ConfigError(f"max_words can be {MAX_WORDS} at most, not {self.max_words}.")
+        check_counts(vocabulary_size=self.vocabulary_size)
+        check_max_words(self.max_words)
 
     @property
     def max_words(self) -> int:
         """The longest sentence to train on."""
         return self.training.curriculum.stop if self.training.curriculum else MAX_WORDS
 
-    def changed(self, *, max_words: int | None = None, **changes: Any) -> "Recipe":
-        """Return a copy with these fields of it or of its parts changed. None changes nothing."""
-        changes = {name: value for name, value in changes.items() if value is not None}
+    def changed(self, *, max_words: int | None = None, **changes: Any) -> Self:
         if max_words is not None:
             old = self.training.curriculum or Curriculum(max_words, 0, max_words)
             changes["curriculum"] = replace(old, start=min(old.start, max_words), stop=max_words)
-
-        def own(part: Any) -> dict[str, Any]:
-            return {f.name: changes.pop(f.name) for f in fields(part) if f.name in changes}
-
-        architecture = replace(self.architecture, **own(self.architecture))
-        training = replace(self.training, **own(self.training))
-        changed = replace(self, **{"architecture": architecture, "training": training, **own(self)})
-        if changes:
-            raise ConfigError(f"A recipe has no setting called {', '.join(changes)}.")
-        return changed
+        return super().changed(**changes)
 
 
 def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False) -> Recipe:

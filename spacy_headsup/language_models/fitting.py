@@ -5,18 +5,16 @@ import json
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-import torch
 from torch import Tensor
 
 from ..errors import TooLittleTextError
-from ..grammars.induction import DEV_SHARE, RECORD_FILE
-from ..io.files import PathLike, write_versioned
-from ..modelling.examples import Example
-from ..modelling.training import History, train
+from ..modelling.devices import seeded
+from ..modelling.examples import Example, hold_out
+from ..modelling.model import Trained
+from ..modelling.training import train
 from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence, Tree
 from .lstm import LSTM
@@ -24,22 +22,8 @@ from .model import LanguageModel, LanguageModelError, is_scorable
 from .objectives import supervised_objective, variational_bound
 from .settings import Kind, Recipe, Sampling
 
-RECORD_FORMAT, RECORD_VERSION = "headsup-lm-training", 1
-
 # Enough to choose an epoch: every epoch gets the same random numbers.
 DEV_SAMPLING = Sampling(samples=10, temperature=1.0)
-
-
-@dataclass(frozen=True)
-class Fitted:
-    """A trained model, and the record of its training."""
-
-    model: LanguageModel
-    record: dict[str, Any]
-
-    def save(self, folder: PathLike) -> None:
-        self.model.save(folder)
-        write_versioned(Path(folder, RECORD_FILE), RECORD_FORMAT, RECORD_VERSION, self.record)
 
 
 def check_init(init: LanguageModel, kind: Kind) -> None:
@@ -59,7 +43,7 @@ def fit(
     checkpoint_dir: Path | None = None,
     checkpoint_seconds: float = 60.0,
     verbose: bool = False,
-) -> Fitted:
+) -> Trained[LanguageModel]:
     """Train an RNNG on trees, or an LSTM or a URNNG on the words of sentences or trees.
 
     A copy of `init` is trained further, with its own sizes and vocabulary. The epoch with the
@@ -98,17 +82,15 @@ def fit(
         checkpoint_seconds=checkpoint_seconds,
         verbose=verbose,
     )
-    used = asdict(replace(recipe, architecture=model.architecture))
-    return Fitted(model, {"kind": kind, "init": start, **counts, **_told(history), "recipe": used})
+    used = replace(recipe, architecture=model.architecture)
+    return Trained.of(model, used, history, {"kind": kind, "init": start, **counts})
 
 
 def _hold_out(
     examples: list[Example], dev: Sequence[Sentence] | None, limit: int
 ) -> tuple[list[Example], list[Sentence]]:
     if dev is None:
-        shuffled = random.Random(0).sample(examples, len(examples))
-        size = max(1, round(DEV_SHARE * len(examples)))
-        examples, dev = shuffled[size:], [Sentence.from_tokens(e.words) for e in shuffled[:size]]
+        examples, dev = hold_out(random.Random(0).sample(examples, len(examples)))
     if not examples:
         raise TooLittleTextError(
             f"There are too few sentences of 1 to {limit} words to train on. "
@@ -122,8 +104,7 @@ def _hold_out(
 def _first_model(
     examples: Sequence[Example], recipe: Recipe, init: LanguageModel | None
 ) -> LanguageModel:
-    with torch.random.fork_rng():
-        torch.manual_seed(recipe.training.seed)
+    with seeded(recipe.training.seed):
         if init is not None:
             check_init(init, recipe.architecture.kind)
             architecture = replace(init.architecture, kind=recipe.architecture.kind)
@@ -145,11 +126,3 @@ def _objective(model: LanguageModel, batch: Sequence[Example], samples: int) -> 
     if model.architecture.kind == "urnng":
         return variational_bound(model.network, sentences, samples)
     return supervised_objective(model.network, sentences, [e.shape or () for e in batch])
-
-
-def _told(history: History) -> dict[str, Any]:
-    return {
-        "best_epoch": history.best_epoch + 1,
-        "dev_perplexity": history.epochs[history.best_epoch].dev,
-        "epochs": list(map(asdict, history.epochs)),
-    }

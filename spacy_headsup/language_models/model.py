@@ -3,18 +3,15 @@
 import math
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 import torch
 
-from ..errors import HeadsupError, InputError
-from ..grammars.grammar import Perplexity
-from ..grammars.settings import MAX_WORDS
-from ..io.files import PathLike, write_bytes
-from ..io.weights import pack_weights, unpacked_weights
-from ..modelling.training import default_device
+from ..errors import HeadsupError
+from ..io.formats import Format
+from ..modelling.devices import default_device
+from ..modelling.model import Model, Perplexity
+from ..modelling.recipe import MAX_WORDS, check_counts
 from ..modelling.vocabulary import Vocabulary
 from ..progress import progress_bar
 from ..trees import Sentence
@@ -22,10 +19,9 @@ from .beam import beam_log_probs
 from .lstm import LSTM
 from .objectives import importance_estimate
 from .rnng import RNNG
-from .settings import Architecture, Sampling, check_counts
+from .settings import Architecture, Sampling
 from .words import Words
 
-MODEL_FILE, FORMAT, VERSION = "model.safetensors", "headsup-lm", 1
 DEFAULT_BEAM = 32
 
 _DEFAULT_SAMPLING = Sampling()
@@ -48,11 +44,15 @@ def perplexity_of(scored: Sequence[Sentence], log_probs: Sequence[float], given:
     return Perplexity(math.exp(-math.fsum(log_probs) / tokens), tokens, given - len(scored))
 
 
-class LanguageModel:
+class LanguageModel(Model):
     """An LSTM, an RNNG or a URNNG. It reads a sentence's words, and never its punctuation."""
 
+    FORMAT, RECORD_FORMAT = Format("headsup-lm"), Format("headsup-lm-training")
+    FILE, COMMAND, ARCHITECTURE = "model.safetensors", "headsup lm train", Architecture
+    architecture: Architecture
+
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
-        self.architecture, self.vocabulary = architecture, vocabulary
+        super().__init__(architecture, vocabulary)
         network = (LSTM if architecture.kind == "lstm" else RNNG)(architecture, len(vocabulary))
         self.network: LSTM | RNNG = network.to(default_device()).eval()
 
@@ -113,29 +113,6 @@ class LanguageModel:
             piece = beam_log_probs(self.network, words[start : start + MAX_WORDS], beam)
             surprisals[start:] = (-piece).clamp(min=0).tolist()
         return surprisals
-
-    def to_bytes(self) -> bytes:
-        architecture, words = asdict(self.architecture), self.vocabulary.terminals[1:]
-        return pack_weights(self.network, FORMAT, VERSION, architecture=architecture, words=words)
-
-    @classmethod
-    def from_bytes(cls, data: bytes, source: PathLike = "language model") -> "LanguageModel":
-        with unpacked_weights(data, source, FORMAT, VERSION) as (record, weights):
-            model = cls(Architecture(**record["architecture"]), Vocabulary(record["words"]))
-            model.network.load_state_dict(weights)
-        return model
-
-    def save(self, folder: PathLike) -> None:
-        """Write the model into a folder, as one file."""
-        write_bytes(Path(folder, MODEL_FILE), self.to_bytes())
-
-    @classmethod
-    def load(cls, folder: PathLike) -> "LanguageModel":
-        """Read what `save` or `headsup lm train` wrote."""
-        if (path := Path(folder, MODEL_FILE)).is_file():
-            return cls.from_bytes(path.read_bytes(), path)
-        advice = "`headsup lm train` makes one, or finishes a stopped run."
-        raise InputError(folder, f"there is no {MODEL_FILE} here. {advice}")
 
 
 def _batches(by_length: Sequence[tuple[int, ...]], samples: int) -> Iterator[list[tuple[int, ...]]]:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from ..corpus.records import Lookahead, Record, same_name
 from ..corpus.tables import read_table
-from ..errors import InputError
-from ..grammars.settings import MAX_WORDS
-from ..io.files import PathLike, list_files, read_lines
+from ..errors import InputError, MissingFieldError
+from ..io.reading import PathLike, list_files, read_lines
+from ..modelling.recipe import MAX_WORDS
 from ..modelling.vocabulary import UNKNOWN_ID, Vocabulary
 from ..trees import Sentence, is_word
 from .model import LanguageModel
@@ -77,7 +77,6 @@ def read_pairs(
 def _rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, str, str]]:
     no_header = f"the header must name the columns {' and '.join(COLUMNS)}, once each."
     lines = Lookahead(read_lines(file, encoding), len)
-    list(lines.head(200))  # A file that cannot be read says so here, and not as a bad header.
     names: list[list[str]] = []
     try:
         for row in read_table(str(file), lines, COLUMNS[0], "\t"):
@@ -92,10 +91,8 @@ def _rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, str, str
                 raise InputError(file, no_header)
             construction = cells[names[0][0]] if names[0] else ""
             yield row.line, construction, row.text, cells[names[1][0]]
-    except InputError as error:
-        if "there is no column" in error.problem:  # Its advice is about another command's option.
-            raise InputError(file, no_header) from error
-        raise
+    except MissingFieldError as error:  # Its advice is about another command's option.
+        raise InputError(file, no_header) from error
 
 
 def choose_pairs(

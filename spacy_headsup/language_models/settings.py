@@ -1,20 +1,14 @@
 """What a language model is made of, how it is trained and sampled, and the named presets."""
 
 import math
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, get_args
+from dataclasses import dataclass
+from typing import Literal, get_args
 
 from ..errors import ConfigError
-from ..grammars.settings import MAX_WORDS
+from ..modelling.recipe import BaseRecipe, check_counts, check_max_words
 from ..modelling.training import TrainingSettings
 
 Kind = Literal["lstm", "rnng", "urnng"]
-
-
-def check_counts(**counts: object) -> None:
-    for name, count in counts.items():
-        if not isinstance(count, int) or count < 1:
-            raise ConfigError(f"{name} must be a whole number above 0, not {count!r}.")
 
 
 @dataclass(frozen=True)
@@ -50,37 +44,17 @@ class Sampling:
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All that decides a training run but its data. `samples` is a URNNG's trees a sentence."""
+class Recipe(BaseRecipe[Architecture]):
+    """`samples` is a URNNG's trees a sentence."""
 
-    architecture: Architecture
-    training: TrainingSettings
-    vocabulary_size: int = 5000
-    min_count: int = 2
     max_words: int = 40
     samples: int = 4
 
     def __post_init__(self) -> None:
-        check_counts(vocabulary_size=self.vocabulary_size, max_words=self.max_words)
-        if self.max_words > MAX_WORDS:
-            raise ConfigError(f"max_words must be at most {MAX_WORDS}, not {self.max_words}.")
+        check_counts(vocabulary_size=self.vocabulary_size)
+        check_max_words(self.max_words)
         if self.samples < 2:
             raise ConfigError("samples must be 2 or more: each tree's baseline is the others'.")
-
-    def changed(self, **changes: Any) -> "Recipe":
-        """Return a copy with other values, here or in a part. None changes nothing."""
-        parts: dict[str, Any] = {"architecture": self.architecture, "training": self.training}
-        parts[""] = self
-        owners = {field.name: key for key, part in parts.items() for field in fields(part)}
-        recipe = self
-        for name, value in changes.items():
-            if name not in owners:
-                raise ConfigError(f"A recipe has no setting called {name}.")
-            if value is not None:
-                key, change = owners[name], {name: value}
-                change = {key: replace(getattr(recipe, key), **change)} if key else change
-                recipe = replace(recipe, **change)
-        return recipe
 
 
 def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False) -> Recipe:

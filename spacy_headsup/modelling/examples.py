@@ -1,12 +1,11 @@
-"""What a grammar reads: a sentence's words without its punctuation, and perhaps their shape."""
+"""What a model reads: a sentence's words without its punctuation, and perhaps their shape."""
 
 from dataclasses import dataclass
 
 from ..charts.inside_shapes import Shape, shape_of
 from ..trees import Sentence, Tree, binary_spans, is_word
 
-# The start rule leads to a nonterminal, and every nonterminal has two children.
-MIN_WORDS = 2
+DEV_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -26,3 +25,9 @@ class Example:
 
     def __len__(self) -> int:
         return len(self.words)
+
+
+def hold_out(shuffled: list[Example]) -> tuple[list[Example], list[Sentence]]:
+    """Return the examples to train on, and the sentences that choose the epoch."""
+    size = max(1, round(DEV_SHARE * len(shuffled)))
+    return shuffled[size:], [Sentence.from_tokens(example.words) for example in shuffled[:size]]

@@ -21,11 +21,13 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import ConfigError, HeadsupError
-from ..io.files import write_bytes
+from ..io.writing import FileKind
 from ..progress import progress_bar
+from .devices import seed_generators, seeded
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
 _CHECKPOINT_VERSION = 1
+_CHECKPOINT = FileKind("a checkpoint", ".safetensors", rb'"history":"\{\\"epochs')
 _SCHEDULES = ("constant", "linear", "plateau")
 
 Example = TypeVar("Example")
@@ -110,11 +112,6 @@ class History:
         return sum(devs[index] >= min(devs[:index]) for index in range(1, len(devs)))
 
 
-def default_device() -> torch.device:
-    """Return the GPU if there is one, else the CPU."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def batches_by_length(
     lengths: Sequence[int], batch_size: int, *, limit: int | None = None, seed: str | None = None
 ) -> list[list[int]]:
@@ -173,7 +170,8 @@ def train(
         print(f"Resuming from {checkpoint_dir}, after {place}.", file=sys.stderr)
     total_steps = sum(map(len, plan))
 
-    with torch.random.fork_rng():
+    device = parameters[0].device
+    with seeded(device=device):
         for epoch in range(len(history.epochs), settings.epochs):
             model.train()
             label = f"{description}, epoch {epoch + 1}/{settings.epochs}"
@@ -182,7 +180,7 @@ def train(
             remaining = plan[epoch][history.batches_done :]
             for batch in progress_bar(remaining, description=label, unit="batches", show=verbose):
                 started, step = time.monotonic(), steps_before + history.batches_done
-                _seed_torch(settings.seed, step)
+                _seed_step(settings.seed, step, device)
                 factor = _rate_factor(settings, step / total_steps, history.setbacks)
                 for group, rate in zip(optimizer.param_groups, initial_rates, strict=True):
                     group["lr"] = rate * factor
@@ -195,7 +193,7 @@ def train(
                     saved_at = time.monotonic()
 
             model.eval()
-            _seed_torch(settings.seed, -1)  # a sampled dev measure gets the same noise each epoch
+            _seed_step(settings.seed, -1, device)  # The dev measure's noise is alike each epoch.
             with torch.no_grad():
                 dev = None if dev_measure is None else float(dev_measure())
             count = sum(map(len, plan[epoch]))
@@ -211,6 +209,11 @@ def train(
         model.load_state_dict(run.best_weights)
     model.eval()
     return history
+
+
+def discard_checkpoint(folder: Path) -> None:
+    _CHECKPOINT.check(folder / CHECKPOINT_NAME)
+    (folder / CHECKPOINT_NAME).unlink(missing_ok=True)
 
 
 def _epoch_batches(
@@ -230,9 +233,9 @@ def _epoch_batches(
     return batches_by_length(lengths, settings.batch_size, limit=limit, seed=seed)
 
 
-def _seed_torch(seed: int, step: int) -> None:
+def _seed_step(seed: int, step: int, device: torch.device) -> None:
     # The CPU generator reads only 32 bits, so the two numbers are mixed, not packed.
-    torch.manual_seed(random.Random(f"{seed}/{step}").getrandbits(32))
+    seed_generators(random.Random(f"{seed}/{step}").getrandbits(32), device)
 
 
 def _rate_factor(settings: TrainingSettings, fraction_done: float, setbacks: int) -> float:
@@ -296,7 +299,7 @@ class _Run:
             "fingerprint": self.fingerprint,
             "history": json.dumps(asdict(history)),
         }
-        write_bytes(self.folder / CHECKPOINT_NAME, safetensors.torch.save(tensors, metadata))
+        _CHECKPOINT.write(self.folder / CHECKPOINT_NAME, safetensors.torch.save(tensors, metadata))
 
     def resume(self) -> History:
         if self.folder is None or not (path := self.folder / CHECKPOINT_NAME).exists():

@@ -1,4 +1,4 @@
-"""A grammar's terminals: lower-cased words, one symbol for numbers and one for the rest."""
+"""A model's terminals: lower-cased words, one symbol for numbers and one for the rest."""
 
 import re
 from collections import Counter

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+from jaxtyping import Float
+
 from ..charts.cky import best_tree
 from ..charts.marginals import span_marginals
 from ..trees import Node, Span
-from .cued.cues import Chart
+
+Chart = Float[np.ndarray, "words+1 words+1"]
 
 # More than any one span can score, so that a span with this bonus is in every tree.
 _FORCED = 1e4

@@ -1,71 +1,62 @@
-"""What a parser learns from text, and the parts of it that ship with the package."""
+"""What a parser has learned: at most one part of each kind, such as a ranking or a scorer."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
-from ..encoders.identity import EncoderIdentity
-from .cued.counts import CueCounts
-from .heads.ranking import HeadRanking
-from .refined.scorer import SpanScorer
+from ..io.reading import PathLike
+from ..io.writing import FileKind
 
 SHIPPED = Path(__file__).parent.parent / "data"
 ANY_LANGUAGE = "xx"
 
-_RANKING, _CUES, _SCORER = "ranking.json", "cues.json", "scorer.safetensors"
 
+class Part(Protocol):
+    """Parts are never changed in place, so they can be shared."""
 
-class Learned(NamedTuple):
-    """None of these is changed in place, so they can be shared."""
+    # Its name in a saved parser's folder, and how to tell that such a file is ours.
+    FILE: ClassVar[str]
+    KIND: ClassVar[FileKind]
 
-    ranking: HeadRanking | None = None
-    cues: CueCounts | None = None
-    scorer: SpanScorer | None = None
-
-    def with_shipped(self, encoder: EncoderIdentity, language: str, method: str) -> "Learned":
-        """Fill in what the method needs and is missing, where the package has it."""
-        ranking, cues, scorer = self
-        if ranking is None:
-            ranking = next(
-                (r for r in _shipped_rankings() if encoder.descends_from(r.encoder)), None
-            )
-        if cues is None and method != "heads":
-            cues = _shipped_cues(language)
-        if scorer is None and method == "refined":
-            scorers = _shipped_scorers(language) + _shipped_scorers(ANY_LANGUAGE)
-            scorer = next((s for s in scorers if encoder.descends_from(s.encoder)), None)
-        return Learned(ranking, cues, scorer).suiting(cues)
-
-    def suiting(self, text: CueCounts | None) -> "Learned":
-        """Drop a shipped scorer if the text is head-final: they all learnt on English."""
-        is_unsuited = self.scorer and self.scorer.is_as_shipped and text and text.direction < 0
-        return self._replace(scorer=None) if is_unsuited else self
-
-    def save(self, folder: Path) -> None:
-        for part, name in zip(self, (_RANKING, _CUES, _SCORER), strict=True):
-            if part is not None:
-                part.save(folder / name)
+    def save(self, path: PathLike) -> None: ...
 
     @classmethod
-    def load(cls, folder: Path) -> "Learned":
-        return cls(
-            HeadRanking.load(folder / _RANKING) if (folder / _RANKING).exists() else None,
-            CueCounts.load(folder / _CUES) if (folder / _CUES).exists() else None,
-            SpanScorer.load(folder / _SCORER) if (folder / _SCORER).exists() else None,
-        )
+    def load(cls, path: PathLike) -> Self: ...
+
+
+P = TypeVar("P", bound=Part)
 
 
 @cache
-def _shipped_rankings() -> list[HeadRanking]:
-    return [HeadRanking.load(file) for file in sorted(SHIPPED.glob("rankings/*.json"))]
+def shipped(kind: type[P], pattern: str) -> list[P]:
+    """Return the parts in the package's files of this pattern."""
+    return [kind.load(file) for file in sorted(SHIPPED.glob(pattern))]
 
 
-@cache
-def _shipped_cues(language: str) -> CueCounts | None:
-    file = SHIPPED / language / _CUES
-    return CueCounts.load(file) if file.exists() else None
+class Learned:
+    def __init__(self, *parts: Part | None, is_saved: bool = False) -> None:
+        """Of two parts of a kind, the later is kept. `is_saved`: some come from a saved parser."""
+        self._parts: dict[type, Any] = {type(part): part for part in parts if part is not None}
+        self.is_saved = is_saved
 
+    def __iter__(self) -> Iterator[Part]:
+        return iter(self._parts.values())
 
-@cache
-def _shipped_scorers(language: str) -> list[SpanScorer]:
-    return [SpanScorer.load(file) for file in sorted((SHIPPED / language).glob("*.safetensors"))]
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def get(self, kind: type[P]) -> P | None:
+        return self._parts.get(kind)
+
+    def plus(self, *parts: Part | None) -> "Learned":
+        return Learned(*self, *parts, is_saved=self.is_saved)
+
+    def save(self, folder: Path) -> None:
+        for part in self:
+            part.save(folder / part.FILE)
+
+    @classmethod
+    def load(cls, folder: Path, kinds: Iterable[type[Part]]) -> "Learned":
+        parts = [kind.load(folder / kind.FILE) for kind in kinds if (folder / kind.FILE).exists()]
+        return cls(*parts, is_saved=bool(parts))

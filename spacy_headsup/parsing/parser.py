@@ -1,95 +1,102 @@
-"""The three methods, from sentences to trees."""
+"""The parser: it chooses a method, feeds it the encoder's output, and assembles the trees."""
 
-import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import accumulate
 
-from ..encoders.identity import EncoderIdentity
-from ..encoders.observations import Observation, assemble_trees, linking_heads, observe
-from ..encoders.pieces import Source
-from ..errors import HeadsupWarning, NotFittedError
-from ..trees import Node, Sentence, Span, Tree
+from ..encoders.encoder import Encoder
+from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
+from ..evaluation.baselines import split_top_down
+from ..trees import Node, Sentence, Span, Tree, with_punctuation
 from ..trees.tree import crosses, in_preorder, span_within
-from .cued.cues import cue_scores
-from .decoding import best_nodes
-from .heads.ensemble import merge_trees
 from .learned import Learned
+from .method import Method, Needs, Output, Setup
 
-METHODS = ("heads", "cued", "refined")
-
-_WITHOUT_CUES = {
-    "cued": "No cues have been counted for this language, so the trees are worse than need be.",
-    "refined": "The shipped scorer learnt on English, and its trees are wrong for a head-final "
-    "language such as Japanese. No cues have been counted to tell which kind this one is.",
-}
+# The nodes over a piece's words, counted from its first word.
+Decoded = tuple[Piece, Sequence[Node]]
 
 
-def lacks_cues(method: str, learned: Learned) -> bool:
-    """Tell whether the method would use counts, if only to check a shipped scorer, and has none."""
-    checks_scorer = method == "refined" and learned.scorer and learned.scorer.is_as_shipped
-    return learned.cues is None and bool(method == "cued" or checks_scorer)
-
-
+@dataclass(frozen=True)
 class Parser:
-    """One method with what it has learned, checked against an encoder."""
+    # Best first. The first that is ready runs, and else the last.
+    candidates: Sequence[type[Method]]
+    language: str
+    learned: Learned
+    encoder_giving: Callable[[Output | None], Encoder]
+    k: int | str = "dynamic"
 
-    def __init__(
-        self, method: str, k: int | str, learned: Learned, encoder: EncoderIdentity
-    ) -> None:
-        self.method, self.cues = method, learned.cues
-        self.scorer = learned.scorer if method == "refined" else None
-        self.heads: Sequence[int] = ()
-        self.linking = linking_heads(encoder) if method == "cued" else ()
-        if self.scorer is not None:
-            encoder.check(self.scorer.encoder, "span scorer")
-        elif method == "refined":
-            raise NotFittedError(
-                f"No span scorer ships for {encoder.name} in this language. Train one on raw text "
-                'with parser.fit(texts) or `headsup fit TEXT --output DIR`, or use method "cued".'
-            )
-        elif learned.ranking is None:
-            raise NotFittedError(
-                f"The heads of {encoder.name} have no ranking yet. Make one from raw text with "
-                f"parser.fit(texts), or with `headsup rank TEXT --encoder {encoder.name} --output "
-                "ranking.json` and then `--ranking ranking.json`."
-            )
-        else:
-            encoder.check(learned.ranking.encoder, "ranking")
-            self.heads = sorted(learned.ranking.best(k))
-        if lacks_cues(method, learned):
-            advice = "Call parser.fit(texts) with a thousand or more raw sentences."
-            warnings.warn(f"{_WITHOUT_CUES[method]} {advice}", HeadsupWarning, stacklevel=2)
+    def build(self, kind: type[Method]) -> Method:
+        encoder = partial(self.encoder_giving, kind.reads)
+        return kind(Setup(self.language, self.k, self.learned, encoder))
+
+    @cached_property
+    def method(self) -> Method:
+        for method in map(self.build, self.candidates):
+            # A saved parser holds all that it used. A part that ships must not change its trees.
+            is_new = any(self.learned.get(type(part)) is None for part in method.learned)
+            if method.is_ready and not (self.learned.is_saved and is_new):
+                break
+        return method
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.encoder_giving(self.method.reads)
+
+    @cached_property
+    def needs(self) -> Needs:
+        return self.method.prepare()
 
     def parse(
         self,
-        source: Source,
         sentences: Sequence[Sentence],
         whole: Sequence[Sequence[Span]] | None = None,
         min_confidence: float = 0.0,
+        source: Source | None = None,
     ) -> list[Tree]:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
         kept = [_compatible(spans) for spans in whole or [()] * len(sentences)]
-        layers = self.scorer.layers if self.scorer else ()
-        observations = observe(
-            source, sentences, heads=self.heads, linking=self.linking, layers=layers
-        )
-        if self.scorer is not None:
-            observations = self.scorer.in_batches(observations)
-        trees = assemble_trees(
-            sentences, observations, lambda seen: self.decode(seen, kept[seen.piece.index])
-        )
+        batches: Iterable[list[Encoded]]
+        if any(self.needs):
+            batches = (source or self.encoder).read(sentences, *self.needs)
+        else:
+            batches = [list(map(Encoded, cut_into_pieces(sentences)))]
+
+        def decoded() -> Iterator[Decoded]:
+            for batch in batches:
+                pieces = [item.piece for item in batch]
+                spans = [_over_words(piece, kept[piece.index]) for piece in pieces]
+                yield from zip(pieces, self.method.parse(batch, spans), strict=True)
+
+        trees = assemble_trees(sentences, decoded())
         return [_finished(*pair, min_confidence) for pair in zip(trees, kept, strict=True)]
 
-    def decode(self, observation: Observation, whole: Iterable[Span] = ()) -> list[Node]:
-        """Return the nodes over a piece's words. The observation has just `self.heads`."""
-        piece = observation.piece
-        positions = [piece.start + position for position in piece.sentence.word_positions]
-        spans = [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
-        if self.scorer is not None:
-            return self.scorer.decode(observation, spans)
-        if self.method == "cued":
-            return best_nodes(cue_scores(observation, self.cues), spans)
-        return merge_trees(observation.charts.trees, spans)
+
+def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) -> list[Tree]:
+    """Join each sentence's pieces, and put the punctuation back."""
+    by_sentence: list[list[Decoded]] = [[] for _ in sentences]
+    for piece, nodes in decoded:
+        by_sentence[piece.index].append((piece, nodes))
+    return [
+        with_punctuation(sentence.tokens, sentence.word_positions, _joined(pieces))
+        for sentence, pieces in zip(sentences, by_sentence, strict=True)
+    ]
+
+
+def _joined(decoded: list[Decoded]) -> list[Node]:
+    decoded.sort(key=lambda pair: pair[0].start)
+    edges = [0, *accumulate(len(piece.sentence.word_positions) for piece, _ in decoded)]
+    # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
+    joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
+    nodes = [Node(edges[a], edges[b], confidence=float(b - a == len(decoded))) for a, b in joins]
+    for offset, (_, own) in zip(edges, decoded, strict=False):
+        nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in own]
+    return nodes
+
+
+def _over_words(piece: Piece, whole: Iterable[Span]) -> list[Span]:
+    positions = [piece.start + position for position in piece.sentence.word_positions]
+    return [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
 
 
 def _compatible(spans: Iterable[Span]) -> list[Span]:

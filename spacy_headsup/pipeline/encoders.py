@@ -1,34 +1,98 @@
-"""The component's own encoder: loaded on first use, saved with it, and safe to fork."""
+"""Which encoder serves the parser: a transformer earlier in its pipeline, or its own."""
 
-import os
-from functools import cache
+import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
-from thinc.api import get_torch_default_device
+from spacy.language import Language
+from spacy_transformers import Transformer
 
 from ..encoders.encoder import Encoder
-from ..errors import EncoderError
+from ..errors import ConfigError, EncoderError
+from ..modelling.devices import default_device
+from ..parsing.method import Output
+from .settings import Settings, default_encoder
+
+# Several threads may make the first call, and only one is to load.
+_loading = threading.Lock()
 
 
-@cache
-def make_forks_safe() -> None:
-    # OpenMP's threads do not survive a fork, and a child that asks for them hangs.
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+def earlier_transformers(nlp: Language, parser: object, name: str | None) -> list[Any]:
+    """Return the transformers before the parser: the one of this name, or with no name all."""
+    found = []
+    for own_name, component in nlp.components:
+        if component is parser:
+            break
+        if isinstance(component, Transformer) and name in (None, own_name):
+            found.append(component)
+    return found
 
 
-def load_encoder(source: str | Path, *, name: str | None = None, int8: bool) -> Encoder:
-    """Load onto the device that spaCy uses."""
-    return Encoder.load(source, name=name, device=get_torch_default_device(), int8=int8)
+def outputs_of(transformer: Any) -> set[Output]:
+    model = transformer.model
+    config = vars(model.transformer.config) if model.transformer else model._init_transformer_config
+    keys = {output: (f"output_{output}", f"_output_{output}") for output in Output}
+    return {output for output in Output if any(map(config.get, keys[output]))}
 
 
-def borrow_encoder(upstream: Any, known: Encoder | None) -> Encoder:
-    """Wrap an upstream component's model, to fit on and to stand in where it has not run."""
-    model = upstream.model
-    if model.transformer is None:
-        raise EncoderError(f"{upstream.name!r} has no weights yet. Call nlp.initialize() first.")
-    if known is not None and known.model is model.transformer:
-        return known
-    return Encoder(model.attrs["name"], model.transformer, model.tokenizer)
+class Encoders:
+    def __init__(self, parser: object) -> None:
+        self.parser = parser
+        self.own: Encoder | None = None
+        self._borrowed: Encoder | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_borrowed": None}
+
+    def upstream(
+        self, pipelines: Sequence[Language], name: str | None, output: Output | None
+    ) -> Any:
+        """Return the last pipeline's transformer, if it gives `output`. A named one must."""
+        earlier = earlier_transformers(pipelines[-1], self.parser, name)
+        giving = [component for component in earlier if output in outputs_of(component)]
+        if name and output and earlier and not giving:
+            raise ConfigError(
+                f"The upstream {name!r} gives no {output}. Set output_{output} = true in "
+                f"[components.{name}.model.transformer_config], or leave `upstream` out."
+            )
+        # A parser that was taken from another pipeline has brought its encoder along.
+        if name and not (earlier or self.own or len(pipelines) > 1):
+            raise ConfigError(
+                f"upstream is {name!r}, but no spacy-transformers component of that name comes "
+                "before the parser. Add one, or leave `upstream` out and it runs its own encoder."
+            )
+        return giving[-1] if giving else None
+
+    def giving(
+        self,
+        pipelines: Sequence[Language],
+        settings: Settings,
+        is_fitted: bool,
+        output: Output | None,
+    ) -> Encoder:
+        """Return the encoder for the last of the pipelines that the parser has been in."""
+        with _loading:
+            for count in range(len(pipelines), 0, -1):
+                if component := self.upstream(pipelines[:count], settings.upstream, output):
+                    return self._borrow(component)
+            name = settings.encoder or default_encoder(pipelines[-1].lang)
+            # What has been learned belongs to its encoder, whatever the language is now.
+            if self.own is None or (self.own.name != name and not is_fitted):
+                self.own = Encoder.load(name, device=default_device())
+            self.own.int8 = settings.int8
+            return self.own
+
+    def load(self, folder: Path, name: str) -> None:
+        self.own = Encoder.load(folder, name=name, device=default_device())
+
+    def _borrow(self, upstream: Any) -> Encoder:
+        """Wrap an upstream component's model, to fit on and to stand in where it has not run."""
+        model = upstream.model
+        if model.transformer is None:
+            raise EncoderError(
+                f"{upstream.name!r} has no weights yet. Call nlp.initialize() first."
+            )
+        if self._borrowed is None or self._borrowed.model is not model.transformer:
+            self._borrowed = Encoder(model.attrs["name"], model.transformer, model.tokenizer)
+        return self._borrowed

@@ -1,20 +1,19 @@
 """The `span._` and `token._` extensions. All are getters, so a Doc holds only its SpanGroup."""
 
-import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import HeadsupWarning, NonConstituentError
+from ..errors import NonConstituentError
 from ..trees import Node, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
+from .groups import StoredSentence, register_getters
 from .sentences import is_leaf
-from .stored import PlacedTree, find_group, tree_at
+from .stored import TREES, read_leaves, stored_nodes
 
 if TYPE_CHECKING:
     import nltk
@@ -25,51 +24,24 @@ class Constituent:
     """A phrase or a single token, by its leaves in its sentence's tree."""
 
     doc: Doc
-    placed: PlacedTree
-    start: int
-    end: int
+    sentence: StoredSentence
+    span: tuple[int, int]
 
-    @classmethod
-    def of(cls, item: Span | Token, prefix: str = "") -> "Constituent":
-        doc = item.doc
-        span = doc[item.i : item.i + 1] if isinstance(item, Token) else item
-        leaves = [token.i for token in doc[span.start : span.end] if is_leaf(token)]
-        if not leaves:
-            raise NonConstituentError("White space is in no tree, and this span has nothing else.")
-        placed = tree_at(find_group(doc, prefix), leaves[0])
-        start = bisect_left(placed.positions, leaves[0])
-        found = cls(doc, placed, start, start + len(leaves))
-        if len(leaves) > 1 and not found._own_nodes:
-            raise NonConstituentError(
-                f"{span.text[:80]!r} is not a constituent. Start from a sentence, and go down "
-                "through ._.children or ._.constituents."
-            )
-        return found
+    def _in_doc(self, span: tuple[int, int]) -> Span:
+        if not self.sentence.has_kept(self.doc, span[0], span[1] - 1):
+            raise TREES.changed()
+        positions = self.sentence.positions
+        return Span(self.doc, positions[span[0]], positions[span[1] - 1] + 1)
 
     @property
     def _own_nodes(self) -> list[Node]:
-        return [node for node in self.placed.tree.nodes if node.span == (self.start, self.end)]
+        return stored_nodes(self.sentence, self.sentence.outline.equal(self.span))[0]
 
-    def _span(self, start: int, end: int) -> Span:
-        return Span(self.doc, *self.placed.doc_range(start, end))
-
-    def _descendants(self) -> list[tuple[int, int]]:
-        spans = {(leaf, leaf + 1) for leaf in range(self.start, self.end)}
-        spans |= {
-            n.span for n in self.placed.tree.nodes if self.start <= n.start < n.end <= self.end
-        }
-        return sorted(spans, key=lambda span: (span[0], -span[1]))
-
-    @property
-    def subtree(self) -> Tree | None:
-        """Return the tree from this node down, or None for a bare word."""
-        tree, start, end = self.placed.tree, self.start, self.end
-        nodes = tuple(
-            node._replace(start=node.start - start, end=node.end - start)
-            for node in tree.nodes
-            if start <= node.start and node.end <= end
-        )
-        return Tree(tree.tokens[start:end], nodes, tree.tags[start:end]) if nodes else None
+    def _subtree(self) -> tuple[tuple[str, ...], tuple[Node, ...], tuple[str, ...]]:
+        if not self.sentence.has_kept(self.doc, *range(*self.span)):
+            raise TREES.changed()
+        indices = self.sentence.outline.within(self.span)
+        return read_leaves(self.sentence, indices, range(*self.span))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,68 +53,66 @@ class Constituent:
 
     @property
     def parse_string(self) -> str:
-        if subtree := self.subtree:
-            return to_brackets(subtree)
-        return leaf_brackets(self.placed.tree.tags[self.start], self.placed.tree.tokens[self.start])
+        tokens, nodes, tags = self._subtree()
+        return to_brackets(Tree(tokens, nodes, tags)) if nodes else leaf_brackets(*tags, *tokens)
 
     @property
     def tree(self) -> "nltk.Tree":
         from ..render import notebook
 
-        if subtree := self.subtree:
-            return notebook.drawable(subtree)
-        return notebook.Tree(
-            self.placed.tree.tags[self.start], [self.placed.tree.tokens[self.start]]
+        tokens, nodes, tags = self._subtree()
+        return (
+            notebook.drawable(Tree(tokens, nodes, tags)) if nodes else notebook.Tree(*tags, tokens)
         )
 
     @property
     def constituents(self) -> Iterator[Span]:
-        return iter([self._span(*span) for span in self._descendants()])
+        return iter([self._in_doc(span) for span in self.sentence.outline.descendants(self.span)])
 
     @property
     def children(self) -> Iterator[Span]:
-        children, reached = [], self.start
-        for start, end in self._descendants()[1:]:
-            if start == reached:
-                children.append(self._span(start, end))
-                reached = end
-        return iter(children)
+        return iter([self._in_doc(span) for span in self.sentence.outline.children[self.span]])
 
     @property
     def parent(self) -> Span | None:
-        for node in reversed(self.placed.tree.nodes):
-            holds = node.start <= self.start and self.end <= node.end
-            if holds and node.span != (self.start, self.end):
-                return self._span(*node.span)
-        return None
+        span = self.sentence.outline.parents[self.span]
+        return span and self._in_doc(span)
 
 
-_TOKEN_EXTENSIONS = ("labels", "parse_string", "parent")
-_SPAN_EXTENSIONS = (*_TOKEN_EXTENSIONS, "tree", "children", "constituents", "confidence")
+def _of_white_space(name: str) -> Any:
+    """White space is in no tree, though a sentencizer can make a sentence of it."""
+    if name == "tree":
+        from ..render import notebook
+
+        return notebook.Tree("", [])
+    return {"labels": (), "parse_string": "", "parent": None, "confidence": 1.0}.get(name, iter(()))
 
 
 def _get(name: str, prefix: str, item: Span | Token) -> Any:
-    if name == "parent" and isinstance(item, Token) and not is_leaf(item):
-        return None
-    return getattr(Constituent.of(item, prefix), name)
+    doc = item.doc
+    positions = (
+        range(item.i, item.i + 1) if isinstance(item, Token) else range(item.start, item.end)
+    )
+    first = next((at for at in positions if is_leaf(doc[at])), None)
+    if first is None:
+        return _of_white_space(name)
+    last = next(at for at in reversed(positions) if is_leaf(doc[at]))
+    sentence = TREES.sentence_at(doc, prefix, first)
+    span = bisect_left(sentence.positions, first), bisect_left(sentence.positions, last) + 1
+    if span not in sentence.outline.parents:
+        raise NonConstituentError(
+            f"{item.text[:80]!r} is not a constituent. Start from a sentence, and go down "
+            "through ._.children or ._.constituents."
+        )
+    if not sentence.has_kept(doc, span[0], span[1] - 1):
+        raise TREES.changed()
+    return getattr(Constituent(doc, sentence, span), name)
 
 
 def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
-    """Register the getters, and leave alone any name that another package has taken."""
-    taken = set()
-    for owner, names in ((Span, _SPAN_EXTENSIONS), (Token, _TOKEN_EXTENSIONS)):
-        for name in names:
-            if not owner.has_extension(prefix + name):
-                owner.set_extension(prefix + name, getter=partial(_get, name, prefix))
-            elif getattr(owner.get_extension(prefix + name)[2], "func", None) is not _get:
-                taken.add(prefix + name)
-    if taken and warn:
-        warnings.warn(
-            f"Another package owns the extensions {', '.join(sorted(taken))}. To get ours beside "
-            'them, add the component with config={"prefix": "headsup_"}.',
-            HeadsupWarning,
-            stacklevel=2,
-        )
+    shared = "labels", "parse_string", "parent"
+    names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
+    register_getters(_get, names, prefix, warn)
 
 
 def register_on_import() -> None:

@@ -24,7 +24,7 @@ register_on_import()
         "encoder": None,
         "upstream": None,
         "keep_attention": False,
-        "method": "cued",
+        "method": "auto",
         "k": "dynamic",
         "spans_key": DEFAULT_KEY,
         "prefix": "",

@@ -19,6 +19,6 @@ register_extensions(warn=False)
 def make_lm(
     nlp: Language, name: str, model: str | None, beam: int, spans_key: str, prefix: str
 ) -> Any:
-    from .lm import HeadsupLM
+    from .lm import HeadsupLM, LMSettings
 
-    return HeadsupLM(name, model, beam, spans_key, prefix)
+    return HeadsupLM(name, LMSettings(model, beam, spans_key, prefix))

@@ -1,16 +1,28 @@
-"""From a Doc to the sentences that the parsers read."""
+"""From text to a Doc, and from a Doc to the sentences that the parsers read."""
 
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
+from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
+from ..corpus.plain import cut_text
+from ..errors import ConfigError
 from ..trees import Sentence, is_word
+from ..trees.tree import span_within
 
 _SENTENCE_ENDS = frozenset(Sentencizer.default_punct_chars)
 _OPENERS = frozenset("「『（【〈《")
+# Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
+_TOKENISED_AT_ONCE = 12_000
+_TOKENIZER_ATTRIBUTES = ["ORTH", "NORM", "LEMMA", "TAG", "POS", "MORPH"]
+# spaCy takes marks off a word one at a time, and reads the rest of the word again each time.
+_MARKS_AT_ONCE = 200
+_LONG_RUN, _MARK = re.compile(rf"(?<!\S)\S{{{_MARKS_AT_ONCE},}}"), re.compile(r"[\W_]")
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,20 @@ class PlacedSentence:
 
     sentence: Sentence
     positions: tuple[int, ...]
+
+
+def tokenise(nlp: Language, text: str) -> Doc:
+    """Return `nlp.make_doc(text)`, but in pieces where that would refuse or stall."""
+    runs = (_MARK.finditer(text, *run.span()) for run in _LONG_RUN.finditer(text))
+    cuts = (
+        mark.start() for run in runs for mark in islice(run, _MARKS_AT_ONCE, None, _MARKS_AT_ONCE)
+    )
+    edges = [0, *cuts, len(text)]
+    pieces = (p for a, b in pairwise(edges) for p in cut_text(text[a:b], _TOKENISED_AT_ONCE))
+    docs = list(map(nlp.make_doc, pieces))
+    if len(docs) == 1:
+        return docs[0]
+    return Doc.from_docs(docs, ensure_whitespace=False, attrs=list(_TOKENIZER_ATTRIBUTES))
 
 
 def _opens_what_follows(token: Token) -> bool:
@@ -56,10 +82,10 @@ def sentence_spans(doc: Doc) -> list[Span]:
     return [doc[start:end] for start, end in pairwise([*sentence_starts(doc), len(doc)])]
 
 
-def set_sentence_starts(doc: Doc) -> None:
-    """Give boundaries to a Doc that has none."""
-    if not doc.has_annotation("SENT_START"):
-        chosen = set(sentence_starts(doc))
+def set_sentence_starts(doc: Doc, starts: Iterable[int] | None = None) -> None:
+    """Give these boundaries to a Doc or, by default, ours if it has none."""
+    if len(doc) and (starts is not None or not doc.has_annotation("SENT_START")):
+        chosen = set(sentence_starts(doc) if starts is None else starts)
         # One write for the whole Doc: setting a token at a time scans the Doc each time.
         marks: Any = doc.to_array("SENT_START").astype("int64")
         marks[:] = [1 if index in chosen else -1 for index in range(len(doc))]
@@ -83,3 +109,22 @@ def place_sentence(span: Span) -> PlacedSentence:
 def placed_sentences(doc: Doc) -> list[PlacedSentence]:
     """Return the sentences that have a leaf. The Doc is not changed."""
     return [placed for placed in map(place_sentence, sentence_spans(doc)) if placed.positions]
+
+
+def whole_spans(
+    doc: Doc, sentences: Sequence[PlacedSentence], names: Iterable[str]
+) -> list[list[tuple[int, int]]]:
+    """Return each sentence's part of the Doc's spans of these names, over its leaves."""
+    whole: list[list[tuple[int, int]]] = [[] for _ in sentences]
+    spans = [span for name in names for span in _named_spans(doc, name)]
+    owner = {at: n for n, own in enumerate(sentences) for at in own.positions} if spans else {}
+    for span in spans:
+        for number in {owner[token.i] for token in span if token.i in owner}:
+            whole[number].append(span_within(sentences[number].positions, (span.start, span.end)))
+    return whole
+
+
+def _named_spans(doc: Doc, name: str) -> Iterable[Span]:
+    if name == "noun_chunks" and not (doc.has_annotation("DEP") or len(doc) == 0):
+        raise ConfigError('keep_whole has "noun_chunks", which needs a dependency parser first.')
+    return getattr(doc, name) if name in ("ents", "noun_chunks") else doc.spans.get(name, ())

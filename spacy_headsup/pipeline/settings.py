@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..errors import ConfigError
 from ..parsing.heads.ranking import check_k
-from ..parsing.parser import METHODS
+from ..parsing.method import Method, Output
+from ..parsing.methods import methods_named
 
 
 def default_encoder(language: str | None) -> str:
@@ -28,13 +29,16 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_k(self.k)
-        if self.method not in METHODS:
-            raise ConfigError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}.")
+        methods_named(self.method)
         if not 0 <= self.min_confidence <= 1:
             raise ConfigError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.max_sentences < 1:
             raise ConfigError(f"max_sentences must be positive, not {self.max_sentences}.")
 
-    @property
-    def upstream_output(self) -> str:
-        return "hidden_states" if self.method == "refined" else "attentions"
+    def candidates(self, upstream_gives: set[Output]) -> tuple[type[Method], ...]:
+        """Return the methods that may run, best first: those that honour what the user has said."""
+        wanted = upstream_gives if self.upstream else set(Output)
+        if self.k != "dynamic" or self.keep_attention or upstream_gives == {Output.attentions}:
+            wanted = {Output.attentions}
+        methods = methods_named(self.method)
+        return tuple(method for method in methods if method.reads in wanted) or methods[-1:]

@@ -7,52 +7,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from spacy.language import Language
 from spacy.tokens import Doc
-from spacy_transformers import Transformer, TransformerData
+from spacy_transformers import TransformerData
 from thinc.api import to_numpy, xp2torch
 
+from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece, cut_into_pieces, heads_by_layer, reduce_to_words
-from ..errors import ConfigError
+from ..parsing.method import Output
 from ..trees import Sentence
 from .sentences import PlacedSentence
 
 _BATCH_PIECES = 32
-
-
-def find_upstream(
-    nlp: Language, parser: object, name: str | None, output: str
-) -> Transformer | None:
-    """Return the transformer before the parser, if it gives `output`.
-
-    `output` is "attentions" or "hidden_states". A named one must give it, and "" names none.
-    """
-    earlier = {}
-    for component_name, component in nlp.components:
-        if component is parser:
-            break
-        if isinstance(component, Transformer):
-            earlier[component_name] = component
-    if not name:
-        giving = [component for component in earlier.values() if _gives(component, output)]
-        return giving[-1] if giving and name is None else None
-    if name not in earlier:
-        raise ConfigError(
-            f"upstream is {name!r}, but no spacy-transformers component of that name comes before "
-            "the parser. Add one, or leave `upstream` out and the parser runs its own encoder."
-        )
-    if not _gives(earlier[name], output):
-        raise ConfigError(
-            f"The upstream {name!r} gives no {output}. Set output_{output} = true in "
-            f"[components.{name}.model.transformer_config], or leave `upstream` out."
-        )
-    return earlier[name]
-
-
-def _gives(component: Any, output: str) -> bool:
-    if component.model.transformer is None:
-        return bool(component.model._init_transformer_config.get(f"output_{output}"))
-    return bool(getattr(component.model.transformer.config, f"output_{output}", False))
 
 
 def _data(doc: Doc) -> TransformerData | None:
@@ -60,10 +25,11 @@ def _data(doc: Doc) -> TransformerData | None:
     return data if isinstance(data, TransformerData) else None
 
 
-def has_output(doc: Doc, output: str) -> bool:
-    """Tell whether the Doc holds this output, for the tokens that it has now."""
+def _windows(doc: Doc, output: Output) -> "_Windows | None":
+    """Return the Doc's output, if it has that for the tokens that it has now."""
     data = _data(doc)
-    return data is not None and output in data.model_output and len(data.align) == len(doc)
+    is_usable = data is not None and output in data.model_output and len(data.align) == len(doc)
+    return _Windows(data) if is_usable else None
 
 
 def drop_attention(doc: Doc) -> None:
@@ -98,8 +64,6 @@ class _Windows:
     def best_window(self, positions: Sequence[int]) -> int | None:
         """Return the window that holds these tokens most centrally, if one holds them all."""
         aligned = [self.wordpieces[at] for at in positions if self.wordpieces[at]]
-        if not aligned:
-            return 0
         lengths = self.data.wordpieces.lengths
         return max(
             sorted(set.intersection(*map(set, aligned))),
@@ -116,7 +80,7 @@ class _Windows:
         layers: Sequence[int],
     ) -> Encoded:
         own = [self.wordpieces[position].get(window, []) for position in positions]
-        used = [wordpiece for wordpieces in own for wordpiece in wordpieces] or [0]
+        used = [wordpiece for wordpieces in own for wordpiece in wordpieces]
         part = slice(min(used), max(used) + 1)
         alignment = np.zeros((len(own), part.stop - part.start), bool)
         for token, wordpieces in enumerate(own):
@@ -137,19 +101,36 @@ class _Windows:
 
 
 class UpstreamOutput:
-    """A source that reads `doc._.trf_data`. A sentence that no window holds whole is cut."""
+    """A source that reads `doc._.trf_data`. A sentence that no window holds whole is cut.
 
-    def __init__(self, docs: Sequence[Doc], placed: Sequence[Sequence[PlacedSentence]]) -> None:
-        self._places = [
-            (windows, sentence.positions)
-            for windows, own in zip((_Windows(_data(doc)) for doc in docs), placed, strict=True)
-            for sentence in own
-        ]
+    The model is run again for a sentence that it has not read, or whose end a window has cut off.
+    """
+
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        placed: Sequence[Sequence[PlacedSentence]],
+        output: Output,
+        encoder: Encoder,
+    ) -> None:
+        self._encoder = encoder
+        self._places: dict[int, tuple[_Windows, Sequence[int]]] = {}
+        by_doc = zip((_windows(doc, output) for doc in docs), placed, strict=True)
+        for index, (windows, own) in enumerate((w, s) for w, each in by_doc for s in each):
+            words = (own.positions[leaf] for leaf in own.sentence.word_positions)
+            if windows and all(windows.wordpieces[position] for position in words):
+                self._places[index] = windows, own.positions
 
     def read(
         self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
     ) -> Iterator[list[Encoded]]:
-        pending, batch = cut_into_pieces(sentences), []
+        unread = [
+            Sentence((), ()) if index in self._places else sentence
+            for index, sentence in enumerate(sentences)
+        ]
+        yield from self._encoder.read(unread, heads, layers)
+        pending = [piece for piece in cut_into_pieces(sentences) if piece.index in self._places]
+        batch = []
         while pending:
             piece = pending.pop()
             windows, positions = self._places[piece.index]

@@ -3,7 +3,7 @@
 import re
 
 from ..trees import Node, Tree
-from .layout import shown_label
+from .layout import check_size, shown_label
 
 _ESCAPES = str.maketrans(
     {
@@ -29,6 +29,7 @@ def _content(text: str) -> str:
 
 
 def to_forest(tree: Tree) -> str:
+    check_size(tree)
     lines = [
         r"\begin{forest}",
         "for tree={parent anchor=south, child anchor=north, l=0, l sep=3mm}",

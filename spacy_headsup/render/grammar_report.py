@@ -6,9 +6,12 @@ from html import escape
 from pathlib import Path
 
 from ..grammars.analysis import Analysis, Symbol
-from ..io.files import write_text, write_versioned
+from ..io.formats import Format
+from ..io.writing import FileKind, write_file
 from .grammar_plots import alignment_svg, mapped_tree_svg
 
+_FORMAT = Format("headsup-grammar-analysis")
+_PAGE = FileKind("a grammar's analysis", ".html", rb"<title>Grammar analysis</title>")
 _PHRASE_LABELS, _TAGS = 10, 30
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2em; color: #222; background: white }
@@ -48,8 +51,18 @@ def summary_text(analysis: Analysis) -> str:
     return "\n".join(lines)
 
 
+def check_report_folder(folder: Path) -> None:
+    """Refuse a folder in which the report would replace files that are not an earlier report's."""
+    _PAGE.check(folder / "index.html")
+    _FORMAT.json_file.check(folder / "analysis.json")
+    if not (folder / "analysis.json").exists():
+        for figure in (*folder.glob("*terminals.svg"), *folder.glob("sample-*.svg")):
+            _PAGE.check(figure)
+
+
 def write_report(analysis: Analysis, folder: Path) -> Path:
     """Write the figures, the listings as JSON, and a page that holds them all. Return the page."""
+    check_report_folder(folder)
     labels = analysis.labels
     figures = {
         "nonterminals": alignment_svg(
@@ -76,12 +89,12 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
     if analysis.kind == "compound":
         body += _latent(analysis)
 
+    _FORMAT.write(folder / "analysis.json", analysis.to_dict())
     for name, svg in figures.items():
-        write_text(folder / f"{name}.svg", svg)
-    write_versioned(folder / "analysis.json", "headsup-grammar-analysis", 1, analysis.to_dict())
+        write_file(folder / f"{name}.svg", svg)
     head = f'<meta charset="utf-8"><title>Grammar analysis</title><style>{_STYLE}</style>'
     page = folder / "index.html"
-    write_text(page, "\n".join(["<!doctype html>", head, *body, ""]))
+    _PAGE.write(page, "\n".join(["<!doctype html>", head, *body, ""]))
     return page
 
 

@@ -9,7 +9,7 @@ from jaxtyping import Float
 from ..charts.heads import head_charts
 from ..encoders.pieces import MAX_WHOLE_WORDS, Source
 from ..errors import ConfigError
-from ..parsing.heads.ensemble import merge_trees
+from ..parsing.heads.method import merge_trees
 from ..parsing.heads.ranking import HeadRanking
 from ..trees import Sentence, with_punctuation
 from .svg import interactive_svg

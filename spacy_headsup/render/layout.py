@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
 
+from ..errors import HeadsupError
 from ..trees import Node, Tree
 from ..trees.tree import PHRASE_LABEL, WORD_TAG
 
 WORD_SIZE, LABEL_SIZE = 15, 12
 MARGIN = 12
+MAX_DRAWN_SIZE = 30_000_000
 
 _GAP = 10
 _PLAIN_LEVEL, _LABELLED_LEVEL = 20, 34
@@ -51,6 +53,20 @@ def shown_label(label: str) -> str:
     return "" if label in (PHRASE_LABEL, WORD_TAG) else label
 
 
+def check_size(tree: Tree) -> None:
+    """Refuse a tree whose drawing is huge: each part of it lies under all the nodes above it."""
+    size, depths = 0, [0]
+    for event in tree.walk():
+        size += depths[-1]
+        if event is None:
+            depths.pop()
+        elif isinstance(event, Node):
+            depths.append(depths[-1] + 1 + len(event.label))
+        if size > MAX_DRAWN_SIZE:
+            start = " ".join(tree.tokens[:5])[:80]
+            raise HeadsupError(f"The tree of {start!r}... is too deep to draw. Draw a part of it.")
+
+
 @dataclass
 class PlacedNode:
     node: Node
@@ -64,6 +80,7 @@ class PlacedNode:
 
 class Layout:
     def __init__(self, tree: Tree) -> None:
+        check_size(tree)
         self.is_right_to_left = is_right_to_left(tree.tokens)
         self.has_tags = any(map(shown_label, tree.tags))
         is_labelled = any(shown_label(node.label) for node in tree.nodes)

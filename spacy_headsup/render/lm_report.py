@@ -1,10 +1,9 @@
 """What `headsup lm evaluate` and `headsup lm surprisal` print."""
 
-import csv
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..io.tables import tsv_row
 from ..language_models import LanguageModel, LanguageModelError, Sampling
 from ..language_models.model import is_scorable
 from ..language_models.pairs import accuracy_text
@@ -53,15 +52,14 @@ def report_text(figures: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def print_surprisals(model: LanguageModel, sentences: Sequence[Sentence], beam: int) -> None:
-    """Print a row for each word, and one for each sentence's end."""
+def surprisal_rows(model: LanguageModel, sentences: Sequence[Sentence], beam: int) -> Iterator[str]:
+    """Yield a row for each word, and one for each sentence's end."""
     if not any(sentence.words for sentence in sentences):
         raise LanguageModelError("The text has no word to score.")
-    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    table.writerow(["sentence", "position", "word", "known", "surprisal"])
+    yield tsv_row(["sentence", "position", "word", "known", "surprisal"])
     for number, sentence in enumerate(progress_bar(sentences, description="Scoring"), 1):
         if words := sentence.words:
             known = [int(word != UNKNOWN_ID) for word in model.vocabulary.encode(words)]
             values = (f"{value:.3f}" for value in model.surprisals(sentence, beam=beam))
             rows = zip([*words, END], [*known, 1], values, strict=True)
-            table.writerows((number, position, *row) for position, row in enumerate(rows, 1))
+            yield from (tsv_row((number, position, *row)) for position, row in enumerate(rows, 1))

@@ -1,10 +1,12 @@
 """An nltk tree that draws itself. Importing this loads nltk."""
 
 from dataclasses import replace
+from typing import Any
 
 import nltk
 
 from .. import trees
+from ..trees.brackets import escape
 from .forest import to_forest
 from .svg import to_svg
 from .terminal import to_text
@@ -21,6 +23,10 @@ class Tree(nltk.Tree):
         if not isinstance(other, nltk.Tree):
             return False
         return self.label() == other.label() and list.__eq__(self, other)
+
+    def pformat(self, *arguments: Any, **options: Any) -> str:
+        """Escape brackets and spaces, so that nltk reads `str(tree)` back. The leaves stay."""
+        return _escaped(self).pformat(*arguments, **options)
 
     def _drawn(self) -> trees.Tree:
         current = trees.from_nltk(self)
@@ -42,6 +48,12 @@ class Tree(nltk.Tree):
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
+
+
+def _escaped(tree: Any) -> Any:
+    if isinstance(tree, nltk.Tree):
+        return nltk.Tree(escape(str(tree.label())), [_escaped(child) for child in tree])
+    return escape(str(tree)) + " " * str(tree).endswith("\\")
 
 
 def drawable(tree: trees.Tree) -> Tree:

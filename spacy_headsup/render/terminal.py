@@ -3,12 +3,13 @@
 import re
 
 from ..trees import Node, Tree
-from .layout import shown_label
+from .layout import check_size, shown_label
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def to_text(tree: Tree) -> str:
+    check_size(tree)
     lines, line = [], ""
     # For each open node: the node, and what the lines below it start with.
     unclosed: list[tuple[Node, str]] = []

@@ -5,19 +5,19 @@ import json
 import threading
 import warnings
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-from ..cli.options import load_pipeline
 from ..corpus.batches import Batch, Parsed
 from ..corpus.records import Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..pipeline.stored import stored_trees
 from .inputs import make_doc
+from .loading import ParserOptions
 from .outputs import OutputFormat
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ class BatchParser:
             "language": self.nlp.lang,
             "pipeline": [self.nlp.meta["name"], self.nlp.meta["version"], *self.nlp.pipe_names],
             **asdict(self.parser.settings),
+            "method": self.parser.method,
             "encoder": self.parser.encoder.identity.fingerprint,
             "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
         }
@@ -72,8 +73,8 @@ class BatchParser:
 class WorkerJob:
     """What a worker needs to make the same BatchParser."""
 
-    # The arguments of `load_pipeline`.
-    options: dict[str, Any]
+    options: ParserOptions
+    tokenised: bool
     format: OutputFormat
     # With any cues that were counted on the input.
     learned: bytes
@@ -81,16 +82,19 @@ class WorkerJob:
     threads: int | None
 
     @classmethod
-    def of(cls, local: BatchParser, options: dict[str, Any], workers: int | None) -> "WorkerJob":
+    def of(
+        cls, local: BatchParser, options: ParserOptions, tokenised: bool, workers: int | None
+    ) -> "WorkerJob":
         import torch
 
-        portable = {**options, "ranking": None}
-        for name in ("pipeline", "encoder"):  # A worker has another working directory.
-            if options[name] and Path(options[name]).exists():
-                portable[name] = str(Path(options[name]).resolve())
+        def anywhere(name: Any) -> Any:  # A worker has another working directory.
+            return str(Path(name).resolve()) if name and Path(name).exists() else name
+
+        places = {"pipeline": anywhere(options.pipeline), "encoder": anywhere(options.encoder)}
+        portable = replace(options, **places, ranking=None, method=local.parser.method)
         threads = max(torch.get_num_threads() // workers, 1) if workers else None
         fingerprint = local.parser.encoder.identity.fingerprint
-        return cls(portable, local.format, local.learned(), fingerprint, threads)
+        return cls(portable, tokenised, local.format, local.learned(), fingerprint, threads)
 
     def load(self) -> BatchParser:
         import torch
@@ -98,7 +102,7 @@ class WorkerJob:
         if self.threads:
             torch.set_num_threads(self.threads)
         with warnings.catch_warnings(action="ignore", category=HeadsupWarning):  # Already given.
-            nlp, parser = load_pipeline(**self.options)
+            nlp, parser = self.options.load(tokenised=self.tokenised)
             parser.from_bytes(self.learned, exclude=["encoder"])
             parser.predict([])
         if parser.encoder.identity.fingerprint != self.encoder_fingerprint:

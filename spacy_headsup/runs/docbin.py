@@ -1,21 +1,20 @@
-"""Reading spaCy's DocBin files as records."""
+"""spaCy's DocBin files, as records and as an output."""
 
 import json
-import sys
 import zlib
+from collections import deque
 from collections.abc import Iterator
-from contextlib import nullcontext
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import srsly
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from ..corpus.reading import display_name
 from ..corpus.records import Record
 from ..errors import InputError
-from ..io.files import STDIN
+from ..io.reading import PathLike, display_name, opened
+from ..io.writing import FileKind
 
 # A DocBin is read whole. This is some five million tokens.
 MAX_DOCBIN_BYTES = 500_000_000
@@ -25,39 +24,44 @@ FIELDS_KEY = "record"
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
 
 
+def _read_packed(path: PathLike) -> bytes:
+    with opened(path) as file:
+        return b"".join(_bounded(path, iter(lambda: file.read(1 << 20), b"")))
+
+
+def _unpacked(path: PathLike, data: bytes) -> Iterator[bytes]:
+    stream = zlib.decompressobj()
+    pieces = (stream.decompress(data[at : at + (1 << 14)]) for at in range(0, len(data), 1 << 14))
+    with suppress(zlib.error):  # DocBin objects too, when it reads the data.
+        yield from _bounded(path, pieces)
+
+
+DOCBIN = FileKind(
+    "a DocBin",
+    ".spacy",
+    rb"headsup:1:root",
+    lambda path: b"".join(_unpacked(path, _read_packed(path))),
+)
+
+
 def read_docbin(path: str) -> Iterator[Record]:
     """Yield a record for each Doc. Its number stands in for a line."""
-    name = display_name(path)
+    name, data = display_name(path), _read_packed(path)
+    deque(_unpacked(path, data), maxlen=0)  # Refuses one that is too big, before it is held.
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb") as file:
-            data = b"".join(_bounded(name, iter(lambda: file.read(1 << 20), b"")))
-        if data.startswith(b"\x1f\x8b"):
-            data = b"".join(_bounded(name, _unpacked(data)))
-        for _ in _bounded(name, _unpacked(data)):
-            pass
         docs = DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab())
         for number, doc in enumerate(docs, 1):
             yield Record(name, number, doc.text, _fields(doc), doc_bytes=_stable_bytes(doc))
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(name, f"cannot be read ({error.strerror}).") from error
     except (zlib.error, ValueError, KeyError, TypeError, IndexError, AssertionError) as error:
         raise InputError(name, "not a DocBin, or a damaged one. Save it again.") from error
 
 
-def _unpacked(data: bytes) -> Iterator[bytes]:
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 32)  # Either header: zlib's or gzip's.
-    for start in range(0, len(data), 1 << 14):
-        yield stream.decompress(data[start : start + (1 << 14)])
-
-
-def _bounded(name: str, pieces: Iterator[bytes]) -> Iterator[bytes]:
+def _bounded(path: PathLike, pieces: Iterator[bytes]) -> Iterator[bytes]:
     size = 0
     for piece in pieces:
         size += len(piece)
         if size > MAX_DOCBIN_BYTES:
-            raise InputError(name, _TOO_BIG)
+            raise InputError(display_name(path), _TOO_BIG)
         yield piece
 
 

@@ -1,45 +1,21 @@
-"""The input options of the commands that read text, and their records as Docs."""
+"""A corpus's records as Docs and sentences."""
 
 import warnings
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Iterator
 
-import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.plain import Lines, cut_text
-from ..corpus.reading import InputFormat, Reading, read_records
+from ..corpus.reading import Reading, read_records
 from ..corpus.records import Item, Lookahead, Record, characters
-from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
-from ..io.files import STDIN
+from ..errors import HeadsupError, HeadsupWarning, InputError
 from ..pipeline.gold import sentence_doc
+from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
+from ..trees import Sentence
 from .docbin import read_docbin
+from .loading import ParserOptions
 
 _FIRST_RECORDS = 100
-# Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
-_TOKENISED_AT_ONCE = 12_000
-_TOKENIZER_ATTRIBUTES = ["ORTH", "NORM", "LEMMA", "TAG", "POS", "MORPH"]
-
-
-def _input_option(help: str, *names: str, **options: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel="Input", **options)
-
-
-FormatOption = Annotated[
-    InputFormat | None,
-    _input_option(
-        f"{', '.join(InputFormat)}. Default: by suffix.", metavar="FORMAT", case_sensitive=False
-    ),
-]
-LinesOption = Annotated[
-    Lines,
-    _input_option("What a line of text is: sentence, paragraph or wrapped.", metavar="KIND"),
-]
-FieldOption = Annotated[
-    str, _input_option("The JSONL field or table column with the text.", "--field", "--column")
-]
 
 
 class Corpus(Lookahead[Item]):
@@ -62,19 +38,11 @@ class Corpus(Lookahead[Item]):
             except InputError as error:
                 warnings.warn(f"Skipped {error}", HeadsupWarning, stacklevel=2)
 
-
-def read_docs(nlp: Language, source: str, encoding: str | None = None) -> Iterator[Doc]:
-    """Yield a tokenised Doc for each record of a file, a folder or `-`, in any format."""
-    return Corpus(source, Reading(encoding=encoding)).docs(nlp)
-
-
-def check_apart(source: str, *outputs: str | Path | None) -> None:
-    """Refuse to write over the input, or into a folder that is being read."""
-    if source == STDIN or not (Path(source).is_file() or Path(source).is_dir()):
-        return
-    for output in outputs:
-        if output and Path(output).resolve().is_relative_to(Path(source).resolve()):
-            raise ConfigError(f"{output} is the input, or lies in it. Write somewhere else.")
+    def sentences(self, options: ParserOptions) -> list[Sentence]:
+        """Return the sentences. Of a treebank, only the tokens are kept."""
+        # The parser that comes with the pipeline is never run, so it loads no encoder.
+        nlp, _ = ParserOptions(options.pipeline, options.lang).load(tokenised=self.is_tokenised)
+        return [placed.sentence for doc in self.docs(nlp) for placed in placed_sentences(doc)]
 
 
 def make_doc(nlp: Language, item: Item) -> Doc:
@@ -86,20 +54,11 @@ def make_doc(nlp: Language, item: Item) -> Doc:
     if item.sentence is not None:
         return sentence_doc(nlp.vocab, item.sentence)
     try:
-        doc = _joined(map(nlp.make_doc, cut_text(item.text, _TOKENISED_AT_ONCE)))
+        doc = tokenise(nlp, item.text)
     except MemoryError:
         raise
     except Exception as error:  # Each segmenter has errors of its own.
         raise InputError(item.file, f"the tokenizer failed ({error}).", item.line) from error
-    if item.is_one_sentence and len(doc):
-        marks: Any = doc.to_array("SENT_START").astype("int64")
-        marks[0], marks[1:] = 1, -1
-        doc.from_array(["SENT_START"], marks.astype("uint64"))
+    if item.is_one_sentence:
+        set_sentence_starts(doc, [0])
     return doc
-
-
-def _joined(pieces: Iterable[Doc]) -> Doc:
-    docs = list(pieces)
-    if len(docs) == 1:
-        return docs[0]
-    return Doc.from_docs(docs, ensure_whitespace=False, attrs=list(_TOKENIZER_ATTRIBUTES))

@@ -1,23 +1,50 @@
-"""The formats that `headsup parse` writes."""
+"""The formats that trees and pictures are written in."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
 from spacy.tokens import Doc, DocBin
 
 from ..corpus.records import Record
+from ..io.reading import suffix_of
+from ..io.writing import FileKind
 from ..pipeline.stored import PlacedTree
 from ..trees import to_brackets
-from .docbin import FIELDS_KEY
+from .docbin import DOCBIN, FIELDS_KEY
 
 JSONL_KEY, JSONL_VERSION = "headsup", 1
 
 # JSON allows these in a string, but many readers take them for line ends.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
+
+_LINES_OF = rb"\A(?:(?:%b|[ )])++\n)++[^\n]*\Z"
+# Trees in which every label, or every tag, is our placeholder.
+_UNLABELLED = _LINES_OF % rb"\(X (?=\()|\([^\s()]++ [^\s()]++ ?\)"
+_UNTAGGED = _LINES_OF % rb"\([^\s()]++ (?=\()|\(XX [^\s()]++ ?\)"
+BRACKETS = FileKind("bracketed trees", ".mrg .psd .ptb", _UNLABELLED + b"|" + _UNTAGGED)
+JSONL = FileKind("parsed JSONL", ".jsonl .ndjson", rb'"headsup": \{"version"')
+
+
+class Picture(StrEnum):
+    html = "html"
+    svg = "svg"
+    forest = "forest"
+    text = "text"
+
+
+PICTURES = {
+    Picture.html: FileKind("a page of trees", ".html .htm", rb"--heat-top: #"),
+    Picture.svg: FileKind(
+        "a picture of trees", ".svg", rb"""\A<svg [^>]*'Noto Sans'[^>]*role="img" """
+    ),
+    Picture.forest: FileKind(
+        "trees in LaTeX", ".tex", rb"\A\\begin\{forest\}\nfor tree=.*l sep=3mm"
+    ),
+    Picture.text: FileKind("drawn trees", ".txt", r"\A\S*(┬─|──)\S* \S.*\n(│| |├|└|\n)".encode()),
+}
 
 
 class OutputFormat(StrEnum):
@@ -27,14 +54,17 @@ class OutputFormat(StrEnum):
 
     @classmethod
     def for_name(cls, name: str) -> "OutputFormat":
-        suffix = Path(name.lower().removesuffix(".gz")).suffix
-        return {".jsonl": cls.jsonl, ".ndjson": cls.jsonl, ".spacy": cls.spacy}.get(
-            suffix, cls.brackets
+        return next(
+            (own for own in cls if suffix_of(name) in own.kind.suffixes.split()), cls.brackets
         )
 
     @property
+    def kind(self) -> FileKind:
+        return {self.brackets: BRACKETS, self.jsonl: JSONL, self.spacy: DOCBIN}[self]
+
+    @property
     def suffix(self) -> str:
-        return ".mrg" if self is OutputFormat.brackets else f".{self}"
+        return self.kind.suffixes.split()[0]
 
     def dump(self, parsed: Iterable[tuple[Record, Doc, Sequence[PlacedTree]]]) -> bytes:
         if self is OutputFormat.spacy:

@@ -1,33 +1,107 @@
-"""One run of `headsup parse`: from records to a stream, a file or a folder of shards."""
+"""Parsing a corpus: from records to a stream, a file or a folder of shards."""
 
-import gzip
+import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..corpus import cluster
 from ..corpus.batches import Batch, Parsed, cut_into_batches, cut_into_shards
+from ..corpus.reading import Reading
 from ..corpus.records import Item, Reject
-from ..corpus.rejects import RejectLog
-from ..corpus.shards import ShardFolder
-from ..errors import HeadsupError
-from ..io.files import replacing
+from ..corpus.rejects import REJECTS, RejectLog, logging_rejects
+from ..corpus.shards import REJECTS_NAME, ShardFolder
+from ..errors import ConfigError, HeadsupWarning
+from ..io.reading import STDIN, PathLike, display_name
+from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
 from ..progress import progress_bar
+from .batch_parser import BatchParser, WorkerJob, parse_on_worker
+from .inputs import Corpus
+from .loading import ParserOptions
 from .outputs import OutputFormat
+from .preparing import prepare
 
 
-@contextmanager
-def writing_to(output: str | Path, advice: str = "") -> Iterator[None]:
-    """Name the output, not a temporary file, when the disk is full or a folder is closed to us."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        message = f"Cannot write to {output} ({error.strerror or error}). {advice}"
-        raise HeadsupError(message.strip()) from error
+class Summary(NamedTuple):
+    """What a run did. The counts of records and trees leave out the shards that it kept."""
+
+    records: int
+    trees: int
+    kept_shards: int
+    rejected: int
+    rejects_file: Path | None
+
+
+def parse_corpus(
+    source: PathLike,
+    output: PathLike | None = None,
+    *,
+    parser: ParserOptions | None = None,
+    reading: Reading | None = None,
+    output_format: str | None = None,
+    rejects: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Summary:
+    """Do what `headsup parse` does. docs/corpora.md says what each argument means."""
+    options, name = parser or ParserOptions(), "" if output in (None, STDIN) else str(output)
+    kind = OutputFormat(output_format) if output_format else OutputFormat.for_name(name)
+    is_sharded = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
+    if kind is OutputFormat.spacy and not name:
+        raise ConfigError("--format spacy is binary. Give --output FILE.spacy, or --output DIR/.")
+    if workers and scheduler:
+        raise ConfigError(
+            "Give --workers for a local cluster or --scheduler for another, not both."
+        )
+    if uses_dask := bool(workers or scheduler):
+        cluster.require_dask()
+    check_outside(str(source), name, rejects)
+    if is_sharded:
+        check_writable(Path(name, REJECTS_NAME))
+    elif name:
+        check_apart(name, source, rejects)
+        if not output_format:
+            kind.kind.check_suffix(name)
+        kind.kind.check(name)
+    if rejects is None and name and not is_stream(name):
+        rejects = Path(name, REJECTS_NAME) if is_sharded else f"{name}.{REJECTS_NAME}"
+    rejects_file = None if rejects is None else Path(rejects)
+    REJECTS.check_output(rejects_file, source)
+
+    corpus = Corpus(str(source), reading or Reading())
+    folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None
+    # With a cluster, only the workers need a GPU.
+    nlp, component = replace(options, gpu=options.gpu and not uses_dask).load(
+        tokenised=corpus.is_tokenised
+    )
+    # Shards go on with the method that began them, whichever is the best today.
+    earlier = folder.earlier_settings().get("method") if folder else None
+    if earlier in [candidate.name for candidate in component.core().candidates]:
+        component.configure(method=earlier)
+    prepare(nlp, component, corpus)
+    local = BatchParser(nlp, component, kind)
+    with writing_to(name or "standard output"), ExitStack() as stack:
+        run = Run(
+            corpus, partial(map, local), kind, stack.enter_context(logging_rejects(rejects_file))
+        )
+        if uses_dask:
+            client = stack.enter_context(cluster.connected(scheduler, workers))
+            job = WorkerJob.of(local, options, corpus.is_tokenised, workers)
+            run.parse = partial(cluster.map_in_order, client, parse_on_worker, job)
+        if folder:
+            run.to_shards(folder, local.settings())
+        elif name:
+            run.to_file(name)
+        else:
+            run.to_stream()
+    if not (run.sentences or run.kept_shards or run.rejects.count):
+        warnings.warn(f"{display_name(source)} has no text.", HeadsupWarning, stacklevel=2)
+    return Summary(run.records, run.sentences, run.kept_shards, run.rejects.count, rejects_file)
 
 
 @dataclass
@@ -45,14 +119,12 @@ class Run:
             sys.stdout.write(data.decode())
             sys.stdout.flush()
 
-    def to_file(self, path: Path) -> None:
-        opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-        with replacing(path) as temporary, opener(temporary, "wb") as file:
+    def to_file(self, path: PathLike) -> None:
+        with self.format.kind.replacing(path) as file:
             for data in self._whole_output():
                 file.write(data)
 
-    def to_shards(self, path: Path, settings: Mapping[str, Any]) -> None:
-        folder = ShardFolder(path, self.format.suffix)
+    def to_shards(self, folder: ShardFolder, settings: Mapping[str, Any]) -> None:
         with folder.claimed(settings):
             dumps: list[bytes] = []
             rejects: list[Reject] = []
@@ -87,7 +159,3 @@ class Run:
                 yield parsed
                 bar.set_postfix_str(f"{self.records:,} records", refresh=False)
                 bar.update(parsed.sentences)
-
-    def summary(self, output: str) -> str:
-        kept = f" Shards kept from an earlier run: {self.kept_shards:,}." * bool(self.kept_shards)
-        return f"Wrote {self.sentences:,} trees of {self.records:,} records to {output}.{kept}"

@@ -1,43 +1,115 @@
-"""From the records of an input to what a grammar trains on."""
+"""Training a grammar or a language model on a corpus."""
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from pathlib import Path
 
-from spacy.language import Language
+import torch
 
-from ..cli import options
+from .. import grammars, language_models
+from ..corpus.reading import Reading
 from ..corpus.records import Record
-from ..errors import InputError
-from ..pipeline.sentences import placed_sentences
+from ..errors import ConfigError, InputError
+from ..io.writing import check_outside
+from ..language_models.fitting import check_init
+from ..modelling.model import Model, Trained
+from ..modelling.training import discard_checkpoint
 from ..progress import progress_bar
 from ..trees import Sentence, Tree
 from .inputs import Corpus
+from .loading import ParserOptions
 from .preparing import prepare
 
-if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
 
+@dataclass(frozen=True)
+class Training:
+    """One run. A run that was stopped in `output` is resumed, unless it is to `restart`."""
 
-def read_sentences(corpus: Corpus, pipeline: str | None, lang: str | None) -> list[Sentence]:
-    """Return the sentences. Of a treebank, only the tokens are kept."""
-    # The parser that comes with the pipeline is never run, so it loads no encoder.
-    nlp, _ = options.load_pipeline(pipeline, lang, tokenised=corpus.is_tokenised)
-    return [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
+    source: str
+    output: Path
+    dev: str | None
+    restart: bool
+    checkpoint_seconds: float
+    reading: Reading
+    parser: ParserOptions
 
+    def grammar(self, recipe: grammars.Recipe, *, from_trees: bool) -> Trained:
+        if self.parser.names_a_parser and not from_trees:
+            raise ConfigError("--encoder and --method choose a parser for --from trees. Add that.")
+        corpus, dev = self._start(grammars.Grammar)
+        examples = self._trees(corpus) if from_trees else corpus.sentences(self.parser)
+        if self.restart:
+            discard_checkpoint(self.output)
+        trained = grammars.induce(
+            examples,
+            recipe,
+            dev=dev,
+            checkpoint_dir=self.output,
+            checkpoint_seconds=self.checkpoint_seconds,
+            verbose=True,
+        )
+        trained.save(self.output)
+        return trained
 
-def read_shapes(corpus: Corpus) -> list[Tree]:
-    """Return a treebank's own trees."""
-    trees = []
-    for item in corpus:
-        if not isinstance(item, Record):
-            raise InputError(item.file, item.reason, item.line)
-        if item.written is None:
-            raise InputError(item.file, "this is text among trees. Give only one kind.", item.line)
-        trees.append(item.written.tree)
-    return trees
+    def language_model(
+        self, recipe: language_models.Recipe, init: Path | None, grammar: Path | None
+    ) -> Trained:
+        kind, start = recipe.architecture.kind, None
+        if kind != "rnng" and (self.parser.names_a_parser or grammar):
+            raise ConfigError(
+                f"--kind {kind} reads no trees, so it needs no parser or grammar. "
+                "Train an rnng on them, and fine-tune that with --init."
+            )
+        if self.parser.names_a_parser and grammar:
+            raise ConfigError("Take the trees from --grammar or from a parser, not from both.")
+        if init is not None:
+            if init.resolve() == self.output.resolve():
+                raise ConfigError("Fine-tuning keeps the model of --init. Give another --output.")
+            check_init(start := language_models.LanguageModel.load(init), kind)
+        corpus, dev = self._start(language_models.LanguageModel)
+        examples: list[Sentence] | list[Tree]
+        if grammar is not None:
+            pcfg = grammars.Grammar.load(grammar)
+            examples = grammars.parse(pcfg, corpus.sentences(self.parser), verbose=True)
+        else:
+            examples = self._trees(corpus) if kind == "rnng" else corpus.sentences(self.parser)
+        if self.restart:
+            discard_checkpoint(self.output)
+        trained = language_models.fit(
+            examples,
+            recipe,
+            init=start,
+            dev=dev,
+            checkpoint_dir=self.output,
+            checkpoint_seconds=self.checkpoint_seconds,
+            verbose=True,
+        )
+        trained.save(self.output)
+        return trained
 
+    def _start(self, kind: type[Model]) -> tuple[Corpus, list[Sentence] | None]:
+        # Improbable rules fill the chart with denormal numbers, on which some CPUs are very slow.
+        torch.set_flush_denormal(True)
+        if self.output.is_file():
+            raise ConfigError(f"{self.output} is a file. --output names a folder.")
+        check_outside(self.source, self.output)
+        kind.check_folder(self.output)
+        dev = Corpus(self.dev, self.reading).sentences(self.parser) if self.dev else None
+        return Corpus(self.source, self.reading), dev
 
-def parse_shapes(corpus: Corpus, nlp: Language, parser: "HeadsupParser") -> list[Tree]:
-    """Return the parser's trees."""
-    prepare(nlp, parser, corpus)
-    trees = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
-    return list(progress_bar(trees, description="Parsing"))
+    def _trees(self, corpus: Corpus) -> list[Tree]:
+        """Return a treebank's own trees or, for text or where a parser is named, the parser's."""
+        if self.parser.pipeline or self.parser.names_a_parser or not corpus.is_treebank:
+            nlp, parser = self.parser.load(tokenised=corpus.is_tokenised)
+            prepare(nlp, parser, corpus)
+            parsed = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
+            return list(progress_bar(parsed, description="Parsing"))
+        trees = []
+        for item in corpus:
+            if not isinstance(item, Record):
+                raise InputError(item.file, item.reason, item.line)
+            if item.written is None:
+                raise InputError(
+                    item.file, "this is text among trees. Give only one kind.", item.line
+                )
+            trees.append(item.written.tree)
+        return trees

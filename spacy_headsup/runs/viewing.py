@@ -1,5 +1,6 @@
-"""Getting the trees that `headsup view` draws: parsed, or read, and matched to gold trees."""
+"""Drawing a corpus's trees: parsed, or read, and matched to gold trees."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -9,16 +10,23 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..cli.options import load_pipeline
 from ..corpus.reading import Reading
 from ..corpus.records import Record
+from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
+from ..io.reading import display_name, suffix_of
+from ..io.writing import check_apart, check_outside, writing_to
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
 from ..progress import progress_bar
-from ..render.page import Entry
+from ..render.forest import to_forest
+from ..render.page import Entry, to_page
+from ..render.svg import to_svg
+from ..render.terminal import to_text
 from ..trees import GoldTree, Treebank, read_treebank
 from .inputs import Corpus
+from .loading import ParserOptions
+from .outputs import PICTURES, Picture
 from .preparing import prepare
 
 if TYPE_CHECKING:
@@ -28,43 +36,120 @@ T = TypeVar("T")
 
 
 @dataclass
-class Viewed:
+class View:
+    source: str | None
+    gold: Path | None
+    # The sentences' numbers, from 0. Only they are parsed.
+    wanted: range
     reading: Reading
     dialect: str | None
-    # The arguments of `load_pipeline`.
-    options: dict[str, Any]
+    options: ParserOptions
     # Whether the input goes on after the sentences that were asked for.
     has_more: bool = False
     origin: str = "The trees are the file's own."
     _loaded: tuple[Language, "HeadsupParser"] | None = None
 
-    @property
-    def language(self) -> str:
-        code = self._loaded[0].lang if self._loaded else self.options["lang"]
-        return "" if code in (None, "xx") else code
+    def draw(
+        self,
+        output: Path | None,
+        picture: Picture | None,
+        heads: bool,
+        head: tuple[int, int] | None,
+    ) -> None:
+        if self.source is None and self.gold is None:
+            raise ConfigError("Give INPUT, or --gold FILE, or both.")
+        by_suffix = (
+            p
+            for p, kind in PICTURES.items()
+            if suffix_of(output or "a.txt") in kind.suffixes.split()
+        )
+        if (picture := picture or next(by_suffix, None)) is None:
+            raise ConfigError("End --output in .html, .svg, .tex or .txt, or give --format.")
+        if (heads or self.gold) and picture is not Picture.html:
+            raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
+        name = self.source or str(self.gold)
+        if output is not None:
+            check_outside(name, output)
+            check_apart(output, self.source, self.gold)
+            PICTURES[picture].check(output)
+        if not (entries := self._entries()):
+            problem = (
+                f"there is no sentence {self.wanted.stop}."
+                if self.wanted.start
+                else "it has no text."
+            )
+            raise InputError(display_name(name), problem)
+        parts: Iterable[str]
+        if picture is Picture.html:
+            parts = [
+                self._page(
+                    entries, display_name(name), self._probe(entries, head) if heads else None
+                )
+            ]
+        elif picture is Picture.svg:
+            parts = [to_svg([entry.tree for entry in entries])]
+        else:  # One at a time, because a deep tree's drawing is far larger than its brackets.
+            drawn = (
+                to_forest(e.tree) if picture is Picture.forest else to_text(e.tree) + "\n"
+                for e in entries
+            )
+            parts = ("\n" * bool(number) + part for number, part in enumerate(drawn))
+        if output is None:
+            with writing_to("standard output"):
+                sys.stdout.writelines(parts)
+        else:
+            with PICTURES[picture].replacing(output) as file:
+                file.writelines(part.encode() for part in parts)
+
+    def _page(self, entries: list[Entry], name: str, heads: dict[str, Any] | None) -> str:
+        code = self._loaded[0].lang if self._loaded else self.options.lang
+        is_cut = self.has_more and len(self.wanted) > 1
+        return to_page(
+            entries,
+            title=Path(name).name or name,
+            note=f"The first {len(entries):,} sentences. " * is_cut + self.origin,
+            first=self.wanted.start + 1,
+            language=code if code and code != "xx" else "",
+            heads=heads,
+        )
+
+    def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
+        from ..render.heads import heads_view
+
+        _, parser = self.pipeline(tokenised=True)
+        if parser.ranking is None:
+            raise ConfigError("This encoder has no ranking. Make one with `headsup rank`.")
+        # A heading of one word has no tree to show.
+        sentence = next(
+            (e.sentence for e in entries if len(e.sentence.words) > 1), entries[0].sentence
+        )
+        k = len(parser.ranking.best(parser.settings.k))
+        return heads_view(parser.ranking, k, parser.encoder, sentence, head)
 
     def pipeline(self, *, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
-        self._loaded = self._loaded or load_pipeline(**self.options, tokenised=tokenised)
+        self._loaded = self._loaded or self.options.load(tokenised=tokenised)
         return self._loaded
 
-    def entries(self, source: str | None, gold: Path | None, wanted: range) -> list[Entry]:
-        """Return the sentences with these numbers. Only they are parsed."""
-        treebank = read_treebank(gold, self.dialect, self.reading.encoding) if gold else None
+    def _entries(self) -> list[Entry]:
+        source, wanted = self.source, self.wanted
+        treebank = (
+            read_treebank(self.gold, self.dialect, self.reading.encoding) if self.gold else None
+        )
         if source is None:
             assert treebank is not None
-            return self._parsed_gold(treebank, wanted)
+            return self._parsed_gold(treebank)
         corpus = Corpus(source, self.reading)
         if corpus.is_treebank:
             given = (item.written for item in corpus if isinstance(item, Record) and item.written)
             if treebank is None:
-                return [Entry(own.sentence, own.tree) for own in self._taken(given, wanted)]
-            return self._taken(_matched(given, treebank), wanted)
+                return [Entry(own.sentence, own.tree) for own in self._taken(given)]
+            return self._taken(_matched(given, treebank))
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
         prepare(nlp, parser, corpus)
         if len(nlp.pipeline) == 1:
-            entries = list(self._parsed(self._taken(_sentence_docs(corpus.docs(nlp)), wanted)))
+            entries = list(self._parsed(self._taken(_sentence_docs(corpus.docs(nlp)))))
         else:  # Another component may be the one that finds the sentences.
-            entries = self._taken(self._parsed(corpus.docs(nlp), batch_size=8), wanted)
+            entries = self._taken(self._parsed(corpus.docs(nlp), batch_size=8))
         if treebank is None or not entries:
             return entries
         truths = [truth for truth in treebank.trees if truth.tree.tokens]
@@ -75,24 +160,22 @@ class Viewed:
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
 
-    def _taken(self, items: Iterable[T], wanted: range) -> list[T]:
-        taken = list(islice(items, wanted.start, wanted.stop + 1))
-        self.has_more = len(taken) > len(wanted)
-        return taken[: len(wanted)]
+    def _taken(self, items: Iterable[T]) -> list[T]:
+        taken = list(islice(items, self.wanted.start, self.wanted.stop + 1))
+        self.has_more = len(taken) > len(self.wanted)
+        return taken[: len(self.wanted)]
 
-    def _parsed_gold(self, treebank: Treebank, wanted: range) -> list[Entry]:
-        if not (self.options["pipeline"] or self.options["lang"]):
-            dialect = treebank.dialect
-            self.options["lang"] = "en" if dialect.name == "generic" else dialect.language
+    def _parsed_gold(self, treebank: Treebank) -> list[Entry]:
+        self.options = self.options.for_treebank(treebank.dialect)
         nlp, parser = self.pipeline(tokenised=True)
         parser.count_cues(sentence_doc(nlp.vocab, gold.sentence) for gold in treebank.scorable())
-        golds = self._taken((gold for gold in treebank.trees if gold.tree.tokens), wanted)
+        golds = self._taken(gold for gold in treebank.trees if gold.tree.tokens)
         entries = self._parsed([sentence_doc(nlp.vocab, gold.sentence) for gold in golds])
         return [replace(entry, gold=gold) for entry, gold in zip(entries, golds, strict=True)]
 
     def _parsed(self, docs: Iterable[Doc], batch_size: int = 100) -> Iterator[Entry]:
         nlp, parser = self.pipeline(tokenised=True)
-        self.origin = f"Parsed by the method {parser.settings.method}, on {parser.encoder.name}."
+        self.origin = f"Parsed by the method {parser.method}, on {parser.encoder.name}."
         entries = (
             Entry(place_sentence(span).sentence, tree)
             for doc in nlp.pipe(docs, batch_size=batch_size)
@@ -117,7 +200,7 @@ def _matched(guesses: Iterable[GoldTree], treebank: Treebank) -> list[Entry]:
     matched = match_predictions(replace(treebank, trees=own), treebank)
     sentences = {id(guess.tree): guess.sentence for guess in own}
     return [
-        Entry(sentences[id(matched[gold])], matched[gold], gold)
+        Entry(sentences[id(tree)], tree, gold)
         for gold in treebank.trees
-        if gold in matched
+        if (tree := matched.get(gold))
     ]

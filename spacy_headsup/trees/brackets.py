@@ -1,23 +1,33 @@
 """Bracketed trees, in and out. Nothing here recurses, so depth is no problem."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..errors import InputError
-from ..io.files import PathLike
+from ..errors import HeadsupWarning, InputError
+from ..io.reading import PathLike
 from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree
 
 MAX_DEPTH = 50_000
 
-_ESCAPES = {
-    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
-    **{"\\/": "/", "\\*": "*"},
+_BRACKET_NAMES = {
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
 }
+_ESCAPES = {**_BRACKET_NAMES, **{f"\\{character}": character for character in "/*()"}}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 # `$(` is a German tag. Only ASCII white space separates: some leaves hold a hair space.
-_ITEM = re.compile(r"(?<=\()\$\((?= [^\s(])|[()]|[^ \t\r\f\v()]+")
-_TREE_START = re.compile(r"\(\s*([^\s()]*\s*(\(|$)|[^\s()]+\s+[^\s)])")
+_ITEMS = r"(?<=\()\$\((?= [^\s(])|[()]|(?:\\\(|%s[^ \t\r\f\v()])+"
+# In the first, `\)` is a backslash that ends a leaf. In the second, it is an escaped bracket.
+_ITEM, _ESCAPING_ITEM = re.compile(_ITEMS % ""), re.compile(_ITEMS % r"\\\)(?=\S)|")
+_TREE_START = re.compile(r"\(\s*([^\s()]*\s*(\(|$)|[^\s()]+\s+[^\s)]|[A-Z]*\)$)")
+_NUMBERED_LEAF = re.compile(r"(\d{1,9})=.")
+_ESCAPE_ADVICE = "A bracket that is a word must be written -LRB- or -RRB-."
 _COMMENT_STARTS = ("#", "<", "*", ";", "%", "//")
 _BLOCK_COMMENTS = {"/*": "*/", "/~*": "*~/"}
 
@@ -29,6 +39,11 @@ def escape(text: str) -> str:
 
 def unescape(leaf: str) -> str:
     return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], leaf)
+
+
+def unescape_tokens(tokens: Iterable[str]) -> list[str]:
+    """Undo a treebank's names for brackets, which tokenised text often has too."""
+    return [_BRACKET_NAMES.get(token.upper(), token) for token in tokens]
 
 
 def to_brackets(tree: Tree) -> str:
@@ -57,6 +72,9 @@ class TreeBuilder:
     tags: list[str] = field(default_factory=list)
     nodes: list[Node] = field(default_factory=list)
     unclosed: list[int] = field(default_factory=list)
+    # The labels of the brackets that held nothing.
+    empty: list[str] = field(default_factory=list)
+    has_spaced_label: bool = False
 
     def open(self, label: str = "") -> None:
         self.unclosed.append(len(self.nodes))
@@ -72,6 +90,7 @@ class TreeBuilder:
         self.nodes[index] = node
         holds_only_a_word = node.end - node.start == 1 and not self.tags[-1]
         if node.start == node.end:
+            self.empty.append(node.label)
             del self.nodes[index:]
         elif holds_only_a_word and index == len(self.nodes) - 1:
             self.tags[-1] = self.nodes.pop().label or WORD_TAG
@@ -85,13 +104,49 @@ class TreeBuilder:
         )
 
 
+def _checked(builder: TreeBuilder, source: PathLike, line: int) -> Tree:
+    """Refuse a tree in a notation that would lose or invent words, if it were read as ours."""
+    labels = [label for label in (*(node.label for node in builder.nodes), *builder.tags) if label]
+    has_bare_bracket = any(
+        not node.label and node.end - node.start > 1 for node in builder.nodes[1:]
+    )
+    if (has_bare_bracket or builder.has_spaced_label) and 2 * sum(map(_is_wordlike, labels)) > len(
+        labels
+    ):
+        problem = f"the brackets have no labels, so the word {labels[0]!r} would be taken for one."
+        raise InputError(source, f"{problem} Put a label, such as X, after each '('.", line)
+    numbers = sorted(int(m[1]) for m in map(_NUMBERED_LEAF.match, builder.tokens) if m)
+    if numbers and numbers == list(range(len(builder.tokens))):
+        problem = "the words are numbered, as in discbracket files of discontinuous trees."
+        raise InputError(source, f"{problem} Convert them to plain brackets.", line)
+    if builder.tokens and (
+        lost := [label for label in builder.empty if label not in ("", "COMMENT")]
+    ):
+        message = f"{source}: '({lost[0]})' is a label with no word, and is left out."
+        warnings.warn(message, HeadsupWarning, stacklevel=3)
+    return builder.finish()
+
+
+def _is_wordlike(label: str) -> bool:
+    return label.isalpha() and not label.isupper()
+
+
+def _items(line: str, builder: TreeBuilder, has_escapes: bool) -> Iterator[re.Match[str]]:
+    is_surplus = line.count(")") > len(builder.unclosed) + line.count("(") - line.count("\\(")
+    # A line that closes exactly what it opens has no escaped bracket to spare.
+    is_whole = not builder.unclosed and line.count(")") == line.count("(") - line.count("\\(")
+    return (_ESCAPING_ITEM if is_surplus or (has_escapes and not is_whole) else _ITEM).finditer(
+        line
+    )
+
+
 def read_brackets(lines: Iterable[str], source: PathLike = "text") -> Iterator[tuple[int, Tree]]:
     """Yield each tree as it is written, escapes and all, with the line that it starts on.
 
     Anything above the first tree is taken for a header. Comments and SGML may lie between trees.
     """
     builder = TreeBuilder()
-    start_line, comment_end, expects_label = 0, "", False
+    start_line, comment_end, has_escapes, before = 0, "", False, ("", "")
     for number, raw_line in enumerate(lines, 1):
         line = raw_line.strip()
         if not builder.unclosed:
@@ -103,7 +158,8 @@ def read_brackets(lines: Iterable[str], source: PathLike = "text") -> Iterator[t
                 continue
             if line.startswith(_COMMENT_STARTS) or not (start_line or _TREE_START.match(line)):
                 continue
-        for match in _ITEM.finditer(line):
+        has_escapes = "\\(" in line or (has_escapes and bool(builder.unclosed))
+        for match in _items(line, builder, has_escapes):
             item = match[0]
             if item == "(":
                 start_line = start_line if builder.unclosed else number
@@ -115,16 +171,21 @@ def read_brackets(lines: Iterable[str], source: PathLike = "text") -> Iterator[t
                 continue
             elif not builder.unclosed:
                 what = "a surplus ')'" if item == ")" else f"text outside any tree ({item[:30]!r})"
-                raise InputError(source, f"{what}. Check this tree's brackets.", number)
+                raise InputError(
+                    source, f"{what}. Check this tree's brackets. {_ESCAPE_ADVICE}", number
+                )
             elif item == ")":
+                if before[1] == "(" and before[0] not in "()" and len(builder.unclosed) > 2:
+                    raise InputError(source, f"a leaf is a bare bracket. {_ESCAPE_ADVICE}", number)
                 builder.close()
                 if not builder.unclosed:
-                    yield start_line, builder.finish()
+                    yield start_line, _checked(builder, source, start_line)
                     builder = TreeBuilder()
-            elif expects_label:
+            elif before[1] == "(":
+                builder.has_spaced_label |= line[match.start() - 1] == " "
                 builder.nodes[-1] = builder.nodes[-1]._replace(label=item)
             else:
                 builder.add_word(item)
-            expects_label = item == "("
+            before = before[1], item
     if builder.unclosed:
         raise InputError(source, "the tree that starts here is never closed. Add ')'.", start_line)

@@ -10,7 +10,7 @@ from ..errors import ConfigError
 from .sentence import is_unspaced_script, is_word
 from .tree import Tree
 
-_NOT_WORDS = frozenset({"-NONE-", "CODE", "SU", "ID"})
+_EMPTY = re.compile(r"0|\*.*")
 _AFTER_CATEGORY = re.compile(r"(?<=[^-=])(##|[-=;]).*")
 
 
@@ -29,11 +29,17 @@ class Dialect:
     signature: frozenset[str] = frozenset()
     # Matches the leaves that are empty elements although no -NONE- marks them.
     empty_leaf: re.Pattern[str] | None = None
+    # The labels and tags of what is not text, beside those that every dialect has.
+    markup: frozenset[str] = frozenset()
     has_lemmas: bool = False
     joins_compounds: bool = False
 
-    def is_token(self, leaf: str, tag: str) -> bool:
-        return tag not in _NOT_WORDS and not (self.empty_leaf and self.empty_leaf.fullmatch(leaf))
+    def is_markup(self, label: str) -> bool:
+        return label in ("-NONE-", "CODE", "METADATA", "ID") or label in self.markup
+
+    def is_empty(self, leaf: str, tag: str) -> bool:
+        is_number = leaf == "0" and tag in ("NUM", "CD")
+        return bool(self.empty_leaf and self.empty_leaf.fullmatch(leaf)) and not is_number
 
     def is_punctuation(self, token: str, tag: str) -> bool:
         return not is_word(token) if self.punctuation_tags is None else tag in self.punctuation_tags
@@ -58,6 +64,7 @@ DIALECTS = {
             "en",
             _set(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
             _set("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
+            markup=_set("SU"),
         ),
         Dialect(
             "sequoia",
@@ -69,7 +76,9 @@ DIALECTS = {
         Dialect("icon", "id", _set("PUN"), _set("PUN NNO PPO VBT PRR RPN CSN TAME")),
         Dialect("ctb", "zh", _set("PU"), _set("PU VV AD DEG DEC NR LCP DNP")),
         Dialect("keyaki", "ja", _set("PU PUL PUR -LRB- -RRB-"), empty_leaf=re.compile(r"\*.*")),
-        Dialect("icepahc", "is", _set('. , "'), empty_leaf=re.compile(r"0|\*.*"), has_lemmas=True),
+        Dialect("icepahc", "is", _set('. , "'), empty_leaf=_EMPTY, has_lemmas=True),
+        Dialect("historical", "en", _set(". , \" ' ` PUNC"), empty_leaf=_EMPTY),
+        Dialect("greynir", "is", None, markup=_set("META lemma exp_seg exp_abbrev")),
         Dialect("spmrl", "xx", _SPMRL_PUNCTUATION, _set("$, $. interp yyDOT MAD PUNT_PUNT")),
     )
 }
@@ -91,11 +100,19 @@ def detect_dialect(trees: Iterable[Tree]) -> Dialect:
     labels.update(node.label for tree in sample for node in tree.nodes)
     if any(label.endswith("##") and label != "##" for label in labels):
         return DIALECTS["spmrl"]
+    if labels["lemma"] or labels["ID-CORPUS"]:
+        return DIALECTS["greynir"]
     if labels["ID"] or labels["IP-MAT"]:
         if any(is_unspaced_script(leaf[0]) for leaf in leaves if leaf):
             return DIALECTS["keyaki"]
-        if sum("-" in leaf[1:] for leaf in leaves) > len(leaves) / 2:
+        tagged = (pair for tree in sample for pair in zip(tree.tokens, tree.tags, strict=True))
+        words = [
+            leaf for leaf, tag in tagged if tag not in ("ID", "CODE") and not _EMPTY.fullmatch(leaf)
+        ]
+        if sum("-" in word[1:] for word in words) > 0.8 * len(words):
             return DIALECTS["icepahc"]
+        if any(label.startswith(("IP-", "CP-")) for label in labels):
+            return DIALECTS["historical"]
 
     def evidence(dialect: Dialect) -> int:
         return sum(n for label, n in labels.items() if category(label) in dialect.signature)

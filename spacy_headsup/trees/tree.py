@@ -1,6 +1,6 @@
 """The tree type: half-open spans over tokens, in preorder."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress
@@ -107,3 +107,36 @@ class Tree:
             while ends and ends[-1] == index + 1:
                 ends.pop()
                 yield None
+
+
+class Outline:
+    """Answers questions about spans in preorder without walking them. Leaves are nodes too."""
+
+    def __init__(self, spans: Sequence[Span]) -> None:
+        self._keys = [(start, -end) for start, end in spans]
+        self.parents: dict[Span, Span | None] = {}
+        self.children: dict[Span, list[Span]] = {}
+        unclosed: list[Span] = []
+        leaves = ((leaf, -leaf - 1) for leaf in range(spans[0][1]))
+        for span in ((start, -end) for start, end in sorted({*self._keys, *leaves})):
+            while unclosed and unclosed[-1][1] <= span[0]:
+                unclosed.pop()
+            self.parents[span], self.children[span] = unclosed[-1] if unclosed else None, []
+            if unclosed:
+                self.children[unclosed[-1]].append(span)
+            unclosed.append(span)
+
+    def equal(self, span: Span) -> range:
+        """Return the indices of the given spans that are this one."""
+        key = span[0], -span[1]
+        return range(bisect_left(self._keys, key), bisect_right(self._keys, key))
+
+    def within(self, span: Span) -> range:
+        """Return the indices of the given spans that are this node, or lie below it."""
+        return range(self.equal(span).start, bisect_left(self._keys, (span[1],)))
+
+    def descendants(self, span: Span) -> Iterator[Span]:
+        pending = [span]
+        while pending:
+            yield (found := pending.pop())
+            pending += reversed(self.children[found])

@@ -1,25 +1,29 @@
 """Reading a treebank: from trees as written to tokens that a parser can be given."""
 
 import random
+import re
+import warnings
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..errors import HeadsupError, InputError
-from ..io.files import PathLike, list_files, read_lines
+from ..errors import HeadsupError, HeadsupWarning, InputError
+from ..io.reading import PathLike, list_files, read_lines
 from .brackets import read_brackets, unescape
 from .dialects import Dialect, category, detect_dialect, get_dialect
 from .nltk_trees import from_nltk
 from .sentence import Sentence, natural_spacing
-from .tree import PHRASE_LABEL, Tree
+from .tree import PHRASE_LABEL, WORD_TAG, Tree
 
 MIN_SCORED_WORDS = 2
 
 _WRAPPERS = frozenset({PHRASE_LABEL, "ROOT", "TOP", "S1", "VROOT"})
 _QUOTES = {"``": '"', "''": '"', "`": "'", "<dash/>": "–", "<dash>": "–"}
 _NOTES = ("readme", "license", "licence", "source", "copying")
+_TRACE = re.compile(r"\*([A-Z]+|pro|con|exp|arb)\*(-\d+)?|\*-\d+")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class GoldTree:
     # False for the tokens whose gold tag is punctuation.
     is_scored: tuple[bool, ...]
     place: str = ""
+    # For each written leaf that is not among the tokens, the label that says why.
+    left_out: tuple[str, ...] = ()
 
     @property
     def sentence(self) -> Sentence:
@@ -53,6 +59,11 @@ class Treebank:
 
     trees: tuple[GoldTree, ...]
     dialect: Dialect
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """Count the written leaves that are not text, by the label that marks them."""
+        return dict(Counter(label for gold in self.trees for label in gold.left_out).most_common())
 
     def scorable(
         self, *, max_words: int | None = None, sample: int | None = None, seed: int = 0
@@ -107,11 +118,17 @@ def _tree_files(source: PathLike) -> Sequence[PathLike]:
 def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
     """Drop what is not text, and undo the dialect's spelling of tokens and labels."""
     tags = tuple(map(category, written.tags))
-    keep = [dialect.is_token(*leaf) for leaf in zip(written.tokens, tags, strict=True)]
-    for node in written.nodes:
-        if node.label in ("CODE", "METADATA"):
-            keep[node.start : node.end] = [False] * (node.end - node.start)
-    tree = replace(written, tags=tags).select(keep)
+    reasons = [
+        tag if dialect.is_markup(tag) else "empty elements" * dialect.is_empty(leaf, tag)
+        for leaf, tag in zip(written.tokens, tags, strict=True)
+    ]
+    for start, end, label, _ in written.nodes:
+        if dialect.is_markup(label) and reasons[start] != label:
+            reasons[start:end] = [label] * (end - start)
+    tree = replace(written, tags=tags).select([not reason for reason in reasons])
+    _warn_of_guesses(tree, reasons, dialect, place)
+    if "lemma" in dialect.markup:
+        tree = _with_tags_from_nodes(tree)
 
     nodes = [node._replace(label=category(node.label)) for node in tree.nodes]
     if len(nodes) > 1 and nodes[0].label in _WRAPPERS and nodes[0].span == nodes[1].span:
@@ -124,7 +141,36 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
     is_scored = tuple(
         not dialect.is_punctuation(*leaf) for leaf in zip(tokens, tree.tags, strict=True)
     )
-    return GoldTree(Tree(tokens, tuple(nodes), tree.tags), spaces, is_scored, place)
+    left_out = tuple(filter(None, reasons))
+    return GoldTree(Tree(tokens, tuple(nodes), tree.tags), spaces, is_scored, place, left_out)
+
+
+def _warn_of_guesses(kept: Tree, reasons: Sequence[str], dialect: Dialect, place: str) -> None:
+    """Speak up where no known dialect vouches for dropping a leaf, or for keeping it."""
+    guessed = set(reasons) - {"", "-NONE-"}
+    if guessed and dialect.punctuation_tags is None and not dialect.markup:
+        doubt = f"leaves under {min(guessed)} are taken for markup, and left out"
+    elif any(map(_TRACE.fullmatch, kept.tokens)):
+        doubt = "some leaves look like traces (*T*-1), but no tag says so, and they stay as words"
+    else:
+        return
+    # Without the line, Python shows it once for each file.
+    file, advice = (
+        place.rpartition(", line")[0] or "The trees",
+        "If that is wrong, name the dialect.",
+    )
+    warnings.warn(f"{file}: {doubt}. {advice}", HeadsupWarning, stacklevel=1)
+
+
+def _with_tags_from_nodes(tree: Tree) -> Tree:
+    """A preterminal that also held a lemma was read as a phrase. Make it its words' tag."""
+    tags, nodes = list(tree.tags), []
+    for node in reversed(tree.nodes[1:]):
+        if tags[node.start] == WORD_TAG:
+            tags[node.start : node.end] = [node.label] * (node.end - node.start)
+        else:
+            nodes.append(node)
+    return Tree(tree.tokens, (*tree.nodes[:1], *reversed(nodes)), tuple(tags))
 
 
 def _without_lemma(leaf: str) -> str:

@@ -7,8 +7,7 @@ import nltk
 import pytest
 
 from spacy_headsup.benchmarks import inside as benchmark_inside
-from spacy_headsup.grammars import sample
-from spacy_headsup.grammars.grammar import GRAMMAR_FILE
+from spacy_headsup.grammars import Grammar, sample
 from spacy_headsup.modelling.training import CHECKPOINT_NAME
 from spacy_headsup.trees import to_brackets
 from tests.grammar_support import known_grammar
@@ -67,10 +66,10 @@ def test_a_killed_run_resumes_to_the_same_weights(files, tmp_path):
         while process.poll() is None and not (stopped / CHECKPOINT_NAME).exists():
             time.sleep(0.01)
         process.kill()
-    assert not (stopped / GRAMMAR_FILE).exists()
+    assert not (stopped / Grammar.FILE).exists()
     assert "Resuming" in headsup(*arguments, stopped).err
     assert "Resuming" not in headsup(*arguments, tmp_path / "whole").err
-    assert (stopped / GRAMMAR_FILE).read_bytes() == (tmp_path / "whole" / GRAMMAR_FILE).read_bytes()
+    assert (stopped / Grammar.FILE).read_bytes() == (tmp_path / "whole" / Grammar.FILE).read_bytes()
 
 
 def test_other_settings_in_the_same_folder_need_restart(files, tmp_path):

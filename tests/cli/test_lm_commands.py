@@ -91,7 +91,6 @@ def test_surprisals_are_a_table_of_words_and_ends(folder):
         ("train {}/trees.mrg --init {}/lstm --output {}/new", "cannot be fine-tuned"),
         ("train {}/trees.mrg --init {}/rnng --size 4 --output {}/new", "its own --size"),
         ("train {}/trees.mrg --init {}/rnng --output {}/rnng", "another --output"),
-        ("train {}/trees.mrg --output {}/grammar", "holds a grammar"),
         ("train {}/trees.mrg --output {}/text.txt", "is a file"),
         ("train {}/trees.mrg --epochs 0 --output {}/new", "epochs must be above 0"),
         ("train - --kind lstm --output {}/new", "too few sentences"),

@@ -76,7 +76,7 @@ def test_prose_is_not_taken_for_another_format(read, line):
 
 
 def test_the_format_can_be_told(read):
-    assert texts(read("a.jsonl", CLEAN["a.csv"], format=InputFormat.csv)) == TEXTS
+    assert texts(read("a.jsonl", CLEAN["a.csv"], input_format=InputFormat.csv)) == TEXTS
 
 
 @pytest.mark.parametrize(

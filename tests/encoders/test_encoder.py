@@ -7,11 +7,14 @@ import transformers
 
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import assemble_trees, linking_heads, observe
+from spacy_headsup.encoders.observations import linking_heads, observe
 from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.errors import EncoderError
 from spacy_headsup.parsing.cued.leaks import looks_ahead
-from spacy_headsup.parsing.heads.ensemble import merge_trees, rank_heads
+from spacy_headsup.parsing.heads.method import Heads
+from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.parsing.options import FitOptions
+from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.trees import Sentence
 from tests.support import save_tiny_encoder
 
@@ -107,22 +110,18 @@ def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
 
 def test_every_architecture_ranks_and_parses(encoder):
     sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
-    seen = observe(encoder, sentences, heads=range(encoder.identity.heads), rank=True)
-    ranking = rank_heads(seen, encoder.identity)
+    unranked = Parser([Heads], "en", Learned(), lambda _: encoder)
+    ranking = unranked.method.ranked(sentences, FitOptions())
     assert ranking.scores[0] < ranking.scores[-1]
-    seen = observe(encoder, sentences, heads=ranking.best())
-    trees = assemble_trees(sentences, seen, lambda piece: merge_trees(piece.charts.trees))
+    trees = Parser([Heads], "en", Learned(ranking), lambda _: encoder).parse(sentences)
     assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]
 
 
-def test_links_are_the_linking_heads_mean_whichever_heads_are_charted(encoder):
+def test_links_are_the_linking_heads_mean(encoder):
     linking = linking_heads(encoder.identity)
     attention = next(encoder.read(SENTENCES[:1], linking, ()))[0].attention
-    [alone] = observe(encoder, SENTENCES[:1], heads=[0])
-    [seen] = observe(encoder, SENTENCES[:1], heads=[0], linking=linking)
-    assert alone.links is None
+    [seen] = observe(encoder, SENTENCES[:1])
     assert seen.links == pytest.approx(attention.mean(axis=0), abs=1e-6)
-    assert seen.charts.heights.tolist() == alone.charts.heights.tolist()
     assert looks_ahead(seen.links) == (encoder.identity.model_type != "gpt2")
 
 

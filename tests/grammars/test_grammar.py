@@ -9,7 +9,6 @@ from spacy_headsup.charts.inside import log_likelihood
 from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.grammars import Grammar, GrammarError, preset
 from spacy_headsup.grammars.compound import kl_from_prior
-from spacy_headsup.grammars.grammar import GRAMMAR_FILE
 from spacy_headsup.modelling.examples import Example
 from spacy_headsup.modelling.training import Curriculum
 from spacy_headsup.modelling.vocabulary import Vocabulary
@@ -120,7 +119,7 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
         (data.replace(b'"version": 1', b'"version": 9'), "Upgrade"),
         (data.replace(b'"nonterminals": 4', b'"nonterminals": 5'), "damaged"),
     ]:
-        (tmp_path / GRAMMAR_FILE).write_bytes(content)
+        (tmp_path / Grammar.FILE).write_bytes(content)
         with pytest.raises(InputError, match=message):
             Grammar.load(tmp_path)
 

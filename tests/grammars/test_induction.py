@@ -32,7 +32,7 @@ def test_given_shapes_are_learnt_and_their_labels_go_unread(drawn):
     result = induce(unlabelled[:600], small_recipe(learning_rate=0.01))
     test = [tree for tree in drawn[800:] if len(tree) <= 5]
     parsed = parse(result.grammar, sentences_of(test))
-    assert result.from_trees
+    assert result.record["from"] == "trees"
     assert [tree.inner_spans() for tree in parsed] == [tree.inner_spans() for tree in test]
 
 
@@ -43,7 +43,7 @@ def test_a_shape_is_over_words_and_binarised_to_the_right():
 
 def test_skips_are_counted_and_five_percent_is_held_out():
     corpus = [sentence("ada saw bo")] * 40 + [sentence("ada ."), sentence("!"), sentence("a " * 9)]
-    record = induce(corpus, small_recipe(max_words=8)).to_dict()
+    record = induce(corpus, small_recipe(max_words=8)).record
     assert (record["train_sentences"], record["dev_sentences"]) == (38, 2)
     assert (record["skipped_too_short"], record["skipped_too_long"]) == (2, 1)
 
@@ -51,9 +51,9 @@ def test_skips_are_counted_and_five_percent_is_held_out():
 def test_a_given_dev_set_is_measured_and_never_trained_on():
     dev = [sentence("zebras like zebras")]
     result = induce([sentence("ada saw bo")] * 4, small_recipe(epochs=2), dev=dev)
-    assert result.train_sentences == 4
+    assert result.record["train_sentences"] == 4
     assert "zebras" not in result.grammar.vocabulary.terminals
-    assert result.to_dict()["dev_perplexity"] == result.grammar.perplexity(dev).value
+    assert result.record["dev_perplexity"] == result.grammar.perplexity(dev).value
 
 
 def test_corpora_that_teach_nothing_are_clear_errors():

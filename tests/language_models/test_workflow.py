@@ -1,9 +1,7 @@
 import gzip
 import json
 import pickle
-import runpy
 import subprocess
-import sys
 from pathlib import Path
 from unittest import mock
 
@@ -13,7 +11,7 @@ from spacy_headsup.errors import InputError
 from spacy_headsup.language_models import read_pairs
 from spacy_headsup.trees import to_brackets
 from tests.language_models.support import tiny_recipe, toy_trees
-from tests.support import ROOT
+from tests.support import ROOT, workflow_script
 
 PROJECT = ROOT / "projects" / "language_models"
 CASES = {"past": [("no dog saw ada", "the dog saw ada", "a dog saw ada")]}
@@ -24,15 +22,8 @@ TABLE = (
 
 
 @pytest.fixture
-def script(monkeypatch):
-    """Load a script's names. Other workflows have modules of the same names, so none is kept."""
-    monkeypatch.syspath_prepend(PROJECT)
-    local = {file.stem for file in PROJECT.parent.glob("*/*.py")}
-    outer = {name: sys.modules.pop(name) for name in local & set(sys.modules)}
-    yield lambda name: runpy.run_path(str(PROJECT / f"{name}.py"))
-    for name in local:
-        sys.modules.pop(name, None)
-    sys.modules.update(outer)
+def script():
+    return lambda name: workflow_script(f"language_models/{name}")
 
 
 def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(script, tmp_path):
@@ -56,8 +47,6 @@ def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(
     with pytest.raises(InputError, match="do not match their checksum"):
         get_pairs["main"](tmp_path / "other", str(tmp_path), source=source)
     assert not (tmp_path / "other").exists()
-    with pytest.raises(InputError, match="holds other files"):
-        get_pairs["main"](home, str(tmp_path), source=source)
 
 
 def test_a_pickle_with_a_class_is_refused(script, tmp_path):

@@ -2,18 +2,17 @@ import math
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.charts.heads import HeadCharts
-from spacy_headsup.encoders.observations import Observation
-from spacy_headsup.encoders.pieces import Piece
-from spacy_headsup.parsing.cued.control import control_trees
+from spacy_headsup.encoders.observations import Attention
+from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.parsing.cued.counts import CueCounts, classify_gaps, unpaired_breaks
 from spacy_headsup.parsing.cued.cues import WEIGHTS, cue_charts, cue_scores
 from spacy_headsup.parsing.cued.leaks import leak_charts, link_weights
 from spacy_headsup.parsing.decoding import best_nodes
+from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.trees import Sentence
 
 LINES = ["the dog saw the cat , the cat ran .", "The bird sang , the sun rose ."]
@@ -25,12 +24,6 @@ def sentence(line):
 
 def backwards(line):
     return sentence(" ".join(reversed(line.split())))
-
-
-def observation(sentence, heights=None, links=None):
-    charts = HeadCharts.zeros(1, len(sentence.words))
-    charts.heights[0] = 1 if heights is None else heights
-    return Observation(Piece(0, 0, sentence), charts, torch.empty(0), links)
 
 
 def random_view(size, seed):
@@ -84,7 +77,7 @@ def test_cues_equal_their_plain_definitions(tokens, seed):
     given = Sentence.from_tokens(tokens)
     size, (breaks, _) = len(given.words), classify_gaps(given)
     heights, links = random_view(size, seed)
-    charts = cue_charts(observation(given, heights, links), COUNTS)
+    charts = cue_charts(given, COUNTS, Attention(heights, links))
     assert set(charts) == set(WEIGHTS)
     strength = [1, *(heights / (size - 1)).mean(0), 1]
     ends = np.clip(COUNTS.log_ratios(given.words)[0] / 3, -1, 1)
@@ -124,8 +117,8 @@ def test_leaks_equal_their_plain_sums(size, seed):
 @pytest.mark.parametrize("counts", [COUNTS, MIRRORED, None])
 def test_words_that_attend_to_each_other_form_a_phrase(groups, wanted, counts):
     links = np.array([[1.0 if a == b else 0.05 for b in groups] for a in groups])
-    seen = observation(sentence("v w x y z"), links=links)
-    assert wanted <= {node.span for node in best_nodes(cue_scores(seen, counts))}
+    scores = cue_scores(sentence("v w x y z"), counts, Attention(np.ones((4, 4), int), links))
+    assert wanted <= {node.span for node in best_nodes(scores)}
 
 
 def test_a_word_that_only_draws_attention_changes_no_link():
@@ -135,28 +128,30 @@ def test_a_word_that_only_draws_attention_changes_no_link():
     np.testing.assert_allclose(link_weights(with_sink), link_weights(attention))
 
 
-def test_a_left_to_right_model_is_scored_by_its_heads_trees():
-    heights, links = random_view(5, 0)
-    one_way = np.tril(links)
+@pytest.mark.parametrize(
+    ("heights", "wanted"), [([1, 4, 2, 1], {(0, 2), (2, 5)}), ([2, 1, 4, 1], {(0, 3), (3, 5)})]
+)
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_left_to_right_model_follows_its_heads_trees_whatever_its_links(heights, wanted, seed):
+    one_way = np.tril(random_view(5, seed)[1])
     one_way[1, 2] = 0.5  # These two words share a wordpiece.
-    seen = observation(sentence("dogs do n't see cats"), heights, one_way)
-    charts = cue_charts(seen, COUNTS)
-    assert "votes" in charts and "leak" not in charts
-    wanted = sum(WEIGHTS[name].trees[0] * chart for name, chart in charts.items())
-    np.testing.assert_allclose(cue_scores(seen, COUNTS), wanted)
+    scores = cue_scores(sentence("v w x y z"), COUNTS, Attention(np.array([heights]), one_way))
+    assert wanted <= {node.span for node in best_nodes(scores)}
 
 
 @given(TOKENS, SEEDS)
 def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
     given, reverse = Sentence.from_tokens(tokens), Sentence.from_tokens(tokens[::-1])
     heights, links = random_view(len(given.words), seed)
-    forwards = cue_charts(observation(given, heights, links), COUNTS)
-    mirrored = cue_charts(observation(reverse, heights[:, ::-1], links[::-1, ::-1]), MIRRORED)
+    forwards = cue_charts(given, COUNTS, Attention(heights, links))
+    mirrored = cue_charts(reverse, MIRRORED, Attention(heights[:, ::-1], links[::-1, ::-1]))
     for name, chart in forwards.items():
         np.testing.assert_allclose(mirrored[name][::-1, ::-1].T, chart)
 
 
 def test_the_control_never_ends_a_phrase_on_a_function_word():
-    [tree] = control_trees([sentence("the dog saw the cat")], COUNTS)
+    [tree] = Parser([Control], "xx", Learned(COUNTS), pytest.fail).parse(
+        [sentence("the dog saw the cat")]
+    )
     assert (3, 5) in tree.inner_spans()
     assert all(end != 4 for _, end in tree.inner_spans())

@@ -5,7 +5,7 @@ import pytest
 
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.errors import ConfigError, InputError
-from spacy_headsup.parsing.heads.ensemble import merge_trees
+from spacy_headsup.parsing.heads.method import merge_trees
 from spacy_headsup.parsing.heads.ranking import HeadRanking, choose_k
 from spacy_headsup.parsing.learned import SHIPPED
 

@@ -9,7 +9,8 @@ from spacy.training import Example
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import ConfigError, EncoderError, NotFittedError, TooLittleTextError
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.parsing.refined import fitting
+from spacy_headsup.parsing.refined import self_training
+from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
 from tests.support import (
@@ -66,7 +67,7 @@ def test_the_seed_decides_the_scorer_and_checkpoints_spare_the_encoder(blank, tm
 
     def weights(seed):
         parser.fit([SAMPLE_TEXT], effort="quick", seed=seed, checkpoints=tmp_path, progress=False)
-        return parser.learned.scorer.edges.weight
+        return parser.learned.get(SpanScorer).edges.weight
 
     first = weights(0)
     parser.encoder.read = None
@@ -74,13 +75,22 @@ def test_the_seed_decides_the_scorer_and_checkpoints_spare_the_encoder(blank, tm
     assert not torch.equal(weights(1), first)
 
 
-def test_the_cache_limit_bounds_the_sentences_that_are_held(blank):
+def test_the_cache_limit_bounds_the_bytes_that_are_held(blank, monkeypatch):
     nlp, parser = blank(method="refined")
-    texts = [f"Ferry {number} left the harbour." for number in range(400)]
-    parser.fit(texts, effort="quick", cache_mb=1, progress=False)
-    scorer = parser.learned.scorer
-    each = fitting.cache_bytes(next(parser._sentences(texts)), scorer.encoder, len(scorer.layers))
-    assert scorer.made_from["raw_sentences"] == 2**20 // each < 400
+    held, prepare = [], self_training.SelfTraining.on
+
+    def measure(seen, *arguments):
+        arrays = [a for own in seen for a in (own.states, own.links, *vars(own.charts).values())]
+        held.append((len(seen), sum(array.nbytes for array in arrays)))
+        return prepare(seen, *arguments)
+
+    monkeypatch.setattr(self_training.SelfTraining, "on", measure)
+    texts = [f"Ferry {number} left {'the harbour and ' * 9}sank." for number in range(200)]
+    for megabytes in (1, 2):
+        parser.fit(texts, effort="quick", cache_mb=megabytes, progress=False)
+    (few, few_bytes), (more, more_bytes) = held
+    assert 2**20 / 10 < few_bytes < 2**20 and more_bytes < 2 * 2**20
+    assert 1.8 * few < more < 200
     assert_whole_trees(nlp(texts[0]))
 
 

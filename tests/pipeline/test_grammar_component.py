@@ -78,7 +78,7 @@ def test_spacy_can_score_it(folder):
 def test_mistakes_say_what_to_do(folder, tmp_path):
     with pytest.raises(NotFittedError, match="headsup grammar train"):
         pipeline()(TEXT)
-    with pytest.raises(InputError, match="not a folder with"):
+    with pytest.raises(InputError, match="there is no grammar"):
         pipeline(grammar=str(tmp_path)).initialize()
     with pytest.raises(NotParsedError, match="headsup_parser before it"):
         pipeline(grammar=folder, mode="label")(TEXT)

@@ -93,7 +93,7 @@ def test_unscored_and_retokenised_docs_are_errors(nlp):
 
 @pytest.mark.parametrize(
     ("config", "message"),
-    [({"model": None}, "no language model"), ({}, "no model.safetensors"), ({"beam": 0}, "beam")],
+    [({"model": None}, "has no model"), ({}, "no model.safetensors"), ({"beam": 0}, "beam")],
 )
 def test_a_wrong_config_says_what_to_do(config, message, tmp_path):
     with pytest.raises(HeadsupError, match=message):

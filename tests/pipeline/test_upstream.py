@@ -72,7 +72,7 @@ def test_attention_is_dropped_unless_it_is_asked_for(beside):
 
 
 def test_without_attention_upstream_we_run_our_own_encoder(beside, tiny_encoder, load_tiny):
-    doc = beside(outputs={}, encoder=tiny_encoder)(SAMPLE_TEXT)
+    doc = beside(outputs={}, encoder=tiny_encoder, method="cued")(SAMPLE_TEXT)
     assert parse_strings(doc) == parse_strings(load_tiny()(SAMPLE_TEXT))
 
 

@@ -5,8 +5,13 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_headsup.pipeline.sentences import placed_sentences
-from spacy_headsup.runs.inputs import read_docs
+from spacy_headsup.runs import Reading
+from spacy_headsup.runs.inputs import Corpus
 from tests.support import SAMPLE_TEXT, headsup
+
+
+def read_docs(nlp, source):
+    return Corpus(source, Reading()).docs(nlp)
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +21,7 @@ def nlp():
 
 def test_a_treebank_gives_its_words_one_doc_a_tree(nlp, tmp_path):
     (tmp_path / "trees").write_text("(S (NN U.S.) (. .) (VB can't) (-NONE- *))\n(S (UH Hi))\n")
-    docs = list(read_docs(nlp, str(tmp_path / "trees"), None))
+    docs = list(read_docs(nlp, str(tmp_path / "trees")))
     assert [[[t.text for t in s] for s in doc.sents] for doc in docs] == [
         [["U.S.", ".", "can't"]],
         [["Hi"]],

@@ -131,7 +131,7 @@ def test_an_unlabelled_root_keeps_both_children(read):
         ("Just some text.", "no bracketed trees"),
         ("", "no bracketed trees"),
         ("(X " * (MAX_DEPTH + 1), "levels deep"),
-        (gzip.compress(PENN.encode())[:-20], "gzip data is damaged"),
+        (gzip.compress(PENN.encode())[:-20], "packed data is damaged"),
         ("(S (N 日本語です))".encode("shift-jis"), "neither UTF-8 nor Windows-1252"),
     ],
     ids=lambda value: str(len(value)),

@@ -2,23 +2,35 @@
 
 from collections.abc import Iterable, Sequence
 
-import torch
-
-from ...charts.heads import HeadCharts
-from ...encoders.observations import Observation, assemble_trees
-from ...encoders.pieces import cut_into_pieces
-from ...trees import Sentence, Tree
+from ...encoders.pieces import Encoded
+from ...trees import Node, Sentence, Span
 from ..decoding import best_nodes
+from ..learned import Learned, shipped
+from ..method import Method, Needs, Setup
+from ..options import FitOptions
 from .counts import CueCounts
 from .cues import cue_scores
 
 
-def control_trees(
-    sentences: Sequence[Sentence], counts: CueCounts | None, text: Iterable[Sentence] = ()
-) -> list[Tree]:
-    """Parse with these counts or, without any, with counts made on `text`."""
-    cues = counts or CueCounts.count(text)
-    blind = (
-        Observation(p, HeadCharts.zeros(0, 0), torch.empty(0)) for p in cut_into_pieces(sentences)
-    )
-    return assemble_trees(sentences, blind, lambda seen: best_nodes(cue_scores(seen, cues)))
+class Control(Method):
+    name, reads, parts = "control", None, (CueCounts,)
+
+    def __init__(self, setup: Setup) -> None:
+        self._shipped = next(iter(shipped(CueCounts, f"{setup.language}/cues.json")), None)
+        self.counts = setup.learned.get(CueCounts) or self._shipped
+        self.learned, self.is_ready = Learned(self.counts), True
+        self.wants_counts = self.counts is None
+
+    def prepare(self) -> Needs:
+        return Needs()
+
+    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
+        scores = (cue_scores(item.piece.sentence, self.counts) for item in batch)
+        return list(map(best_nodes, scores, whole))
+
+    def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
+        return Learned(self.counted(options.sample(text)))
+
+    def counted(self, sample: Iterable[Sentence]) -> CueCounts:
+        """Add to the shipped counts, not to earlier ones, so that a second fit is a fresh one."""
+        return CueCounts.count(sample) + (self._shipped or CueCounts())

@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ...io.files import PathLike, expecting_fields, read_versioned, write_versioned
+from ...io.formats import Format
+from ...io.reading import PathLike
 from ...trees import Sentence
 from ...trees.punctuation import paired_marks
 from ...trees.sentence import is_unspaced_script
 
-FORMAT, VERSION = "headsup-cues", 1
+FORMAT = Format("headsup-cues")
 
 _PSEUDO_COUNTS = 5
 
@@ -49,6 +51,9 @@ def unpaired_breaks(sentence: Sentence) -> Bool[np.ndarray, " gaps"]:
 @dataclass(frozen=True)
 class CueCounts:
     """For each lower-cased word: how often it occurs, precedes a break, and follows one."""
+
+    FILE: ClassVar = "cues.json"
+    KIND: ClassVar = FORMAT.json_file
 
     total: Counter[str] = field(default_factory=Counter)
     before_break: Counter[str] = field(default_factory=Counter)
@@ -103,13 +108,12 @@ class CueCounts:
             word: f"{count} {self.before_break[word]} {self.after_break[word]}"
             for word, count in sorted(self.total.items())
         }
-        content = {"made_from": self.made_from, "total_before_after": rows}
-        write_versioned(path, FORMAT, VERSION, content)
+        FORMAT.write(path, {"made_from": self.made_from, "total_before_after": rows})
 
     @classmethod
     def load(cls, path: PathLike) -> "CueCounts":
-        record = read_versioned(path, FORMAT, VERSION)
-        with expecting_fields(path, FORMAT):
+        record = FORMAT.read(path)
+        with FORMAT.expecting_fields(path):
             counts = cls(made_from=record["made_from"])
             for word, row in record["total_before_after"].items():
                 numbers = map(int, row.split())

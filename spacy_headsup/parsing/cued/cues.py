@@ -6,16 +6,16 @@ Cues are written for a head-initial language. For a head-final one, the sentence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Int
 
 from ...charts.cky import span_votes
-from ...encoders.observations import Observation
+from ...encoders.observations import Attention
+from ...trees import Sentence
 from ...trees.punctuation import paired_marks
 from ...trees.tree import crossing_chart, span_within
+from ..decoding import Chart
 from .counts import CueCounts, classify_gaps, unpaired_breaks
 from .leaks import leak_charts, looks_ahead
-
-Chart = Float[np.ndarray, "words+1 words+1"]
 
 
 class Weights(NamedTuple):
@@ -60,9 +60,11 @@ _CLIP = 3.0
 _FUNCTION_WORD = -0.4
 
 
-def cue_scores(seen: Observation, counts: CueCounts | None) -> Chart:
-    """Score every span of the words. Without links, this is the no-attention control."""
-    charts = cue_charts(seen, counts or CueCounts())
+def cue_scores(
+    sentence: Sentence, counts: CueCounts | None, attention: Attention | None = None
+) -> Chart:
+    """Score every span of the words. Without attention, this is the no-attention control."""
+    charts = cue_charts(sentence, counts or CueCounts(), attention)
     if counts is None:
         charts = {name: charts[name] for name in _UNDIRECTED if name in charts}
     kind = "links" if "leak" in charts else "trees" if "votes" in charts else "control"
@@ -72,9 +74,10 @@ def cue_scores(seen: Observation, counts: CueCounts | None) -> Chart:
     )
 
 
-def cue_charts(seen: Observation, counts: CueCounts) -> dict[str, Chart]:
+def cue_charts(
+    sentence: Sentence, counts: CueCounts, attention: Attention | None
+) -> dict[str, Chart]:
     """Return each cue's value for every span, as `chart[start, end]`."""
-    sentence = seen.sentence
     size, mirror = len(sentence.words), counts.direction < 0
     breaks, (_, joins) = unpaired_breaks(sentence), classify_gaps(sentence)
     ends, starts = np.clip(counts.log_ratios(sentence.words) / _CLIP, -1, 1)
@@ -115,11 +118,11 @@ def cue_charts(seen: Observation, counts: CueCounts) -> dict[str, Chart]:
         "runs_past_pair": runs_past_pair,
         "log_width": np.log(np.maximum(end - start, 1)),
     }
-    if seen.links is not None:
+    if attention is not None:
         order = slice(None, None, -1 if mirror else 1)
-        charts |= _tree_charts(seen.charts.trees[:, order], start, end)
-        if looks_ahead(seen.links):
-            charts |= leak_charts(seen.links[order, order])
+        charts |= _tree_charts(attention.trees[:, order], start, end)
+        if looks_ahead(attention.links):
+            charts |= leak_charts(attention.links[order, order])
     return {name: chart[::-1, ::-1].T if mirror else chart for name, chart in charts.items()}
 
 

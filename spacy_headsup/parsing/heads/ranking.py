@@ -3,16 +3,18 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from jaxtyping import Float
 
 from ...encoders.identity import EncoderIdentity
+from ...encoders.observations import Observation
 from ...errors import ConfigError, TooLittleTextError
-from ...io.files import PathLike, expecting_fields, read_versioned, write_versioned
+from ...io.formats import Format
+from ...io.reading import PathLike
 
-FORMAT, VERSION = "headsup-ranking", 1
+FORMAT = Format("headsup-ranking")
 PAPER_FIXED_K = 30
 
 
@@ -40,6 +42,9 @@ def check_k(k: int | str) -> None:
 @dataclass(frozen=True, repr=False)
 class HeadRanking:
     """An encoder's heads as (layer, head), counted from 0, best first. Lower scores are better."""
+
+    FILE: ClassVar = "ranking.json"
+    KIND: ClassVar = FORMAT.json_file
 
     heads: tuple[tuple[int, int], ...]
     scores: tuple[float, ...]
@@ -95,12 +100,12 @@ class HeadRanking:
         }
 
     def save(self, path: PathLike) -> None:
-        write_versioned(path, FORMAT, VERSION, self.to_dict())
+        FORMAT.write(path, self.to_dict())
 
     @classmethod
     def load(cls, path: PathLike) -> "HeadRanking":
-        record = read_versioned(path, FORMAT, VERSION)
-        with expecting_fields(path, FORMAT):
+        record = FORMAT.read(path)
+        with FORMAT.expecting_fields(path):
             return cls(
                 tuple((int(row["layer"]), int(row["head"])) for row in record["heads"]),
                 tuple(float(row["score"]) for row in record["heads"]),
@@ -114,3 +119,9 @@ class HeadRanking:
         return (
             f"HeadRanking({self.encoder.name}, k={self.k} of {len(self.heads)}, best: {top}, ...)"
         )
+
+
+def rank_heads(observations: Iterable[Observation], encoder: EncoderIdentity) -> HeadRanking:
+    """Rank on observations that were made with `rank=True`."""
+    scores = (seen.charts.ranking_scores for seen in observations if len(seen.sentence.words) > 1)
+    return HeadRanking.from_scores(scores, encoder)

@@ -10,6 +10,8 @@ from torch.nn import functional
 
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
+from ...encoders.pieces import Encoded
+from ...modelling.devices import seeded
 from ...modelling.training import train
 from ...trees import GoldTree, Span
 from ...trees.tree import PHRASE_LABEL, span_within
@@ -35,7 +37,7 @@ def looks_partial(gold: Sequence[GoldTree]) -> bool:
 
 
 def learn_from_trees(
-    observations: Sequence[Observation],
+    pieces: Sequence[Encoded | Observation],
     gold: Sequence[GoldTree],
     encoder: EncoderIdentity,
     start: SpanScorer | None,
@@ -49,13 +51,12 @@ def learn_from_trees(
     Complete labelled trees also teach which spans are no phrase, so the parses get as flat as they.
     """
     partial = looks_partial(gold) if partial is None else partial
-    examples = [_example(seen, gold[seen.piece.index]) for seen in observations]
+    examples = [_example(item, gold[item.piece.index]) for item in pieces]
     chains = {chain for example in examples for chain in example.chains.values()}
     is_labelled = any(set(chain) != {PHRASE_LABEL} for chain in chains)
     labels = sorted({*chains, NO_PHRASE, (PHRASE_LABEL,)}) if is_labelled else []
     made_from = {"start": start and start.made_from, "gold_trees": len(gold), "seed": seed}
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
+    with seeded(seed):
         scorer = SpanScorer(encoder, start.layers if start else None, labels, made_from)
     if start is not None:
         weights = {k: v for k, v in start.state_dict().items() if not k.startswith("labeller")}
@@ -71,8 +72,8 @@ def learn_from_trees(
     return scorer
 
 
-def _example(observation: Observation, gold: GoldTree) -> _Example:
-    piece = observation.piece
+def _example(item: Encoded | Observation, gold: GoldTree) -> _Example:
+    piece = item.piece
     every_word = gold.sentence.word_positions
     first, after = span_within(every_word, (piece.start, piece.start + len(piece.sentence)))
     chains: dict[Span, tuple[str, ...]] = {}
@@ -81,7 +82,7 @@ def _example(observation: Observation, gold: GoldTree) -> _Example:
         if first <= start < end <= after:
             span = start - first, end - first
             chains[span] = tuple(dict.fromkeys((*chains.get(span, ()), node.label)))
-    return _Example(Features.of(observation), chains)
+    return _Example(Features.of(item), chains)
 
 
 def _train_labeller(

@@ -17,8 +17,9 @@ from ...charts.inside import log_likelihood
 from ...charts.inside_decoding import span_marginals
 from ...grammars.networks import NeuralRules
 from ...grammars.settings import Architecture
+from ...modelling.devices import seeded
 from ...modelling.training import TrainingSettings, batches_by_length, train
-from ..cued.cues import Chart
+from ..decoding import Chart
 from .scorer import Features
 
 _ARCHITECTURE = Architecture(nonterminals=20, preterminals=40, embedding_size=64)
@@ -40,8 +41,7 @@ class GrammarTeacher:
         self, examples: Sequence[Features], focus: Sequence[Chart]
     ) -> list[Chart]:
         """Train a grammar, and return its marginals. Those of very long sentences are zero."""
-        with torch.random.fork_rng():
-            torch.manual_seed(self.seed)
+        with seeded(self.seed):
             words = self._cluster(examples)
             rules = NeuralRules(_ARCHITECTURE, _CLUSTERS)
         usable = [

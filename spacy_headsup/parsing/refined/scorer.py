@@ -1,10 +1,9 @@
 """The span scorer: a small network on a frozen encoder's hidden states."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import safetensors
 import safetensors.torch
@@ -15,22 +14,22 @@ from torch.nn import functional
 
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
-from ...encoders.pieces import MAX_WHOLE_WORDS
-from ...errors import InputError
-from ...io.files import PathLike, check_version, expecting_fields, write_bytes
+from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
+from ...io.formats import Format
+from ...io.reading import PathLike
+from ...io.writing import FileKind
+from ...modelling.devices import seeded
 from ...trees import Node, Span
 from ...trees.tree import PHRASE_LABEL
 from ..cued.counts import classify_gaps
-from ..cued.cues import Chart
-from ..decoding import best_nodes
+from ..decoding import Chart, best_nodes
 
-FORMAT, VERSION = "headsup-scorer", 1
+FORMAT = Format("headsup-scorer")
 
 # The label of a span that only makes the tree binary, and that the gold trees would not have.
 NO_PHRASE: tuple[str, ...] = ()
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
-_BATCH_SIZE = 32
 
 
 def default_layers(encoder: EncoderIdentity) -> tuple[int, ...]:
@@ -48,10 +47,10 @@ class Features:
     gap_kinds: Int[Tensor, " words+1"]
 
     @classmethod
-    def of(cls, observation: Observation) -> "Features":
-        breaks, joins = classify_gaps(observation.sentence)
-        positions = torch.tensor(observation.sentence.word_positions)
-        return cls(observation.states, positions, torch.from_numpy(breaks + 2 * joins))
+    def of(cls, item: Encoded | Observation) -> "Features":
+        breaks, joins = classify_gaps(item.piece.sentence)
+        positions = torch.tensor(item.piece.sentence.word_positions)
+        return cls(item.states, positions, torch.from_numpy(breaks + 2 * joins))
 
     def __len__(self) -> int:
         return len(self.word_positions)
@@ -66,6 +65,9 @@ class SpanScorer(nn.Module):
 
     Each of `labels` is a chain of labels over one span, outermost first.
     """
+
+    FILE: ClassVar = "scorer.safetensors"
+    KIND: ClassVar = FileKind("a span scorer", ".safetensors", rb"headsup-scorer")
 
     def __init__(
         self,
@@ -85,10 +87,6 @@ class SpanScorer(nn.Module):
         self.widths = nn.Parameter(torch.zeros(MAX_WHOLE_WORDS + 1))
         self.labeller = _Labeller(encoder.width, len(self.labels)) if self.labels else None
         self.eval()
-
-    @property
-    def is_as_shipped(self) -> bool:
-        return "script" in self.made_from
 
     def words(self, batch: Sequence[Features]) -> Float[Tensor, "all_words width"]:
         states = torch.cat([features.states for features in batch]).to(self.layer_mix)
@@ -113,28 +111,18 @@ class SpanScorer(nn.Module):
         return self([features])[0].double().cpu().numpy()
 
     @torch.no_grad()
-    def in_batches(self, observations: Iterable[Observation]) -> Iterator[Observation]:
-        """Add the span scores. It is quicker than `chart` when neighbours are of like length."""
-        remaining = iter(observations)
-        while batch := list(islice(remaining, _BATCH_SIZE)):
-            charts = self(list(map(Features.of, batch))).double().cpu().numpy()
-            for observation, chart in zip(batch, charts, strict=True):
-                size = len(observation.sentence.word_positions) + 1
-                yield replace(observation, span_scores=chart[:size, :size])
+    def decode(
+        self, batch: Sequence[Encoded | Observation], whole: Sequence[Sequence[Span]]
+    ) -> list[list[Node]]:
+        features, decoded = list(map(Features.of, batch)), []
+        charts = self(features).double().cpu().numpy()
+        for own, chart, spans in zip(features, charts, whole, strict=True):
+            nodes = best_nodes(chart[: len(own) + 1, : len(own) + 1], spans)
+            decoded.append(self._labelled(own, nodes, spans) if self.labels else nodes)
+        return decoded
 
-    @torch.no_grad()
-    def decode(self, observation: Observation, whole: Sequence[Span] = ()) -> list[Node]:
-        scores = observation.span_scores
-        nodes = best_nodes(
-            self.chart(Features.of(observation)) if scores is None else scores, whole
-        )
-        return nodes if self.labeller is None else self._labelled(observation, nodes, whole)
-
-    def _labelled(
-        self, observation: Observation, nodes: list[Node], whole: Sequence[Span]
-    ) -> list[Node]:
+    def _labelled(self, features: Features, nodes: list[Node], whole: Sequence[Span]) -> list[Node]:
         assert self.labeller is not None
-        features = Features.of(observation)
         nodes += [Node(word, word + 1) for word in range(len(features))]
         scores = self.labeller(self.words([features]), [node.span for node in nodes])
         labelled = []
@@ -153,29 +141,23 @@ class SpanScorer(nn.Module):
 
     def save(self, path: PathLike) -> None:
         record = {
-            "format": FORMAT,
-            "version": VERSION,
             "encoder": self.encoder.to_dict(),
             "layers": self.layers,
             "labels": self.labels,
             "made_from": self.made_from,
         }
         weights = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
-        write_bytes(path, safetensors.torch.save(weights, {"headsup": json.dumps(record)}))
+        metadata = {"headsup": json.dumps(FORMAT.record(record))}
+        self.KIND.write(path, safetensors.torch.save(weights, metadata))
 
     @classmethod
     def load(cls, path: PathLike) -> "SpanScorer":
-        try:
-            with expecting_fields(path, FORMAT), safetensors.safe_open(path, "pt") as stored:
-                record = json.loads(stored.metadata()["headsup"])
-                check_version(path, record, FORMAT, VERSION)
-                encoder = EncoderIdentity.from_dict(record["encoder"])
-                with torch.random.fork_rng():
-                    scorer = cls(encoder, record["layers"], record["labels"], record["made_from"])
-                scorer.load_state_dict(safetensors.torch.load_file(path))
-                return scorer
-        except safetensors.SafetensorError as error:
-            raise InputError(path, f"this {FORMAT} file is damaged ({error}).") from error
+        with FORMAT.expecting_fields(path), seeded(), safetensors.safe_open(path, "pt") as stored:
+            record = FORMAT.checked(path, json.loads(stored.metadata()["headsup"]))
+            encoder = EncoderIdentity.from_dict(record["encoder"])
+            scorer = cls(encoder, record["layers"], record["labels"], record["made_from"])
+            scorer.load_state_dict(safetensors.torch.load_file(path))
+        return scorer
 
 
 class _Labeller(nn.Module):

@@ -4,24 +4,23 @@ import copy
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from ...charts.cky import best_tree
 from ...charts.marginals import span_marginals
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
+from ...modelling.devices import seeded
 from ...trees import Span
 from ..cued.counts import CueCounts
-from ..cued.cues import Chart, cue_scores
+from ..cued.cues import cue_scores
+from ..decoding import Chart
 from .grammar_teacher import GrammarTeacher
 from .scorer import Features, SpanScorer
 from .tree_loss import scorer_settings, train_on_brackets
 
-# How many grammars join the teachers before each round.
-QUICK, THOROUGH = (0, 0), (0, 2, 2)
 # The teachers' shares, beside 1 for the last round's scorer. All grammars together have one share.
 _CUED_SHARE, _GRAMMAR_SHARE = 0.3, 1.0
 # A round reads at least this many sentences, in as many passes as that takes, up to five.
@@ -55,7 +54,7 @@ class SelfTraining:
         """Prepare observations of all heads. With no `heads`, the control is the first teacher."""
         usable = [seen for seen in observations if len(seen.sentence.words) > 1]
         cued = _probabilities(
-            cue_scores(seen.with_heads(heads) if heads else replace(seen, links=None), counts)
+            cue_scores(seen.sentence, counts, seen.attention(heads) if heads else None)
             for seen in usable
         )
         return cls(list(map(Features.of, usable)), cued, encoder, start, progress)
@@ -90,8 +89,7 @@ class SelfTraining:
 
     def distil(self, trees: Sequence[Sequence[Span]], seed: int, progress: str = "") -> SpanScorer:
         """Train a new scorer on these trees. Going on from the last would keep its errors."""
-        with torch.random.fork_rng():
-            torch.manual_seed(seed)
+        with seeded(seed):
             scorer = copy.deepcopy(self.start) if self.start else SpanScorer(self.encoder)
         scorer.encoder = self.encoder
         scorer.made_from = {"start": scorer.made_from or None, "raw_sentences": len(trees)}

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
-from ...charts.cky import tree_from_distances, trees_f1
-from ...encoders.observations import Observation
-from ...errors import HeadsupError
-from ...trees import GoldTree, Node
+from spacy_headsup.charts.cky import tree_from_distances, trees_f1
+from spacy_headsup.encoders.observations import Observation
+from spacy_headsup.errors import HeadsupError
+from spacy_headsup.trees import GoldTree, Node
 
 PAPER_TOP_K = 20
 

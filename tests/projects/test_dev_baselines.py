@@ -1,17 +1,18 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
+from spacy_headsup.charts.heads import head_charts
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import assemble_trees
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.parsing.heads.dev_baselines import (
-    HeadChoice,
-    choose_on_trees,
-    heads_by_tree_cost,
-)
+from spacy_headsup.parsing.parser import assemble_trees
 from spacy_headsup.trees import read_treebank
-from tests.support import ROOT
+from tests.support import ROOT, workflow_script
+
+BASELINES = workflow_script("paper/dev_baselines")
+HeadChoice, choose_on_trees = BASELINES["HeadChoice"], BASELINES["choose_on_trees"]
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,8 @@ def seen(tiny_encoder, gold):
 
 def test_the_fast_search_finds_what_the_scorer_prefers(seen, gold):
     def f1(choice):
-        trees = assemble_trees([tree.sentence for tree in gold], seen, choice.decode)
+        decoded = ((own.piece, choice.decode(own)) for own in seen)
+        trees = assemble_trees([tree.sentence for tree in gold], decoded)
         return score_trees(trees, gold).sentence_f1
 
     def best(groups, kinds, top_down=False):
@@ -38,7 +40,7 @@ def test_the_fast_search_finds_what_the_scorer_prefers(seen, gold):
     assert list(map(f1, choose_on_trees(seen, gold, 4).values())) == pytest.approx(expected)
 
 
-def test_the_ablation_ranks_by_tree_cost(seen):
-    costs = np.mean([observation.charts.costs for observation in seen], axis=(0, 2))
-    first, second = heads_by_tree_cost(seen, 2)
-    assert [costs[first], costs[second]] == sorted(costs)[:2]
+def test_the_ablation_favours_a_head_whose_rows_are_all_alike():
+    distinct, alike = np.eye(5) + 0.01, np.ones((5, 5))
+    [charts] = head_charts([np.stack([distinct, alike, distinct + alike / 4])])
+    assert BASELINES["heads_by_tree_cost"]([SimpleNamespace(charts=charts)], 2) == [1, 2]

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from ..grammars.grammar import Perplexity
-from ..modelling.vocabulary import Vocabulary
-from ..trees import Sentence
-from .model import is_scorable, perplexity_of
+from spacy_headsup.language_models.model import is_scorable, perplexity_of
+from spacy_headsup.modelling.model import Perplexity
+from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.trees import Sentence
 
 # p(word | previous word)
 Conditional = Callable[[int, int], float]

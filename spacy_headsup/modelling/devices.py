@@ -1,0 +1,36 @@
+"""Where networks run, and random numbers that leave the caller's alone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from thinc.api import get_torch_default_device
+
+_takes_any_gpu = False
+
+
+def take_any_gpu() -> None:
+    """Let a command use a GPU that torch finds, also where spaCy lacks CuPy."""
+    global _takes_any_gpu
+    _takes_any_gpu = True
+
+
+def default_device() -> torch.device:
+    """Return spaCy's device: the CPU, until `spacy.prefer_gpu()` or `spacy.require_gpu()`."""
+    is_taken = _takes_any_gpu and torch.cuda.is_available()
+    return torch.device("cuda") if is_taken else get_torch_default_device()
+
+
+def seed_generators(seed: int, device: torch.device | None = None) -> None:
+    torch.default_generator.manual_seed(seed)
+    if device is not None and device.type == "cuda":
+        with torch.cuda.device(device):
+            torch.cuda.manual_seed(seed)
+
+
+@contextmanager
+def seeded(seed: int = 0, device: torch.device | None = None) -> Iterator[None]:
+    """Seed the CPU and this device for a while. No other GPU is started."""
+    with torch.random.fork_rng([device] if device is not None and device.type == "cuda" else []):
+        seed_generators(seed, device)
+        yield

@@ -1,0 +1,112 @@
+"""A network with its vocabulary, its form on disk, and the record of its training."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import safetensors.torch
+import torch
+from torch import nn
+
+from ..errors import InputError
+from ..io.formats import Format
+from ..io.reading import PathLike
+from ..io.writing import FileKind
+from .devices import seeded
+from .training import History
+from .vocabulary import Vocabulary
+
+RECORD_FILE = "training.json"
+
+_WEIGHTS = FileKind("a model", ".safetensors", rb'"description":\{"dtype":"U8"')
+
+
+@dataclass(frozen=True)
+class Perplexity:
+    """Perplexity over `tokens`: each sentence's words and one more. `skipped` counts sentences."""
+
+    value: float
+    tokens: int
+    skipped: int
+
+
+class Model:
+    """A new one has random weights. It is saved as one safetensors file."""
+
+    FORMAT: ClassVar[Format]
+    RECORD_FORMAT: ClassVar[Format]
+    FILE: ClassVar[str]
+    # The command that trains one, and the dataclass of its sizes.
+    COMMAND: ClassVar[str]
+    ARCHITECTURE: ClassVar[type]
+    network: nn.Module
+
+    def __init__(self, architecture: Any, vocabulary: Vocabulary) -> None:
+        self.architecture, self.vocabulary = architecture, vocabulary
+
+    def to_bytes(self) -> bytes:
+        content = {
+            "architecture": asdict(self.architecture),
+            "words": self.vocabulary.terminals[1:],
+        }
+        # The description is a tensor too, because safetensors reads metadata from files only.
+        text = json.dumps(self.FORMAT.record(content))
+        description = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
+        weights = {key: value.cpu().clone() for key, value in self.network.state_dict().items()}
+        return safetensors.torch.save({"description": description, **weights})
+
+    @classmethod
+    def from_bytes(cls, data: bytes, source: PathLike = "The saved bytes") -> Self:
+        with cls.FORMAT.expecting_fields(source), seeded():
+            weights = safetensors.torch.load(data)
+            description = json.loads(weights.pop("description").numpy().tobytes())
+            record = cls.FORMAT.checked(source, description)
+            model = cls(cls.ARCHITECTURE(**record["architecture"]), Vocabulary(record["words"]))
+            model.network.load_state_dict(weights)
+        return model
+
+    @classmethod
+    def check_folder(cls, folder: PathLike) -> None:
+        """Refuse a folder in which a training run would replace files of another kind."""
+        _WEIGHTS.check(Path(folder, cls.FILE))
+        cls.RECORD_FORMAT.json_file.check(Path(folder, RECORD_FILE))
+
+    def save(self, folder: PathLike) -> None:
+        """Write the model into a folder. The folder's other files stay."""
+        _WEIGHTS.write(Path(folder, self.FILE), self.to_bytes())
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        if (path := Path(folder, cls.FILE)).is_file():
+            return cls.from_bytes(path.read_bytes(), path)
+        advice = f"`{cls.COMMAND}` makes one, or finishes a stopped run."
+        raise InputError(folder, f"there is no {cls.FILE} here. {advice}")
+
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclass(frozen=True)
+class Trained(Generic[M]):
+    """A trained model, and the record of its training."""
+
+    model: M
+    record: dict[str, Any]
+
+    @classmethod
+    def of(cls, model: M, recipe: Any, history: History, facts: dict[str, Any]) -> Self:
+        outcome = {
+            "best_epoch": history.best_epoch + 1,
+            "dev_perplexity": history.epochs[history.best_epoch].dev,
+            "epochs": list(map(asdict, history.epochs)),
+        }
+        return cls(model, {**facts, **outcome, "recipe": asdict(recipe)})
+
+    def __str__(self) -> str:
+        return "epoch {best_epoch}, dev perplexity {dev_perplexity:.1f}".format(**self.record)
+
+    def save(self, folder: PathLike) -> None:
+        self.model.check_folder(folder)
+        self.model.save(folder)
+        self.model.RECORD_FORMAT.write(Path(folder, RECORD_FILE), self.record)

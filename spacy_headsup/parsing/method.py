@@ -1,0 +1,64 @@
+"""What a method of parsing is. docs/code.md says how to add one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, NamedTuple, Protocol
+
+from ..encoders.encoder import Encoder
+from ..encoders.pieces import Encoded
+from ..trees import Node, Sentence, Span
+from .learned import Learned, Part
+from .options import FitOptions
+
+
+class Output(StrEnum):
+    """What an encoder can give, by Hugging Face's names."""
+
+    attentions = "attentions"
+    hidden_states = "hidden_states"
+
+
+class Needs(NamedTuple):
+    """The heads, in ascending order, and the layers that a method reads."""
+
+    heads: Sequence[int] = ()
+    layers: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a method is built from."""
+
+    language: str
+    k: int | str
+    learned: Learned
+    # The first call may download it, so a method that reads no encoder never calls this.
+    encoder: Callable[[], Encoder]
+
+
+class Method(Protocol):
+    """A way from sentences to trees. It is never changed: fitting gives the parts of a new one."""
+
+    name: ClassVar[str]
+    # What an upstream transformer must give to serve it. None if it reads no encoder.
+    reads: ClassVar[Output | None]
+    # The kinds of part that it stores.
+    parts: ClassVar[tuple[type[Part], ...]]
+    # The parts that it works with: the setup's, and shipped ones where those are missing.
+    learned: Learned
+    # Whether it can parse this language with them.
+    is_ready: bool
+    # Whether counting cues on some raw text would help it.
+    wants_counts: bool = False
+
+    def __init__(self, setup: Setup) -> None: ...
+
+    def prepare(self) -> Needs:
+        """Check the parts against the encoder, once. Raise NotFittedError if one is missing."""
+
+    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
+        """Return the nodes over each piece's words. Its `whole` spans must be among them."""
+
+    def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
+        """Return the parts that it learns from raw text."""

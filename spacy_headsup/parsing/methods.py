@@ -1,0 +1,22 @@
+"""The one table of methods."""
+
+from ..errors import ConfigError
+from .cued.method import Cued
+from .heads.method import Heads
+from .method import Method
+from .refined.method import Refined
+
+# For each value of the setting `method`: the methods that may run, best first.
+METHODS: dict[str, tuple[type[Method], ...]] = {
+    "auto": (Refined, Cued),
+    Heads.name: (Heads,),
+    Cued.name: (Cued,),
+    Refined.name: (Refined,),
+}
+PARTS = tuple(dict.fromkeys(part for row in METHODS.values() for m in row for part in m.parts))
+
+
+def methods_named(name: str) -> tuple[type[Method], ...]:
+    if name not in METHODS:
+        raise ConfigError(f"method must be one of {', '.join(METHODS)}, not {name!r}.")
+    return METHODS[name]

@@ -1,0 +1,113 @@
+"""Scoring a parser or a file of trees against a treebank, and turning one into a DocBin."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import DocBin
+from spacy.vocab import Vocab
+
+from ..errors import ConfigError, InputError
+from ..evaluation import match_predictions
+from ..evaluation.report import make_report
+from ..pipeline.gold import gold_doc, sentence_doc
+from ..progress import progress_bar
+from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
+from .docbin import DOCBIN
+from .loading import ParserOptions
+from .outputs import BRACKETS
+
+_BATCH_SENTENCES = 500
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`headsup evaluate --help` says what each field means."""
+
+    gold: Path
+    predicted: Path | None = None
+    compare: Path | None = None
+    remove_punctuation: bool = False
+    control: bool = False
+    max_words: int | None = None
+    sample: int | None = None
+    seed: int = 0
+    output: Path | None = None
+    dialect: str | None = None
+    encoding: str | None = None
+
+    def run(self, options: ParserOptions) -> dict[str, Any]:
+        BRACKETS.check_output(self.output, self.gold, self.predicted, self.compare)
+        parses = (
+            self.remove_punctuation or self.control or options.pipeline or options.names_a_parser
+        )
+        if self.predicted and parses:
+            raise ConfigError("--predicted scores a file. Leave out the options for parsing.")
+        treebank = read_treebank(self.gold, self.dialect, self.encoding)
+        chosen = treebank.scorable(max_words=self.max_words, sample=self.sample, seed=self.seed)
+        if not chosen:
+            raise InputError(
+                self.gold, "there is no sentence to score: each needs two or more words."
+            )
+        rival = self._read(self.compare, treebank, chosen) if self.compare else None
+        notes = {"dialect": treebank.dialect.name, "left_out": treebank.left_out}
+        controls: dict[str, list[Tree]] = {}
+        if self.predicted:
+            trees = self._read(self.predicted, treebank, chosen)
+            told: dict[str, Any] = {"system": self.predicted.name}
+        else:
+            trees, controls, told = self._parse(options, treebank, chosen)
+        if self.output is not None:
+            BRACKETS.write(self.output, "".join(f"{to_brackets(t) or '(())'}\n" for t in trees))
+        told |= {"max_words": self.max_words, "sample": self.sample}
+        return make_report(trees, chosen, notes | told, controls, rival)
+
+    def _shown(self, trees: Iterable[GoldTree]) -> list[Sentence]:
+        return [(t.without_punctuation() if self.remove_punctuation else t).sentence for t in trees]
+
+    def _parse(
+        self, options: ParserOptions, treebank: Treebank, chosen: Sequence[GoldTree]
+    ) -> tuple[list[Tree], dict[str, list[Tree]], dict[str, Any]]:
+        from ..parsing.cued.control import Control
+        from ..parsing.cued.counts import CueCounts
+
+        nlp, parser = options.for_treebank(treebank.dialect).load(tokenised=True)
+        every, sentences = self._shown(treebank.scorable()), self._shown(chosen)
+        notes = {
+            "cues_counted_on_scored_words": parser.count_cues(
+                sentence_doc(nlp.vocab, s) for s in every
+            ),
+            "punctuation_removed_before_parsing": self.remove_punctuation,
+            "system": f"{parser.method}, {parser.encoder.name}",
+        }
+        docs = nlp.pipe(
+            (sentence_doc(nlp.vocab, s) for s in sentences), batch_size=_BATCH_SENTENCES
+        )
+        trees = [
+            parser.trees(d)[0] for d in progress_bar(docs, description="Parsing", total=len(chosen))
+        ]
+        if not self.control:
+            return trees, {}, notes
+        control = replace(parser.core(), candidates=[Control])
+        if control.method.wants_counts:
+            control = replace(control, learned=control.learned.plus(CueCounts.count(every)))
+        return trees, {"no_attention_control": control.parse(sentences)}, notes
+
+    def _read(self, path: Path, treebank: Treebank, chosen: Sequence[GoldTree]) -> list[Tree]:
+        """Read trees for the whole treebank, or for just the sentences that are scored."""
+        predictions = read_treebank(path, encoding=self.encoding)
+        if len(predictions.trees) == len(chosen) < len(treebank.scorable()):
+            treebank = Treebank(tuple(chosen), treebank.dialect)
+        matched = match_predictions(predictions, treebank)
+        return [matched[truth] for truth in chosen]
+
+
+def convert_treebank(gold: Path, output: Path, dialect: str | None, encoding: str | None) -> str:
+    """Write the DocBin that `spacy evaluate` reads, and return a summary."""
+    DOCBIN.check_output(output, gold)
+    treebank, vocab = read_treebank(gold, dialect, encoding), Vocab()
+    docs = DocBin(docs=(gold_doc(vocab, tree) for tree in treebank.trees if tree.tree.tokens))
+    DOCBIN.write(output, docs.to_bytes())
+    left_out = f"Leaves that are not text, and are left out: {sum(treebank.left_out.values()):,}."
+    return f"Wrote {len(docs)} trees (dialect: {treebank.dialect.name}). {left_out}"

@@ -1,0 +1,116 @@
+"""The options that choose a parser, and the pipeline that they describe."""
+
+import warnings
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import spacy
+import srsly
+from spacy.language import Language
+
+from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
+from ..io.formats import check_files
+from ..io.reading import PathLike
+from ..pipeline.factory import PARSER_FACTORY
+from ..trees.dialects import Dialect
+
+if TYPE_CHECKING:
+    from ..pipeline.parser import HeadsupParser
+
+_SEGMENTERS = {
+    "ja": "pip install 'spacy[ja]'",
+    "ko": "pip install 'spacy[ko]', and MeCab with its Korean dictionary",
+    "th": "pip install 'spacy[th]'",
+    "vi": "pip install pyvi",
+}
+
+
+@dataclass(frozen=True)
+class ParserOptions:
+    """None leaves a setting as the saved pipeline has it, or at its default."""
+
+    pipeline: PathLike | None = None
+    lang: str | None = None
+    encoder: str | None = None
+    method: str | None = None
+    k: int | str | None = None
+    ranking: PathLike | None = None
+    min_confidence: float | None = None
+    int8: bool | None = None
+    gpu: bool = False
+
+    @property
+    def names_a_parser(self) -> bool:
+        return bool(self.encoder or self.method or self.int8)
+
+    def for_treebank(self, dialect: Dialect) -> "ParserOptions":
+        """Take the treebank's language, unless one is given."""
+        guess = "en" if dialect.name == "generic" else dialect.language
+        return self if self.pipeline or self.lang else replace(self, lang=guess)
+
+    def load(self, *, tokenised: bool = False) -> tuple[Language, "HeadsupParser"]:
+        """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
+        given = {key: getattr(self, key) for key in ("encoder", "method", "min_confidence", "int8")}
+        given["k"] = int(self.k) if self.k and str(self.k).isdecimal() else self.k
+        config = {key: value for key, value in given.items() if value is not None}
+        if self.gpu and not spacy.prefer_gpu():
+            advice = "It needs CUDA and CuPy: pip install 'spacy[cuda12x]'."
+            raise ConfigError(f"spaCy finds no GPU. {advice}")
+        if self.pipeline is None:
+            nlp = blank_pipeline(self.lang or "en", tokenised=tokenised)
+        elif self.lang is not None:
+            raise ConfigError("A saved pipeline has its own language. Leave out --lang.")
+        else:
+            nlp = _saved_pipeline(self.pipeline)
+        names = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == PARSER_FACTORY]
+        if names and self.encoder is not None:
+            raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
+        parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
+        parser.configure(**config)
+        if self.ranking is not None:
+            parser.ranking = self.ranking
+        return nlp, parser
+
+
+def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:
+
+    try:
+        language = spacy.util.get_lang_class(lang.lower())
+    except ImportError:
+        message = f"spaCy has no rules for {lang!r}, so its multilingual tokenizer (xx) is used."
+        warnings.warn(message, HeadsupWarning, stacklevel=2)
+        return spacy.blank("xx")
+    try:
+        return language.from_config()
+    except (ImportError, RuntimeError) as error:
+        if tokenised:
+            plain = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
+            return language.from_config(plain)
+        advice = _SEGMENTERS.get(language.lang or "", str(error))
+        raise ConfigError(f"The language {lang!r} needs a word segmenter: {advice}") from error
+
+
+def _saved_pipeline(name: PathLike) -> Language:
+    try:
+        return spacy.load(str(name))
+    except (HeadsupError, MemoryError):
+        raise
+    # spaCy's readers raise many kinds of error, name no file, and exit on a bad config.
+    except (Exception, SystemExit) as error:
+        if Path(name, "config.cfg").exists():
+            packed = dict.fromkeys(
+                ["tokenizer", "model", "lookups.bin", "key2row"], srsly.read_msgpack
+            )
+            check_files(Path(name), {"config.cfg": _read_config, **packed})
+            problem = f"the pipeline cannot be loaded ({' '.join(str(error).split())[:300]})."
+        else:
+            problem = "not a spaCy pipeline. Give a folder that `headsup fit` or nlp.to_disk wrote."
+        raise InputError(name, problem) from error
+
+
+def _read_config(file: Path) -> None:
+    config = spacy.util.load_config(file)
+    # spaCy writes this section last, so a file without it was cut short.
+    if "tokenizer" not in config.get("initialize", {}):
+        raise ValueError("its last sections are missing")

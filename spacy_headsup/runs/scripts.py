@@ -1,0 +1,58 @@
+"""What a program needs round a run: the command, and the workflows' scripts."""
+
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import typer
+from wasabi import MarkdownRenderer
+
+from ..errors import HeadsupError, HeadsupWarning
+
+
+def report_mistakes(run: Callable[[], Any]) -> None:
+    """Turn a user's mistakes and our warnings into plain messages on standard error."""
+    usual = warnings.formatwarning
+    warnings.formatwarning = lambda message, category, *rest, **more: (  # type: ignore[assignment]
+        f"Warning: {message}\n"
+        if issubclass(category, HeadsupWarning)
+        else usual(message, category, *rest, **more)
+    )
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        run()
+    except HeadsupError as error:
+        sys.exit(f"Error: {error}")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Keep Python from flushing to it at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'A file'}: {error.strerror or error}.")
+
+
+def run_script(main: Callable[..., Any]) -> None:
+    """Run a function or a Typer app as a step of project.yml, with `--name=value` options last.
+
+    On Windows, quotes would stay in the arguments. So a step has none, and a value that was cut at
+    its spaces is joined again here.
+    """
+    arguments: list[str] = []
+    for word in sys.argv[1:]:
+        if (
+            arguments
+            and arguments[-1].startswith("--")
+            and "=" in arguments[-1]
+            and word[:2] != "--"
+        ):
+            word = f"{arguments.pop()} {word}"
+        arguments.append(word)
+    sys.argv[1:] = arguments
+    report_mistakes(main if isinstance(main, typer.Typer) else lambda: typer.run(main))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], aligns: Any = None) -> str:
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, *rows)]
+    return MarkdownRenderer().table(cells[1:], cells[0], aligns) + "\n"
