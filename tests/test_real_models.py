@@ -109,3 +109,32 @@ def test_a_trained_pipelines_annotations_are_unchanged(name):
     assert_whole_trees(doc)
     assert "(NN ferry)" in parse_strings(doc)[0]
     assert {chunk.text for chunk in doc.noun_chunks if len(chunk) > 1} <= phrases(doc)
+
+
+@pytest.mark.parametrize(
+    ("lang", "config", "method"),
+    [
+        ("en", {}, "refined"),
+        ("fr", {}, "refined"),
+        ("tr", {}, "cued"),
+        ("en", {"k": 30}, "cued"),
+        ("en", {"encoder": "google-bert/bert-base-cased"}, "cued"),
+    ],
+    ids=str,
+)
+def test_auto_is_refined_where_a_scorer_ships(lang, config, method):
+    assert spacy.blank(lang).add_pipe("headsup_parser", config=config).method == method
+
+
+def test_a_saved_cued_parser_stays_cued_where_a_scorer_ships():
+    cued = spacy.blank("en").add_pipe("headsup_parser", config={"method": "cued"})
+    parser = spacy.blank("en").add_pipe("headsup_parser")
+    assert parser.from_bytes(cued.to_bytes(exclude=["encoder"])).method == "cued"
+
+
+def test_a_saved_copy_of_the_shipped_scorer_still_gives_way_to_head_final_text():
+    data = spacy.blank("xx").add_pipe("headsup_parser").to_bytes(exclude=["encoder"])
+    parser = spacy.blank("xx").add_pipe("headsup_parser").from_bytes(data)
+    assert parser.method == "refined"
+    parser.count_cues([f"inu{number} ga , neko{number} wo ." for number in range(100)])
+    assert parser.method == "cued"

@@ -79,37 +79,24 @@ def _distinct(names: Sequence[str]) -> list[str]:
 def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> Header:
     """Find the first row that names the column. Its delimiter is the table's."""
     delimiters = "".join(dict.fromkeys(usual + _DELIMITERS))
-    lines = [
-        (number, line[:_SAMPLED_CHARS]) for number, line in enumerate(sample, 1) if line.strip()
-    ]
-    split = (
-        (n, d, _split(line, d))
-        for n, line in lines
-        if field.strip().casefold() in line.casefold()
-        for d in delimiters
-    )
+    lines = [line[:_SAMPLED_CHARS] for line in sample]
+    split = ((at, own, _split(line, own)) for at, line in enumerate(lines) for own in delimiters)
     naming = [row for row in split if any(same_name(cell, field) for cell in row[2])]
     # A title may be the column's name alone, so a row of several cells comes first.
-    for number, delimiter, cells in sorted(naming, key=lambda row: len(row[2]) == 1):
-        names, above = _trimmed(cells), sample[number - 2] if number > 1 else ""
-        is_below_prose = f"{delimiter} " in above and f"{delimiter} " not in sample[number - 1]
-        # Under a row that is as wide, this is data: the cell merely equals the name.
-        if (
-            len(names) == 1
-            or len(_trimmed(_split(above, delimiter))) < len(names)
-            or is_below_prose
-        ):
-            columns = [at for at, name in enumerate(names) if same_name(name, field)]
+    for at, delimiter, cells in sorted(naming, key=lambda row: len(row[2]) == 1):
+        names = _trimmed(cells)
+        if _starts_table(lines, at, delimiter, len(names)):
+            columns = [column for column, name in enumerate(names) if same_name(name, field)]
             if len(columns) > 1:
                 problem = f"{len(columns)} columns are called {field!r}. Rename all but one."
-                raise InputError(file, problem, number)
+                raise InputError(file, problem, at + 1)
             # One column has no delimiter, so its commas are text.
-            return Header(delimiter if len(cells) > 1 else "\t", number, names, columns[0])
+            return Header(delimiter if len(cells) > 1 else "\t", at + 1, names, columns[0])
 
     sniffer, delimiter = csv.Sniffer(), usual
     sniffer.preferred = list(delimiters)
     with suppress(csv.Error):
-        last = "\n".join(line for _, line in lines[1:][-_SNIFFED_LINES:] or lines)  # No title.
+        last = "\n".join([line for line in lines if line.strip()][1:][-_SNIFFED_LINES:] or lines)
         delimiter = sniffer.sniff(last[:_SAMPLED_CHARS], delimiters).delimiter
     rows = [row.cells for row in _rows(sample, delimiter)]
     width = median_high(map(len, rows or [[]]))
@@ -117,6 +104,15 @@ def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> He
         return Header(delimiter, 0, [""] * width, int(field) - 1)
     likely = next((cells for cells in rows if len(_trimmed(cells)) == width), [])
     raise no_such_field(file, "column", field, likely, " Without a header, give its number.")
+
+
+def _starts_table(lines: Sequence[str], at: int, delimiter: str, width: int) -> bool:
+    """Tell a header from a row of data with a cell that merely equals the column's name."""
+    above = next((line for line in reversed(lines[:at]) if _trimmed(_split(line, delimiter))), "")
+    is_prose = f"{delimiter} " in above and f"{delimiter} " not in lines[at]
+    # Notes such as "Author,Bo" are as wide as a table of two columns, but stand apart from it.
+    is_note = width == 2 and above != lines[at - 1] and all(lines[at + 1 : at + 2])
+    return len(_trimmed(_split(above, delimiter))) < max(width, 2) or is_prose or is_note
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -105,7 +105,8 @@ class HeadsupParser(Component):
     def core(self, pipelines: Sequence[Language] = ()) -> Parser:
         """Return the parser for the last of the pipelines. It is kept, so that it warns once."""
         pipelines, settings = list(pipelines or self._pipelines), self.settings
-        earlier = earlier_transformers(pipelines[-1], self, settings.upstream)
+        each = (earlier_transformers(nlp, self, settings.upstream) for nlp in reversed(pipelines))
+        earlier: list[Any] = next(filter(None, each), [])
         key = pipelines, settings, self.learned, [(t, t.model.transformer) for t in earlier]
         if self._ready is None or self._ready[0] != key:
             candidates = settings.candidates({own for t in earlier for own in outputs_of(t)})

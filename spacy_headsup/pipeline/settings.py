@@ -37,7 +37,7 @@ class Settings:
 
     def candidates(self, upstream_gives: set[Output]) -> tuple[type[Method], ...]:
         """Return the methods that may run, best first: those that honour what the user has said."""
-        wanted = upstream_gives if self.upstream else set(Output)
+        wanted = upstream_gives if self.upstream and upstream_gives else set(Output)
         if self.k != "dynamic" or self.keep_attention or upstream_gives == {Output.attentions}:
             wanted = {Output.attentions}
         methods = methods_named(self.method)

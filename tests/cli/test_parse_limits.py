@@ -2,7 +2,9 @@ import gzip
 import tracemalloc
 import zlib
 
+import nltk
 import pytest
+from spacy.language import Language
 
 from spacy_headsup.runs import docbin
 from tests.support import headsup
@@ -49,3 +51,22 @@ def test_a_record_that_is_too_long_is_refused(tmp_path, gap):
 def test_an_unclosed_tree_does_not_swallow_the_treebank(tmp_path):
     (tmp_path / "a.mrg").write_text("(S (A a))\n(S\n" + f"(S (A {'a' * 1000}))\n" * 6000)
     assert "line 2: the record is over" in refusal(tmp_path / "a.mrg")[0]
+
+
+@pytest.mark.parametrize("unit", ["=", "😀", "'s", "US$"])
+def test_the_tokenizer_never_gets_a_long_run_of_marks(tiny_pipeline, monkeypatch, unit):
+    """Its time grows faster than the square of such a run."""
+    lengths, make_doc = [], Language.make_doc
+    monkeypatch.setattr(
+        Language, "make_doc", lambda nlp, text: lengths.append(len(text)) or make_doc(nlp, text)
+    )
+    result = headsup("parse", "-", "--pipeline", tiny_pipeline, stdin=(unit * 1000).encode())
+    assert "".join(nltk.Tree.fromstring(result.out).leaves()) == unit * 1000
+    assert max(lengths) <= 201 * len(unit)
+
+
+@pytest.mark.parametrize("picture", ["text", "forest", "svg", "html"])
+def test_a_tree_that_is_too_deep_to_draw_is_refused(tmp_path, picture):
+    (tmp_path / "deep.mrg").write_text("(S (A a) " * 5000 + ")" * 5000)
+    result = headsup("view", tmp_path / "deep.mrg", "--format", picture, "-o", tmp_path / "out")
+    assert "too deep to draw" in result.err and not (tmp_path / "out").exists()

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import zlib
 
 import nltk
 import pytest
@@ -238,3 +239,41 @@ def test_parsing_adds_only_a_bounded_set_of_strings_to_the_vocabulary(load_tiny)
     strings = load_tiny()(SAMPLE_TEXT).vocab.strings
     marks = [string for string in strings if string.startswith("headsup:")]
     assert marks and all(len(mark) <= len("headsup:1:phrase:0.000") for mark in marks)
+
+
+def test_a_sentence_of_only_white_space_is_empty(load_tiny):
+    nlp = load_tiny()
+    nlp.add_pipe("sentencizer", first=True)
+    _, blank = nlp("The mill burned down.\n").sents
+    assert (list(blank._.children), list(blank._.constituents)) == ([], [])
+    assert (blank._.parse_string, blank._.labels, blank._.tree.leaves()) == ("", (), [])
+
+
+def test_the_string_of_a_tree_reads_back_with_a_leaf_for_each_token(cued):
+    words = ["The", "(", "New York", ")", ":)", "\\", "[", "won"]
+    tree = cued(Doc(cued.vocab, words))[:]._.tree
+    assert tree.leaves() == words
+    assert len(nltk.Tree.fromstring(str(tree)).leaves()) == len(words)
+
+
+def test_getters_read_a_sentence_once_however_many_tokens_ask(cued, monkeypatch):
+    doc, checksums, crc32 = cued("red and " * 150), [], zlib.crc32
+    monkeypatch.setattr(zlib, "crc32", lambda data: checksums.append(data) or crc32(data))
+    assert all(token in token._.parent and not token._.labels for token in doc)
+    assert len(checksums) == 1
+
+
+def test_getters_see_edits_that_follow_their_first_call(cued):
+    doc = cued("Nobody in New York saw it go away")
+    assert doc[:]._.labels == ("X",)
+    root = doc.spans["constituents"][0]
+    root.label_, doc[0].tag_ = "S", "NN"
+    doc.spans["constituents"][0] = root
+    assert (doc[:]._.labels, doc[0]._.parse_string) == (("S",), "(NN Nobody)")
+    with doc.retokenize() as retokenizer:  # The number of tokens stays the same.
+        retokenizer.merge(doc[2:4])
+        retokenizer.split(doc[7], ["a", "way"], heads=[(doc[7], 0), (doc[7], 0)])
+    for getter in (lambda: doc[:]._.parse_string, lambda: doc[3]._.parent):
+        with pytest.raises(NotParsedError):
+            getter()
+    assert_whole_trees(cued(doc))

@@ -91,6 +91,18 @@ def test_unscored_and_retokenised_docs_are_errors(nlp):
         scores(doc)
 
 
+@pytest.mark.parametrize("way_out", [lambda nlp, doc: nlp(doc), lambda _, doc: doc.spans.clear()])
+def test_after_a_merge_each_token_says_what_to_do_and_that_works(nlp, way_out):
+    doc = nlp("The dog barks")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    for token in doc:
+        with pytest.raises(NotParsedError, match=r"nlp\(doc\).*doc\.spans"):
+            _ = token._.surprisal
+    way_out(nlp, doc)
+    assert len(DocBin(docs=[doc]).to_bytes()) > len(DocBin().to_bytes())
+
+
 @pytest.mark.parametrize(
     ("config", "message"),
     [({"model": None}, "has no model"), ({}, "no model.safetensors"), ({"beam": 0}, "beam")],

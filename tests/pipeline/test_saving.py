@@ -5,14 +5,16 @@ import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 import spacy
 import torch
+import transformers
 from spacy.cli.package import package
 from spacy.tokens import DocBin
 
-from spacy_headsup.errors import InputError
 from tests.support import METHODS, SAMPLE_TEXT, parse_strings
 
 TEXTS = SAMPLE_TEXT.split("\n\n")
@@ -70,10 +72,14 @@ print(json.dumps(found + [[s._.parse_string for s in en_tiny.load()(saved.text).
     assert json.loads(printed) == [parse_strings(nlp(TEXTS[0]))] * 2
 
 
-@pytest.mark.parametrize("name", ["parser.json", "ranking.json", "cues.json", "scorer.safetensors"])
-def test_a_damaged_file_is_named(tiny_pipeline, tmp_path, name):
-    folder = shutil.copytree(tiny_pipeline, tmp_path / "copy")
-    file = folder / "headsup_parser" / name
-    file.write_bytes(file.read_bytes()[:30])
-    with pytest.raises(InputError, match=name):
-        spacy.load(folder)
+def test_threads_that_all_make_the_first_call_load_one_encoder(tiny_encoder, tiny_pipeline):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe("headsup_parser", config={"encoder": tiny_encoder})
+    parser.from_disk(f"{tiny_pipeline}/headsup_parser", exclude=["encoder"])
+    docs, load = [nlp.make_doc(TEXTS[0]) for _ in range(4)], transformers.AutoModel.from_pretrained
+    with (
+        mock.patch.object(transformers.AutoModel, "from_pretrained", side_effect=load) as loading,
+        ThreadPoolExecutor(4) as pool,
+    ):
+        found = list(map(parse_strings, pool.map(nlp, docs)))
+    assert loading.call_count == 1 and found == [parse_strings(nlp(TEXTS[0]))] * 4

@@ -1,0 +1,40 @@
+import gzip
+
+import pytest
+
+from spacy_headsup.io.reading import read_lines
+
+LINES = ["“Go,” she said – £5", "€5", "©", "café"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data, name="a.txt"):
+        (tmp_path / name).write_bytes(data)
+        return list(read_lines(tmp_path / name))
+
+    return read
+
+
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("line", LINES[::3])
+def test_one_short_line(read, encoding, line):
+    assert read(line.encode(encoding)) == [line]
+
+
+def test_joined_files_of_two_encodings_far_from_the_start(read):
+    data = b"plain\n" * 20_000 + "".join(f"{line}\n" for line in LINES).encode("cp1252")
+    with pytest.warns(match="line 20001: not UTF-8"):
+        assert read(data + "古い".encode())[20_000:] == [*LINES, "古い"]
+
+
+@pytest.mark.parametrize("start", ["", "a"])
+def test_utf_16_wherever_its_sample_is_cut(read, start):
+    assert read((start + "😀" * 600).encode("utf-16")) == [start + "😀" * 600]
+
+
+def test_packing_is_told_by_the_content(read):
+    assert read(gzip.compress(b"Hi")) == read(b"Hi", "unpacked-by-a-browser.gz") == ["Hi"]

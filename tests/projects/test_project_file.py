@@ -1,0 +1,26 @@
+import shlex
+import sys
+
+import pytest
+from weasel.util import load_project_config
+
+from spacy_headsup.runs.scripts import run_script
+from tests.support import ROOT
+
+PROJECT = load_project_config(ROOT, overrides={"vars.data_folder": "my data"})
+SCRIPTS = {command["name"]: command["script"] for command in PROJECT["commands"]}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_step_splits_on_windows_as_it_does_elsewhere(name):
+    for script in SCRIPTS[name]:
+        assert shlex.split(script, posix=False) == shlex.split(script)
+
+
+def test_a_folder_with_a_space_reaches_its_script(monkeypatch):
+    def main(output: str, data_folder: str = ""):
+        sys.exit(f"{output}|{data_folder}")
+
+    monkeypatch.setattr(sys, "argv", shlex.split(SCRIPTS["data"][0])[1:])
+    with pytest.raises(SystemExit, match=r"^assets\|my data$"):
+        run_script(main)
