@@ -81,7 +81,7 @@ def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> He
     delimiters = "".join(dict.fromkeys(usual + _DELIMITERS))
     lines = [line[:_SAMPLED_CHARS] for line in sample]
     split = ((at, own, _split(line, own)) for at, line in enumerate(lines) for own in delimiters)
-    naming = [row for row in split if any(same_name(cell, field) for cell in row[2])]
+    naming = [row for row in split if _names_column(row[2], field)]
     # A title may be the column's name alone, so a row of several cells comes first.
     for at, delimiter, cells in sorted(naming, key=lambda row: len(row[2]) == 1):
         names = _trimmed(cells)
@@ -106,13 +106,20 @@ def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> He
     raise no_such_field(file, "column", field, likely, " Without a header, give its number.")
 
 
+def _names_column(cells: Sequence[str], field: str) -> bool:
+    # A small number is a column's place, not a row's id, unless all the columns are numbered.
+    is_place = field.isdecimal() and int(field) <= len(cells) and not "".join(cells).isdecimal()
+    return any(same_name(cell, field) for cell in cells) and not is_place
+
+
 def _starts_table(lines: Sequence[str], at: int, delimiter: str, width: int) -> bool:
     """Tell a header from a row of data with a cell that merely equals the column's name."""
     above = next((line for line in reversed(lines[:at]) if _trimmed(_split(line, delimiter))), "")
     is_prose = f"{delimiter} " in above and f"{delimiter} " not in lines[at]
     # Notes such as "Author,Bo" are as wide as a table of two columns, but stand apart from it.
     is_note = width == 2 and above != lines[at - 1] and all(lines[at + 1 : at + 2])
-    return len(_trimmed(_split(above, delimiter))) < max(width, 2) or is_prose or is_note
+    filled = 1 + sum(bool(cell.strip()) for cell in _split(above, delimiter)[1:])
+    return filled < max(width, 2) or is_prose or is_note
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -27,6 +27,7 @@ def read_tokens(file: str, lines: Iterable[str]) -> Iterator[Item]:
         if len(line) > MAX_RECORD_CHARS:
             yield Reject(file, number, TOO_LONG)
         elif tokens := _TOKEN.findall(line):
+            tokens = tokens if len(tokens) > 1 else line.split()  # All its spaces are no-break.
             yield Record.of_sentence(file, number, Sentence.from_tokens(unescape_tokens(tokens)))
 
 

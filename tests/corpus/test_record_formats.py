@@ -88,6 +88,8 @@ def test_the_format_can_be_told(read):
         'Text\nid,text\n1,"{}"\n2,{}',
         'id,text,,\n1,"{}",,\nid,text,,\n2,{},,',
         "text\n{}\n{}",
+        'Review,,Values\nid,text,stars\n1,"{}",3\n2,{},4',
+        'Author,Bo\n\nid,text\n1,"{}"\n2,{}',
         "id\tTEXT\n1\t{}\n2\t{}",
     ],
 )
@@ -98,6 +100,13 @@ def test_tables_as_spreadsheets_save_them(read, table):
 def test_a_column_is_chosen_by_name_or_by_number(read):
     assert read("a.csv", "id,body\n7,Hi\n", field="body")[0].fields == {"id": "7", "body": "Hi"}
     assert texts(read("a.tsv", "7\tHi\n8\tHo\n", field="2")) == ["Hi", "Ho"]
+    assert texts(read("a.csv", "2;Hi, you\n3;Ho\n4;Ha, ha\n", field="2"))[:2] == ["Hi, you", "Ho"]
+    assert texts(read("a.csv", "0,1\nHi,Ho\n", field="1")) == ["Ho"]
+
+
+def test_a_no_break_space_parts_tokens_only_where_nothing_else_does(read):
+    records = read("a.tok", "2\xa01/2 cups\nDogs\xa0bark\n")
+    assert [r.sentence.tokens for r in records] == [("2\xa01/2", "cups"), ("Dogs", "bark")]
 
 
 def test_a_cell_may_hold_line_ends_and_quotes(read):
