@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
+from numba import njit
 
-from spacy_headsup.charts.cky import tree_from_distances, trees_f1
+from spacy_headsup.charts.cky import gap_spans, tree_from_distances
 from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.errors import HeadsupError
 from spacy_headsup.trees import GoldTree, Node
@@ -98,6 +99,29 @@ class _Target:
     def f1(self, distances: Float[np.ndarray, "groups kinds gaps"]) -> np.ndarray:
         trees = distances.reshape(-1, distances.shape[-1])
         return trees_f1(trees, self.starts, self.ends, self.is_gold).reshape(distances.shape[:2])
+
+
+@njit
+def trees_f1(
+    distances: Float[np.ndarray, "trees gaps"],
+    starts: Int[np.ndarray, " gaps+2"],
+    ends: Int[np.ndarray, " gaps+2"],
+    is_gold: np.ndarray,
+) -> Float[np.ndarray, " trees"]:
+    """Return each tree's F1, from 0 to 1. `starts` and `ends` map its spans into `is_gold`."""
+    f1, gold, length = np.ones(len(distances)), is_gold.sum(), len(is_gold) - 1
+    last_seen_in = np.full(is_gold.shape, -1)
+    for tree in range(len(distances)):
+        spans, matched, predicted = gap_spans(distances[tree]), 0, 0
+        for gap in range(len(spans)):
+            start, end = starts[spans[gap, 0]], ends[spans[gap, 1]]
+            is_root = spans[gap, 1] - spans[gap, 0] > len(spans)
+            if not is_root and 1 < end - start < length and last_seen_in[start, end] != tree:
+                last_seen_in[start, end] = tree
+                matched, predicted = matched + is_gold[start, end], predicted + 1
+        if predicted + gold:
+            f1[tree] = 2 * matched / (predicted + gold)
+    return f1
 
 
 def heads_by_tree_cost(observations: Sequence[Observation], k: int) -> list[int]:

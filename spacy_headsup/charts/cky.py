@@ -46,29 +46,6 @@ def gap_spans(distances: Float[np.ndarray, " gaps"]) -> Int[np.ndarray, "gaps 2"
 
 
 @njit(cache=True, nogil=True)
-def trees_f1(
-    distances: Float[np.ndarray, "trees gaps"],
-    starts: Int[np.ndarray, " gaps+2"],
-    ends: Int[np.ndarray, " gaps+2"],
-    is_gold: np.ndarray,
-) -> Float[np.ndarray, " trees"]:
-    """Return each tree's F1, from 0 to 1. `starts` and `ends` map its spans into `is_gold`."""
-    f1, gold, length = np.ones(len(distances)), is_gold.sum(), len(is_gold) - 1
-    last_seen_in = np.full(is_gold.shape, -1)
-    for tree in range(len(distances)):
-        spans, matched, predicted = gap_spans(distances[tree]), 0, 0
-        for gap in range(len(spans)):
-            start, end = starts[spans[gap, 0]], ends[spans[gap, 1]]
-            is_root = spans[gap, 1] - spans[gap, 0] > len(spans)
-            if not is_root and 1 < end - start < length and last_seen_in[start, end] != tree:
-                last_seen_in[start, end] = tree
-                matched, predicted = matched + is_gold[start, end], predicted + 1
-        if predicted + gold:
-            f1[tree] = 2 * matched / (predicted + gold)
-    return f1
-
-
-@njit(cache=True, nogil=True)
 def _count_spans(heights: np.ndarray) -> np.ndarray:
     counts = np.zeros((heights.shape[1] + 2, heights.shape[1] + 2))
     for tree in range(len(heights)):

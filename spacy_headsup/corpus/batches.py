@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .records import Item, Record, Reject, characters
+from .records import Item, Record, Reject, characters, in_groups
 
 SHARD_RECORDS, SHARD_CHARS = 500, 5_000_000
 # Some 400 sentences: enough to fill the encoder's batches, and few enough to show progress.
@@ -40,20 +40,8 @@ class Parsed:
     completes: ShardId | None
 
 
-def _groups(items: Iterable[Item], most_chars: int) -> Iterator[list[Item]]:
-    group, size = [], 0
-    for item in items:
-        group.append(item)
-        size += characters(item)
-        if len(group) == SHARD_RECORDS or size >= most_chars:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
 def cut_into_shards(items: Iterable[Item]) -> Iterator[tuple[ShardId, list[Item]]]:
-    for number, group in enumerate(_groups(items, SHARD_CHARS)):
+    for number, group in enumerate(in_groups(items, characters, SHARD_RECORDS, SHARD_CHARS)):
         digest = hashlib.sha256()
         for item in group:
             if isinstance(item, Record):
@@ -66,6 +54,6 @@ def cut_into_shards(items: Iterable[Item]) -> Iterator[tuple[ShardId, list[Item]
 
 
 def cut_into_batches(shard: ShardId, items: list[Item]) -> Iterator[Batch]:
-    *earlier, last = _groups(items, _BATCH_CHARS)
+    *earlier, last = in_groups(items, characters, SHARD_RECORDS, _BATCH_CHARS)
     yield from map(Batch, earlier)
     yield Batch(last, shard)

@@ -92,6 +92,21 @@ class Lookahead(Generic[T]):
         yield from self._rest
 
 
+def in_groups(
+    items: Iterable[T], size: Callable[[T], int], most: int, most_size: int
+) -> Iterator[list[T]]:
+    """Yield lists that end once either bound is reached."""
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        total += size(item)
+        if len(group) >= most or total >= most_size:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
 def same_name(name: str, wanted: str) -> bool:
     """Compare the names of fields or columns, whatever their letter case and padding."""
     return name.strip().casefold() == wanted.strip().casefold()

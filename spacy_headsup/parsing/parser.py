@@ -33,8 +33,9 @@ class Parser:
     @cached_property
     def method(self) -> Method:
         for method in map(self.build, self.candidates):
-            # A saved parser holds all that it used. A part that ships must not change its trees.
-            is_new = any(self.learned.get(type(part)) is None for part in method.learned)
+            # A saved parser holds all that it used. A part that ships must not change its method.
+            extra_parts = set(method.parts) - set(self.candidates[-1].parts)
+            is_new = any(self.learned.get(part) is None for part in extra_parts)
             if method.is_ready and not (self.learned.is_saved and is_new):
                 break
         return method
@@ -42,6 +43,15 @@ class Parser:
     @property
     def encoder(self) -> Encoder:
         return self.encoder_giving(self.method.reads)
+
+    @property
+    def description(self) -> str:
+        return f"{self.method.name}, {self.encoder.name}" if self.method.reads else self.method.name
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Tell the encoder's weights from others, if there is an encoder."""
+        return self.encoder.identity.fingerprint if self.method.reads else None
 
     @cached_property
     def needs(self) -> Needs:

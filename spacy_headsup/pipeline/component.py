@@ -11,6 +11,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..corpus.records import in_groups
 from ..errors import NotFittedError
 from ..io.reading import PathLike
 from ..modelling.model import Model
@@ -59,7 +60,7 @@ class Component(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in _buffers(stream, batch_size):
+        for docs in in_groups(stream, len, batch_size, _BUFFERED_TOKENS):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -128,15 +129,3 @@ class ModelComponent(Component):
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         self._loaded = self.MODEL.from_bytes(data)
         return self
-
-
-def _buffers(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    buffer, tokens = [], 0
-    for doc in docs:
-        buffer.append(doc)
-        tokens += len(doc)
-        if len(buffer) >= most_docs or tokens >= _BUFFERED_TOKENS:
-            yield buffer
-            buffer, tokens = [], 0
-    if buffer:
-        yield buffer

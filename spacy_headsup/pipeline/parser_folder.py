@@ -11,26 +11,19 @@ from ..parsing.methods import PARTS
 
 FORMAT = Format("headsup-parser")
 RECORD, ENCODER = "parser.json", "encoder"
+_ENCODER_FILES = "config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"
 # What a save removes if it does not write it again.
-OWN_FILES = (
-    *(part.FILE for part in PARTS),
-    *(f"{ENCODER}/{name}.json" for name in ("config", "tokenizer", "tokenizer_config")),
-    f"{ENCODER}/model.safetensors",
-)
+OWN_FILES = *(part.FILE for part in PARTS), *(f"{ENCODER}/{name}" for name in _ENCODER_FILES)
 
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder in which saving would replace files that are not ours."""
     FORMAT.json_file.check(folder / RECORD)
-    if not (folder / RECORD).exists():
-        for part in PARTS:
-            part.KIND.check(folder / part.FILE)
-    if any((folder / ENCODER).glob("*.*")) and not _has_encoder(folder):
+    for part in PARTS:
+        part.KIND.check(folder / part.FILE)
+    has_model = any((folder / ENCODER / name).exists() for name in _ENCODER_FILES)
+    if has_model and not ((folder / RECORD).exists() and read_encoder_name(folder)):
         raise OutputError(f"{folder / ENCODER} is not a saved parser's. Choose another folder.")
-
-
-def _has_encoder(folder: Path) -> bool:
-    return (folder / RECORD).exists() and read_encoder_name(folder) is not None
 
 
 def save_parser(folder: Path, learned: Learned, encoder: Encoder | None) -> None:

@@ -63,7 +63,7 @@ class BatchParser:
             "pipeline": [self.nlp.meta["name"], self.nlp.meta["version"], *self.nlp.pipe_names],
             **asdict(self.parser.settings),
             "method": self.parser.method,
-            "encoder": self.parser.encoder.identity.fingerprint,
+            "encoder": self.parser.core().fingerprint,
             "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
         }
         return json.loads(json.dumps(settings))
@@ -78,7 +78,7 @@ class WorkerJob:
     format: OutputFormat
     # With any cues that were counted on the input.
     learned: bytes
-    encoder_fingerprint: str
+    encoder_fingerprint: str | None
     threads: int | None
 
     @classmethod
@@ -93,7 +93,7 @@ class WorkerJob:
         places = {"pipeline": anywhere(options.pipeline), "encoder": anywhere(options.encoder)}
         portable = replace(options, **places, ranking=None, method=local.parser.method)
         threads = max(torch.get_num_threads() // workers, 1) if workers else None
-        fingerprint = local.parser.encoder.identity.fingerprint
+        fingerprint = local.parser.core().fingerprint
         return cls(portable, tokenised, local.format, local.learned(), fingerprint, threads)
 
     def load(self) -> BatchParser:
@@ -105,7 +105,7 @@ class WorkerJob:
             nlp, parser = self.options.load(tokenised=self.tokenised)
             parser.from_bytes(self.learned, exclude=["encoder"])
             parser.predict([])
-        if parser.encoder.identity.fingerprint != self.encoder_fingerprint:
+        if parser.core().fingerprint != self.encoder_fingerprint:
             raise ConfigError(
                 f"A worker has other weights for {parser.encoder.name}. Copy this machine's to it."
             )

@@ -79,7 +79,7 @@ class Evaluation:
                 sentence_doc(nlp.vocab, s) for s in every
             ),
             "punctuation_removed_before_parsing": self.remove_punctuation,
-            "system": f"{parser.method}, {parser.encoder.name}",
+            "system": parser.core().description,
         }
         docs = nlp.pipe(
             (sentence_doc(nlp.vocab, s) for s in sentences), batch_size=_BATCH_SENTENCES

@@ -38,7 +38,7 @@ def prepare(nlp: Language, parser: "HeadsupParser", corpus: Corpus) -> None:
             f"The text looks unsegmented: the tokenizer for {nlp.lang!r} takes whole phrases for "
             "words. Give its language, as in --lang ja, or give tokens (--input-format tokens)."
         )
-    elif (share := parser.encoder.unknown_share(sentences)) > 0.5:
+    elif parser.core().method.reads and (share := parser.encoder.unknown_share(sentences)) > 0.5:
         message = (
             f"{share:.0%} of the words are unknown to {parser.encoder.name}, so the trees will be "
             "poor. Give the text's language with --lang, or an --encoder that knows it."

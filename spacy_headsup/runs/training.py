@@ -1,6 +1,8 @@
 """Training a grammar or a language model on a corpus."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -37,18 +39,7 @@ class Training:
             raise ConfigError("--encoder and --method choose a parser for --from trees. Add that.")
         corpus, dev = self._start(grammars.Grammar)
         examples = self._trees(corpus) if from_trees else corpus.sentences(self.parser)
-        if self.restart:
-            discard_checkpoint(self.output)
-        trained = grammars.induce(
-            examples,
-            recipe,
-            dev=dev,
-            checkpoint_dir=self.output,
-            checkpoint_seconds=self.checkpoint_seconds,
-            verbose=True,
-        )
-        trained.save(self.output)
-        return trained
+        return self._finish(partial(grammars.induce, examples, recipe, dev=dev))
 
     def language_model(
         self, recipe: language_models.Recipe, init: Path | None, grammar: Path | None
@@ -72,17 +63,13 @@ class Training:
             examples = grammars.parse(pcfg, corpus.sentences(self.parser), verbose=True)
         else:
             examples = self._trees(corpus) if kind == "rnng" else corpus.sentences(self.parser)
+        return self._finish(partial(language_models.fit, examples, recipe, init=start, dev=dev))
+
+    def _finish(self, train: Callable[..., Trained]) -> Trained:
         if self.restart:
             discard_checkpoint(self.output)
-        trained = language_models.fit(
-            examples,
-            recipe,
-            init=start,
-            dev=dev,
-            checkpoint_dir=self.output,
-            checkpoint_seconds=self.checkpoint_seconds,
-            verbose=True,
-        )
+        seconds = self.checkpoint_seconds
+        trained = train(checkpoint_dir=self.output, checkpoint_seconds=seconds, verbose=True)
         trained.save(self.output)
         return trained
 

@@ -175,7 +175,7 @@ class View:
 
     def _parsed(self, docs: Iterable[Doc], batch_size: int = 100) -> Iterator[Entry]:
         nlp, parser = self.pipeline(tokenised=True)
-        self.origin = f"Parsed by the method {parser.method}, on {parser.encoder.name}."
+        self.origin = f"Parsed by the method {parser.core().description}."
         entries = (
             Entry(place_sentence(span).sentence, tree)
             for doc in nlp.pipe(docs, batch_size=batch_size)

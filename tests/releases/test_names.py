@@ -9,7 +9,8 @@ import spacy
 from spacy.training import Example
 
 import spacy_headsup
-from spacy_headsup import grammars, language_models
+from spacy_headsup import grammars, language_models, trees
+from spacy_headsup.runs import ParserOptions, Reading, parse_corpus
 from spacy_headsup.trees import Sentence, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
 
@@ -113,17 +114,49 @@ def test_the_registries(load_tiny):
     assert scores["constituents_label_recall"] and scores["constituents_by_length"]
 
 
+def test_the_trees():
+    treebank = trees.read_treebank(DEMO_TREES, dialect="penn", encoding="utf-8")
+    [gold] = treebank.scorable(max_words=30, sample=1, seed=0)
+    assert isinstance(treebank, trees.Treebank) and isinstance(gold, trees.GoldTree)
+    assert gold in treebank.trees and gold.scored.tokens == gold.sentence.words
+    assert trees.Sentence(("a", "b"), (True, False)).text == "a b"
+    tree = trees.Tree(
+        ("a", "b"), (trees.Node(start=0, end=2, label="X", confidence=1),), ("XX", "XX")
+    )
+    assert tree == trees.Tree.from_spans("ab", []) == trees.from_nltk(trees.to_nltk(tree))
+    assert (trees.to_brackets(tree), tree.inner_spans()) == ("(X (XX a) (XX b))", set())
+
+
+def test_parsing_a_corpus(tiny_pipeline, tmp_path):
+    (source := tmp_path / "a").write_text('{"body": "Dogs bark. Go."}\n{oops\n')
+    unset = dict.fromkeys(["lang", "encoder", "ranking"])
+    parser = ParserOptions(
+        pipeline=tiny_pipeline, method="auto", k=2, min_confidence=0, int8=False, gpu=False, **unset
+    )
+    reading = Reading(input_format="jsonl", lines="sentence", field="body", encoding="utf-8")
+    more = {
+        "output_format": "jsonl",
+        "rejects": tmp_path / "bad",
+        "workers": None,
+        "scheduler": None,
+    }
+    with pytest.warns(spacy_headsup.HeadsupWarning, match="line 2"):
+        done = parse_corpus(source, tmp_path / "out", parser=parser, reading=reading, **more)
+    assert (done.records, done.trees, done.kept_shards, done.rejected) == (1, 1, 0, 1)
+    assert done.rejects_file.exists() and '"tree"' in (tmp_path / "out").read_text()
+
+
 def test_the_grammars(tmp_path):
     gold = read_treebank(DEMO_TREES).scorable()
-    trees, sentences = [own.tree for own in gold], [own.sentence for own in gold]
+    given, sentences = [own.tree for own in gold], [own.sentence for own in gold]
     recipe = grammars.preset("cpu", "scalar", from_trees=True).changed(epochs=1, nonterminals=2)
     assert isinstance(recipe, grammars.Recipe)
-    result = grammars.induce(trees, recipe, dev=sentences, checkpoint_dir=tmp_path)
+    result = grammars.induce(given, recipe, dev=sentences, checkpoint_dir=tmp_path)
     result.save(tmp_path), result.grammar.save(tmp_path / "copy")
     grammar = grammars.Grammar.load(tmp_path / "copy")
     assert grammar.perplexity(sentences).value > 1
     [parsed] = grammars.parse(grammar, sentences[:1], decoding="viterbi")
-    assert parsed.tokens == grammars.label(grammar, trees[:1])[0].tokens
+    assert parsed.tokens == grammars.label(grammar, given[:1])[0].tokens
     assert grammars.analyse(grammar, gold).figures()["sentences"] == len(gold)
     assert len(grammars.sample(grammar, 2, max_words=50, seed=0)) == 2
     assert isinstance(grammars.to_nltk_pcfg(grammar, threshold=0.0001), nltk.PCFG)

@@ -23,7 +23,7 @@ from .few_shot import learn_from_trees
 from .scorer import SpanScorer, default_layers
 from .self_training import SelfTraining
 
-# spaCy's languages with postpositions. Until cues are counted, this is all that we know of one.
+# Of spaCy's languages, those that are head-final. This decides only until cues are counted.
 _HEAD_FINAL = "am az bn bo eu gu hi hy ja kn ko ky ml mr ne sa si ta te ti tr tt ur"
 
 
