@@ -129,6 +129,6 @@ def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
     ]
     present = {node.span for node in nodes}
     nodes += [Node(*span) for span in whole if span not in present]
-    # Confidence is stored to three places, and users compare the stored figure.
-    sure = [n for n in nodes[1:] if round(n.confidence, 3) >= min_confidence]
+    # Confidence is stored to three places, and some configs read 0.831 as a little more.
+    sure = [n for n in nodes[1:] if round(n.confidence, 3) >= round(min_confidence, 9)]
     return replace(tree, nodes=in_preorder([nodes[0], *sure]))

@@ -202,11 +202,11 @@ def test_another_packages_extension_is_not_clobbered(request):
 @pytest.mark.parametrize("method", METHODS)
 def test_min_confidence_drops_exactly_the_doubtful_nodes(load_tiny, method):
     full = load_tiny(method=method)(SAMPLE_TEXT)
-    limit = sorted(span._.confidence for span in full.spans["constituents"])[150]
-    flat = load_tiny(method=method, min_confidence=limit)(SAMPLE_TEXT)
-    sure = [(s.start, s.end) for s in full.spans["constituents"] if s._.confidence >= limit]
-    assert [(s.start, s.end) for s in flat.spans["constituents"]] == sure
-    assert len(sure) < len(full.spans["constituents"])
+    for limit in sorted(span._.confidence for span in full.spans["constituents"])[100:200:10]:
+        flat = load_tiny(method=method, min_confidence=limit)(SAMPLE_TEXT)
+        sure = [(s.start, s.end) for s in full.spans["constituents"] if s._.confidence >= limit]
+        assert [(s.start, s.end) for s in flat.spans["constituents"]] == sure
+        assert len(sure) < len(full.spans["constituents"])
 
 
 @pytest.mark.parametrize("method", METHODS)
