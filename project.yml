@@ -23,11 +23,12 @@ directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  all: [data, methods, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
+  all: [data, methods, score-labels, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
   grammars: [data, rank, parse, train, evaluate]
   language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
+  labels: [data, ship-labels, unseen-labels, score-labels]
 
 commands:
   - name: demo-rank
@@ -67,12 +68,21 @@ commands:
     outputs: ["assets"]
 
   - name: methods
-    help: "Score the control, heads, cued, refined and learn on every treebank."
+    help: "Score the control, heads, cued and refined on every treebank."
     script:
       - "python projects/paper/methods.py measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
       - "python projects/paper/methods.py report outputs/methods"
     deps: ["assets", "spacy_headsup/data"]
-    outputs: ["outputs/methods/methods.md", "outputs/methods/learning.svg"]
+    outputs: ["outputs/methods/methods.md"]
+
+  - name: score-labels
+    help: "Score the shipped labellers, and learn on every treebank. This is supervised."
+    script:
+      - "python projects/labels/measure.py english assets outputs/store outputs/labels/english.md"
+      - "python projects/labels/measure.py other assets outputs/store outputs/labels/other.md"
+      - "python projects/labels/measure.py learn assets outputs/store outputs/labels/learn.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/labels/english.md", "outputs/labels/other.md", "outputs/labels/learn.md"]
 
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
@@ -165,3 +175,19 @@ commands:
       - "python projects/paper/ablation.py assets outputs/store outputs/scorers outputs/ablation.md"
     deps: ["assets", "outputs/scorers"]
     outputs: ["outputs/ablation.md"]
+
+  - name: ship-labels
+    help: "Remake the labellers in the package."
+    script:
+      - "python projects/labels/train.py english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
+      - "python projects/labels/train.py other assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
+    deps: ["assets"]
+    outputs: ["spacy_headsup/data/labels"]
+
+  - name: unseen-labels
+    help: "Train the multilingual labeller without three languages, and score it on them."
+    script:
+      - "python projects/labels/train.py other assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
+      - "python projects/labels/measure.py other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
+    deps: ["assets"]
+    outputs: ["outputs/labels/unseen.md"]

@@ -39,7 +39,7 @@ def plot_ranking_curves(curves: Mapping[str, Mapping[str, Any]], path: Path) -> 
 
 
 def plot_learning_curves(curves: Mapping[str, Mapping[int, float]], path: Path) -> None:
-    """Draw each treebank's F1 against the number of gold trees that were learned from."""
+    """Draw each treebank's labelled F1 against the number of gold trees that were learned from."""
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
     axes = figure.add_subplot()
     sizes = sorted({size for curve in curves.values() for size in curve})
@@ -47,8 +47,8 @@ def plot_learning_curves(curves: Mapping[str, Mapping[int, float]], path: Path) 
         axes.plot(
             [sizes.index(size) for size in curve], [*curve.values()], marker=marker, label=name
         )
-    axes.set_xticks(range(len(sizes)), [str(size or "0 (refined)") for size in sizes])
-    axes.set(xlabel="Gold trees given to learn", ylabel="Sentence F1")
+    axes.set_xticks(range(len(sizes)), list(map(str, sizes)))
+    axes.set(xlabel="Gold trees given to learn", ylabel="Labelled F1")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", frameon=False)
     _save(figure, path)

@@ -55,7 +55,8 @@ def select(clone: Path, rule: dict) -> list[Path]:
         return [
             clone / rule["files"].format(id) for id in (clone / rule["ids"]).read_text().split()
         ]
-    files = [f for f in clone.glob(rule["files"]) if not f.match(rule.get("without", "/"))]
+    found = (f for own in rule.get("each", [""]) for f in clone.glob(rule["files"].format(own)))
+    files = [f for f in found if not f.match(rule.get("without", "/"))]
     files.sort(key=lambda file: file.name.encode())
     return files[rule.get("first", 0) :: rule.get("every", 1)]
 
@@ -80,7 +81,8 @@ def download(source: dict, host: str, folder: Path) -> None:
 
 
 def copy_folder(given: Path, known: dict, folder: Path) -> None:
-    for name, source in known.items():
+    for key, source in known.items():
+        name = source.get("into", key)
         for pattern in source["outputs"]:
             files = sorted((given / name).glob(pattern))
             if not files:
@@ -101,7 +103,7 @@ def main(
         else:
             for name, source in known.items():
                 print(f"Getting {name}. {source['credit']}")
-                download(source, host, folder / name)
+                download(source, host, folder / source.get("into", name))
 
 
 if __name__ == "__main__":

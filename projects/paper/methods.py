@@ -1,7 +1,6 @@
 """Score our own methods on every treebank, beside the no-attention control and the ceiling."""
 
 import json
-import random
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 import typer
 from corpora import licensed_corpora, open_corpora
-from curves import plot_learning_curves
 from markdown_tables import grid_table, mean_and_spread
 from observed import Observed, decode_all, sentences_of
 
@@ -23,7 +21,6 @@ from spacy_headsup.parsing.heads.method import merge_trees
 from spacy_headsup.parsing.heads.ranking import HeadRanking
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import EFFORTS, MAX_SAMPLED_SENTENCES
-from spacy_headsup.parsing.refined.few_shot import learn_from_trees
 from spacy_headsup.parsing.refined.method import suiting
 from spacy_headsup.parsing.refined.scorer import SpanScorer, default_layers
 from spacy_headsup.parsing.refined.self_training import SelfTraining
@@ -31,8 +28,7 @@ from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, Sentence, Tree
 from spacy_headsup.trees.sampling import sample_sentences
 
-SIZES, DRAWS, TUNING_SAMPLE = (10, 50, 200), 3, 300
-CHANGED_SAMPLE = 500
+DRAWS, CHANGED_SAMPLE = 3, 500
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -97,20 +93,6 @@ def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
     return observed.shipped.plus(counts, scorer), [scorer, *others]
 
 
-def few_shot(observed: Observed, test: Test, start: Learned, size: int) -> dict[str, list[float]]:
-    pool, scores = observed.corpus.tuning(TUNING_SAMPLE), []
-    for seed in range(DRAWS):
-        given = Test(observed, random.Random(seed).sample(pool, min(size, len(pool))))
-        scorer = learn_from_trees(
-            given.seen, given.gold, test.identity, start.get(SpanScorer), seed=seed
-        )
-        scores.append(score_trees(test.parse("refined", start.plus(scorer)), test.gold))
-    return {
-        "f1": [score.sentence_f1 for score in scores],
-        "labelled": [score.labelled_f1 for score in scores],
-    }
-
-
 def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
     corpus, shipped = observed.corpus, observed.shipped
     test, is_english = Test(observed, corpus.test(sample)), corpus.language == "en"
@@ -118,7 +100,6 @@ def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
     trees = {method: test.parse(method, learned) for method in ("control", "heads", "cued")}
     refined = [test.parse("refined", learned.plus(scorer)) for scorer in scorers]
     trivial = {name: scores.sentence_f1 for name, scores in baseline_scores(test.gold).items()}
-    learnt = {size: few_shot(observed, test, learned, size) for size in SIZES}
     f1 = {
         "Left-branching": [trivial["left_branching"]],
         "Right-branching": [trivial["right_branching"]],
@@ -126,7 +107,6 @@ def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
         "`heads`": [test.f1(trees["heads"])],
         "`cued`": [test.f1(trees["cued"])],
         "`refined`": list(map(test.f1, refined)),
-        **{f"`learn`, {size} trees": learnt[size]["f1"] for size in SIZES},
         "Best binary tree": [trivial["best_binary"]],
     }
     changed = {}
@@ -137,7 +117,6 @@ def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
     return {
         "sentences": len(test.gold),
         "f1": f1,
-        "labelled": {f"`learn`, {size} trees": learnt[size]["labelled"] for size in SIZES},
         "precision_by_confidence": {
             "cued": test.precision_by_confidence(trees["cued"]),
             "refined": test.precision_by_confidence(refined[0]),
@@ -165,7 +144,7 @@ def measure(
 
 @app.command()
 def report(output: Path) -> None:
-    """Lay out all that has been measured, as Markdown and a plot."""
+    """Lay out all that has been measured, as Markdown."""
     order = [corpus.name for corpus in open_corpora(output)]
     files = sorted(output.glob("*.json"), key=lambda f: [*order, f.stem].index(f.stem))
     found = {file.stem: json.loads(file.read_text("utf-8")) for file in files}
@@ -180,7 +159,6 @@ def report(output: Path) -> None:
             "Sentences": {name: f"{figures['sentences']:,}" for name, figures in found.items()},
             **by_corpus("f1"),
         },
-        "Labelled corpus F1": by_corpus("labelled"),
         "Precision by confidence": {
             f"{name}, `{method}`": dict(zip(quartiles, values, strict=True))
             for name, figures in found.items()
@@ -194,12 +172,6 @@ def report(output: Path) -> None:
     }
     sections = (f"## {title}\n\n{grid_table(rows)}" for title, rows in tables.items())
     write_file(output / "methods.md", "\n".join(sections))
-    rows = {0: "`refined`", **{size: f"`learn`, {size} trees" for size in SIZES}}
-    curves = {
-        name: {size: float(np.mean(figures["f1"][row])) for size, row in rows.items()}
-        for name, figures in found.items()
-    }
-    plot_learning_curves(curves, output / "learning.svg")
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ class Bench:
 
     def _fit(self, sentences: Sequence[Sentence], method: str = Heads.name, **options: Any) -> None:
         learned, had_ranking = self.parser.learned, self.parser.ranking is not None
-        self.parser.configure(method=method, int8=False)
+        self.parser.configure(method=method, int8=False, labels=False)
         docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
         with warnings.catch_warnings(action="ignore", category=HeadsupWarning):
             self.parser.fit(docs, max_sentences=len(docs), rerank=True, progress=False, **options)
@@ -89,10 +89,16 @@ class Bench:
 
     def parsing(self) -> dict[str, Any]:
         jobs: dict[str, Callable[[], Any]] = {}
-        names = [row[0].name for row in METHODS.values() if len(row) == 1]
-        variants = {name: {"method": name, "int8": False} for name in names}
+        methods = [row[0] for row in METHODS.values() if len(row) == 1]
+        plain: dict[str, dict[str, Any]] = {
+            own.name: {"method": own.name, "labels": False} for own in methods
+        }
+        plain |= {
+            f"{m.name}_labels": {"method": m.name, "labels": True} for m in methods if m.can_label
+        }
+        variants = {name: {**own, "int8": False} for name, own in plain.items()}
         if self.parser.encoder.model.device.type == "cpu":
-            variants |= {f"{name}_int8": {"method": name, "int8": True} for name in names}
+            variants |= {f"{name}_int8": {**own, "int8": True} for name, own in plain.items()}
         for name, settings in variants.items():
             try:
                 self._pipe(self.texts[:8], **settings)

@@ -21,7 +21,9 @@ def fit(
     ] = None,
     *,
     output: Annotated[Path, option("The folder for the saved pipeline.")],
-    trees: Annotated[Path | None, option("A few bracketed trees to learn from.")] = None,
+    trees: Annotated[
+        Path | None, option("Bracketed trees to learn from: a few, or a treebank.")
+    ] = None,
     partial: Annotated[
         bool | None,
         option("Whether the trees lack brackets. Default: guess.", "--partial/--complete"),
@@ -29,9 +31,9 @@ def fit(
     fitting: FitOptions,
     reading: Reading,
     dialect: options.Dialect = None,
-    parser: Annotated[ParserOptions, "pipeline lang encoder method k gpu"],
+    parser: Annotated[ParserOptions, "pipeline lang encoder method labels k gpu"],
 ) -> None:
-    """Learn from raw text or a few trees, and save the pipeline. The default method is refined."""
+    """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
     from ..runs.fitting import check_pipeline_folder, fit_pipeline
 
     if source is None and trees is None:

@@ -58,6 +58,9 @@ _FIELDS: dict[str, Any] = {
     "method": Annotated[
         str | None, _parser("auto (the best that is ready), heads, cued or refined.")
     ],
+    "labels": Annotated[
+        bool | None, _parser("Label phrases and tag words, by a model that learnt from treebanks.")
+    ],
     "k": Annotated[
         str | None, _parser("Heads to use: dynamic (the default), all, or a number.", "--k")
     ],

@@ -18,7 +18,7 @@ from ..progress import progress_bar
 from ..trees import Sentence
 from .encoder import Encoder
 from .observations import Observation, observe
-from .pieces import Piece
+from .pieces import Piece, compact
 
 _VERSION = 2
 _SHARD_SENTENCES = 500
@@ -58,7 +58,7 @@ def observe_all_heads(
             made = []
             chosen = [wanted[key] for key in batch]
             for seen in observe(encoder, chosen, layers=layers, rank=rank):
-                made.append((batch[seen.piece.index], replace(seen, states=_compact(seen.states))))
+                made.append((batch[seen.piece.index], replace(seen, states=compact(seen.states))))
                 found.setdefault(made[-1][0], []).append(made[-1][1])
                 bar.update(seen.piece.start == 0)
             if folder and made:
@@ -68,11 +68,6 @@ def observe_all_heads(
         for index, key in enumerate(keys)
         for seen in sorted(found.get(key, []), key=lambda seen: seen.piece.start)
     ]
-
-
-def _compact(states: torch.Tensor) -> torch.Tensor:
-    limit = torch.finfo(torch.float16).max
-    return states.clamp(-limit, limit).to("cpu", torch.float16)
 
 
 def _write_shard(

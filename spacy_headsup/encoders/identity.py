@@ -12,6 +12,7 @@ from ..errors import EncoderError, HeadsupWarning
 
 _SAMPLED_WEIGHTS = 256
 _SKETCH_SIZE = 48
+_FIT = "parser.fit(texts) or `headsup fit`"
 
 
 @dataclass(frozen=True)
@@ -69,21 +70,23 @@ class EncoderIdentity:
             return False
         return bool(np.corrcoef(self.sketch, other.sketch)[0, 1] > 0.8)
 
-    def check_architecture(self, made_for: "EncoderIdentity", what: str) -> None:
+    def check_architecture(
+        self, made_for: "EncoderIdentity", what: str, remedy: str = _FIT
+    ) -> None:
         if self.architecture != made_for.architecture:
             raise EncoderError(
                 f"The {what} was made for {made_for.name} ({made_for.architecture}), but the "
                 f"encoder is {self.name} ({self.architecture}). Use that encoder, or make a new "
-                f"{what} with parser.fit(texts) or `headsup fit`."
+                f"{what} with {remedy}."
             )
 
-    def check(self, made_for: "EncoderIdentity", what: str) -> None:
+    def check(self, made_for: "EncoderIdentity", what: str, remedy: str = _FIT) -> None:
         """Refuse what was made for another architecture, and warn of other weights."""
-        self.check_architecture(made_for, what)
+        self.check_architecture(made_for, what, remedy)
         if self.fingerprint != made_for.fingerprint:
             warnings.warn(
                 f"The {what} was made for {made_for.name}, and the weights of {self.name} differ "
-                "from those (fine-tuned?). parser.fit(texts) makes a new one.",
+                f"from those (fine-tuned?). Make a new one with {remedy}.",
                 HeadsupWarning,
                 stacklevel=2,
             )

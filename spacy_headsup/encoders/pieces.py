@@ -1,7 +1,7 @@
 """Pieces of sentences, and an encoder's output for them, reduced from wordpieces to words."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Protocol
 
@@ -57,6 +57,11 @@ class Encoded:
     # Rows are not normalised yet.
     attention: Float[np.ndarray, "heads words words"] = field(default_factory=_no_heads)
     states: Float[torch.Tensor, "tokens layers width"] = field(default_factory=_no_layers)
+
+    def with_layers(self, present: Sequence[int], wanted: Sequence[int]) -> "Encoded":
+        if list(present) == list(wanted):
+            return self
+        return replace(self, states=self.states[:, [present.index(layer) for layer in wanted]])
 
 
 class Source(Protocol):
@@ -115,6 +120,11 @@ def reduce_to_words(
     if states is not None:
         token_states = torch.tensordot(means.to(states.device), states.float(), dims=1)
     return Encoded(piece, word_attention, token_states)
+
+
+def compact(states: torch.Tensor) -> torch.Tensor:
+    limit = torch.finfo(torch.float16).max
+    return states.float().clamp(-limit, limit).to("cpu", torch.float16)
 
 
 def heads_by_layer(heads: Sequence[int], heads_per_layer: int) -> dict[int, list[int]]:

@@ -5,7 +5,9 @@ from typing import Any
 
 from ..trees import GoldTree, Tree
 from ..trees.tree import PHRASE_LABEL
+from . import labelled
 from .baselines import baseline_scores
+from .labelled import LabelledScores
 from .scores import CONVENTIONS, paired_test, score_trees
 
 PAPER_LABELS = ("SBAR", "NP", "VP", "PP", "ADJP", "ADVP")
@@ -30,8 +32,9 @@ def make_report(
             for name, other in (beside | baseline_scores(gold)).items()
         },
     }
-    if all(node.label == PHRASE_LABEL for tree in predicted for node in tree.nodes):
-        del report["labelled_f1"]
+    if any(node.label != PHRASE_LABEL for tree in predicted for node in tree.nodes):
+        report |= LabelledScores.of(predicted, gold).to_dict()
+        report["conventions"] = f"{CONVENTIONS} {labelled.CONVENTIONS}"
     if rival is not None:
         rival_scores = score_trees(rival, gold)
         report["compared"] = {
@@ -72,7 +75,14 @@ def format_report(report: Mapping[str, Any]) -> str:
         counts = ", ".join(f"{label} {count:,}" for label, count in left_out.items())
         lines.append(f"Gold leaves that are not text, and are left out: {counts}")
     if "labelled_f1" in report:
-        lines.append(f"Labelled corpus F1, over the same spans: {report['labelled_f1']:.1f}")
+        commonest = list(report["by_label"].items())[:_SHOWN_LABELS]
+        lines += [
+            "Labelled F1 {labelled_f1:.1f}: precision {labelled_precision:.1f}, "
+            "recall {labelled_recall:.1f}".format(**report),
+            "Labelled F1 by label: " + ", ".join(f"{n} {own['f1']:.1f}" for n, own in commonest),
+        ]
+    if "tag_accuracy" in report:
+        lines.append(f"Tag accuracy, without punctuation: {report['tag_accuracy']:.1f}")
     if compared := report.get("compared"):
         lines.append(
             "Against the other system's {sentence_f1:.1f}: {difference:+.1f} "

@@ -1,7 +1,7 @@
 """Bracket scores: F1, recall by label, F1 by length, intervals and a paired test."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,7 +46,6 @@ class Scores:
 
     # Matched, predicted and gold spans.
     counts: Int[np.ndarray, "sentences 3"]
-    labelled_counts: Int[np.ndarray, "sentences 3"]
     lengths: Int[np.ndarray, " sentences"]
     gold_by_label: Counter[str]
     found_by_label: Counter[str]
@@ -68,11 +67,6 @@ class Scores:
     @property
     def corpus_f1(self) -> float:
         return float(_f1(self.counts.sum(0)))
-
-    @property
-    def labelled_f1(self) -> float:
-        """Corpus F1 over the same spans, with their labels."""
-        return float(_f1(self.labelled_counts.sum(0)))
 
     @property
     def precision(self) -> float:
@@ -112,7 +106,6 @@ class Scores:
             ),
             "precision": self.precision,
             "recall": self.recall,
-            "labelled_f1": self.labelled_f1,
             "label_recall": self.label_recall(),
             "label_counts": dict(self.gold_by_label.most_common()),
             "f1_by_length": self.f1_by_length(),
@@ -121,7 +114,7 @@ class Scores:
 
 def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
     """Score trees that are over all of the gold tokens, or over the gold words alone."""
-    counts, labelled_counts, lengths, failed = [], [], [], []
+    counts, lengths, failed = [], [], []
     gold_by_label: Counter[str] = Counter()
     found_by_label: Counter[str] = Counter()
     for tree, truth in zip(predicted, gold, strict=True):
@@ -132,10 +125,8 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
         if len(tree) not in (0, len(reference), len(truth.tree)):
             raise HeadsupError(f"{truth.place}: the predicted tree has other tokens than this one.")
         guessed, wanted = guess.inner_spans(), reference.inner_spans()
-        guessed_labels = {(n.span, n.label) for n in guess.nodes if n.span in guessed}
         wanted_labels = {(n.span, n.label) for n in reference.nodes if n.span in wanted}
-        counts.append(_overlap(guessed, wanted))
-        labelled_counts.append(_overlap(guessed_labels, wanted_labels))
+        counts.append((len(guessed & wanted), len(guessed), len(wanted)))
         failed.append(not tree.tokens)
         lengths.append(len(reference))
         gold_by_label.update(label for _, label in sorted(wanted_labels))
@@ -144,16 +135,11 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
         raise HeadsupError("There is no sentence of two or more words to score.")
     return Scores(
         np.array(counts),
-        np.array(labelled_counts),
         np.array(lengths),
         gold_by_label,
         found_by_label,
         np.array(failed),
     )
-
-
-def _overlap(guessed: set[Any], wanted: set[Any]) -> Sequence[int]:
-    return len(guessed & wanted), len(guessed), len(wanted)
 
 
 def paired_test(first: Scores, second: Scores) -> dict[str, Any]:

@@ -34,3 +34,9 @@ def seeded(seed: int = 0, device: torch.device | None = None) -> Iterator[None]:
     with torch.random.fork_rng([device] if device is not None and device.type == "cuda" else []):
         seed_generators(seed, device)
         yield
+
+
+def quick_arithmetic(device: torch.device) -> torch.autocast:
+    """Multiply in 16 bits on a CPU that is built for it. Training does not mind the noise."""
+    is_quicker = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)() and device.type == "cpu"
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_quicker)

@@ -12,14 +12,14 @@ from ..trees import Node, Span
 Chart = Float[np.ndarray, "words+1 words+1"]
 
 # More than any one span can score, so that a span with this bonus is in every tree.
-_FORCED = 1e4
+FORCED = 1e4
 
 
 def best_nodes(scores: Chart, whole: Iterable[Span] = ()) -> list[Node]:
     """Return the tree with the most expected correct spans, among those with the `whole` spans."""
     forced = scores * 0.0
     for span in whole:
-        forced[span] = _FORCED
+        forced[span] = FORCED
     probabilities, _ = span_marginals(scores + forced)
     spans = best_tree(probabilities + forced)
     return [Node(*span, confidence=min(float(probabilities[span]), 1.0)) for span in spans]

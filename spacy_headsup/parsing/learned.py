@@ -52,6 +52,9 @@ class Learned:
     def plus(self, *parts: Part | None) -> "Learned":
         return Learned(*self, *parts, is_saved=self.is_saved)
 
+    def without(self, kind: type[Part]) -> "Learned":
+        return Learned(*(own for own in self if not isinstance(own, kind)), is_saved=self.is_saved)
+
     def save(self, folder: Path) -> None:
         for part in self:
             part.save(folder / part.FILE)

@@ -7,9 +7,12 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded
-from ..trees import Node, Sentence, Span
+from ..trees import Node, Sentence, Span, Tree
 from .learned import Learned, Part
 from .options import FitOptions
+
+# The nodes over a piece's words or, from a method that gives tags, the tree over all its tokens.
+Parse = Sequence[Node] | Tree
 
 
 class Output(StrEnum):
@@ -35,6 +38,7 @@ class Setup:
     learned: Learned
     # The first call may download it, so a method that reads no encoder never calls this.
     encoder: Callable[[], Encoder]
+    labels: bool = False
 
 
 class Method(Protocol):
@@ -43,6 +47,8 @@ class Method(Protocol):
     name: ClassVar[str]
     # What an upstream transformer must give to serve it. None if it reads no encoder.
     reads: ClassVar[Output | None]
+    # Whether it honours `Setup.labels`.
+    can_label: ClassVar[bool] = False
     # The kinds of part that it stores.
     parts: ClassVar[tuple[type[Part], ...]]
     # The parts that it works with: the setup's, and shipped ones where those are missing.
@@ -57,8 +63,8 @@ class Method(Protocol):
     def prepare(self) -> Needs:
         """Check the parts against the encoder, once. Raise NotFittedError if one is missing."""
 
-    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
-        """Return the nodes over each piece's words. Its `whole` spans must be among them."""
+    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> Sequence[Parse]:
+        """Parse each piece. Its `whole` spans, which are over its words, must be nodes."""
 
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
         """Return the parts that it learns from raw text."""

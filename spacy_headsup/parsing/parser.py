@@ -9,12 +9,11 @@ from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
 from ..evaluation.baselines import split_top_down
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
-from ..trees.tree import crosses, in_preorder, span_within
+from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
 from .learned import Learned
-from .method import Method, Needs, Output, Setup
+from .method import Method, Needs, Output, Parse, Setup
 
-# The nodes over a piece's words, counted from its first word.
-Decoded = tuple[Piece, Sequence[Node]]
+Decoded = tuple[Piece, Parse]
 
 
 @dataclass(frozen=True)
@@ -25,17 +24,18 @@ class Parser:
     learned: Learned
     encoder_giving: Callable[[Output | None], Encoder]
     k: int | str = "dynamic"
+    labels: bool = False
 
     def build(self, kind: type[Method]) -> Method:
         encoder = partial(self.encoder_giving, kind.reads)
-        return kind(Setup(self.language, self.k, self.learned, encoder))
+        return kind(Setup(self.language, self.k, self.learned, encoder, self.labels))
 
     @cached_property
     def method(self) -> Method:
         for method in map(self.build, self.candidates):
             # A saved parser holds all that it used. A part that ships must not change its method.
             extra_parts = set(method.parts) - set(self.candidates[-1].parts)
-            is_new = any(self.learned.get(part) is None for part in extra_parts)
+            is_new = extra_parts and not any(map(self.learned.get, extra_parts))
             if method.is_ready and not (self.learned.is_saved and is_new):
                 break
         return method
@@ -46,7 +46,8 @@ class Parser:
 
     @property
     def description(self) -> str:
-        return f"{self.method.name}, {self.encoder.name}" if self.method.reads else self.method.name
+        name = f"{self.method.name} with labels" if self.labels else self.method.name
+        return f"{name}, {self.encoder.name}" if self.method.reads else name
 
     @property
     def fingerprint(self) -> str | None:
@@ -85,16 +86,34 @@ class Parser:
 def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) -> list[Tree]:
     """Join each sentence's pieces, and put the punctuation back."""
     by_sentence: list[list[Decoded]] = [[] for _ in sentences]
-    for piece, nodes in decoded:
-        by_sentence[piece.index].append((piece, nodes))
-    return [
-        with_punctuation(sentence.tokens, sentence.word_positions, _joined(pieces))
-        for sentence, pieces in zip(sentences, by_sentence, strict=True)
-    ]
+    for piece, parse in decoded:
+        by_sentence[piece.index].append((piece, parse))
+    return list(map(_assembled, sentences, by_sentence))
 
 
-def _joined(decoded: list[Decoded]) -> list[Node]:
+def _assembled(sentence: Sentence, decoded: list[Decoded]) -> Tree:
     decoded.sort(key=lambda pair: pair[0].start)
+    if trees := [(piece.start, own) for piece, own in decoded if isinstance(own, Tree)]:
+        return _under_one_root(sentence, trees)
+    nodes = _joined([(piece, own) for piece, own in decoded if not isinstance(own, Tree)])
+    return with_punctuation(sentence.tokens, sentence.word_positions, nodes)
+
+
+def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tree:
+    if len(first := trees[0][1]) == len(sentence):
+        return first
+    nodes, tags = [Node(0, len(sentence), first.nodes[0].label)], [WORD_TAG] * len(sentence)
+    for offset, tree in trees:
+        own = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]
+        # No method vouches for the place of a cut.
+        nodes += [
+            node._replace(confidence=0.0) if node.span == own[0].span else node for node in own
+        ]
+        tags[offset : offset + len(tree)] = tree.tags
+    return Tree(sentence.tokens, tuple(nodes), tuple(tags))
+
+
+def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> list[Node]:
     edges = [0, *accumulate(len(piece.sentence.word_positions) for piece, _ in decoded)]
     # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
     joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
@@ -118,6 +137,10 @@ def _compatible(spans: Iterable[Span]) -> list[Span]:
     return kept
 
 
+def _likest(tree: Tree, span: Span) -> Node:
+    return min(tree.nodes, key=lambda node: abs(node.start - span[0]) + abs(node.end - span[1]))
+
+
 def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
     """Drop doubtful nodes, and add the whole spans that punctuation or a cut has broken."""
     if not whole and not min_confidence:
@@ -128,7 +151,7 @@ def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
         if not any(crosses(node.span, span) for span in whole)
     ]
     present = {node.span for node in nodes}
-    nodes += [Node(*span) for span in whole if span not in present]
+    nodes += [Node(*span, _likest(tree, span).label) for span in whole if span not in present]
     # Confidence is stored to three places, and some configs read 0.831 as a little more.
     sure = [n for n in nodes[1:] if round(n.confidence, 3) >= round(min_confidence, 9)]
     return replace(tree, nodes=in_preorder([nodes[0], *sure]))

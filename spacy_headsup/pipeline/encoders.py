@@ -29,11 +29,14 @@ def earlier_transformers(nlp: Language, parser: object, name: str | None) -> lis
     return found
 
 
-def outputs_of(transformer: Any) -> set[Output]:
-    model = transformer.model
-    config = vars(model.transformer.config) if model.transformer else model._init_transformer_config
+def outputs_of(*transformers: Any) -> set[Output]:
+    """Return what any of them gives."""
+    models = (transformer.model for transformer in transformers)
+    configs = [
+        vars(m.transformer.config) if m.transformer else m._init_transformer_config for m in models
+    ]
     keys = {output: (f"output_{output}", f"_output_{output}") for output in Output}
-    return {output for output in Output if any(map(config.get, keys[output]))}
+    return {output for output in Output for config in configs if any(map(config.get, keys[output]))}
 
 
 class Encoders:

@@ -33,6 +33,7 @@ register_on_import()
         "min_confidence": 0.0,
         "keep_whole": [],
         "int8": False,
+        "labels": False,
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     },
     # Training does not change the parser, so its score must not choose the best checkpoint.
@@ -53,6 +54,7 @@ def make_parser(
     min_confidence: float,
     keep_whole: list[str] | str,
     int8: bool,
+    labels: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from .parser import HeadsupParser
@@ -71,6 +73,7 @@ def make_parser(
         min_confidence=min_confidence,
         keep_whole=(keep_whole,) if isinstance(keep_whole, str) else tuple(keep_whole),
         int8=int8,
+        labels=labels,
     )
     return HeadsupParser(nlp, name, settings, scorer)
 

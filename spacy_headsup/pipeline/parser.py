@@ -19,12 +19,14 @@ from ..io.formats import pack_folder, unpacked_folder
 from ..io.reading import PathLike
 from ..parsing.cued.counts import CueCounts
 from ..parsing.heads.ranking import HeadRanking
+from ..parsing.labels.network import Labeller
 from ..parsing.learned import ANY_LANGUAGE, Learned
 from ..parsing.method import Method, Output
 from ..parsing.methods import PARTS
 from ..parsing.options import ENOUGH_SENTENCES, MAX_SAMPLED_SENTENCES, FitOptions
 from ..parsing.parser import Parser
 from ..parsing.refined.method import Refined
+from ..parsing.refined.scorer import SpanScorer
 from ..trees import GoldTree, Sentence, Tree
 from ..trees.sampling import sample_sentences
 from ..trees.treebank import gold_from_nltk
@@ -33,7 +35,7 @@ from .component import Component, Scorer
 from .encoders import Encoders, earlier_transformers, outputs_of
 from .sentences import placed_sentences, tokenise, whole_spans
 from .settings import Settings
-from .stored import PlacedTree, stored_trees
+from .stored import PlacedTree, stored_trees, tags_on_tokens
 
 # A bare nlp.initialize() makes up one Doc of these words.
 _DUMMY_TEXT = ["x", "y", "z"]
@@ -105,15 +107,22 @@ class HeadsupParser(Component):
     def core(self, pipelines: Sequence[Language] = ()) -> Parser:
         """Return the parser for the last of the pipelines. It is kept, so that it warns once."""
         pipelines, settings = list(pipelines or self._pipelines), self.settings
-        each = (earlier_transformers(nlp, self, settings.upstream) for nlp in reversed(pipelines))
-        earlier: list[Any] = next(filter(None, each), [])
+        earlier = self._earlier(pipelines)
         key = pipelines, settings, self.learned, [(t, t.model.transformer) for t in earlier]
         if self._ready is None or self._ready[0] != key:
-            candidates = settings.candidates({own for t in earlier for own in outputs_of(t)})
+            candidates = settings.candidates(outputs_of(*earlier))
             encoders = partial(self._encoders.giving, pipelines, settings, bool(self.learned))
             language = pipelines[-1].lang or ANY_LANGUAGE
-            self._ready = key, Parser(candidates, language, self.learned, encoders, settings.k)
+            parser = Parser(
+                candidates, language, self.learned, encoders, settings.k, settings.labels
+            )
+            self._ready = key, parser
         return self._ready[1]
+
+    def _earlier(self, pipelines: Sequence[Language]) -> list[Any]:
+        name = self.settings.upstream
+        each = (earlier_transformers(nlp, self, name) for nlp in reversed(pipelines))
+        return next(filter(None, each), [])
 
     def _pipelines_up_to(self, docs: Sequence[Doc]) -> list[Language]:
         """Tell by their vocabulary which pipeline the Docs are going through."""
@@ -135,6 +144,9 @@ class HeadsupParser(Component):
             whole += whole_spans(doc, each, self.settings.keep_whole)
         trees = iter(parser.parse(sentences, whole, self.settings.min_confidence, source))
         return [[PlacedTree(next(trees), own.positions) for own in each] for each in placed]
+
+    def store(self, doc: Doc, trees: Sequence[PlacedTree], /) -> None:
+        super().store(doc, [tags_on_tokens(doc, placed) for placed in trees])
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
         super().set_annotations(docs, predictions)
@@ -177,7 +189,13 @@ class HeadsupParser(Component):
         # The shipped rankings were made on English, and serve other languages better than theirs.
         options = replace(options, max_sentences=size, rerank=rerank or parser.language == "en")
         method = parser.build(kind or parser.candidates[0])
-        self.learned = self.learned.plus(*method.fit(self._sentences(texts), options))
+        return self._adopt(method.fit(self._sentences(texts), options))
+
+    def _adopt(self, new: Learned) -> Self:
+        labeller = self.learned.get(Labeller)
+        if new.get(SpanScorer) and labeller and labeller.design.is_taught:
+            self.learned = self.learned.without(Labeller)  # A new scorer is a fresh start.
+        self.learned = self.learned.plus(*new)
         return self
 
     def count_cues(self, texts: Iterable[str | Doc]) -> bool:
@@ -202,14 +220,15 @@ class HeadsupParser(Component):
         *,
         partial: bool | None = None,
         seed: int = 0,
+        checkpoints: PathLike | None = None,
         progress: bool = True,
     ) -> Self:
-        """Train the span scorer on a few `nltk.Tree`s, and on their labels if they have any."""
+        """Learn from `nltk.Tree`s: their brackets, and their labels and tags if they have any."""
         learner, given = self.learner(), list(trees)
         gold = given if all(isinstance(tree, GoldTree) for tree in given) else gold_from_nltk(given)
-        options = FitOptions(seed=seed, progress=progress)
-        self.learned = self.learned.plus(*learner.learn(gold, partial, options))
-        return self
+        folder = None if checkpoints is None else Path(checkpoints)
+        options = FitOptions(seed=seed, checkpoints=folder, progress=progress)
+        return self._adopt(learner.learn(gold, partial, options))
 
     def initialize(
         self,
@@ -224,7 +243,8 @@ class HeadsupParser(Component):
         seed: int = 0,
     ) -> None:
         """Fit on the examples' raw text. With "auto", only an `effort` asks for self-training."""
-        kind = self.core().candidates[0 if effort else -1]
+        gives = outputs_of(*self._earlier(self._pipelines))
+        kind = replace(self.settings, labels=False).candidates(gives)[0 if effort else -1]
         # A named upstream that cannot serve is an error now, not after training.
         self._encoders.upstream(self._pipelines, self.settings.upstream, kind.reads)
         options = FitOptions(max_sentences, rerank, effort or FitOptions.effort, seed)

@@ -26,19 +26,27 @@ class Settings:
     min_confidence: float
     keep_whole: tuple[str, ...]
     int8: bool
+    labels: bool
 
     def __post_init__(self) -> None:
         check_k(self.k)
-        methods_named(self.method)
+        if not self._methods:
+            raise ConfigError(
+                f'The method {self.method!r} gives no labels. Use "auto", or turn labels off.'
+            )
         if not 0 <= self.min_confidence <= 1:
             raise ConfigError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.max_sentences < 1:
             raise ConfigError(f"max_sentences must be positive, not {self.max_sentences}.")
+
+    @property
+    def _methods(self) -> tuple[type[Method], ...]:
+        return tuple(own for own in methods_named(self.method) if own.can_label or not self.labels)
 
     def candidates(self, upstream_gives: set[Output]) -> tuple[type[Method], ...]:
         """Return the methods that may run, best first: those that honour what the user has said."""
         wanted = upstream_gives if self.upstream and upstream_gives else set(Output)
         if self.k != "dynamic" or self.keep_attention or upstream_gives == {Output.attentions}:
             wanted = {Output.attentions}
-        methods = methods_named(self.method)
+        methods = self._methods
         return tuple(method for method in methods if method.reads in wanted) or methods[-1:]

@@ -66,6 +66,8 @@ class BatchParser:
             "encoder": self.parser.core().fingerprint,
             "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
         }
+        if not settings["labels"]:
+            del settings["labels"]  # The first release's shards have no such setting.
         return json.loads(json.dumps(settings))
 
 

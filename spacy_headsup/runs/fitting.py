@@ -61,7 +61,7 @@ def fit_pipeline(
     if corpus is not None:
         parser.fit_with(corpus.docs(nlp), replace(options, checkpoints=checkpoints))
     if treebank is not None:
-        parser.learn(treebank.trees, partial=partial, seed=options.seed)
+        parser.learn(treebank.trees, partial=partial, seed=options.seed, checkpoints=checkpoints)
     with updating_folder(output, (Path(parser.name, f) for f in parser_folder.OWN_FILES)) as new:
         nlp.to_disk(new)
         _META.stamp(new / "meta.json")

@@ -39,10 +39,11 @@ class ParserOptions:
     min_confidence: float | None = None
     int8: bool | None = None
     gpu: bool = False
+    labels: bool | None = None
 
     @property
     def names_a_parser(self) -> bool:
-        return bool(self.encoder or self.method or self.int8)
+        return bool(self.encoder or self.method or self.int8 or self.labels)
 
     def for_treebank(self, dialect: Dialect) -> "ParserOptions":
         """Take the treebank's language, unless one is given."""
@@ -51,7 +52,8 @@ class ParserOptions:
 
     def load(self, *, tokenised: bool = False) -> tuple[Language, "HeadsupParser"]:
         """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
-        given = {key: getattr(self, key) for key in ("encoder", "method", "min_confidence", "int8")}
+        keys = "encoder", "method", "min_confidence", "int8", "labels"
+        given = {key: getattr(self, key) for key in keys}
         given["k"] = int(self.k) if self.k and str(self.k).isdecimal() else self.k
         config = {key: value for key, value in given.items() if value is not None}
         if self.gpu and not spacy.prefer_gpu():

@@ -27,8 +27,6 @@ def test_a_worked_example():
     assert (scores.precision, scores.recall) == pytest.approx((50, 200 / 3))
     assert scores.corpus_f1 == pytest.approx(400 / 7)
     assert scores.label_recall() == {"NP": 100, "VP": 0}
-    assert scores.labelled_f1 == 0
-    assert score_trees([gold.tree for gold in GOLD], GOLD).labelled_f1 == 100
 
 
 def test_intervals_narrow_and_the_paired_test_tells_systems_apart():

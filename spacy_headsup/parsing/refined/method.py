@@ -11,24 +11,28 @@ from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import Encoded
 from ...errors import ConfigError, HeadsupWarning, NotFittedError, TooLittleTextError
-from ...progress import progress_bar
-from ...trees import GoldTree, Node, Sentence, Span
+from ...trees import GoldTree, Sentence, Span
 from ..cued.counts import CueCounts
 from ..cued.method import FIT_ADVICE, Cued
 from ..heads.ranking import rank_heads
+from ..labels.choice import labeller_within, shipped_labeller
+from ..labels.decoding import labelled_trees
+from ..labels.learning import Lesson
+from ..labels.network import Labeller
 from ..learned import ANY_LANGUAGE, Learned, shipped
-from ..method import Method, Needs, Output, Setup
+from ..method import Method, Needs, Output, Parse, Setup
 from ..options import EFFORTS, FEWEST_SENTENCES, FitOptions
-from .few_shot import learn_from_trees
 from .scorer import SpanScorer, default_layers
 from .self_training import SelfTraining
 
 # Of spaCy's languages, those that are head-final. This decides only until cues are counted.
 _HEAD_FINAL = "am az bn bo eu gu hi hy ja kn ko ky ml mr ne sa si ta te ti tr tt ur"
+_LEARN = "parser.learn(trees) or `headsup fit --trees`"
 
 
 class Refined(Method):
-    name, reads, parts = "refined", Output.hidden_states, (*Cued.parts, SpanScorer)
+    name, reads, parts = "refined", Output.hidden_states, (*Cued.parts, SpanScorer, Labeller)
+    can_label = True
 
     def __init__(self, setup: Setup) -> None:
         self.cued, self.encoder, self.k = Cued(setup), setup.encoder(), setup.k
@@ -44,7 +48,45 @@ class Refined(Method):
         is_doubtful = self.wants_counts and setup.language in _HEAD_FINAL.split()
         self.is_ready = self.scorer is not None and not is_doubtful
 
+        self._language, self._wants_labels = setup.language, setup.labels
+        self.labeller = self._labeller(setup.learned.get(Labeller))
+        self._scores_spans = self.labeller is None or self._is_followed_by(self.labeller)
+        if not self._scores_spans:
+            self.is_ready, self.wants_counts = True, is_doubtful
+
+    def _labeller(self, stored: Labeller | None) -> Labeller | None:
+        """What `learn` has taught is always used, and a shipped labeller only on request."""
+        if stored and stored.design.is_taught:
+            return stored
+        if self.scorer and (earlier := labeller_within(self.scorer)):
+            return earlier
+        if not self._wants_labels:
+            return None
+        labeller = stored or shipped_labeller(self._language, self.encoder.identity)
+        self.learned = self.learned.plus(labeller)
+        return labeller
+
+    def _is_followed_by(self, labeller: Labeller) -> bool:
+        """Where no scorer suits the language, the labeller finds its own brackets."""
+        if self.scorer is None or not self.is_ready:
+            return False
+        has_users_brackets = "gold_trees" in self.scorer.made_from and not labeller.design.is_taught
+        return labeller.design.follows_scorer or has_users_brackets
+
     def prepare(self) -> Needs:
+        if self._wants_labels and self.labeller is None:
+            raise NotFittedError(
+                f"No labeller ships for {self.encoder.name} in this language. Use the default "
+                f"encoder, or train one with {_LEARN}, or turn labels off."
+            )
+        layers = set(self._prepare_scorer() if self._scores_spans else ())
+        if self.labeller is not None:
+            self.encoder.identity.check(self.labeller.design.encoder, "labeller", _LEARN)
+            layers.update(self.labeller.design.layers)
+        self._layers = sorted(layers)
+        return Needs(layers=self._layers)
+
+    def _prepare_scorer(self) -> Sequence[int]:
         if self.scorer is None:
             raise NotFittedError(
                 f"No span scorer ships for {self.encoder.name} in this language. Train one on raw "
@@ -59,11 +101,18 @@ class Refined(Method):
                 HeadsupWarning,
                 stacklevel=2,
             )
-        return Needs(layers=self.scorer.layers)
+        return self.scorer.layers
 
-    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
-        assert self.scorer is not None
-        return self.scorer.decode(batch, whole)
+    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> Sequence[Parse]:
+        def reading(layers: Sequence[int]) -> list[Encoded]:
+            return [item.with_layers(self._layers, layers) for item in batch]
+
+        brackets = None
+        if self.scorer is not None and self._scores_spans:
+            brackets = self.scorer.decode(reading(self.scorer.layers), whole)
+        if self.labeller is None:
+            return brackets or []
+        return labelled_trees(self.labeller, reading(self.labeller.design.layers), whole, brackets)
 
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
         """Start from the shipped scorer, not an earlier one, so that each fit is a fresh one."""
@@ -96,25 +145,14 @@ class Refined(Method):
         trees, identity = [tree for tree in gold if tree.sentence.words], self.encoder.identity
         if not any(len(tree.sentence.words) > 1 for tree in trees):
             raise TooLittleTextError("Learning needs at least one tree of two or more words.")
-        sentences, start = [tree.sentence for tree in trees], self.scorer
-        if self.wants_counts:
-            start = suiting(start, CueCounts.count(sentences))
+        start = self.scorer
+        if self._is_shipped and self.counts is None:
+            start = suiting(start, CueCounts.count([tree.sentence for tree in trees]))
         if start is not None:
             identity.check_architecture(start.encoder, "span scorer")
-        batches = self.encoder.read(
-            sentences, (), start.layers if start else default_layers(identity)
-        )
-        pieces = (item for batch in batches for item in batch)
-        encoded = sorted(
-            progress_bar(pieces, description="Encoding", total=len(trees), show=options.progress),
-            key=lambda item: (item.piece.index, item.piece.start),
-        )
-        seed, progress = options.seed, options.progress
-        return self.cued.learned.plus(
-            learn_from_trees(
-                encoded, trees, identity, start, partial=partial, seed=seed, progress=progress
-            )
-        )
+        labeller = shipped_labeller(self._language, identity)
+        lesson = Lesson(self.encoder, trees, start, labeller, options)
+        return self.cued.learned.plus(*lesson.learn(partial))
 
 
 def _same_weights(first: SpanScorer, second: SpanScorer) -> bool:

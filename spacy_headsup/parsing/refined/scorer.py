@@ -1,12 +1,9 @@
 """The span scorer: a small network on a frozen encoder's hidden states."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import safetensors
-import safetensors.torch
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
@@ -15,19 +12,14 @@ from torch.nn import functional
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
-from ...io.formats import Format
 from ...io.reading import PathLike
 from ...io.writing import FileKind
-from ...modelling.devices import seeded
+from ...modelling.weights import WeightsFormat
 from ...trees import Node, Span
-from ...trees.tree import PHRASE_LABEL
 from ..cued.counts import classify_gaps
 from ..decoding import Chart, best_nodes
 
-FORMAT = Format("headsup-scorer")
-
-# The label of a span that only makes the tree binary, and that the gold trees would not have.
-NO_PHRASE: tuple[str, ...] = ()
+FORMAT = WeightsFormat("headsup-scorer")
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
 
@@ -61,10 +53,7 @@ class Features:
 
 
 class SpanScorer(nn.Module):
-    """Scores a span by the gaps at its two ends. A tree's log-odds are the sum of its spans'.
-
-    Each of `labels` is a chain of labels over one span, outermost first.
-    """
+    """Scores a span by the gaps at its two ends. A tree's log-odds are the sum of its spans'."""
 
     FILE: ClassVar = "scorer.safetensors"
     KIND: ClassVar = FileKind("a span scorer", ".safetensors", rb"headsup-scorer")
@@ -73,19 +62,19 @@ class SpanScorer(nn.Module):
         self,
         encoder: EncoderIdentity,
         layers: Sequence[int] | None = None,
-        labels: Iterable[Sequence[str]] = (),
         made_from: dict[str, Any] | None = None,
     ) -> None:
         super().__init__()
         self.encoder, self.made_from = encoder, made_from or {}
         self.layers = tuple(layers or default_layers(encoder))
-        self.labels = [tuple(chain) for chain in labels]
+        # The first release's `learn` kept its labeller here. See labels/choice.py.
+        self.labels: list[tuple[str, ...]] = []
+        self.label_weights: dict[str, Tensor] = {}
         self.layer_mix = nn.Parameter(torch.zeros(len(self.layers)))
         self.sides = nn.Linear(encoder.width, 2 * _GAP_SIZE)
         self.gap_kinds = nn.Parameter(torch.zeros(3, _GAP_SIZE))
         self.edges = nn.Linear(_GAP_SIZE, 2 * _EDGE_SIZE)
         self.widths = nn.Parameter(torch.zeros(MAX_WHOLE_WORDS + 1))
-        self.labeller = _Labeller(encoder.width, len(self.labels)) if self.labels else None
         self.eval()
 
     def words(self, batch: Sequence[Features]) -> Float[Tensor, "all_words width"]:
@@ -114,30 +103,11 @@ class SpanScorer(nn.Module):
     def decode(
         self, batch: Sequence[Encoded | Observation], whole: Sequence[Sequence[Span]]
     ) -> list[list[Node]]:
-        features, decoded = list(map(Features.of, batch)), []
-        charts = self(features).double().cpu().numpy()
-        for own, chart, spans in zip(features, charts, whole, strict=True):
-            nodes = best_nodes(chart[: len(own) + 1, : len(own) + 1], spans)
-            decoded.append(self._labelled(own, nodes, spans) if self.labels else nodes)
-        return decoded
-
-    def _labelled(self, features: Features, nodes: list[Node], whole: Sequence[Span]) -> list[Node]:
-        assert self.labeller is not None
-        nodes += [Node(word, word + 1) for word in range(len(features))]
-        scores = self.labeller(self.words([features]), [node.span for node in nodes])
-        labelled = []
-        for node, probabilities in zip(nodes, scores.softmax(-1).tolist(), strict=True):
-            needed = node.span in whole or node.span == (0, len(features))
-            chain, probability = self._likeliest_phrase(probabilities)
-            if probability > 0.5 or needed:
-                confidence = node.confidence * (1.0 if needed else probability)
-                labelled += [Node(*node.span, label, confidence) for label in chain]
-        return labelled
-
-    def _likeliest_phrase(self, probabilities: list[float]) -> tuple[tuple[str, ...], float]:
-        """Return the best chain of labels, and the probability that the span is a phrase at all."""
-        phrases = {c: p for c, p in zip(self.labels, probabilities, strict=True) if c != NO_PHRASE}
-        return max(phrases, key=phrases.__getitem__, default=(PHRASE_LABEL,)), sum(phrases.values())
+        features = list(map(Features.of, batch))
+        charts = zip(self(features).double().cpu().numpy(), features, strict=True)
+        return list(
+            map(best_nodes, (c[: len(own) + 1, : len(own) + 1] for c, own in charts), whole)
+        )
 
     def save(self, path: PathLike) -> None:
         record = {
@@ -146,44 +116,15 @@ class SpanScorer(nn.Module):
             "labels": self.labels,
             "made_from": self.made_from,
         }
-        weights = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
-        metadata = {"headsup": json.dumps(FORMAT.record(record))}
-        self.KIND.write(path, safetensors.torch.save(weights, metadata))
+        self.KIND.write(path, FORMAT.packed(record, self.state_dict() | self.label_weights))
 
     @classmethod
     def load(cls, path: PathLike) -> "SpanScorer":
-        with FORMAT.expecting_fields(path), seeded(), safetensors.safe_open(path, "pt") as stored:
-            record = FORMAT.checked(path, json.loads(stored.metadata()["headsup"]))
+        with FORMAT.opened(path) as (record, weights):
             encoder = EncoderIdentity.from_dict(record["encoder"])
-            scorer = cls(encoder, record["layers"], record["labels"], record["made_from"])
-            scorer.load_state_dict(safetensors.torch.load_file(path))
+            scorer = cls(encoder, record["layers"], record["made_from"])
+            scorer.labels = list(map(tuple, record["labels"]))
+            names = [name for name in weights if name.startswith("labeller.")]
+            scorer.label_weights = {name: weights.pop(name).clone() for name in names}
+            scorer.load_state_dict(weights)
         return scorer
-
-
-class _Labeller(nn.Module):
-    """Labels a span by its first and last words, the words beside it, and its mean word."""
-
-    _SIZE = 128
-
-    def __init__(self, width: int, labels: int) -> None:
-        super().__init__()
-        self.roles = nn.Linear(width, 5 * self._SIZE)
-        self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, self._SIZE), freeze=False)
-        self.output = nn.Linear(self._SIZE, labels)
-        # Added to the labels' scores, for spans of several words. It is set after training.
-        self.prior = nn.Buffer(torch.zeros(labels))
-
-    def forward(
-        self, words: Float[Tensor, "words width"], spans: Sequence[Span]
-    ) -> Float[Tensor, "spans labels"]:
-        start, end = torch.tensor(spans, device=words.device).T
-        roles = functional.pad(self.roles(words), (0, 0, 1, 1))
-        before, first, last, after, inside = roles.chunk(5, -1)
-        running = inside.cumsum(0)
-        mean = (running[end] - running[start]) / (end - start)[:, None]
-        shape = self.shapes((end - start == 1) + 2 * (end - start == len(words)))
-        hidden = before[start] + first[start + 1] + last[end] + after[end + 1] + mean
-        return (
-            self.output(functional.gelu(hidden + 4 * shape))
-            + (end - start > 1)[:, None] * self.prior
-        )

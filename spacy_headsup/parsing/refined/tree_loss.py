@@ -1,12 +1,14 @@
 """Training the span scorer on brackets. Whole trees and partial ones take the same loss."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ...charts.tree_crf import TreeCRF
+from ...encoders.states import StoredPiece
 from ...modelling.training import TrainingSettings, train
 from ...trees import Span
 from ...trees.tree import crossing_chart
@@ -14,7 +16,7 @@ from .scorer import Features, SpanScorer
 
 _RULED_OUT = -1e3
 
-Bracketed = tuple[Features, Sequence[Span]]
+Bracketed = tuple[Features | StoredPiece, Sequence[Span]]
 
 
 def bracket_loss(
@@ -40,10 +42,17 @@ def scorer_settings(epochs: int, batch_size: int, rate: float, seed: int) -> Tra
 
 
 def train_on_brackets(
-    scorer: SpanScorer, examples: Sequence[Bracketed], settings: TrainingSettings, progress: str
+    scorer: SpanScorer,
+    examples: Sequence[Bracketed],
+    settings: TrainingSettings,
+    progress: str,
+    checkpoints: Path | None = None,
 ) -> None:
     def batch_loss(batch: list[Bracketed]) -> Tensor:
-        features = [example for example, _ in batch]
+        features = [
+            own if isinstance(own, Features) else Features.of(own.read(scorer.layers))
+            for own, _ in batch
+        ]
         return bracket_loss(scorer(features), list(map(len, features)), (s for _, s in batch))
 
     lengths = [len(features) for features, _ in examples]
@@ -53,6 +62,7 @@ def train_on_brackets(
         lengths,
         batch_loss,
         settings,
+        checkpoint_dir=checkpoints,
         description=progress,
         verbose=bool(progress),
     )

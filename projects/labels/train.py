@@ -1,0 +1,116 @@
+"""Make the labellers that ship in the package. They learn from open treebanks' tuning files."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+from penn_trees import in_penn_labels, recased, with_whole_compounds
+from ud_phrases import ud_trees
+
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.modelling.devices import default_device, take_any_gpu
+from spacy_headsup.parsing.labels.network import Design, Labeller, default_layers
+from spacy_headsup.parsing.labels.training import (
+    Example,
+    encoded_examples,
+    hold_out,
+    labeller_settings,
+    started,
+    train_labeller,
+    with_labels_of,
+)
+from spacy_headsup.parsing.learned import ANY_LANGUAGE
+from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.trees import GoldTree, read_treebank
+
+# Each file, and how often an epoch reads it: CRAFT is four times the size of the other two.
+ENGLISH = {"en_masc/dev.mrg": 3, "en_gum_silver/open_genres.mrg": 2, "en_craft/train.mrg": 1}
+ENGLISH_EPOCHS, UD_EPOCHS, UD_SENTENCES = 6, 12, 1000
+COPIES = 400
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+class Maker:
+    def __init__(self, language: str, store: Path) -> None:
+        take_any_gpu()
+        self.encoder = Encoder.load(default_encoder(language), device=default_device())
+        self.layers, self.store = default_layers(self.encoder.identity), store
+        self.examples: list[Example] = []
+        self.held_out: list[Example] = []
+
+    def encoded(self, trees: Sequence[GoldTree]) -> list[Example]:
+        return encoded_examples(self.encoder, trees, self.layers, self.store, progress=True)
+
+    def add(self, trees: Sequence[GoldTree], times: int = 1, every: int = 20) -> list[GoldTree]:
+        """Hold some of the trees out, and return the others."""
+        kept, held_out = hold_out(self.encoded(trees), every)
+        self.held_out += held_out
+        self.examples += times * kept
+        return [own.gold for own in kept]
+
+    def train(self, epochs: int, text: str, follows_scorer: bool) -> Labeller:
+        made_from = {"script": "projects/labels/train.py", "trees": text}
+        design = Design(
+            self.encoder.identity,
+            self.layers,
+            [],
+            follows_scorer=follows_scorer,
+            made_from=made_from,
+        )
+        labeller = started(with_labels_of(design, self.examples), None, seed=0)
+        settings = labeller_settings(len(self.examples), is_new=True, seed=0, epochs=epochs)
+        train_labeller(
+            labeller,
+            self.examples,
+            self.held_out,
+            settings,
+            checkpoints=self.store,
+            progress=True,
+        )
+        return labeller
+
+
+def english_maker(data: Path, store: Path) -> Maker:
+    maker, sample = Maker("en", store), random.Random(0).sample
+    for file, times in ENGLISH.items():
+        trees = [in_penn_labels(t) for t in read_treebank(data / file).trees if t.sentence.words]
+        # MASC is small, so a larger share of it is held out.
+        kept = maker.add(trees, times, 10 if "masc" in file else 20)
+        joined = list(filter(None, map(with_whole_compounds, kept)))
+        bare = [tree.without_punctuation() for tree in sample(kept, COPIES)]
+        copies = [
+            *sample(joined, min(len(joined), 3 * COPIES)),
+            *bare[::2],
+            *(recased(tree, str.lower) for tree in bare[1::2]),
+            *(recased(tree, str.upper) for tree in sample(kept, COPIES // 8)),
+        ]
+        maker.examples += maker.encoded(copies)
+    return maker
+
+
+def ud_maker(data: Path, store: Path, without: str = "") -> Maker:
+    maker = Maker(ANY_LANGUAGE, store)
+    for language, trees in ud_trees(data / "ud", "dev").items():
+        if language not in without.split(","):
+            maker.add(trees[:UD_SENTENCES])
+    return maker
+
+
+@app.command()
+def english(data: Path, store: Path, output: Path) -> None:
+    text = "MASC dev, CRAFT train, and GUM's trees, which are another parser's output"
+    english_maker(data, store).train(ENGLISH_EPOCHS, text, False).save(output)
+
+
+@app.command()
+def other(data: Path, store: Path, output: Path, without: str = "") -> None:
+    """--without leaves languages out, as in de,hi,tr, to measure what an unseen one gets."""
+    text = f"Phrases made from Universal Dependencies' tuning files. Left out: {without or 'none'}"
+    ud_maker(data, store, without).train(UD_EPOCHS, text, True).save(output)
+
+
+if __name__ == "__main__":
+    run_script(app)

@@ -1,0 +1,157 @@
+"""Phrases from Universal Dependencies, with labels that mean the same in every language.
+
+A word and all that depends on it are a phrase. Inner phrases come from taking its dependents away
+in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries and late modifiers.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import conllu
+
+from spacy_headsup.corpus.tokenised import read_conllu
+from spacy_headsup.io.reading import read_lines
+from spacy_headsup.trees import GoldTree, Node, Sentence, Span, is_word
+from spacy_headsup.trees.punctuation import with_tagged_punctuation
+from spacy_headsup.trees.tree import crosses
+
+# A PUD treebank has one file. Its first sentences tune, and the others test.
+PUD_TUNING = 500
+
+SUBJECTS = {"nsubj", "csubj"}
+CLAUSES = {"csubj", "ccomp", "advcl", "acl"}
+NOMINALS = {"nsubj", "obj", "iobj", "obl", "nmod", "appos", "dislocated", "vocative"}
+OF_NOUNS = {"det", "amod", "nmod", "acl", "compound"}
+# A word in one of these relations, with no dependents, is no phrase of its own.
+PARTS = {"det", "case", "mark", "cc", "aux", "cop", "clf", "fixed", "flat", "compound", "goeswith"}
+PARTS |= {"amod", "nummod", "discourse", "dep", "reparandum"}
+
+
+@dataclass(eq=False)
+class Word:
+    tag: str
+    relation: str
+    # Its place among the words. Punctuation has none.
+    at: int | None
+    children: list["Word"] = field(default_factory=list)
+
+    def places(self, children: Sequence["Word"]) -> list[int]:
+        own = [] if self.at is None else [self.at]
+        return own + [at for child in children for at in child.places(child.children)]
+
+    def span(self, children: Sequence["Word"]) -> Span | None:
+        """Return the span of the word and these dependents, unless it has a gap."""
+        places = self.places(children)
+        is_whole = places and max(places) - min(places) + 1 == len(places)
+        return (min(places), max(places) + 1) if is_whole else None
+
+    def label(self, children: Sequence["Word"]) -> str:
+        relations = {child.relation for child in children}
+        is_verb = self.tag in ("VERB", "AUX")
+        # Some treebanks tag a word by its suffix, as a conjunction or an adverb.
+        is_verb |= self.tag in ("CCONJ", "SCONJ") and (
+            self.relation in CLAUSES or "obj" in relations
+        )
+        if is_verb or relations & {*SUBJECTS, "cop", "aux"}:
+            return "S"
+        if any(child.relation == "case" and child.tag == "ADP" for child in children):
+            return "PP"
+        if self.tag == "ADV" and self.relation not in NOMINALS and not relations & OF_NOUNS:
+            return "ADVP"
+        return "ADJP" if self.tag == "ADJ" else "NP"
+
+
+def _layers(head: Word) -> Iterator[tuple[list[Word], str]]:
+    """Yield the dependents that each of the head's phrases has, and its label, outermost first."""
+    kept = [child for child in head.children if child.relation != "cc"]
+
+    def having(*relations: str) -> list[Word]:
+        return [child for child in kept if child.relation in relations]
+
+    def without(group: Sequence[Word]) -> list[Word]:
+        return [child for child in kept if child not in group]
+
+    yield kept, head.label(kept)
+    # In "in A and B" the preposition is outermost, and in "in A and in B" the conjunction is.
+    shared = {child.relation for child in having("case", *SUBJECTS)}
+    joined = having("conj", "parataxis")
+    repeated = {own.relation for child in joined for own in child.children}
+    outer = [joined if not shared or shared & repeated else [], having("mark")]
+    for group in [*outer, [] if having("cop") else having("case")]:
+        if group:
+            kept = without(group)
+            yield kept, head.label(kept)
+    is_clause = head.label(kept) == "S"
+    for subject in having(*SUBJECTS)[-1:]:
+        side = -1 if subject.at < head.at else 1
+        outside = [child for child in kept if side * child.at >= side * subject.at]
+        if any(child.relation in ("obj", "iobj", "xcomp") for child in outside):
+            return  # The subject parts the verb from its object, so there is no VP.
+        kept = without(outside)
+    if is_clause:
+        yield kept, "VP"
+    late = [child for child in having("nmod", "acl", "appos") if child.at > head.at]
+    for group in (having("conj"), having("cop", "aux"), having("case"), late):
+        if inner := [child for child in kept if child in group]:
+            kept = without(inner)
+            yield kept, head.label(kept).replace("S", "VP")
+
+
+def _phrases(words: Sequence[Word], size: int) -> list[Node]:
+    nodes: list[Node] = []
+    for head in (word for word in words if word.at is not None):
+        is_part = head.relation in PARTS or (
+            head.tag in ("ADP", "PART") and head.relation != "root"
+        )
+        for number, (kept, label) in enumerate(_layers(head)):
+            span = (0, size) if (head.relation, number) == ("root", 0) else head.span(kept)
+            if span and is_part and span[1] - span[0] == 1:
+                break
+            is_new = span and Node(*span, label) not in nodes
+            if is_new and not any(crosses(span, own.span) for own in nodes):
+                nodes.append(Node(*span, label))
+    return nodes
+
+
+def _gold(rows: conllu.TokenList, sentence: Sentence, place: str) -> GoldTree | None:
+    tokens = [row for row in rows if isinstance(row["id"], int)]
+    is_scored = tuple(row["upos"] != "PUNCT" and is_word(row["form"]) for row in tokens)
+    leaves = [at for at, scored in enumerate(is_scored) if scored]
+    places = {position: number for number, position in enumerate(leaves)}
+    words = [
+        Word(row["upos"], row["deprel"].partition(":")[0], places.get(at))
+        for at, row in enumerate(tokens)
+    ]
+    if any(word.at is None and word.relation == "root" for word in words):
+        return None
+    for word, row in zip(words, tokens, strict=True):
+        head = row["head"]
+        while head and words[head - 1].at is None:
+            head = tokens[head - 1]["head"]
+        if head and word.at is not None:
+            words[head - 1].children.append(word)
+    tags = [word.tag for word in words]
+    tree = with_tagged_punctuation(sentence.tokens, leaves, _phrases(words, len(leaves)), tags)
+    return GoldTree(tree, sentence.spaces, is_scored, place)
+
+
+def read_phrases(file: Path) -> list[GoldTree | None]:
+    """Return a tree for each sentence, or None where its root is a mark."""
+    lines = list(read_lines(file))
+    pairs = zip(conllu.parse("\n".join(lines)), read_conllu(str(file), lines), strict=True)
+    return [_gold(rows, record.sentence, f"{file}, line {record.line}") for rows, record in pairs]
+
+
+def ud_trees(folder: Path, part: str) -> dict[str, list[GoldTree]]:
+    """Return each language's trees of the part "dev" or "test"."""
+    found = {}
+    for file in sorted(folder.glob("*-ud-test.conllu")):
+        if "_pud-" in file.name:
+            trees = read_phrases(file)[
+                slice(PUD_TUNING) if part == "dev" else slice(PUD_TUNING, None)
+            ]
+        else:
+            trees = read_phrases(file.with_name(file.name.replace("-test.", f"-{part}.")))
+        found[file.name.partition("_")[0]] = [tree for tree in trees if tree]
+    return found

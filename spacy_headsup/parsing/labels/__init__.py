@@ -1,0 +1,1 @@
+"""Labelled, flat trees with tags. This is supervised: it learns from treebanks."""

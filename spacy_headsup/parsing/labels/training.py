@@ -1,0 +1,248 @@
+"""Training a labeller on trees. The shipped ones and those of `learn` all come from here."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...encoders.encoder import Encoder
+from ...encoders.pieces import Piece
+from ...encoders.states import StoredPiece, store_states
+from ...evaluation.labelled import LabelledScores, checked_nodes
+from ...modelling.devices import default_device, quick_arithmetic, seeded
+from ...modelling.training import TrainingSettings, batches_by_length, train
+from ...trees import GoldTree, Span, Tree, is_word
+from ...trees.tree import WORD_TAG, span_within
+from ..parser import Decoded, assemble_trees
+from ..refined.tree_loss import scorer_settings
+from .decoding import labelled_trees, log_odds
+from .network import NO_PHRASE, Chain, Design, Labeller, all_spans
+
+_UNKNOWN, _RUN, _RAREST_SPAN = -100, 25, 12
+# A chain that is rarer than this, in spans, is learnt as its outermost label.
+_RAREST_CHAIN = 2e-5
+
+
+@dataclass(frozen=True)
+class Example:
+    """A piece of a gold tree's sentence."""
+
+    stored: StoredPiece
+    gold: GoldTree
+
+    def _own(self, values: Sequence) -> Sequence:
+        piece = self.stored.piece
+        return values[piece.start : piece.start + len(piece.sentence)]
+
+    @property
+    def tokens(self) -> Sequence[str]:
+        return self.stored.piece.sentence.tokens
+
+    @property
+    def tags(self) -> Sequence[str]:
+        return self._own(self.gold.tree.tags)
+
+    @property
+    def leaves(self) -> list[int]:
+        """The words, and the marks that the treebank does not call punctuation."""
+        pairs = enumerate(zip(self.tokens, self._own(self.gold.is_scored), strict=True))
+        return [at for at, (token, is_scored) in pairs if is_scored or is_word(token)]
+
+    def chains(self, leaves: Sequence[int]) -> dict[Span, Chain]:
+        """Return the labels over each bracketed span of these leaves that the piece holds whole."""
+        offset, words = self.stored.piece.start, self.gold.sentence.word_positions
+        first, after = span_within(words, (offset, offset + len(self.tokens)))
+        chains: dict[Span, Chain] = {}
+        for node in self.gold.tree.nodes:
+            start, end = span_within(words, node.span)
+            span = span_within(leaves, (node.start - offset, node.end - offset))
+            if first <= start and end <= after and span[0] < span[1]:
+                chains[span] = tuple(dict.fromkeys((*chains.get(span, ()), node.label)))
+        return chains
+
+
+def encoded_examples(
+    encoder: Encoder, gold: Sequence[GoldTree], layers: Sequence[int], folder: Path, progress: bool
+) -> list[Example]:
+    """Keep the encoder's states in the folder. What is there already is not made again."""
+    sentences, bar = [tree.sentence for tree in gold], "Encoding" if progress else ""
+    with nullcontext() if encoder.int8 else quick_arithmetic(encoder.model.device):
+        stored = store_states(encoder, sentences, layers, folder / "states", bar)
+    return [Example(own, gold[own.piece.index]) for own in stored]
+
+
+def hold_out(examples: Sequence[Example], every: int = 20) -> tuple[list[Example], list[Example]]:
+    """Part the examples. Runs of sentences are held out, as one alone is like its neighbours."""
+    parts: tuple[list[Example], list[Example]] = [], []
+    for own in examples:
+        parts[own.stored.piece.index // _RUN % every == every // 2].append(own)
+    return parts
+
+
+def labeller_settings(
+    examples: int, *, is_new: bool, seed: int, epochs: int | None = None
+) -> TrainingSettings:
+    """Fewer examples get more passes, and smaller batches."""
+    epochs = epochs or min(max(round(200 / math.sqrt(examples)), 5), 40)
+    batch_size = 8 if examples < 1000 else 32
+    return scorer_settings(epochs, batch_size, 2e-3 if is_new else 5e-4, seed)
+
+
+def with_labels_of(design: Design, examples: Sequence[Example]) -> Design:
+    """Add the examples' chains and tags to those that the design has."""
+    counts = Counter(chain for own in examples for chain in own.chains(own.leaves).values())
+    rarest = _RAREST_CHAIN * counts.total()
+    chains = {chain if count > rarest else chain[:1] for chain, count in counts.items()}
+    tags = {tag for own in examples for tag in own.tags} - {WORD_TAG}
+    leaves = Counter(own.tags[at] for own in examples for at in own.leaves)
+    every = Counter(tag for own in examples for tag in own.tags)
+    return replace(
+        design,
+        chains=sorted({NO_PHRASE, *design.chains, *chains}),
+        tags=sorted({*design.tags, *tags}),
+        word_tags=sorted({*design.word_tags, *(t for t in tags if 2 * leaves[t] > every[t])}),
+    )
+
+
+def started(design: Design, start: Labeller | None, seed: int) -> Labeller:
+    """Return a new labeller with the weights of `start`, as far as their labels are the same."""
+    with seeded(seed):
+        labeller = Labeller(design)
+    if start is not None:
+        weights, old = labeller.state_dict(), start.state_dict()
+        rows = {
+            "output": (design.chains, start.design.chains),
+            "tagger": (design.tags, start.design.tags),
+        }
+        for name in weights.keys() & old.keys() - {"prior"}:
+            if (layer := name.partition(".")[0]) not in rows:
+                weights[name].copy_(old[name])
+                continue
+            labels, known = rows[layer]
+            for row, label in ((r, label) for r, label in enumerate(labels) if label in known):
+                weights[name][row] = old[name][known.index(label)]
+    return labeller
+
+
+def train_labeller(
+    labeller: Labeller,
+    examples: Sequence[Example],
+    held_out: Sequence[Example],
+    settings: TrainingSettings,
+    *,
+    filler: Chain = NO_PHRASE,
+    checkpoints: Path | None = None,
+    progress: bool = False,
+) -> None:
+    """Train in place. `held_out` chooses the epoch and calibrates the confidence.
+
+    A span of several leaves that the trees do not bracket is learnt as `filler`.
+    """
+    design, device = labeller.design, default_device()
+    chain_index = {chain: number for number, chain in enumerate(design.chains)}
+    tag_index = {tag: number for number, tag in enumerate(design.tags)}
+
+    def targets(example: Example, leaves: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
+        """Return a sample of the spans, their chains, and weights that undo the sampling."""
+        chart = np.full((len(leaves) + 1, len(leaves) + 1), chain_index[filler])
+        np.fill_diagonal(chart[:, 1:], chain_index[NO_PHRASE])
+        crossed = np.zeros(chart.shape, np.float32)
+        for (start, end), chain in example.chains(leaves).items():
+            chart[start, end] = chain_index.get(chain) or chain_index[chain[:1]]
+            crossed[:start, start + 1 : end] += 1
+            crossed[start + 1 : end, end + 1 :] += 1
+        # Most spans cross many brackets. Those are easy, so few of them are read.
+        spans = all_spans(len(leaves))
+        weights = torch.from_numpy(crossed)[*spans].clamp(1, _RAREST_SPAN)
+        is_read = torch.rand(len(weights)) * weights < 1
+        return spans[:, is_read], torch.from_numpy(chart)[*spans][is_read], weights[is_read]
+
+    def batch_loss(batch: list[Example]) -> Tensor:
+        leaves = [own.leaves for own in batch]
+        spans, chains, weights = zip(*map(targets, batch, leaves), strict=True)
+        offsets = accumulate((len(own.tokens) for own in batch), initial=0)
+        indices = [torch.tensor(own) + at for own, at in zip(leaves, offsets, strict=False)]
+        with quick_arithmetic(device):
+            vectors = labeller([own.stored.read(design.layers).states for own in batch])
+            scores = labeller.span_scores(vectors, indices, spans)
+        losses = functional.cross_entropy(scores, torch.cat(chains).to(device), reduction="none")
+        loss = losses @ torch.cat(weights).to(device)
+        if labeller.tagger is not None:
+            tags = [tag_index.get(tag, _UNKNOWN) for own in batch for tag in own.tags]
+            guesses, truth = labeller.tagger(vectors), torch.tensor(tags, device=device)
+            loss = loss + functional.cross_entropy(guesses, truth, reduction="sum")
+        return loss / len(vectors)
+
+    whole = [own for own in held_out if len(own.tokens) == len(own.gold.tree)]
+    gold = [own.gold for own in whole]
+    identity = digest(examples, design, settings, filler)
+    train(
+        labeller.to(device),
+        examples,
+        [len(own.tokens) for own in examples],
+        batch_loss,
+        settings,
+        dev_measure=(lambda: 100 - LabelledScores.of(parsed(labeller, whole), gold).f1)
+        if whole
+        else None,
+        checkpoint_dir=checkpoints and checkpoints / f"labels-{identity}",
+        description="Labels",
+        verbose=progress,
+    )
+    # It is saved in 16 bits, and must parse the same before and after.
+    labeller.cpu().load_state_dict(labeller.half_weights())
+    if whole:
+        labeller.design = replace(design, calibration=(1.0, 0.0))
+        pairs = zip(parsed(labeller, whole), gold, strict=True)
+        nodes = [own for pair in pairs for own in checked_nodes(*pair)]
+        line = fit_calibration(
+            [node.confidence for node, _ in nodes], [right for _, right in nodes]
+        )
+        labeller.design = replace(design, calibration=line)
+
+
+def digest(examples: Iterable[Example], *settings: object) -> str:
+    """Name a run by its data and settings, so that no other run resumes its checkpoint."""
+    found = hashlib.sha256(repr(settings).encode())
+    for own in examples:
+        found.update(repr((own.stored.shard.name, own.stored.offset, own.gold.tree)).encode())
+    return found.hexdigest()[:16]
+
+
+def parsed(labeller: Labeller, examples: Sequence[Example]) -> list[Tree]:
+    """Parse each example's piece as a sentence, choosing among all spans."""
+    sentences = [own.stored.piece.sentence for own in examples]
+    decoded: list[Decoded] = []
+    for batch in batches_by_length(list(map(len, sentences)), 32):
+        encoded = [examples[at].stored.read(labeller.design.layers) for at in batch]
+        pieces = (Piece(at, 0, sentences[at]) for at in batch)
+        decoded += zip(pieces, labelled_trees(labeller, encoded, [()] * len(batch)), strict=True)
+    return assemble_trees(sentences, decoded)
+
+
+def fit_calibration(stated: Sequence[float], is_right: Sequence[bool]) -> tuple[float, float]:
+    """Platt's scaling: a logistic regression from the nodes' log-odds to their being right."""
+    odds, right = torch.from_numpy(log_odds(np.array(stated))), torch.tensor(is_right).double()
+    plain = torch.tensor([1.0, 0.0]).double()
+    line = plain.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        error = functional.binary_cross_entropy_with_logits(line[0] * odds + line[1], right)
+        # The pull keeps the line finite when every node is right.
+        (total := error + (line - plain).square().sum() / len(odds)).backward()
+        return total
+
+    optimizer.step(loss)
+    slope, intercept = line.tolist()
+    return round(slope, 4), round(intercept, 4)

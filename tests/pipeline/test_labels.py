@@ -1,0 +1,196 @@
+"""Labelled trees, from a tiny labeller that has learnt the demo's trees by heart."""
+
+import pickle
+import warnings
+from dataclasses import replace
+
+import nltk
+import pytest
+import spacy
+from spacy.tokens import DocBin
+from spacy.training import Example
+
+from spacy_headsup import HeadsupWarning
+from spacy_headsup.errors import ConfigError, InputError, NotFittedError
+from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.modelling import training
+from spacy_headsup.parsing.labels import choice, learning
+from spacy_headsup.parsing.labels.network import Labeller
+from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.trees import read_treebank
+from tests.support import DEMO_TREES, SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
+
+pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
+GOLD = read_treebank(DEMO_TREES).trees
+TEXT = GOLD[0].sentence.text
+NAME = "headsup_parser"
+
+
+@pytest.fixture(scope="module")
+def whole_treebank(load_tiny):
+    """A pipeline that has learnt from the demo's trees as if they were many."""
+    nlp = load_tiny(method="refined")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(learning, "MANY_TREES", 100)
+        nlp.get_pipe(NAME).learn([*GOLD] * 14, progress=False)
+    return nlp
+
+
+@pytest.fixture
+def labelled(whole_treebank, load_tiny, monkeypatch):
+    """Return a function that loads a pipeline for which that labeller ships."""
+    taught = whole_treebank.get_pipe(NAME).learned.get(Labeller)
+    shipped = Labeller(replace(taught.design, is_taught=False))
+    shipped.load_state_dict(taught.state_dict())
+    monkeypatch.setattr(choice, "shipped", lambda *_: [shipped])
+    return lambda **config: load_tiny(**{"method": "refined", "labels": True, **config})
+
+
+def scores(nlp, gold=GOLD):
+    docs = nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold)
+    return LabelledScores.of([nlp.get_pipe(NAME).trees(doc)[0] for doc in docs], gold)
+
+
+def labels(doc):
+    return {span.label_ for span in doc.spans["constituents"]}
+
+
+def test_a_whole_treebank_is_learnt_with_its_chains_and_tags(whole_treebank):
+    found = scores(whole_treebank)
+    assert found.f1 > 90 and found.tag_accuracy > 95
+    design = whole_treebank.get_pipe(NAME).learned.get(Labeller).design
+    assert design.calibration and not design.follows_scorer and ("S", "VP") in design.chains
+    doc = whole_treebank(TEXT)
+    assert [token.tag_ for token in doc] == list(GOLD[0].tree.tags)
+
+
+def test_labels_are_off_by_default_and_reading_them_warns_once(labelled):
+    nlp = labelled(labels=False)
+    with pytest.warns(HeadsupWarning, match='"labels": True') as caught:
+        found = {span._.labels for text in (TEXT, SAMPLE_TEXT) for span in nlp(text).sents}
+    assert (found, len(caught)) == ({("X",)}, 1)
+    assert not nlp(TEXT).has_annotation("TAG")
+    with warnings.catch_warnings(action="error", category=HeadsupWarning):
+        nlp = labelled()
+        assert [nlp(text)[:]._.labels for text in ("...", TEXT)] == [("X",), ("S",)]
+
+
+def test_an_earlier_taggers_tags_win(labelled):
+    nlp = labelled()
+    doc = nlp.make_doc(TEXT)
+    doc[1].tag_ = "MINE"
+    assert [tag for _, tag in nlp(doc)[:]._.tree.pos()[:2]] == [GOLD[0].tree.tags[0], "MINE"]
+
+
+def test_whole_spans_and_long_sentences_get_labels_and_tags(labelled):
+    nlp = labelled(keep_whole=["terms"])
+    doc = nlp.make_doc('The old ferry (the "Swan") left , ' + "red and " * 120)
+    doc.spans["terms"] = [doc[1:3], doc[4:7], doc[110:140]]
+    stored = {(span.start, span.end) for span in nlp(doc).spans["constituents"]}
+    assert {(1, 3), (4, 7), (110, 140)} <= stored
+    assert "X" not in labels(doc) and all(token.tag_ for token in doc)
+    assert_whole_trees(doc)
+
+
+def test_min_confidence_drops_the_doubtful_labels(labelled):
+    def nodes(doc):
+        return [(s.start, s.end, s.label_, s.kb_id_) for s in doc.spans["constituents"]]
+
+    every = nodes(labelled()(SAMPLE_TEXT))
+    sure = [node for node in every if "root" in node[3] or float(node[3][-5:]) >= 0.8]
+    assert nodes(labelled(min_confidence=0.8)(SAMPLE_TEXT)) == sure != every
+
+
+def test_a_sentences_tree_does_not_depend_on_its_batch(labelled):
+    nlp = labelled()
+    texts = [tree.sentence.text for tree in GOLD]
+    assert list(map(parse_strings, nlp.pipe(texts))) == [parse_strings(nlp(t)) for t in texts]
+
+
+def test_labels_survive_saving_and_no_longer_need_the_shipped_file(labelled, tmp_path, monkeypatch):
+    nlp = labelled()
+    wanted = parse_strings(doc := nlp(SAMPLE_TEXT))
+    nlp.to_disk(tmp_path)
+    [read] = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.vocab.Vocab())
+    assert (
+        parse_strings(read) == parse_strings(pickle.loads(pickle.dumps(nlp))(SAMPLE_TEXT)) == wanted
+    )
+    monkeypatch.setattr(choice, "shipped", lambda *_: [])
+    assert parse_strings(spacy.load(tmp_path)(SAMPLE_TEXT)) == wanted
+    assert "NP" not in headsup("parse", DEMO_TREES, "--pipeline", tmp_path, "--no-labels").out
+    file = tmp_path / NAME / Labeller.FILE
+    file.write_bytes(file.read_bytes()[:-9])
+    with pytest.raises(InputError, match=Labeller.FILE):
+        spacy.load(tmp_path)
+
+
+def test_an_upstream_transformer_gives_the_same_labels(labelled, tiny_encoder):
+    own, nlp = labelled(), spacy.blank("en")
+    model = {
+        "name": tiny_encoder,
+        "get_spans": {"@span_getters": "spacy-headsup.sentences.v1"},
+        "transformer_config": {"output_hidden_states": True},
+    }
+    nlp.add_pipe("transformer", config={"model": model})
+    parser = nlp.add_pipe(NAME, config={"labels": True})
+    nlp.initialize()
+    parser.encoder._encode = None
+    assert parse_strings(nlp(TEXT)) == parse_strings(own(TEXT))
+
+
+def test_what_cannot_give_labels_says_so(load_tiny):
+    with pytest.raises(ConfigError, match="'cued' gives no labels"):
+        load_tiny(labels=True)
+    with pytest.raises(NotFittedError, match=r"No labeller ships.*parser\.learn"):
+        load_tiny(method="auto", labels=True)(TEXT)
+
+
+def test_labels_do_not_make_initialisation_train_a_scorer(labelled, tiny_encoder):
+    nlp = spacy.blank("en")
+    parser = nlp.add_pipe(NAME, config={"encoder": tiny_encoder, "labels": True})
+    nlp.initialize(lambda: [Example(doc := nlp.make_doc(SAMPLE_TEXT), doc)])
+    assert parser.learned.get(SpanScorer) is None and "NP" in labels(nlp(TEXT))
+
+
+def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled):
+    nlp = labelled(labels=False)
+    nlp.get_pipe(NAME).learn(GOLD[:1], progress=False)
+    assert scores(nlp).f1 > 75
+    tree = "(SATZ (NG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
+    nlp.get_pipe(NAME).learn([tree] * 5, progress=False)
+    assert labels(nlp(SAMPLE_TEXT)) <= {"SATZ", "NG", "VG"}
+    assert nlp("The ferry left the pier")[:]._.tree == nlp("x")[:]._.tree.fromstring(tree)
+
+
+def test_a_fit_or_bare_brackets_after_learn_start_afresh(load_tiny):
+    nlp = load_tiny(method="refined")
+    parser = nlp.get_pipe(NAME)
+    parser.learn(GOLD[:3], progress=False).fit([SAMPLE_TEXT], effort="quick", progress=False)
+    assert labels(nlp(TEXT)) == {"X"}
+    parser.learn(GOLD[:3], progress=False).learn(["(X (X (XX a) (XX b)) (XX c))"], progress=False)
+    assert labels(nlp(TEXT)) == {"X"}
+
+
+def test_partial_trees_with_labels_leave_the_other_brackets_as_x(load_tiny):
+    nlp = load_tiny(method="refined")
+    tree = "(S (NP (XX The) (XX ferry)) (XX left) (XX the) (XX old) (XX pier) (XX at) (XX dawn))"
+    nlp.get_pipe(NAME).learn([nltk.Tree.fromstring(tree)] * 10, progress=False)
+    doc = nlp("The ferry left the old pier at dawn")
+    assert doc[:2]._.labels == ("NP",) and len(doc.spans["constituents"]) == 7
+    assert labels(doc) == {"S", "NP", "X"}
+
+
+def test_a_stopped_learn_goes_on_to_the_same_labeller(load_tiny, tmp_path, monkeypatch, capsys):
+    def learn(folder):
+        parser = load_tiny(method="refined").get_pipe(NAME)
+        return parser.learn(GOLD[:6], checkpoints=tmp_path / folder).to_bytes(exclude=["encoder"])
+
+    wanted, descend, steps = learn("whole"), training._descend, iter(range(45))
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        patch.setattr(training, "_descend", lambda *given: (next(steps), descend(*given))[1])
+        learn("stopped")
+    capsys.readouterr()
+    assert learn("stopped") == wanted
+    said = capsys.readouterr().err
+    assert "Resuming" in said and "Labels, epoch 1/" not in said and "Labels, epoch 40/" in said

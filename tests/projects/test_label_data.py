@@ -1,0 +1,40 @@
+"""The trees that the shipped labellers learn from."""
+
+from spacy_headsup.trees import to_brackets
+from spacy_headsup.trees.treebank import gold_from_nltk
+from tests.support import workflow_script
+
+PENN, UD = workflow_script("labels/penn_trees"), workflow_script("labels/ud_phrases")
+
+
+def phrases(tmp_path, written):
+    rows = (word.split("/") for word in written.split())
+    lines = (
+        f"{n}\t{form}\t_\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n"
+        for n, (form, tag, head, relation) in enumerate(rows, 1)
+    )
+    (file := tmp_path / "one.conllu").write_text("".join(lines), "utf-8")
+    tree = UD["read_phrases"](file)[0].tree
+    return [f"{node.label} {' '.join(tree.tokens[node.start : node.end])}" for node in tree.nodes]
+
+
+def test_a_clause_has_its_subject_verb_phrase_and_object_of_a_preposition(tmp_path):
+    written = "Cats/NOUN/3/nsubj can/AUX/3/aux sit/VERB/0/root on/ADP/6/case the/DET/6/det "
+    assert phrases(tmp_path, written + "mat/NOUN/3/obl ./PUNCT/3/punct") == [
+        *("S Cats can sit on the mat .", "NP Cats", "VP can sit on the mat", "VP sit on the mat"),
+        *("PP on the mat", "NP the mat"),
+    ]
+
+
+def test_a_conjunction_is_in_no_conjunct_and_a_parted_verb_has_no_phrase(tmp_path):
+    written = "saw/VERB/0/root Bo/PROPN/1/nsubj cats/NOUN/1/obj and/CCONJ/5/cc dogs/NOUN/3/conj"
+    wanted = ["S saw Bo cats and dogs", "NP Bo", "NP cats and dogs", "NP cats", "NP dogs"]
+    assert phrases(tmp_path, written) == wanted
+
+
+def test_articles_parts_are_no_labels_and_compounds_are_joined():
+    written = "(HEADING (NP (ADJP (RB well) (HYPH -) (VBN known)) (NNS genes)) (. .))"
+    [gold] = map(PENN["in_penn_labels"], gold_from_nltk([written]))
+    joined = PENN["with_whole_compounds"](gold)
+    assert to_brackets(joined.tree) == "(NP (JJ well-known) (NNS genes) (. .))"
+    assert PENN["with_whole_compounds"](joined) is None
