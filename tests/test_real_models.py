@@ -8,6 +8,7 @@ import spacy
 
 from spacy_headsup.errors import HeadsupWarning, NotFittedError
 from spacy_headsup.evaluation import score_trees
+from spacy_headsup.parsing.learned import SHIPPED
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
@@ -138,3 +139,40 @@ def test_a_saved_copy_of_the_shipped_scorer_still_gives_way_to_head_final_text()
     assert parser.method == "refined"
     parser.count_cues([f"inu{number} ga , neko{number} wo ." for number in range(100)])
     assert parser.method == "cued"
+
+
+@pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
+@pytest.mark.parametrize("int8", [False, True])
+def test_english_labels_work_with_no_set_up(int8):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_parser", config={"labels": True, "int8": int8})
+    assert parse_strings(nlp(f"{FERRY} The boys' father wants to leave.")) == [
+        "(S (NP (DT The) (JJ old) (NN ferry)) (VP (VBD left) (NP (DT the) (NN harbour)) "
+        "(PP (IN before) (NP (NN dawn)))) (. .))",
+        "(S (NP (NP (DT The) (NNS boys) (POS ')) (NN father)) "
+        "(VP (VBZ wants) (S (VP (TO to) (VP (VB leave))))) (. .))",
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:The shipped scorer")
+@pytest.mark.parametrize(
+    ("lang", "text", "wanted"),
+    [
+        ("es", "El viejo barco salió antes del amanecer.", {"NP El viejo barco"}),
+        ("de", "Der Hund schläft unter dem Tisch.", {"NP Der Hund", "PP unter dem Tisch"}),
+        ("tr", "Yaşlı adam küçük kediyi besledi.", {"NP Yaşlı adam", "NP küçük kediyi"}),
+    ],
+)
+def test_other_languages_get_the_common_labels(lang, text, wanted):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("headsup_parser", config={"labels": True})
+    spans = (doc := nlp(text)).spans["constituents"]
+    assert {f"S {text}", *wanted} <= {f"{span.label_} {span.text}" for span in spans}
+    assert "VERB" in [token.tag_ for token in doc]
+
+
+def test_every_shipped_file_is_small_and_its_sources_are_named():
+    notice = (SHIPPED / "SOURCES.md").read_text("utf-8")
+    for file in (own for own in SHIPPED.rglob("*") if own.is_file() and own.parent != SHIPPED):
+        names = file.relative_to(SHIPPED).as_posix(), f"{file.parent.name}/*"
+        assert file.stat().st_size < 10**7 and any(f"`{name}`" in notice for name in names)

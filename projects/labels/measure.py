@@ -109,7 +109,7 @@ def english(data: Path, store: Path, output: Path) -> None:
             "Labelled F1": scores["labelled_f1"],
             "Precision": scores["labelled_precision"],
             "Recall": scores["labelled_recall"],
-            "Tags": scores["tag_accuracy"],
+            "Tags": f"{scores['tag_accuracy']:.2f}",
             "Unlabelled sentence F1": score_trees(trees, test.gold).sentence_f1,
             "The same, without labels": test.f1(replace(parser, labels=False)),
             "Control": test.f1(replace(parser, candidates=[Control])),
@@ -148,7 +148,8 @@ def other(
             test.language = "xx" if language == "en" else language  # English has its own.
             trees = test.parse(test.parser(labeller and Labeller.load(labeller)))
             rows[language] = label_figures(trees, test.gold)
-    rows["Mean"] = {key: np.mean([row[key] for row in rows.values()]) for key in rows[language]}
+    columns = next(iter(rows.values()))
+    rows["Mean"] = {key: np.mean([row[key] for row in rows.values()]) for key in columns}
     write_tables(output, rows)
 
 

@@ -13,6 +13,7 @@ from spacy_headsup.modelling.devices import default_device, take_any_gpu
 from spacy_headsup.parsing.labels.network import Design, Labeller, default_layers
 from spacy_headsup.parsing.labels.training import (
     Example,
+    calibrate,
     encoded_examples,
     hold_out,
     labeller_settings,
@@ -102,7 +103,11 @@ def ud_maker(data: Path, store: Path, without: str = "") -> Maker:
 @app.command()
 def english(data: Path, store: Path, output: Path) -> None:
     text = "MASC dev, CRAFT train, and GUM's trees, which are another parser's output"
-    english_maker(data, store).train(ENGLISH_EPOCHS, text, False).save(output)
+    maker = english_maker(data, store)
+    labeller = maker.train(ENGLISH_EPOCHS, text, False)
+    # CRAFT is all of one kind and GUM's trees are a parser's, so those two make it too sure.
+    calibrate(labeller, [own for own in maker.held_out if "en_masc" in own.gold.place])
+    labeller.save(output)
 
 
 @app.command()

@@ -15,7 +15,7 @@ from ...trees.punctuation import with_tagged_punctuation
 from ...trees.tree import WORD_TAG
 from ..decoding import FORCED
 from ..method import Parse
-from .network import Design, Labeller, all_spans
+from .network import Design, Labeller, all_spans, with_single_leaves
 
 
 @torch.no_grad()
@@ -61,8 +61,7 @@ class _Piece:
             ]
             self.spans = all_spans(len(self.leaves))
         else:
-            alone = ((leaf, leaf + 1) for leaf in range(len(self.leaves)))
-            self.spans = torch.tensor([*self.support, *alone]).T
+            self.spans = with_single_leaves(self.support, len(self.leaves))
 
     def tree(self, chances: Float[np.ndarray, "spans chains"], whole: Sequence[Span]) -> Parse:
         """Choose the spans, of which none cross, whose chances of being a phrase sum highest."""

@@ -11,10 +11,11 @@ from ...encoders.encoder import Encoder
 from ...modelling.devices import seeded
 from ...trees import GoldTree
 from ...trees.tree import PHRASE_LABEL
+from ..decoding import best_nodes
 from ..learned import Learned
 from ..options import FitOptions
 from ..refined import scorer as scorers
-from ..refined.scorer import SpanScorer
+from ..refined.scorer import Features, SpanScorer
 from ..refined.tree_loss import scorer_settings, train_on_brackets
 from .network import NO_PHRASE, Design, Labeller, default_layers
 from .training import (
@@ -32,8 +33,10 @@ from .training import (
 _COMPLETE_SHARE = 0.4
 # Labels match when the shipped labeller has this share of the user's.
 _MATCHING_SHARE = 0.97
-# With this many trees, the labeller finds brackets better than the scorer, and some can be spared.
+# With this many trees, a new labeller needs no scorer to find brackets, and some can be spared.
 MANY_TREES = 500
+# Log-odds against dropping a span, after few trees of new labels. Chosen on the tuning files.
+_FEW_TREES_PRIOR = -1.5
 
 
 def looks_partial(gold: Sequence[GoldTree]) -> bool:
@@ -69,6 +72,8 @@ class Lesson:
             if design is None:
                 return Learned(self._taught_scorer(examples))
             scorer = self._taught_scorer(examples) if design.follows_scorer else None
+            if scorer is not None:
+                examples = [_with_brackets(own, scorer) for own in examples]
             return Learned(scorer, self._taught_labeller(design, examples, partial))
 
     @property
@@ -85,6 +90,8 @@ class Lesson:
         start = self.labeller.design if self.labeller else new
         same_labels = _matches(labels, start.chains_with)
         same_tags = _matches((tag for tree in self.gold for tag in tree.tree.tags), start.tags)
+        # Other treebanks draw the few labels of the multilingual labeller in their own ways.
+        keeps_style = same_labels and not (partial or start.follows_scorer)
         chains = [*(start.chains if same_labels else ()), *[(PHRASE_LABEL,)] * partial]
         return replace(
             start,
@@ -92,8 +99,8 @@ class Lesson:
             chains=chains,
             tags=start.tags if same_tags else (),
             word_tags=start.word_tags if same_tags else (),
-            follows_scorer=partial or (is_few and (start.follows_scorer or not same_labels)),
-            calibration=start.calibration if same_labels and not partial else None,
+            follows_scorer=partial or (is_few and self.labeller is None),
+            calibration=start.calibration if keeps_style else None,
             is_taught=True,
             made_from=self._made_from(start.made_from),
         )
@@ -119,6 +126,8 @@ class Lesson:
         )
         if design.follows_scorer:
             labeller.prior[0] = _no_phrase_prior(sum(len(own.leaves) for own in examples))
+        elif not is_many and design.calibration is None:
+            labeller.prior[0] = _FEW_TREES_PRIOR
         return labeller
 
     def _taught_scorer(self, examples: Sequence[Example]) -> SpanScorer:
@@ -139,6 +148,13 @@ class Lesson:
         checkpoints = options.checkpoints and options.checkpoints / run
         train_on_brackets(scorer, brackets, settings, options.bar("Brackets"), checkpoints)
         return scorer
+
+
+def _with_brackets(example: Example, scorer: SpanScorer) -> Example:
+    """Give it the scorer's best binary tree among those that hold the gold one."""
+    gold = example.chains(example.stored.piece.sentence.word_positions)
+    chart = scorer.chart(Features.of(example.stored.read(scorer.layers)))
+    return replace(example, brackets=[node.span for node in best_nodes(chart, gold)])
 
 
 def _no_phrase_prior(words: int) -> float:

@@ -1,6 +1,6 @@
 """The labeller: a small network on an encoder's states, which labels spans and tags tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from ...encoders.identity import EncoderIdentity
 from ...io.reading import PathLike
 from ...io.writing import FileKind
 from ...modelling.weights import WeightsFormat
+from ...trees import Span
 
 FORMAT = WeightsFormat("headsup-labeller")
 
@@ -74,7 +75,8 @@ class Labeller(nn.Module):
         self.roles = nn.Linear(size, ROLES * design.span_size)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, design.span_size), freeze=False)
         self.output = nn.Linear(design.span_size, len(design.chains))
-        self.output.bias.data[0] = 6  # Hardly any span is a phrase.
+        if design.context_layers:  # It learns from all spans, and hardly any is a phrase.
+            self.output.bias.data[0] = 6
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
         # Added to the chains' scores, for spans of several leaves. It is set after training.
         self.prior = nn.Buffer(torch.zeros(len(design.chains)))
@@ -147,6 +149,10 @@ class Labeller(nn.Module):
 
 def all_spans(leaves: int) -> Int[Tensor, "2 spans"]:
     return torch.triu_indices(leaves + 1, leaves + 1, 1)
+
+
+def with_single_leaves(spans: Iterable[Span], leaves: int) -> Int[Tensor, "2 spans"]:
+    return torch.tensor([*spans, *((leaf, leaf + 1) for leaf in range(leaves))]).T
 
 
 class _BothWays(nn.Module):

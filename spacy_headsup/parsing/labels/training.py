@@ -25,7 +25,7 @@ from ...trees.tree import WORD_TAG, span_within
 from ..parser import Decoded, assemble_trees
 from ..refined.tree_loss import scorer_settings
 from .decoding import labelled_trees, log_odds
-from .network import NO_PHRASE, Chain, Design, Labeller, all_spans
+from .network import NO_PHRASE, Chain, Design, Labeller, all_spans, with_single_leaves
 
 _UNKNOWN, _RUN, _RAREST_SPAN = -100, 25, 12
 # A chain that is rarer than this, in spans, is learnt as its outermost label.
@@ -38,6 +38,8 @@ class Example:
 
     stored: StoredPiece
     gold: GoldTree
+    # The scorer's spans of words, for a labeller that will meet no others. None: all spans.
+    brackets: Sequence[Span] | None = None
 
     def _own(self, values: Sequence) -> Sequence:
         piece = self.stored.piece
@@ -48,12 +50,18 @@ class Example:
         return self.stored.piece.sentence.tokens
 
     @property
+    def is_whole(self) -> bool:
+        return len(self.tokens) == len(self.gold.tree)
+
+    @property
     def tags(self) -> Sequence[str]:
         return self._own(self.gold.tree.tags)
 
     @property
     def leaves(self) -> list[int]:
         """The words, and the marks that the treebank does not call punctuation."""
+        if self.brackets is not None:
+            return list(self.stored.piece.sentence.word_positions)
         pairs = enumerate(zip(self.tokens, self._own(self.gold.is_scored), strict=True))
         return [at for at, (token, is_scored) in pairs if is_scored or is_word(token)]
 
@@ -160,6 +168,9 @@ def train_labeller(
             chart[start, end] = chain_index.get(chain) or chain_index[chain[:1]]
             crossed[:start, start + 1 : end] += 1
             crossed[start + 1 : end, end + 1 :] += 1
+        if example.brackets is not None:
+            spans = with_single_leaves(example.brackets, len(leaves))
+            return spans, torch.from_numpy(chart)[*spans], torch.ones(spans.shape[1])
         # Most spans cross many brackets. Those are easy, so few of them are read.
         spans = all_spans(len(leaves))
         weights = torch.from_numpy(crossed)[*spans].clamp(1, _RAREST_SPAN)
@@ -182,7 +193,7 @@ def train_labeller(
             loss = loss + functional.cross_entropy(guesses, truth, reduction="sum")
         return loss / len(vectors)
 
-    whole = [own for own in held_out if len(own.tokens) == len(own.gold.tree)]
+    whole = [own for own in held_out if own.is_whole]
     gold = [own.gold for own in whole]
     identity = digest(examples, design, settings, filler)
     train(
@@ -201,13 +212,16 @@ def train_labeller(
     # It is saved in 16 bits, and must parse the same before and after.
     labeller.cpu().load_state_dict(labeller.half_weights())
     if whole:
-        labeller.design = replace(design, calibration=(1.0, 0.0))
-        pairs = zip(parsed(labeller, whole), gold, strict=True)
-        nodes = [own for pair in pairs for own in checked_nodes(*pair)]
-        line = fit_calibration(
-            [node.confidence for node, _ in nodes], [right for _, right in nodes]
-        )
-        labeller.design = replace(design, calibration=line)
+        calibrate(labeller, whole)
+
+
+def calibrate(labeller: Labeller, held_out: Sequence[Example]) -> None:
+    whole = [own for own in held_out if own.is_whole]
+    labeller.design = replace(labeller.design, calibration=(1.0, 0.0))
+    pairs = zip(parsed(labeller, whole), whole, strict=True)
+    nodes = [own for tree, example in pairs for own in checked_nodes(tree, example.gold)]
+    line = fit_calibration([node.confidence for node, _ in nodes], [right for _, right in nodes])
+    labeller.design = replace(labeller.design, calibration=line)
 
 
 def digest(examples: Iterable[Example], *settings: object) -> str:

@@ -25,7 +25,7 @@ from ..options import EFFORTS, FEWEST_SENTENCES, FitOptions
 from .scorer import SpanScorer, default_layers
 from .self_training import SelfTraining
 
-# Of spaCy's languages, those that are head-final. This decides only until cues are counted.
+# Of spaCy's languages, those that are head-final. Without labels, counted cues overrule this.
 _HEAD_FINAL = "am az bn bo eu gu hi hy ja kn ko ky ml mr ne sa si ta te ti tr tt ur"
 _LEARN = "parser.learn(trees) or `headsup fit --trees`"
 
@@ -45,14 +45,15 @@ class Refined(Method):
         self.scorer = suiting(scorer, self.counts) if self._is_shipped else scorer
         self.learned = self.cued.learned.plus(self.scorer)
         self.wants_counts = self._is_shipped and self.counts is None
-        is_doubtful = self.wants_counts and setup.language in _HEAD_FINAL.split()
+        self._is_misfit = self._is_shipped and setup.language in _HEAD_FINAL.split()
+        is_doubtful = self.wants_counts and self._is_misfit
         self.is_ready = self.scorer is not None and not is_doubtful
 
         self._language, self._wants_labels = setup.language, setup.labels
         self.labeller = self._labeller(setup.learned.get(Labeller))
         self._scores_spans = self.labeller is None or self._is_followed_by(self.labeller)
         if not self._scores_spans:
-            self.is_ready, self.wants_counts = True, is_doubtful
+            self.is_ready, self.wants_counts = True, False
 
     def _labeller(self, stored: Labeller | None) -> Labeller | None:
         """What `learn` has taught is always used, and a shipped labeller only on request."""
@@ -68,7 +69,7 @@ class Refined(Method):
 
     def _is_followed_by(self, labeller: Labeller) -> bool:
         """Where no scorer suits the language, the labeller finds its own brackets."""
-        if self.scorer is None or not self.is_ready:
+        if self.scorer is None or self._is_misfit:
             return False
         has_users_brackets = "gold_trees" in self.scorer.made_from and not labeller.design.is_taught
         return labeller.design.follows_scorer or has_users_brackets
