@@ -17,7 +17,7 @@ from ..errors import EncoderError
 from ..io.formats import Format, check_files, pack_folder, unpacked_folder
 from ..trees import Sentence
 from .identity import EncoderIdentity
-from .model_variants import first_layers, with_int8
+from .model_variants import first_layers
 from .pieces import (
     Encoded,
     Piece,
@@ -83,7 +83,7 @@ class Encoder:
 
     def __init__(self, name: str, model: Any, tokenizer: Any, *, int8: bool = False) -> None:
         self.name, self.model, self.tokenizer, self.int8 = name, model, tokenizer, int8
-        self._variants: dict[tuple[int, bool], Any] = {}
+        self._variants: dict[tuple[int, bool, bool], Any] = {}
 
     @classmethod
     def load(
@@ -235,12 +235,17 @@ class Encoder:
         alignment[owners, range(before, before + len(owners))] = True
         return Tokenised(piece, ids, None, alignment)
 
-    def _variant(self, depth: int) -> Any:
-        if (depth, self.int8) not in self._variants:
+    def _variant(self, depth: int, attention: bool) -> Any:
+        key = depth, self.int8, self.int8 and attention
+        if key not in self._variants:
             stack = self.model.get_encoder() if self.model.config.is_encoder_decoder else self.model
-            short = first_layers(stack, depth)
-            self._variants[depth, self.int8] = with_int8(short) if self.int8 else short
-        return self._variants[depth, self.int8]
+            model = first_layers(stack, depth)
+            if self.int8:
+                from .int8 import with_int8
+
+                model = with_int8(model, self.name, attention)
+            self._variants[key] = model
+        return self._variants[key]
 
     @torch.no_grad()
     def _encode(
@@ -249,7 +254,8 @@ class Encoder:
         wanted = heads_by_layer(heads, self.identity.heads_per_layer)
         with _frozen(self.model, attention=bool(heads)):
             with _one_thread:
-                model = self._variant(max(1, *layers, *(layer + 1 for layer in wanted)))
+                depth = max(1, *layers, *(layer + 1 for layer in wanted))
+                model = self._variant(depth, bool(heads))
             output = model(
                 **self.inputs(batch),
                 output_attentions=bool(heads),

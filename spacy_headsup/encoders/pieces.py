@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -14,13 +13,14 @@ from ..trees import Sentence, Span, is_word
 # A head's chart costs the fourth power of the length, so longer sentences are cut into pieces.
 MAX_WHOLE_WORDS = 100
 MAX_PIECE_WORDS = 60
+MAX_PIECE_TOKENS = 512
 
 _BOUNDARY_STRENGTH = {
     **dict.fromkeys(".!?。！？", 4),
     **dict.fromkeys(";:；：", 3),
     **dict.fromkeys([",", "，", "、", "—", "–", "--"], 2),
 }
-_no_heads, _no_layers = partial(np.empty, (0, 0, 0), np.float32), partial(torch.empty, 0, 0, 0)
+_NO_HEADS, _NO_LAYERS = np.empty((0, 0, 0), np.float32), torch.empty(0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Encoded:
 
     piece: Piece
     # Rows are not normalised yet.
-    attention: Float[np.ndarray, "heads words words"] = field(default_factory=_no_heads)
-    states: Float[torch.Tensor, "tokens layers width"] = field(default_factory=_no_layers)
+    attention: Float[np.ndarray, "heads words words"] = field(default_factory=lambda: _NO_HEADS)
+    states: Float[torch.Tensor, "tokens layers width"] = _NO_LAYERS
 
     def with_layers(self, present: Sequence[int], wanted: Sequence[int]) -> "Encoded":
         if list(present) == list(wanted):
@@ -85,7 +85,8 @@ def cut_into_pieces(sentences: Sequence[Sentence]) -> list[Piece]:
         while pending:
             piece = pending.pop()
             words = len(piece.sentence.word_positions)
-            if words > MAX_PIECE_WORDS and not whole:
+            is_crowded = words and len(piece.sentence) > MAX_PIECE_TOKENS
+            if is_crowded or (words > MAX_PIECE_WORDS and not whole):
                 pending += reversed(piece.halves())
             elif words:
                 pieces.append(piece)
@@ -110,7 +111,7 @@ def reduce_to_words(
     states: Float[torch.Tensor, "wordpieces layers width"] | None,
 ) -> Encoded:
     """Average the rows of each token's wordpieces and sum their columns. Only words keep theirs."""
-    word_attention, token_states = _no_heads(), _no_layers()
+    word_attention, token_states = _NO_HEADS, _NO_LAYERS
     sums = torch.from_numpy(alignment).float()
     means = sums / sums.sum(dim=1, keepdim=True).clamp(min=1)
     if attention is not None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -11,6 +11,7 @@ import safetensors
 import safetensors.torch
 import torch
 
+from ..corpus.records import in_groups
 from ..io.formats import Format
 from ..io.writing import write_file
 from ..progress import progress_bar
@@ -36,6 +37,23 @@ class StoredPiece:
         with safetensors.safe_open(self.shard, "pt") as shard:
             rows = shard.get_slice("states")[self.offset : self.offset + len(self.piece.sentence)]
             return Encoded(self.piece, states=rows.float()).with_layers(self.layers, layers)
+
+
+@dataclass(frozen=True)
+class StoredStates:
+    """A source for several parsers, whose layers are all among these. The encoder runs once."""
+
+    encoder: Encoder
+    layers: Sequence[int]
+    folder: Path
+    progress: str = ""
+
+    def read(
+        self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
+    ) -> Iterator[list[Encoded]]:
+        stored = store_states(self.encoder, sentences, self.layers, self.folder, self.progress)
+        for batch in in_groups(sorted(stored, key=len), len, 64, 800):
+            yield [own.read(layers) for own in batch]
 
 
 def store_states(

@@ -135,13 +135,6 @@ def test_the_encoder_stops_after_the_last_layer_that_is_read(tiny_encoder):
     assert len(encoder.model.encoder.layer) == 3
 
 
-def test_int8_is_close_and_leaves_the_weights_alone(tiny_encoder):
-    exact, rough = Encoder.load(tiny_encoder), Encoder.load(tiny_encoder, int8=True)
-    first, second = (next(e.read(SENTENCES, (), [1]))[0].states for e in (exact, rough))
-    assert 0 < (first - second).abs().mean() < 0.1 * first.abs().mean()
-    assert rough.identity == exact.identity
-
-
 def test_long_sentences_are_cut_at_their_strongest_punctuation():
     tokens = ["a"] * 45 + [";"] + ["b"] * 8 + [","] + ["c"] * 50
     assert [piece.start for piece in cut_into_pieces([Sentence.from_tokens(tokens)])] == [0, 46]

@@ -1,0 +1,29 @@
+"""Running a graph on ONNX Runtime, with as many threads as torch has."""
+
+import os
+from collections.abc import Callable
+
+import numpy as np
+import onnxruntime
+import torch
+
+
+class Runner:
+    """The graph is asked for when it is first run, and is not kept."""
+
+    def __init__(self, graph: Callable[[], bytes]) -> None:
+        self._graph = graph
+        self._sessions: dict[tuple[int, int], onnxruntime.InferenceSession] = {}
+
+    def __call__(self, **inputs: np.ndarray) -> list[np.ndarray]:
+        # A session's threads do not survive a fork, so each process makes its own.
+        key = os.getpid(), torch.get_num_threads()
+        if key not in self._sessions:
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads, options.log_severity_level = key[1], 4
+            # Waiting threads would take the cores from torch, which runs between the calls.
+            options.add_session_config_entry("session.force_spinning_stop", "1")
+            self._sessions[key] = onnxruntime.InferenceSession(
+                self._graph(), options, providers=["CPUExecutionProvider"]
+            )
+        return self._sessions[key].run(None, inputs)
