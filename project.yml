@@ -29,6 +29,7 @@ workflows:
   language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   labels: [data, ship-labels, unseen-labels, score-labels]
+  small: [data, small-data, ship-small, score-small]
 
 commands:
   - name: demo-rank
@@ -191,3 +192,27 @@ commands:
       - "python projects/labels/measure.py other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
     deps: ["assets"]
     outputs: ["outputs/labels/unseen.md"]
+
+  - name: small-data
+    help: "Get Wikipedia's text and ICON's training file, which only the small models read."
+    script:
+      - "python projects/paper/get_data.py assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
+    deps: ["projects/small/sources.json"]
+    outputs: ["assets/raw_wiki"]
+
+  - name: ship-small
+    help: "Remake the small models in the package."
+    script:
+      - "python projects/small/train.py ship assets outputs/store spacy_headsup/data/small/en.safetensors"
+      - "python projects/small/train.py ship assets outputs/store spacy_headsup/data/small/en-labels.safetensors --labels"
+    deps: ["assets"]
+    outputs: ["spacy_headsup/data/small"]
+
+  - name: score-small
+    help: "Score the small models and int8, compare networks, and distil a model for Indonesian."
+    script:
+      - "python projects/small/measure.py english assets outputs/small/english.md"
+      - "python projects/small/train.py compare assets outputs/store outputs/small/networks.md"
+      - "python projects/small/measure.py indonesian assets outputs/store outputs/small/indonesian.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/small/english.md", "outputs/small/networks.md", "outputs/small/indonesian.md"]

@@ -24,6 +24,7 @@ SHARED = ROOT.parent / "shared"
 SAMPLE_FILE = ROOT / "spacy_headsup" / "data" / "en" / "sample.txt"
 SAMPLE_TEXT = SAMPLE_FILE.read_text("utf-8")
 DEMO_TREES = ROOT / "projects" / "demo" / "trees.mrg"
+# Those that read an encoder.
 METHODS = ["heads", "cued", "refined"]
 
 

@@ -43,4 +43,7 @@ def test_the_installed_command_prints_trees(tmp_path, route):
     printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
     leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]
     assert leaves == [["Dogs", "bark", "."], ["Cats", "purr", "."]]
+    offline = {**environment, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
+    small = *command, "--method", "small", "--labels"
+    assert run(*small, input="Dogs bark.", cwd=tmp_path, env=offline).startswith("(S (NP")
     assert list(target.rglob("*.nbi")), "The installed copy ran, and cached its compiled charts."

@@ -49,4 +49,6 @@ def test_nothing_compares_a_methods_name():
         for node in ast.walk(ast.parse((PACKAGE / module).read_text("utf-8"))):
             if isinstance(node, ast.Compare | ast.MatchValue):
                 values = {own.value for own in ast.walk(node) if isinstance(own, ast.Constant)}
-                assert not values & {"heads", "cued", "refined"}, f"{module}, line {node.lineno}"
+                assert not values & {"heads", "cued", "refined", "small"}, (
+                    f"{module}, line {node.lineno}"
+                )

@@ -2,23 +2,22 @@
 
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import typer
+from figures import right_by_confidence, write_tables
 from ud_phrases import ud_trees
 
-from spacy_headsup.corpus.records import in_groups
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.pieces import Encoded
-from spacy_headsup.encoders.states import store_states
+from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.evaluation.labelled import LabelledScores, checked_nodes
-from spacy_headsup.io.writing import write_file
-from spacy_headsup.modelling.devices import default_device, take_any_gpu
+from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.modelling.any_gpu import take_any_gpu
+from spacy_headsup.modelling.devices import default_device
 from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.parsing.cued.counts import CueCounts
 from spacy_headsup.parsing.labels.network import Labeller, default_layers
@@ -33,9 +32,8 @@ from spacy_headsup.trees import GoldTree, Sentence, Tree, Treebank
 sys.path.append(str(Path(__file__).parent.parent / "paper"))
 from corpora import open_corpora
 from curves import plot_learning_curves
-from markdown_tables import grid_table, mean_and_spread
+from markdown_tables import mean_and_spread
 
-BANDS = 0.0, 0.65, 0.75, 0.85, 0.95, 0.99, 1.01
 SHOWN_LABELS = "NP", "VP", "PP", "S", "SBAR", "ADJP", "ADVP", "NML"
 SIZES, DRAWS, SAMPLE = (10, 50, 200), 3, 500
 
@@ -67,35 +65,13 @@ class Test:
     def sentences(self) -> list[Sentence]:
         return [tree.sentence for tree in self.gold]
 
-    def read(
-        self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
-    ) -> Iterator[list[Encoded]]:
-        every = default_layers(self.encoder.identity)
-        stored = store_states(self.encoder, sentences, every, self.store / "states", "Encoding")
-        for batch in in_groups(sorted(stored, key=len), len, 64, 800):
-            yield [own.read(layers) for own in batch]
-
     def parse(self, parser: Parser) -> list[Tree]:
-        return parser.parse(self.sentences, source=self)
+        layers = default_layers(self.encoder.identity)
+        source = StoredStates(self.encoder, layers, self.store / "states", "Encoding")
+        return parser.parse(self.sentences, source=source)
 
     def f1(self, parser: Parser) -> float:
         return score_trees(self.parse(parser), self.gold).sentence_f1
-
-    def right_by_confidence(self, trees: Sequence[Tree]) -> dict[str, str]:
-        nodes = [own for pair in zip(trees, self.gold, strict=True) for own in checked_nodes(*pair)]
-        bands = np.digitize([node.confidence for node, _ in nodes], BANDS) - 1
-        right = np.array([is_right for _, is_right in nodes])
-        return {
-            f"{BANDS[band]:g} to {min(BANDS[band + 1], 1):g}": (
-                f"{100 * right[bands == band].mean():.1f} of {sum(bands == band):,}"
-            )
-            for band in np.unique(bands)
-        }
-
-
-def write_tables(output: Path, *tables: dict) -> None:
-    write_file(output, text := "\n".join(map(grid_table, tables)))
-    print(text)
 
 
 @app.command()
@@ -115,7 +91,7 @@ def english(data: Path, store: Path, output: Path) -> None:
             "Control": test.f1(replace(parser, candidates=[Control])),
         }
         by_label[corpus.name] = {label: scores["by_label"][label]["f1"] for label in SHOWN_LABELS}
-        by_confidence[corpus.name] = test.right_by_confidence(trees)
+        by_confidence[corpus.name] = right_by_confidence(trees, test.gold)
     write_tables(output, figures, by_label, by_confidence)
 
 

@@ -1,15 +1,38 @@
 """The English labeller's trees: one set of labels, and copies that are written in other ways."""
 
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from pathlib import Path
 
-from spacy_headsup.trees import GoldTree, Node, Tree, is_word
+from spacy_headsup.trees import GoldTree, Node, Tree, is_word, read_treebank
 from spacy_headsup.trees.tree import WORD_TAG
 
+# Each file, and how often an epoch reads it: CRAFT is four times the size of the other two.
+ENGLISH = {"en_masc/dev.mrg": 3, "en_gum_silver/open_genres.mrg": 2, "en_craft/train.mrg": 1}
+# One run of sentences in this many is held out. MASC is small, so its share is larger.
+HELD_OUT = {file: 10 if "masc" in file else 20 for file in ENGLISH}
+COPIES = 400
 # CRAFT's labels for the parts of an article, and GUM's for the top of a tree.
 WRAPPERS = {"CAPTION", "HEADING", "TITLE", "CIT", "ROOT"}
 RENAMED = {"NX": "NML", "-LSB-": "-LRB-", "-RSB-": "-RRB-"}
+
+
+def penn_trees(file: Path) -> list[GoldTree]:
+    return [in_penn_labels(tree) for tree in read_treebank(file).trees if tree.sentence.words]
+
+
+def rewritten(trees: Sequence[GoldTree], chance: random.Random) -> list[GoldTree]:
+    """Return copies of some trees with whole compounds, without punctuation, or in one case."""
+    joined = list(filter(None, map(with_whole_compounds, trees)))
+    bare = [tree.without_punctuation() for tree in chance.sample(trees, COPIES)]
+    return [
+        *chance.sample(joined, min(len(joined), 3 * COPIES)),
+        *bare[::2],
+        *(recased(tree, str.lower) for tree in bare[1::2]),
+        *(recased(tree, str.upper) for tree in chance.sample(trees, COPIES // 8)),
+    ]
 
 
 def in_penn_labels(gold: GoldTree) -> GoldTree:
@@ -21,8 +44,14 @@ def in_penn_labels(gold: GoldTree) -> GoldTree:
         nodes[0] = nodes[0]._replace(start=0, end=len(tree))
     else:
         nodes.insert(0, Node(0, len(tree), "FRAG"))
-    tags = (WORD_TAG if tag == "NP" else RENAMED.get(tag, tag) for tag in tree.tags)
-    return replace(gold, tree=Tree(tree.tokens, tuple(nodes), tuple(tags)))
+    tags = tuple(map(_penn_tag, tree.tokens, tree.tags))
+    return replace(gold, tree=Tree(tree.tokens, tuple(nodes), tags))
+
+
+def _penn_tag(token: str, tag: str) -> str:
+    if (token.lower(), tag) == ("to", "IN"):
+        return "TO"  # As in the Penn Treebank and MASC. CRAFT and GUM tell the preposition apart.
+    return WORD_TAG if tag == "NP" else RENAMED.get(tag, tag)
 
 
 def with_whole_compounds(gold: GoldTree) -> GoldTree | None:

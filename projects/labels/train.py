@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import typer
-from penn_trees import in_penn_labels, recased, with_whole_compounds
+from penn_trees import ENGLISH, HELD_OUT, penn_trees, rewritten
 from ud_phrases import ud_trees
 
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.modelling.devices import default_device, take_any_gpu
+from spacy_headsup.modelling.any_gpu import take_any_gpu
+from spacy_headsup.modelling.devices import default_device
 from spacy_headsup.parsing.labels.network import Design, Labeller, default_layers
 from spacy_headsup.parsing.labels.training import (
     Example,
@@ -24,12 +25,9 @@ from spacy_headsup.parsing.labels.training import (
 from spacy_headsup.parsing.learned import ANY_LANGUAGE
 from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.runs.scripts import run_script
-from spacy_headsup.trees import GoldTree, read_treebank
+from spacy_headsup.trees import GoldTree
 
-# Each file, and how often an epoch reads it: CRAFT is four times the size of the other two.
-ENGLISH = {"en_masc/dev.mrg": 3, "en_gum_silver/open_genres.mrg": 2, "en_craft/train.mrg": 1}
 ENGLISH_EPOCHS, UD_EPOCHS, UD_SENTENCES = 6, 12, 1000
-COPIES = 400
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -75,20 +73,10 @@ class Maker:
 
 
 def english_maker(data: Path, store: Path) -> Maker:
-    maker, sample = Maker("en", store), random.Random(0).sample
+    maker, chance = Maker("en", store), random.Random(0)
     for file, times in ENGLISH.items():
-        trees = [in_penn_labels(t) for t in read_treebank(data / file).trees if t.sentence.words]
-        # MASC is small, so a larger share of it is held out.
-        kept = maker.add(trees, times, 10 if "masc" in file else 20)
-        joined = list(filter(None, map(with_whole_compounds, kept)))
-        bare = [tree.without_punctuation() for tree in sample(kept, COPIES)]
-        copies = [
-            *sample(joined, min(len(joined), 3 * COPIES)),
-            *bare[::2],
-            *(recased(tree, str.lower) for tree in bare[1::2]),
-            *(recased(tree, str.upper) for tree in sample(kept, COPIES // 8)),
-        ]
-        maker.examples += maker.encoded(copies)
+        kept = maker.add(penn_trees(data / file), times, HELD_OUT[file])
+        maker.examples += maker.encoded(rewritten(kept, chance))
     return maker
 
 

@@ -43,7 +43,7 @@ from spacy_headsup.io.formats import Format
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.language_models import LanguageModel, Sampling
-from spacy_headsup.modelling.devices import take_any_gpu
+from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar

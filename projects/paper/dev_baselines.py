@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from numba import njit
 
-from spacy_headsup.charts.cky import gap_spans, tree_from_distances
+from spacy_headsup.charts.gaps import gap_spans, tree_from_distances
 from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.errors import HeadsupError
 from spacy_headsup.trees import GoldTree, Node

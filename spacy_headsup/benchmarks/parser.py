@@ -1,14 +1,18 @@
 """The parser's timings. Each is a ratio to a peer in the same run."""
 
+import statistics
 import time
+import timeit
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
+import spacy
 import torch
 
 from ..charts.heads import DISTANCES, SPAN_SCORES, head_charts
@@ -19,6 +23,7 @@ from ..parsing.learned import SHIPPED
 from ..parsing.methods import METHODS
 from ..parsing.options import EFFORTS
 from ..parsing.refined.method import Refined
+from ..parsing.small.method import Small
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences
 from ..progress import progress_bar
@@ -26,17 +31,26 @@ from ..runs import ParserOptions, Reading
 from ..runs.inputs import Corpus
 from ..trees import Sentence
 from ..trees.sampling import sample_sentences
+from .starting import SHORT_SENTENCE, first_tree
 
-_ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
+_ORACLE_SENTENCES, _ORACLE_HEADS, _LATENCY_CALLS = 5, 8, 30
+_PEER = "en_core_web_sm"
+# The methods that an application would choose between.
+_STARTED = Small.name, Refined.name
 
 
 def describe(figures: dict[str, Any]) -> str:
-    return "\n".join(f"{name.replace('_', ' '):<44}{value}" for name, value in figures.items())
+    return "\n".join(f"{name.replace('_', ' '):<52}{value}" for name, value in figures.items())
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
 
 
 class Bench:
     def __init__(self, options: ParserOptions, source: str | None, size: int, repeats: int) -> None:
         (self.nlp, self.parser), self.repeats = replace(options, method=Heads.name).load(), repeats
+        self.options = options
         docs = Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading()).docs(self.nlp)
         sample = sample_sentences((p.sentence for doc in docs for p in placed_sentences(doc)), size)
         if not sample:
@@ -83,35 +97,68 @@ class Bench:
         seconds = self._seconds({"forward": lambda: forward(batches), **jobs})
         return {
             **self._setting(),
-            "forward_sentences_per_second": round(len(self.sentences) / seconds["forward"], 1),
-            **{f"{job}_ratio": round(seconds[job] / seconds["forward"], 2) for job in jobs},
+            **{f"{job}_ratio": _rounded(seconds[job] / seconds["forward"]) for job in jobs},
+            **{
+                f"{job}_sentences_per_second": _rounded(len(self.sentences) / own)
+                for job, own in seconds.items()
+            },
         }
 
+    def _variants(self) -> dict[str, dict[str, Any]]:
+        """Return the settings of each way to parse that is ready, and has now run once."""
+        is_cpu, variants = self.parser.encoder.model.device.type == "cpu", {}
+        for [method] in (row for row in METHODS.values() if len(row) == 1):
+            for labels in {False, method.can_label}:
+                for int8 in {False, bool(is_cpu and method.reads)}:
+                    settings = {"method": method.name, "labels": labels, "int8": int8}
+                    with suppress(NotFittedError):
+                        self._pipe(self.texts[:8], **settings)
+                        variants[method.name + "_labels" * labels + "_int8" * int8] = settings
+        return variants
+
     def parsing(self) -> dict[str, Any]:
-        jobs: dict[str, Callable[[], Any]] = {}
-        methods = [row[0] for row in METHODS.values() if len(row) == 1]
-        plain: dict[str, dict[str, Any]] = {
-            own.name: {"method": own.name, "labels": False} for own in methods
-        }
-        plain |= {
-            f"{m.name}_labels": {"method": m.name, "labels": True} for m in methods if m.can_label
-        }
-        variants = {name: {**own, "int8": False} for name, own in plain.items()}
-        if self.parser.encoder.model.device.type == "cpu":
-            variants |= {f"{name}_int8": {**own, "int8": True} for name, own in plain.items()}
-        for name, settings in variants.items():
-            try:
-                self._pipe(self.texts[:8], **settings)
-            except NotFittedError:
-                continue
-            jobs[name] = partial(self._pipe, self.texts, **settings)
+        variants = self._variants()
+        jobs = {name: partial(self._pipe, self.texts, **own) for name, own in variants.items()}
+        # spaCy is slower on a word that it has not met, and no job is to pay that for the others.
+        deque(map(self.nlp.make_doc, self.texts), maxlen=0)
+        every: dict[str, Callable[[], Any]] = {**jobs, **self._peer()}
         # Fitting reads each distinct sentence once, so repeated text would flatter it.
         if self.distinct == len(self.sentences):
-            jobs["ranking"] = lambda: self._fit(self.sentences)
-        return {
-            **self._against_forward_pass(jobs),
-            "charts_times_faster_than_oracle": round(self._against_oracle()),
-        }
+            every["ranking"] = lambda: self._fit(self.sentences)
+        figures = self._against_forward_pass(every)
+        for name in (name for name, own in variants.items() if own["method"] == Small.name):
+            ratio = figures[f"{name}_ratio"]
+            figures[f"{name}_times_faster_than_forward"] = _rounded(1 / ratio)
+            if peer := figures.get(f"{_PEER}_ratio"):
+                figures[f"{name}_times_faster_than_{_PEER}"] = _rounded(peer / ratio)
+        started = {name: own for name, own in variants.items() if own["method"] in _STARTED}
+        figures |= self._latency(started)
+        for name, settings in started.items():
+            own = first_tree(replace(self.options, **settings))
+            figures |= {f"{name}_{key}": value for key, value in own.items()}
+        return {**figures, "charts_times_faster_than_oracle": round(self._against_oracle())}
+
+    def _peer(self) -> dict[str, Callable[[], Any]]:
+        if not spacy.util.is_package(_PEER):
+            message = f"To time spaCy's parser too, run: python -m spacy download {_PEER}"
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
+            return {}
+        peer = spacy.load(_PEER, enable=["tok2vec", "parser"])
+        deque(peer.pipe(self.texts), maxlen=0)
+        return {_PEER: lambda: deque(peer.pipe(self.texts), maxlen=0)}
+
+    def _latency(self, variants: dict[str, dict[str, Any]]) -> dict[str, float]:
+        """Return the median time for one sentence of ten words."""
+        times, figures = {}, {}
+        for name, settings in variants.items():
+            self.parser.configure(**settings)
+            calls = timeit.repeat(lambda: self.nlp(SHORT_SENTENCE), repeat=_LATENCY_CALLS, number=1)
+            times[name] = statistics.median(calls)
+        for name, seconds in times.items():
+            figures[f"{name}_latency_ms"] = _rounded(1000 * seconds)
+            if name != Refined.name and Refined.name in times:
+                figures[f"{name}_latency_to_refined"] = _rounded(seconds / times[Refined.name])
+        return figures
 
     def fitting(self) -> dict[str, Any]:
         if self.distinct < len(self.sentences):
@@ -123,7 +170,7 @@ class Bench:
         return self._against_forward_pass({f"fit_{e}": partial(fit, effort=e) for e in EFFORTS})
 
     def _against_oracle(self) -> float:
-        self.parser.configure(int8=False)
+        self.parser.configure(method=Heads.name, labels=False, int8=False)
         heads = range(min(_ORACLE_HEADS, self.parser.encoder.identity.heads))
         batches = self.parser.encoder.read(self.sentences[:_ORACLE_SENTENCES], heads, ())
         attention = [item.attention for batch in batches for item in batch]

@@ -1,22 +1,10 @@
-"""Decoding one tree from span scores, or from the distances between neighbouring words."""
+"""Trees from the distances between neighbouring words."""
 
 import numpy as np
 from jaxtyping import Float, Int
 from numba import njit
 
 from ..trees import Span
-
-# Scores this close are a tie, so that rounding does not choose the split.
-TIE = 1e-6
-
-
-def best_tree(scores: Float[np.ndarray, "words+1 words+1"]) -> list[Span]:
-    """Return in preorder the spans of the binary tree whose `scores[start, end]` sum highest.
-
-    Single words are left out, and ties go to the leftmost split.
-    """
-    splits = _best_splits(np.ascontiguousarray(scores, dtype=np.float64))
-    return [(start, end) for start, end in _read_spans(splits).tolist()]
 
 
 def tree_from_distances(distances: Float[np.ndarray, " gaps"]) -> list[Span]:
@@ -53,37 +41,3 @@ def _count_spans(heights: np.ndarray) -> np.ndarray:
         for gap in range(len(spans)):
             counts[spans[gap, 0], spans[gap, 1]] += 1
     return counts
-
-
-@njit(cache=True, nogil=True)
-def _best_splits(scores: np.ndarray) -> np.ndarray:
-    words = len(scores) - 1
-    best = np.zeros(scores.shape)
-    splits = np.zeros(scores.shape, np.int64)
-    for width in range(2, words + 1):
-        for start in range(words - width + 1):
-            end = start + width
-            top, chosen = -np.inf, start + 1
-            for split in range(start + 1, end):
-                total = best[start, split] + best[split, end]
-                if total > top + TIE:
-                    top, chosen = total, split
-            best[start, end], splits[start, end] = top + scores[start, end], chosen
-    return splits
-
-
-@njit(cache=True, nogil=True)
-def _read_spans(splits: np.ndarray) -> np.ndarray:
-    words = len(splits) - 1
-    spans = np.empty((max(words - 1, 0), 2), np.int64)
-    if words > 1:
-        spans[0, 0], spans[0, 1] = 0, words
-    for index in range(words - 1):
-        start, end = spans[index, 0], spans[index, 1]
-        split = splits[start, end]
-        # In preorder, the right child comes after the split - start - 1 nodes of the left one.
-        if split - start > 1:
-            spans[index + 1, 0], spans[index + 1, 1] = start, split
-        if end - split > 1:
-            spans[index + split - start, 0], spans[index + split - start, 1] = split, end
-    return spans

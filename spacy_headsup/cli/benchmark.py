@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..modelling.devices import take_any_gpu
+from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions
 from . import options
 from .options import option

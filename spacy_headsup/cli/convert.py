@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from ..runs.evaluating import convert_treebank
 from . import options
 
 
@@ -15,4 +14,6 @@ def convert(
     encoding: options.Encoding = None,
 ) -> None:
     """Turn a treebank into a DocBin, which is what `spacy evaluate` reads."""
+    from ..runs.evaluating import convert_treebank
+
     print(convert_treebank(gold, output, dialect, encoding), file=sys.stderr)

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from ..evaluation.report import format_report
 from ..runs import ParserOptions
-from ..runs.evaluating import Evaluation
 from . import options
 from .options import option
 
@@ -30,6 +29,8 @@ def evaluate(
     parser: ParserOptions,
 ) -> None:
     """Parse a treebank's tokens and score the trees, with baselines beside them."""
+    from ..runs.evaluating import Evaluation
+
     report = Evaluation(
         gold,
         predicted=predicted,

@@ -9,7 +9,6 @@ import typer
 from ..errors import ConfigError
 from ..parsing.options import FitOptions
 from ..runs import ParserOptions, Reading
-from ..runs.inputs import Corpus
 from ..trees import read_treebank
 from . import options
 from .options import option
@@ -35,6 +34,7 @@ def fit(
 ) -> None:
     """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
     from ..runs.fitting import check_pipeline_folder, fit_pipeline
+    from ..runs.inputs import Corpus
 
     if source is None and trees is None:
         raise ConfigError("Give raw TEXT, or --trees FILE, or both.")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from ..modelling.devices import take_any_gpu
+from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
 from ..trees import Sentence, read_treebank, to_brackets
 from . import options

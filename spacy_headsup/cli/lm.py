@@ -9,10 +9,8 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
-from ..modelling.devices import take_any_gpu
+from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
-from ..runs.inputs import Corpus
-from ..runs.loading import blank_pipeline
 from . import options
 from .options import Preset, option, setting
 
@@ -103,6 +101,8 @@ def evaluate(
     """Print a model's perplexity on a text, and its accuracy on minimal pairs."""
     from ..language_models import LanguageModel, Sampling, choose_pairs, read_pairs, score_pairs
     from ..render.lm_report import perplexity_figures, report_text
+    from ..runs.inputs import Corpus
+    from ..runs.loading import blank_pipeline
 
     model, sampling = LanguageModel.load(folder), Sampling(samples, temperature, seed)
     chosen = None
@@ -127,6 +127,7 @@ def surprisal(
     """Print each word's surprisal in nats, as a TSV."""
     from ..language_models import LanguageModel
     from ..render.lm_report import surprisal_rows
+    from ..runs.inputs import Corpus
 
     model = LanguageModel.load(folder)
     sys.stdout.writelines(surprisal_rows(model, Corpus(source, reading).sentences(language), beam))

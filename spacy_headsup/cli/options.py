@@ -56,7 +56,7 @@ _FIELDS: dict[str, Any] = {
         _parser("A Hugging Face name or folder. Default: RoBERTa-base for English, else XLM-R."),
     ],
     "method": Annotated[
-        str | None, _parser("auto (the best that is ready), heads, cued or refined.")
+        str | None, _parser("auto (the best that is ready), heads, cued, refined or small.")
     ],
     "labels": Annotated[
         bool | None, _parser("Label phrases and tag words, by a model that learnt from treebanks.")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..runs import ParserOptions, Reading, parse_corpus
+from ..runs import ParserOptions, Reading
 from ..runs.outputs import OutputFormat
 from .options import option
 
@@ -47,6 +47,8 @@ def parse(
     parser: ParserOptions,
 ) -> None:
     """Print a bracketed tree for each sentence, or write a corpus's trees."""
+    from ..runs import parse_corpus
+
     done = parse_corpus(
         source,
         output,

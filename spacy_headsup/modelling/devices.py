@@ -6,18 +6,12 @@ from contextlib import contextmanager
 import torch
 from thinc.api import get_torch_default_device
 
-_takes_any_gpu = False
-
-
-def take_any_gpu() -> None:
-    """Let a command use a GPU that torch finds, also where spaCy lacks CuPy."""
-    global _takes_any_gpu
-    _takes_any_gpu = True
+from . import any_gpu
 
 
 def default_device() -> torch.device:
     """Return spaCy's device: the CPU, until `spacy.prefer_gpu()` or `spacy.require_gpu()`."""
-    is_taken = _takes_any_gpu and torch.cuda.is_available()
+    is_taken = any_gpu.is_allowed and torch.cuda.is_available()
     return torch.device("cuda") if is_taken else get_torch_default_device()
 
 

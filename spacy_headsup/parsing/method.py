@@ -49,6 +49,8 @@ class Method(Protocol):
     reads: ClassVar[Output | None]
     # Whether it honours `Setup.labels`.
     can_label: ClassVar[bool] = False
+    # Whether it has anything to learn from raw text alone.
+    can_fit: ClassVar[bool] = True
     # The kinds of part that it stores.
     parts: ClassVar[tuple[type[Part], ...]]
     # The parts that it works with: the setup's, and shipped ones where those are missing.

@@ -5,6 +5,7 @@ from .cued.method import Cued
 from .heads.method import Heads
 from .method import Method
 from .refined.method import Refined
+from .small.method import Small
 
 # For each value of the setting `method`: the methods that may run, best first.
 METHODS: dict[str, tuple[type[Method], ...]] = {
@@ -12,6 +13,7 @@ METHODS: dict[str, tuple[type[Method], ...]] = {
     Heads.name: (Heads,),
     Cued.name: (Cued,),
     Refined.name: (Refined,),
+    Small.name: (Small,),
 }
 PARTS = tuple(dict.fromkeys(part for row in METHODS.values() for m in row for part in m.parts))
 

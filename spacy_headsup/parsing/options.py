@@ -1,4 +1,4 @@
-"""The options of fitting. The command line imports this, so it loads nothing heavy."""
+"""The options of fitting and distilling. The commands import this, so it loads nothing heavy."""
 
 import warnings
 from collections.abc import Iterable
@@ -46,3 +46,18 @@ class FitOptions:
             message = f"{found}, so the fit will be poor. {advice}"
             warnings.warn(message, HeadsupWarning, stacklevel=5)
         return sample
+
+
+@dataclass(frozen=True)
+class DistilOptions:
+    # None takes all of the text, and as many epochs as suit its size.
+    max_sentences: int | None = None
+    epochs: int | None = None
+    seed: int = 0
+    checkpoints: Path | None = None
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("max_sentences", "epochs"):
+            if (value := getattr(self, name)) is not None and value < 1:
+                raise ConfigError(f"{name} must be positive, not {value}.")

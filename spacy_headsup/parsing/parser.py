@@ -113,7 +113,9 @@ def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tr
     return Tree(sentence.tokens, tuple(nodes), tuple(tags))
 
 
-def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> list[Node]:
+def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
+    if len(decoded) == 1:
+        return decoded[0][1]
     edges = [0, *accumulate(len(piece.sentence.word_positions) for piece, _ in decoded)]
     # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
     joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
@@ -123,7 +125,9 @@ def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> list[Node]:
     return nodes
 
 
-def _over_words(piece: Piece, whole: Iterable[Span]) -> list[Span]:
+def _over_words(piece: Piece, whole: Sequence[Span]) -> list[Span]:
+    if not whole:
+        return []
     positions = [piece.start + position for position in piece.sentence.word_positions]
     return [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
 

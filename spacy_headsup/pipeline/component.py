@@ -1,7 +1,9 @@
 """What our components share: batches, pickling, stored trees, and a model in a folder."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -32,6 +34,18 @@ def _make_forks_safe() -> None:
         os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A batch's many nodes would make Python search all of torch's objects for garbage, often."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Component(Pipe):
     """Works on many Docs at once. By default it stores trees."""
 
@@ -55,14 +69,18 @@ class Component(Pipe):
             set_sentence_starts(doc)
             self.store(doc, own)
 
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        with _without_collecting():
+            self.set_annotations(docs, self.predict(docs))
+
     def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
+        self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for docs in in_groups(stream, len, batch_size, _BUFFERED_TOKENS):
             try:
-                self.set_annotations(docs, self.predict(docs))
+                self._annotate(docs)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:

@@ -23,10 +23,12 @@ from ..parsing.labels.network import Labeller
 from ..parsing.learned import ANY_LANGUAGE, Learned
 from ..parsing.method import Method, Output
 from ..parsing.methods import PARTS
-from ..parsing.options import ENOUGH_SENTENCES, MAX_SAMPLED_SENTENCES, FitOptions
+from ..parsing.options import ENOUGH_SENTENCES, MAX_SAMPLED_SENTENCES, DistilOptions, FitOptions
 from ..parsing.parser import Parser
 from ..parsing.refined.method import Refined
 from ..parsing.refined.scorer import SpanScorer
+from ..parsing.small.distilling import distil
+from ..parsing.small.method import Small
 from ..trees import GoldTree, Sentence, Tree
 from ..trees.sampling import sample_sentences
 from ..trees.treebank import gold_from_nltk
@@ -230,6 +232,24 @@ class HeadsupParser(Component):
         options = FitOptions(seed=seed, checkpoints=folder, progress=progress)
         return self._adopt(learner.learn(gold, partial, options))
 
+    def distil(
+        self,
+        texts: Iterable[str | Doc],
+        *,
+        max_sentences: int | None = None,
+        epochs: int | None = None,
+        seed: int = 0,
+        checkpoints: PathLike | None = None,
+        progress: bool = True,
+    ) -> dict[str, float]:
+        """Teach a small model this parser's trees, and parse with it. Return how far they agree."""
+        folder = None if checkpoints is None else Path(checkpoints)
+        options = DistilOptions(max_sentences, epochs, seed, folder, progress)
+        student = distil(self.core(), self._sentences(texts), options)
+        self.learned = self.learned.plus(student)
+        self.configure(method=Small.name, labels=student.has_labels)
+        return dict(student.design.made_from["agreement"])
+
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]] | None = None,
@@ -250,7 +270,7 @@ class HeadsupParser(Component):
         options = FitOptions(max_sentences, rerank, effort or FitOptions.effort, seed)
         if ranking is not None:
             self.ranking = ranking
-        elif fit and get_examples:
+        elif fit and kind.can_fit and get_examples:
             first = [[token.text for token in e.predicted] for e in islice(get_examples(), 2)]
             try:
                 if first not in ([], [_DUMMY_TEXT]):

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
 
+import numpy as np
+from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
@@ -55,23 +57,32 @@ def _opens_what_follows(token: Token) -> bool:
     return after_space and not (token.whitespace_ or ends_text or token.text[0] in _SENTENCE_ENDS)
 
 
+def _columns(doc: Doc) -> tuple[list[str], list[int]]:
+    """Return the tokens' texts and spaces. Making a Token for each costs more."""
+    orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
+    return list(map(doc.vocab.strings.__getitem__, orths)), spaces
+
+
 def sentence_starts(doc: Doc) -> list[int]:
     """Return the Doc's own sentence starts or, if it has none, those that we would give it.
 
     Ours are the sentencizer's, but a blank line also ends a sentence, and an opening quote or
     bracket goes with the sentence that it opens.
     """
+    return _starts(doc, _columns(doc)[0])
+
+
+def _starts(doc: Doc, texts: Sequence[str]) -> list[int]:
     if doc.has_annotation("SENT_START") or len(doc) < 2:
         return [sentence.start for sentence in doc.sents]
     starts = [0]
     has_text = after_stop = after_blank_line = False
-    for token in doc:
-        text = token.text
+    for index, text in enumerate(texts):
         if text.isspace():
             after_blank_line |= has_text and (text.count("\n") > 1 or "\u2029" in text)
             continue
-        if after_blank_line or (after_stop and (is_word(text) or _opens_what_follows(token))):
-            starts.append(token.i)
+        if after_blank_line or (after_stop and (is_word(text) or _opens_what_follows(doc[index]))):
+            starts.append(index)
             after_stop = after_blank_line = False
         has_text = True
         after_stop |= text in _SENTENCE_ENDS
@@ -85,11 +96,10 @@ def sentence_spans(doc: Doc) -> list[Span]:
 def set_sentence_starts(doc: Doc, starts: Iterable[int] | None = None) -> None:
     """Give these boundaries to a Doc or, by default, ours if it has none."""
     if len(doc) and (starts is not None or not doc.has_annotation("SENT_START")):
-        chosen = set(sentence_starts(doc) if starts is None else starts)
         # One write for the whole Doc: setting a token at a time scans the Doc each time.
-        marks: Any = doc.to_array("SENT_START").astype("int64")
-        marks[:] = [1 if index in chosen else -1 for index in range(len(doc))]
-        doc.from_array(["SENT_START"], marks.astype("uint64"))
+        marks: Any = np.full(len(doc), -1)
+        marks[sentence_starts(doc) if starts is None else list(starts)] = 1
+        doc.from_array([SENT_START], marks.astype("uint64"))
 
 
 def is_leaf(token: Token) -> bool:
@@ -98,17 +108,24 @@ def is_leaf(token: Token) -> bool:
 
 def place_sentence(span: Span) -> PlacedSentence:
     """Read a span's leaves. White space of any kind becomes one space, so wrapping is harmless."""
-    leaves = [token for token in span if is_leaf(token)]
-    spaces = [bool(a.whitespace_) or b.i > a.i + 1 for a, b in pairwise(leaves)] + [False]
+    return _placed(span.start, [token.text for token in span], [t.whitespace_ for t in span])
+
+
+def _placed(start: int, texts: Sequence[str], spaces: Sequence[object]) -> PlacedSentence:
+    leaves = [at for at, text in enumerate(texts) if not text.isspace()]
+    gaps = [bool(spaces[a]) or b > a + 1 for a, b in pairwise(leaves)] + [False]
     return PlacedSentence(
-        Sentence(tuple(token.text for token in leaves), tuple(spaces[: len(leaves)])),
-        tuple(token.i for token in leaves),
+        Sentence(tuple([texts[at] for at in leaves]), tuple(gaps[: len(leaves)])),
+        tuple([start + at for at in leaves]),
     )
 
 
 def placed_sentences(doc: Doc) -> list[PlacedSentence]:
     """Return the sentences that have a leaf. The Doc is not changed."""
-    return [placed for placed in map(place_sentence, sentence_spans(doc)) if placed.positions]
+    texts, spaces = _columns(doc)
+    edges = pairwise([*_starts(doc, texts), len(doc)])
+    every = (_placed(start, texts[start:end], spaces[start:end]) for start, end in edges)
+    return [placed for placed in every if placed.positions]
 
 
 def whole_spans(

@@ -42,14 +42,15 @@ def store_trees(
 ) -> None:
     spans = []
     for placed in trees:
-        tree, root_mark = placed.tree, TREES.mark(placed.tree.tokens, prefix)
-        for event in tree.walk():
-            if isinstance(event, Node):
-                mark, root_mark = root_mark or f"{_PHRASE}{event.confidence:.3f}", ""
-                spans.append(Span(doc, *placed.doc_range(*event.span), event.label, kb_id=mark))
-            elif event is not None and tree.tags[event] != WORD_TAG:
-                edges = placed.doc_range(event, event + 1)
-                spans.append(Span(doc, *edges, tree.tags[event], kb_id=_TAG))
+        tree, positions = placed.tree, placed.positions
+        rows = [(a, b, label, f"{_PHRASE}{sure:.3f}") for a, b, label, sure in tree.nodes]
+        rows[0] = (*rows[0][:3], TREES.mark(tree.tokens, prefix))
+        if tags := [(n, n + 1, tag, _TAG) for n, tag in enumerate(tree.tags) if tag != WORD_TAG]:
+            rows = sorted(rows + tags, key=lambda row: (row[0], -row[1]))
+        spans += [
+            Span(doc, positions[start], positions[end - 1] + 1, label, kb_id=mark)
+            for start, end, label, mark in rows
+        ]
     doc.spans[key] = SpanGroup(doc, name=key, spans=spans)
 
 

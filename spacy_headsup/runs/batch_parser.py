@@ -17,7 +17,7 @@ from ..corpus.records import Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..pipeline.stored import stored_trees
 from .inputs import make_doc
-from .loading import ParserOptions
+from .options import ParserOptions
 from .outputs import OutputFormat
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +21,7 @@ MAX_DOCBIN_BYTES = 500_000_000
 # Where a record's fields go in `doc.user_data`.
 FIELDS_KEY = "record"
 
+_TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
 
 
@@ -77,3 +78,24 @@ def _fields(doc: Doc) -> dict[str, Any] | None:
         return json.loads(json.dumps(fields)) if isinstance(fields, dict) else None
     except TypeError:  # Another program's data under the same key.
         return None
+
+
+def packed_docs(parsed: Iterable[tuple[Record, Doc]]) -> bytes:
+    docs = (_with_fields(doc, record) for record, doc in parsed)
+    return DocBin(store_user_data=True, docs=docs).to_bytes()
+
+
+def merged_docbins(dumps: Iterable[bytes]) -> bytes:
+    merged = DocBin(store_user_data=True)
+    for data in dumps:
+        merged.merge(DocBin(store_user_data=True).from_bytes(data))
+    return merged.to_bytes()
+
+
+def _with_fields(doc: Doc, record: Record) -> Doc:
+    def fitting(digits: str) -> int | str:  # msgpack's integers have 64 bits.
+        return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
+
+    doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
+    doc.user_data.pop(_TRANSFORMER_DATA, None)
+    return doc

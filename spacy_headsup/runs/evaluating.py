@@ -15,7 +15,7 @@ from ..pipeline.gold import gold_doc, sentence_doc
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
 from .docbin import DOCBIN
-from .loading import ParserOptions
+from .options import ParserOptions
 from .outputs import BRACKETS
 
 _BATCH_SENTENCES = 500

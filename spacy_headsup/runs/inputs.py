@@ -13,7 +13,7 @@ from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
 from .docbin import read_docbin
-from .loading import ParserOptions
+from .options import ParserOptions
 
 _FIRST_RECORDS = 100
 

@@ -1,7 +1,6 @@
-"""The options that choose a parser, and the pipeline that they describe."""
+"""The pipeline that a parser's options describe."""
 
 import warnings
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..io.formats import check_files
 from ..io.reading import PathLike
 from ..pipeline.factory import PARSER_FACTORY
-from ..trees.dialects import Dialect
+from .options import ParserOptions
 
 if TYPE_CHECKING:
     from ..pipeline.parser import HeadsupParser
@@ -26,57 +25,31 @@ _SEGMENTERS = {
 }
 
 
-@dataclass(frozen=True)
-class ParserOptions:
-    """None leaves a setting as the saved pipeline has it, or at its default."""
-
-    pipeline: PathLike | None = None
-    lang: str | None = None
-    encoder: str | None = None
-    method: str | None = None
-    k: int | str | None = None
-    ranking: PathLike | None = None
-    min_confidence: float | None = None
-    int8: bool | None = None
-    gpu: bool = False
-    labels: bool | None = None
-
-    @property
-    def names_a_parser(self) -> bool:
-        return bool(self.encoder or self.method or self.int8 or self.labels)
-
-    def for_treebank(self, dialect: Dialect) -> "ParserOptions":
-        """Take the treebank's language, unless one is given."""
-        guess = "en" if dialect.name == "generic" else dialect.language
-        return self if self.pipeline or self.lang else replace(self, lang=guess)
-
-    def load(self, *, tokenised: bool = False) -> tuple[Language, "HeadsupParser"]:
-        """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
-        keys = "encoder", "method", "min_confidence", "int8", "labels"
-        given = {key: getattr(self, key) for key in keys}
-        given["k"] = int(self.k) if self.k and str(self.k).isdecimal() else self.k
-        config = {key: value for key, value in given.items() if value is not None}
-        if self.gpu and not spacy.prefer_gpu():
-            advice = "It needs CUDA and CuPy: pip install 'spacy[cuda12x]'."
-            raise ConfigError(f"spaCy finds no GPU. {advice}")
-        if self.pipeline is None:
-            nlp = blank_pipeline(self.lang or "en", tokenised=tokenised)
-        elif self.lang is not None:
-            raise ConfigError("A saved pipeline has its own language. Leave out --lang.")
-        else:
-            nlp = _saved_pipeline(self.pipeline)
-        names = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == PARSER_FACTORY]
-        if names and self.encoder is not None:
-            raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
-        parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
-        parser.configure(**config)
-        if self.ranking is not None:
-            parser.ranking = self.ranking
-        return nlp, parser
+def load_pipeline(options: ParserOptions, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
+    keys = "encoder", "method", "min_confidence", "int8", "labels"
+    given = {key: getattr(options, key) for key in keys}
+    given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k
+    config = {key: value for key, value in given.items() if value is not None}
+    if options.gpu and not spacy.prefer_gpu():
+        advice = "It needs CUDA and CuPy: pip install 'spacy[cuda12x]'."
+        raise ConfigError(f"spaCy finds no GPU. {advice}")
+    if options.pipeline is None:
+        nlp = blank_pipeline(options.lang or "en", tokenised=tokenised)
+    elif options.lang is not None:
+        raise ConfigError("A saved pipeline has its own language. Leave out --lang.")
+    else:
+        nlp = _saved_pipeline(options.pipeline)
+    names = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == PARSER_FACTORY]
+    if names and options.encoder is not None:
+        raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
+    parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
+    parser.configure(**config)
+    if options.ranking is not None:
+        parser.ranking = options.ranking
+    return nlp, parser
 
 
 def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:
-
     try:
         language = spacy.util.get_lang_class(lang.lower())
     except ImportError:

@@ -3,22 +3,23 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
-from typing import Any
-
-from spacy.tokens import Doc, DocBin
+from typing import TYPE_CHECKING, Any
 
 from ..corpus.records import Record
 from ..io.reading import suffix_of
 from ..io.writing import FileKind
-from ..pipeline.stored import PlacedTree
 from ..trees import to_brackets
-from .docbin import DOCBIN, FIELDS_KEY
+
+# The command line imports this for the formats' names, and does not wait for spaCy.
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+    from ..pipeline.stored import PlacedTree
 
 JSONL_KEY, JSONL_VERSION = "headsup", 1
 
 # JSON allows these in a string, but many readers take them for line ends.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-_TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 
 _LINES_OF = rb"\A(?:(?:%b|[ )])++\n)++[^\n]*\Z"
 # Trees in which every label, or every tag, is our placeholder.
@@ -60,16 +61,19 @@ class OutputFormat(StrEnum):
 
     @property
     def kind(self) -> FileKind:
+        from .docbin import DOCBIN
+
         return {self.brackets: BRACKETS, self.jsonl: JSONL, self.spacy: DOCBIN}[self]
 
     @property
     def suffix(self) -> str:
         return self.kind.suffixes.split()[0]
 
-    def dump(self, parsed: Iterable[tuple[Record, Doc, Sequence[PlacedTree]]]) -> bytes:
+    def dump(self, parsed: Iterable[tuple[Record, "Doc", Sequence["PlacedTree"]]]) -> bytes:
         if self is OutputFormat.spacy:
-            docs = (_with_fields(doc, record) for record, doc, _ in parsed)
-            return DocBin(store_user_data=True, docs=docs).to_bytes()
+            from .docbin import packed_docs
+
+            return packed_docs((record, doc) for record, doc, _ in parsed)
         if self is OutputFormat.jsonl:
             lines = [_json_line(*triple) for triple in parsed]
         else:
@@ -78,26 +82,13 @@ class OutputFormat(StrEnum):
 
     def joined(self, dumps: Iterable[bytes]) -> Iterator[bytes]:
         """Yield the bytes of one file that holds all the dumps."""
-        if self is not OutputFormat.spacy:
-            yield from dumps
-            return
-        merged = DocBin(store_user_data=True)
-        for data in dumps:
-            merged.merge(DocBin(store_user_data=True).from_bytes(data))
-        yield merged.to_bytes()
+        from .docbin import merged_docbins
+
+        yield from [merged_docbins(dumps)] if self is OutputFormat.spacy else dumps
 
 
-def _with_fields(doc: Doc, record: Record) -> Doc:
-    def fitting(digits: str) -> int | str:  # msgpack's integers have 64 bits.
-        return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
-
-    doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
-    doc.user_data.pop(_TRANSFORMER_DATA, None)
-    return doc
-
-
-def _json_line(record: Record, doc: Doc, trees: Sequence[PlacedTree]) -> str:
-    def offsets(placed: PlacedTree, start: int, end: int) -> dict[str, int]:
+def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"]) -> str:
+    def offsets(placed: "PlacedTree", start: int, end: int) -> dict[str, int]:
         span = doc[slice(*placed.doc_range(start, end))]
         return {"start": span.start_char, "end": span.end_char}
 

@@ -22,7 +22,7 @@ from ..io.writing import check_apart, check_outside, check_writable, is_stream, 
 from ..progress import progress_bar
 from .batch_parser import BatchParser, WorkerJob, parse_on_worker
 from .inputs import Corpus
-from .loading import ParserOptions
+from .options import ParserOptions
 from .outputs import OutputFormat
 from .preparing import prepare
 

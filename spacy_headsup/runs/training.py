@@ -18,7 +18,7 @@ from ..modelling.training import discard_checkpoint
 from ..progress import progress_bar
 from ..trees import Sentence, Tree
 from .inputs import Corpus
-from .loading import ParserOptions
+from .options import ParserOptions
 from .preparing import prepare
 
 

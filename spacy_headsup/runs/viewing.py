@@ -25,7 +25,7 @@ from ..render.svg import to_svg
 from ..render.terminal import to_text
 from ..trees import GoldTree, Treebank, read_treebank
 from .inputs import Corpus
-from .loading import ParserOptions
+from .options import ParserOptions
 from .outputs import PICTURES, Picture
 from .preparing import prepare
 

@@ -1,8 +1,8 @@
 """Putting punctuation back into a tree over words."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 from .tree import WORD_TAG, Node, Span, Tree, in_preorder, span_within
 
@@ -15,6 +15,8 @@ _CLOSERS = {
 
 def paired_marks(tokens: Sequence[str]) -> list[Span]:
     """Return the token spans of matching brackets and quotes, marks included, inner first."""
+    if _CLOSERS.keys().isdisjoint(tokens):
+        return []
     pairs: list[Span] = []
     opened: list[int] = []
     for index, token in enumerate(tokens):
@@ -50,8 +52,7 @@ def with_punctuation(
             constituents.add((start, end))
         if start < end and (start, end) in constituents:
             pairs.append(marks)
-    over_tokens = _placer(len(tokens), word_positions, pairs)
-    placed = in_preorder(over_tokens(node, True) for node in nodes) if tokens else ()
+    placed = _placed(len(tokens), word_positions, pairs, zip(nodes, repeat(True))) if tokens else ()
     return Tree(tuple(tokens), placed, (WORD_TAG,) * len(tokens))
 
 
@@ -61,19 +62,18 @@ def with_tagged_punctuation(
     """Do the same for labelled nodes, and add none. Of those in a pair, only a PRN takes it."""
     marks = set(range(len(tokens))).difference(leaves)
     pairs = [(a, b) for a, b in paired_marks(tokens) if a in marks and b - 1 in marks]
-    over_tokens, placed = _placer(len(tokens), leaves, pairs), []
-    for span, group in groupby(in_preorder(nodes), key=lambda node: node.span):
-        chain = list(group)
-        asides = [depth for depth, node in enumerate(chain) if node.label == "PRN"]
-        last_outside = max(asides, default=0 if span == (0, len(leaves)) else -1)
-        placed += [over_tokens(node, depth <= last_outside) for depth, node in enumerate(chain)]
-    return Tree(tuple(tokens), in_preorder(placed), tuple(tags))
+    ordered = in_preorder(nodes)
+    # For each span, the last of its nodes that takes the marks round it.
+    last = {(0, len(leaves)): 0}
+    last |= {node.span: at for at, node in enumerate(ordered) if node.label == "PRN"}
+    taking = ((node, at <= last.get(node[:2], -1)) for at, node in enumerate(ordered))
+    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, taking), tuple(tags))
 
 
-def _placer(
-    length: int, leaves: Sequence[int], pairs: Iterable[Span]
-) -> Callable[[Node, bool], Node]:
-    """Return a function that moves a node from leaves to tokens, with the pairs that it holds."""
+def _placed(
+    length: int, leaves: Sequence[int], pairs: Iterable[Span], nodes: Iterable[tuple[Node, bool]]
+) -> tuple[Node, ...]:
+    """Move nodes from leaves to tokens. Each takes the pairs inside it, and if told its own."""
     opening: dict[int, list[Span]] = defaultdict(list)
     closing: dict[int, list[Span]] = defaultdict(list)
     for first, after in pairs:
@@ -81,15 +81,15 @@ def _placer(
         if start < end:
             opening[start].append((end, first))
             closing[end].append((start, after))
-
-    def over_tokens(node: Node, takes_own_marks: bool) -> Node:
-        if takes_own_marks and node.span == (0, len(leaves)):
-            return node._replace(start=0, end=length)
-        firsts = [first for end, first in opening[node.start] if end < node.end + takes_own_marks]
-        afters = [at for start, at in closing[node.end] if start > node.start - takes_own_marks]
-        return node._replace(
-            start=min(firsts, default=leaves[node.start]),
-            end=max(afters, default=leaves[node.end - 1] + 1),
-        )
-
-    return over_tokens
+    placed, count = [], len(leaves)
+    for (start, end, label, confidence), takes_own in nodes:
+        if takes_own and end - start == count:
+            placed.append(Node(0, length, label, confidence))
+            continue
+        first, after = leaves[start], leaves[end - 1] + 1
+        if start in opening:
+            first = min((at for to, at in opening[start] if to < end + takes_own), default=first)
+        if end in closing:
+            after = max((at for by, at in closing[end] if by > start - takes_own), default=after)
+        placed.append(Node(first, after, label, confidence))
+    return in_preorder(placed)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress, count
 
 from .tree import Span
 
@@ -65,7 +66,7 @@ class Sentence:
 
     @cached_property
     def word_positions(self) -> tuple[int, ...]:
-        return tuple(index for index, token in enumerate(self.tokens) if is_word(token))
+        return tuple(compress(count(), map(is_word, self.tokens)))
 
     @property
     def words(self) -> tuple[str, ...]:

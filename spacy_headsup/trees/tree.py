@@ -62,13 +62,13 @@ class Tree:
         if self.tokens and (not self.nodes or self.nodes[0].span != (0, len(self.tokens))):
             raise ValueError("A tree's first node must hold all of its tokens.")
         ends, previous_start = [len(self.tokens)], 0
-        for node in self.nodes:
-            while len(ends) > 1 and ends[-1] <= node.start:
+        for start, end, _, _ in self.nodes:
+            while ends[-1] <= start and len(ends) > 1:
                 ends.pop()
-            if not previous_start <= node.start < node.end <= ends[-1]:
-                raise ValueError(f"The node {node.span} is empty, crossing or out of preorder.")
-            ends.append(node.end)
-            previous_start = node.start
+            if not previous_start <= start < end <= ends[-1]:
+                raise ValueError(f"The node {(start, end)} is empty, crossing or out of preorder.")
+            ends.append(end)
+            previous_start = start
 
     @classmethod
     def from_spans(cls, tokens: Sequence[str], spans: Iterable[Span]) -> "Tree":

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.charts.cky import best_tree, span_votes, tree_from_distances
+from spacy_headsup.charts.cky import best_tree, best_trees
+from spacy_headsup.charts.gaps import span_votes, tree_from_distances
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.evaluation.baselines import split_top_down
 from tests.support import all_trees
@@ -25,6 +26,13 @@ def test_best_tree_and_marginals_equal_enumeration(words, seed):
     marginals, log_total = span_marginals(scores)
     assert marginals == pytest.approx(expected)
     assert log_total == pytest.approx(np.log(np.exp(totals).sum()))
+
+
+@given(st.lists(st.integers(1, 7), min_size=1, max_size=4), st.integers(0, 1000))
+def test_a_batch_of_padded_charts_equals_enumeration(lengths, seed):
+    scores = np.random.default_rng(seed).normal(size=(len(lengths), 8, 8))
+    for chart, words, found in zip(scores, lengths, best_trees(scores, lengths), strict=True):
+        assert found == max(all_trees(0, words), key=lambda tree: sum(chart[s] for s in tree))
 
 
 def test_equal_scores_give_the_right_branching_tree_and_a_catalan_number():

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from spacy_headsup.charts.cky import tree_from_distances
+from spacy_headsup.charts.gaps import tree_from_distances
 from spacy_headsup.charts.heads import DISTANCES, RANKING_KINDS, TREE_KINDS, head_charts
 from spacy_headsup.charts.plain import PlainHead
 from tests.support import shared_records

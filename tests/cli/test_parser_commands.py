@@ -84,8 +84,16 @@ def test_fit_never_replaces_a_folder_of_other_things(tmp_path):
 
 @pytest.mark.parametrize(
     ("suite", "ratio"),
-    [("parser", "cued_ratio"), ("scaling", "ten_times_the_text_ratio"), ("fit", "fit_quick_ratio")],
+    [("scaling", "ten_times_the_text_ratio"), ("fit", "fit_quick_ratio")],
 )
 def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(tiny_encoder, suite, ratio):
     figures = as_json("benchmark", "--encoder", tiny_encoder, "--suite", suite, "--sentences", 5)
     assert figures["sentences"] == 5 and figures[ratio] > 0
+
+
+def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tiny_encoder):
+    figures = as_json("benchmark", "--encoder", tiny_encoder, "--sentences", 5)
+    assert figures["cued_ratio"] > 0 and figures["cued_int8_ratio"] > 0
+    assert "refined_ratio" not in figures and "small_int8_ratio" not in figures
+    for name in ("times_faster_than_forward", "latency_ms", "first_tree_seconds"):
+        assert figures[f"small_{name}"] > 0 and figures[f"small_labels_{name}"] > 0

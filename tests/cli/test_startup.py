@@ -1,29 +1,35 @@
 import subprocess
 import sys
 
-HEAVY = {"numba", "nltk", "dask", "distributed", "matplotlib"}
+import pytest
 
-SCRIPT = """
-import contextlib, io, sys
-import spacy
+HEAVY = {"numba", "nltk", "dask", "distributed", "matplotlib", "onnx", "onnxruntime"}
 
-def report():
-    print(*{name.partition(".")[0] for name in sys.modules})
 
-report()
-spacy.blank("en")
-report()
-from spacy_headsup.cli.main import main
-sys.argv = ["headsup", "--help"]
-with contextlib.suppress(SystemExit), contextlib.redirect_stdout(io.StringIO()):
-    main()
-report()
+def imported_by(script):
+    command = [sys.executable, "-c", f"import sys\n{script}\nprint(*sys.modules)"]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    return {name.partition(".")[0] for name in printed.splitlines()[-1].split()}
+
+
+def test_the_entry_points_load_nothing_heavy():
+    imported = imported_by("import spacy; spacy.blank('en')")
+    assert "spacy_headsup" in imported and not imported & HEAVY
+
+
+def test_the_help_loads_not_even_spacy():
+    script = """
+from spacy_headsup.cli.main import app
+for command in ("", "parse", "distil", "grammar train", "lm evaluate"):
+    app([*command.split(), "--help"], standalone_mode=False)
 """
+    assert not imported_by(script) & {*HEAVY, "spacy", "thinc", "torch", "transformers"}
 
 
-def test_the_entry_points_and_the_help_load_nothing_heavy():
-    run = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
-    imported, blank, helped = (set(line.split()) for line in run.stdout.splitlines())
-    assert "spacy_headsup" in blank
-    assert not (helped - imported) & HEAVY
-    assert not (helped - blank) & {"torch", "transformers"}
+@pytest.mark.parametrize(
+    "imports", ["spacy_headsup, spacy", "spacy_headsup.pipeline.stored, spacy"]
+)
+def test_importing_the_package_before_spacy_registers_the_extensions(imports):
+    assert "spacy" in imported_by(
+        f"import {imports}\nassert spacy.tokens.Span.has_extension('tree')"
+    )

@@ -14,7 +14,7 @@ TEXT = [sentence("ada saw bo")] * 4
 @pytest.fixture(autouse=True)
 def seeming_gpus(monkeypatch):
     spacy.require_cpu()
-    monkeypatch.setattr("spacy_headsup.modelling.devices._takes_any_gpu", False)
+    monkeypatch.setattr("spacy_headsup.modelling.any_gpu.is_allowed", False)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
     monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)

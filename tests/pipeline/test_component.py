@@ -15,7 +15,7 @@ TEXT = "The old ferry left the harbour before dawn.\n Nobody in New York saw it 
 HARD_TEXTS = shared_records("texts.jsonl")
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=[*METHODS, "small"])
 def nlp(request, load_tiny):
     return load_tiny(method=request.param)
 
@@ -199,7 +199,7 @@ def test_another_packages_extension_is_not_clobbered(request):
     assert nlp.make_doc("a")[:]._.taken_labels == "theirs"
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, "small"])
 def test_min_confidence_drops_exactly_the_doubtful_nodes(load_tiny, method):
     full = load_tiny(method=method)(SAMPLE_TEXT)
     for limit in sorted(span._.confidence for span in full.spans["constituents"])[100:200:10]:
@@ -209,7 +209,7 @@ def test_min_confidence_drops_exactly_the_doubtful_nodes(load_tiny, method):
         assert len(sure) < len(full.spans["constituents"])
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, "small"])
 def test_given_spans_are_kept_whole(load_tiny, method):
     nlp = load_tiny(method=method, keep_whole=["ents", "terms"], min_confidence=0.9)
     doc = nlp.make_doc(TEXT + "red and " * 80)

@@ -24,7 +24,7 @@ def trees(nlp, **options):
     return [parse_strings(doc) for doc in nlp.pipe(TEXTS, batch_size=2, **options)]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [*METHODS, "small"])
 def test_disk_bytes_and_pickle_keep_the_trees(load_tiny, tmp_path, method):
     nlp = load_tiny(method=method, encoder=str(tmp_path / "gone"))
     expected = trees(nlp)
@@ -39,7 +39,7 @@ def test_disk_bytes_and_pickle_keep_the_trees(load_tiny, tmp_path, method):
 
 
 @pytest.mark.parametrize(
-    ("method", "start"), [*((method, "fork") for method in METHODS), ("cued", "spawn")]
+    ("method", "start"), [*((method, "fork") for method in [*METHODS, "small"]), ("cued", "spawn")]
 )
 def test_two_processes_give_the_same_trees(load_tiny, monkeypatch, method, start):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(start))

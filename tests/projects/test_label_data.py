@@ -38,3 +38,8 @@ def test_articles_parts_are_no_labels_and_compounds_are_joined():
     joined = PENN["with_whole_compounds"](gold)
     assert to_brackets(joined.tree) == "(NP (JJ well-known) (NNS genes) (. .))"
     assert PENN["with_whole_compounds"](joined) is None
+
+
+def test_to_has_one_tag_in_every_treebank():
+    [gold] = map(PENN["in_penn_labels"], gold_from_nltk(["(PP (IN To) (NP (NN town)))"]))
+    assert gold.tree.tags == ("TO", "NN")

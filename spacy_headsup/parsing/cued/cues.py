@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int
 
-from ...charts.cky import span_votes
+from ...charts.gaps import span_votes
 from ...encoders.observations import Attention
 from ...trees import Sentence
 from ...trees.punctuation import paired_marks

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from jaxtyping import Int
 
-from ...charts.cky import span_votes, tree_from_distances
+from ...charts.gaps import span_votes, tree_from_distances
 from ...charts.heads import head_charts
 from ...encoders.observations import observe
 from ...encoders.pieces import Encoded

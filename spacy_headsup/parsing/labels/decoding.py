@@ -1,7 +1,7 @@
 """From the labeller's scores to flat trees with tags."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -55,10 +55,7 @@ class _Piece:
         self.leaves: Sequence[int] = sentence.word_positions
         self.support = {node.span: node.confidence for node in brackets or ()}
         if brackets is None:
-            tagged = enumerate(zip(sentence.tokens, tags, strict=True))
-            self.leaves = [
-                at for at, (word, tag) in tagged if is_word(word) or tag in design.word_tags
-            ]
+            self.leaves = tagged_leaves(sentence, tags, design.word_tags)
             self.spans = all_spans(len(self.leaves))
         else:
             self.spans = with_single_leaves(self.support, len(self.leaves))
@@ -66,7 +63,7 @@ class _Piece:
     def tree(self, chances: Float[np.ndarray, "spans chains"], whole: Sequence[Span]) -> Parse:
         """Choose the spans, of which none cross, whose chances of being a phrase sum highest."""
         size, (starts, ends) = len(self.leaves), self.spans.numpy()
-        needed = {(0, size), *map(self._over_leaves, whole)}
+        needed = {(0, size), *(over_leaves(self.sentence, self.leaves, own) for own in whole)}
         gains, rows = np.zeros((size + 1, size + 1)), np.zeros((size + 1, size + 1), int)
         gains[starts, ends] = np.maximum(0.5 - chances[:, 0], 0)
         rows[starts, ends] = np.arange(len(starts))
@@ -78,10 +75,6 @@ class _Piece:
         if not self.design.tags:
             return nodes
         return with_tagged_punctuation(self.sentence.tokens, self.leaves, nodes, self.tags)
-
-    def _over_leaves(self, words: Span) -> Span:
-        first, last = (self.sentence.word_positions[at] for at in (words[0], words[1] - 1))
-        return bisect_left(self.leaves, first), bisect_left(self.leaves, last) + 1
 
     def _nodes(
         self, spans: Sequence[Span], chances: Float[np.ndarray, "spans chains"], needed: set[Span]
@@ -98,6 +91,17 @@ class _Piece:
             own = np.array([chances[row] @ design.chains_with[label] for row, label in found])
             sure = calibrated(own, *design.calibration).tolist()
         return [Node(*spans[row], label, p) for (row, label), p in zip(found, sure, strict=True)]
+
+
+def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection[str]) -> list[int]:
+    """Return the places of the words, and of the marks that are tagged as words are."""
+    tagged = enumerate(zip(sentence.tokens, tags, strict=True))
+    return [at for at, (token, tag) in tagged if is_word(token) or tag in word_tags]
+
+
+def over_leaves(sentence: Sentence, leaves: Sequence[int], words: Span) -> Span:
+    first, last = (sentence.word_positions[at] for at in (words[0], words[1] - 1))
+    return bisect_left(leaves, first), bisect_left(leaves, last) + 1
 
 
 def log_odds(chances: Float[np.ndarray, " nodes"]) -> Float[np.ndarray, " nodes"]:

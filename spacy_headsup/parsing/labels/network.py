@@ -14,6 +14,7 @@ from torch.nn import functional
 from ...encoders.identity import EncoderIdentity
 from ...io.reading import PathLike
 from ...io.writing import FileKind
+from ...modelling.context import BothWays, in_context
 from ...modelling.weights import WeightsFormat
 from ...trees import Span
 
@@ -71,7 +72,7 @@ class Labeller(nn.Module):
         self.projection: nn.Module = nn.Identity()
         if design.context_layers:
             self.projection, size = nn.Linear(size, design.context_size), design.context_size
-        self.context = nn.ModuleList(_BothWays(size) for _ in range(design.context_layers))
+        self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.context_layers))
         self.roles = nn.Linear(size, ROLES * design.span_size)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, design.span_size), freeze=False)
         self.output = nn.Linear(design.span_size, len(design.chains))
@@ -95,11 +96,9 @@ class Labeller(nn.Module):
             return vectors
         lengths = [len(own) for own in batch]
         padded = nn.utils.rnn.pad_sequence(list(vectors.split(lengths)), batch_first=True)
-        positions = torch.arange(padded.shape[1], device=padded.device)
-        mirrored = torch.tensor(lengths, device=padded.device)[:, None] - 1 - positions
-        for layer in self.context:
-            padded = layer(padded, mirrored % padded.shape[1])
-        return functional.dropout(padded[mirrored >= 0], _DROPOUT / 2, self.training)
+        padded = in_context(self.context, padded, lengths)
+        vectors = torch.cat([own[:length] for own, length in zip(padded, lengths, strict=True)])
+        return functional.dropout(vectors, _DROPOUT / 2, self.training)
 
     def span_scores(
         self,
@@ -153,21 +152,3 @@ def all_spans(leaves: int) -> Int[Tensor, "2 spans"]:
 
 def with_single_leaves(spans: Iterable[Span], leaves: int) -> Int[Tensor, "2 spans"]:
     return torch.tensor([*spans, *((leaf, leaf + 1) for leaf in range(leaves))]).T
-
-
-class _BothWays(nn.Module):
-    """A residual BiLSTM layer. Packed sequences would keep the padding out too, but slowly."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.forwards = nn.LSTM(size, size // 2, batch_first=True)
-        self.backwards = nn.LSTM(size, size // 2, batch_first=True)
-        self.norm = nn.LayerNorm(size)
-
-    def forward(
-        self, vectors: Float[Tensor, "batch tokens size"], mirrored: Int[Tensor, "batch tokens"]
-    ) -> Float[Tensor, "batch tokens size"]:
-        rows = torch.arange(len(vectors), device=vectors.device)[:, None]
-        inputs = functional.dropout(vectors, _DROPOUT, self.training)
-        back = self.backwards(inputs[rows, mirrored])[0][rows, mirrored]
-        return self.norm(vectors.float() + 2 * torch.cat([self.forwards(inputs)[0], back], -1))

@@ -88,11 +88,15 @@ def encoded_examples(
     return [Example(own, gold[own.piece.index]) for own in stored]
 
 
+def is_held_out(index: int, every: int) -> bool:
+    """Runs of sentences are held out, as one alone is like its neighbours."""
+    return index // _RUN % every == every // 2
+
+
 def hold_out(examples: Sequence[Example], every: int = 20) -> tuple[list[Example], list[Example]]:
-    """Part the examples. Runs of sentences are held out, as one alone is like its neighbours."""
     parts: tuple[list[Example], list[Example]] = [], []
     for own in examples:
-        parts[own.stored.piece.index // _RUN % every == every // 2].append(own)
+        parts[is_held_out(own.stored.piece.index, every)].append(own)
     return parts
 
 
@@ -105,17 +109,20 @@ def labeller_settings(
     return scorer_settings(epochs, batch_size, 2e-3 if is_new else 5e-4, seed)
 
 
+def common_chains(counts: Counter[Chain]) -> set[Chain]:
+    rarest = _RAREST_CHAIN * counts.total()
+    return {chain if count > rarest else chain[:1] for chain, count in counts.items()}
+
+
 def with_labels_of(design: Design, examples: Sequence[Example]) -> Design:
     """Add the examples' chains and tags to those that the design has."""
     counts = Counter(chain for own in examples for chain in own.chains(own.leaves).values())
-    rarest = _RAREST_CHAIN * counts.total()
-    chains = {chain if count > rarest else chain[:1] for chain, count in counts.items()}
     tags = {tag for own in examples for tag in own.tags} - {WORD_TAG}
     leaves = Counter(own.tags[at] for own in examples for at in own.leaves)
     every = Counter(tag for own in examples for tag in own.tags)
     return replace(
         design,
-        chains=sorted({NO_PHRASE, *design.chains, *chains}),
+        chains=sorted({NO_PHRASE, *design.chains, *common_chains(counts)}),
         tags=sorted({*design.tags, *tags}),
         word_tags=sorted({*design.word_tags, *(t for t in tags if 2 * leaves[t] > every[t])}),
     )
@@ -218,10 +225,13 @@ def train_labeller(
 def calibrate(labeller: Labeller, held_out: Sequence[Example]) -> None:
     whole = [own for own in held_out if own.is_whole]
     labeller.design = replace(labeller.design, calibration=(1.0, 0.0))
-    pairs = zip(parsed(labeller, whole), whole, strict=True)
-    nodes = [own for tree, example in pairs for own in checked_nodes(tree, example.gold)]
-    line = fit_calibration([node.confidence for node, _ in nodes], [right for _, right in nodes])
+    line = calibration_of(parsed(labeller, whole), [own.gold for own in whole])
     labeller.design = replace(labeller.design, calibration=line)
+
+
+def calibration_of(trees: Iterable[Tree], gold: Iterable[GoldTree]) -> tuple[float, float]:
+    nodes = [own for pair in zip(trees, gold, strict=True) for own in checked_nodes(*pair)]
+    return fit_calibration([node.confidence for node, _ in nodes], [right for _, right in nodes])
 
 
 def digest(examples: Iterable[Example], *settings: object) -> str:

@@ -1,0 +1,33 @@
+"""What the scripts that score labelled trees share."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from spacy_headsup.evaluation.labelled import checked_nodes
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.trees import GoldTree, Tree
+
+sys.path.append(str(Path(__file__).parent.parent / "paper"))
+from markdown_tables import grid_table
+
+BANDS = 0.0, 0.65, 0.75, 0.85, 0.95, 0.99, 1.01
+
+
+def right_by_confidence(trees: Sequence[Tree], gold: Sequence[GoldTree]) -> dict[str, str]:
+    nodes = [own for pair in zip(trees, gold, strict=True) for own in checked_nodes(*pair)]
+    bands = np.digitize([node.confidence for node, _ in nodes], BANDS) - 1
+    right = np.array([is_right for _, is_right in nodes])
+    return {
+        f"{BANDS[band]:g} to {min(BANDS[band + 1], 1):g}": (
+            f"{100 * right[bands == band].mean():.1f} of {sum(bands == band):,}"
+        )
+        for band in np.unique(bands)
+    }
+
+
+def write_tables(output: Path, *tables: dict) -> None:
+    write_file(output, text := "\n".join(map(grid_table, tables)))
+    print(text)

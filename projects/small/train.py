@@ -1,0 +1,83 @@
+"""Make the small models that ship in the package, and compare networks for them."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+from architectures import CONTEXTS
+from texts import raw_text, taught, treebank_lessons
+from torch import nn
+
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.modelling.devices import seeded
+from spacy_headsup.parsing.small.lessons import Lesson
+from spacy_headsup.parsing.small.network import Student
+from spacy_headsup.parsing.small.start import Survey, new_student, word_vectors
+from spacy_headsup.parsing.small.training import calibrate, parsed, student_settings, train_student
+from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.runs.scripts import markdown_table, run_script
+
+RAW_SENTENCES, HELD_OUT, RATE = 100_000, 1000, 4e-3
+# Without labels, and with them.
+EPOCHS = {False: 7, True: 5}
+COMPARED_SENTENCES, COMPARED_EPOCHS = 15_000, 4
+RAW_TEXT = "US addresses, OneStopEnglish and Wikipedia"
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def raw_lessons(data: Path, store: Path, labels: bool, size: int = RAW_SENTENCES) -> list[Lesson]:
+    teacher = Encoder.load(default_encoder("en"), int8=True)
+    return taught(teacher, raw_text(data)[:size], store, [False, True])[labels]
+
+
+def started(lessons: list[Lesson]) -> Student:
+    survey, encoder = Survey(lessons), Encoder.load(default_encoder("en"), int8=True)
+    design = survey.design()
+    return new_student(design, word_vectors(encoder, survey.spellings(design.words), "Words"), 0)
+
+
+@app.command()
+def ship(data: Path, store: Path, output: Path, labels: bool = False) -> None:
+    raw = raw_lessons(data, store, labels)
+    kept, masc = treebank_lessons(Encoder.load(default_encoder("en")), data, store, labels)
+    student = started(lessons := [*raw[HELD_OUT:], *kept])
+    settings = student_settings(len(lessons), EPOCHS[labels], RATE, seed=0)
+    print(train_student(student, lessons, raw[:HELD_OUT], settings, store, progress=True))
+    calibrate(student, masc)
+    kind = "trees" if labels else "words"
+    made_from = {
+        "script": "projects/small/train.py",
+        "teacher": "refined with labels" if labels else "refined",
+        "text": f"{RAW_TEXT}; the {kind} of MASC dev, CRAFT train and GUM",
+    }
+    student.design = replace(student.design, made_from=made_from)
+    student.save(output)
+
+
+@app.command()
+def compare(data: Path, store: Path, output: Path) -> None:
+    """Train each kind of context briefly on the same lessons, without labels."""
+    raw = raw_lessons(data, store, False, HELD_OUT + COMPARED_SENTENCES)
+    held_out, lessons, rows = raw[:HELD_OUT], raw[HELD_OUT:], []
+    start, sentences = started(lessons), [lesson.read()[0] for lesson in held_out]
+    for name, (layer, depth, rate) in CONTEXTS.items():
+        student = new_student(start.design, start.word_vectors[1:], 0)
+        with seeded():
+            student.context = nn.ModuleList(layer(start.design.size, at) for at in range(depth))
+        settings = student_settings(len(lessons), COMPARED_EPOCHS, rate, seed=0)
+        f1 = train_student(student, lessons, held_out, settings, progress=True)["sentence_f1"]
+        began = time.process_time()
+        parsed(student, sentences)
+        speed = len(sentences) / (time.process_time() - began)
+        weights = sum(own.numel() for own in student.context.parameters())
+        rows.append([name, f"{weights:,}", f"{f1:.1f}", f"{speed:,.0f}"])
+    header = "Context", "Weights", "F1 against the teacher", "Sentences a second"
+    write_file(output, table := markdown_table(header, rows))
+    print(table)
+
+
+if __name__ == "__main__":
+    run_script(app)

@@ -1,0 +1,1 @@
+"""A small network that reads words, with no encoder, and learns from another method's trees."""

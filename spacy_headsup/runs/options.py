@@ -1,0 +1,43 @@
+"""The options that choose a parser. The command line imports this, so it loads nothing heavy."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ..io.reading import PathLike
+from ..trees.dialects import Dialect
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from ..pipeline.parser import HeadsupParser
+
+
+@dataclass(frozen=True)
+class ParserOptions:
+    """None leaves a setting as the saved pipeline has it, or at its default."""
+
+    pipeline: PathLike | None = None
+    lang: str | None = None
+    encoder: str | None = None
+    method: str | None = None
+    k: int | str | None = None
+    ranking: PathLike | None = None
+    min_confidence: float | None = None
+    int8: bool | None = None
+    gpu: bool = False
+    labels: bool | None = None
+
+    @property
+    def names_a_parser(self) -> bool:
+        return bool(self.encoder or self.method or self.int8 or self.labels)
+
+    def for_treebank(self, dialect: Dialect) -> "ParserOptions":
+        """Take the treebank's language, unless one is given."""
+        guess = "en" if dialect.name == "generic" else dialect.language
+        return self if self.pipeline or self.lang else replace(self, lang=guess)
+
+    def load(self, *, tokenised: bool = False) -> tuple["Language", "HeadsupParser"]:
+        """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
+        from .loading import load_pipeline
+
+        return load_pipeline(self, tokenised)

@@ -1,0 +1,91 @@
+"""The small model's fast paths, against plain ones."""
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_headsup.modelling.devices import seeded
+from spacy_headsup.parsing.small import words
+from spacy_headsup.parsing.small.decoding import small_trees
+from spacy_headsup.parsing.small.network import Design, Student
+from spacy_headsup.parsing.small.words import UNKNOWN, Lexicon
+from spacy_headsup.trees import Sentence
+from tests.support import all_trees
+
+WORDS = ["the", ",", "ferry", "left", "0000", '"']
+SENTENCES = st.lists(
+    st.lists(st.sampled_from([*WORDS, "Oslo", "'"]), max_size=6).map(
+        lambda tokens: Sentence.from_tokens([*tokens, "go"])
+    ),
+    min_size=1,
+    max_size=4,
+)
+
+
+def random_student(**design):
+    with seeded(1):
+        student = Student(Design(WORDS, 3, size=16, edge_size=8, **design))
+        student.word_vectors.normal_()
+        student.edges.weight.data *= 10
+    return student
+
+
+PLAIN = random_student()
+LABELLED = random_student(chains=[("NP",), ("S", "VP")], tags=["A", "B"], word_tags=["A"])
+
+
+@given(SENTENCES)
+@torch.no_grad()
+def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(sentences):
+    for vectors, sentence in zip(PLAIN.quickly(sentences), sentences, strict=True):
+        assert torch.allclose(vectors[: len(sentence)], PLAIN([sentence])[0], atol=1e-5)
+
+
+@given(SENTENCES)
+@torch.no_grad()
+def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(sentences):
+    batch = small_trees(PLAIN, sentences, [()] * len(sentences), quickly=True)
+    for nodes, sentence in zip(batch, sentences, strict=True):
+        gaps = PLAIN.gaps(PLAIN([sentence]), [len(sentence)])
+        chances = PLAIN.span_scores(gaps, torch.tensor([sentence.word_positions]))[0].sigmoid()
+
+        def total(spans, chances=chances):
+            return sum(chances[span].item() for span in spans)
+
+        trees, found = all_trees(0, len(sentence.words)), [node.span for node in nodes]
+        assert found in trees and total(found) == pytest.approx(max(map(total, trees)), abs=1e-4)
+        for node in nodes[1:]:
+            assert node.confidence == pytest.approx(chances[node.span].item(), abs=1e-4)
+
+
+@given(SENTENCES)
+def test_labelled_trees_do_not_depend_on_their_batch(sentences):
+    batch = small_trees(LABELLED, sentences, [()] * len(sentences), quickly=True)
+    for tree, sentence in zip(batch, sentences, strict=True):
+        [alone] = small_trees(LABELLED, [sentence], [()])
+        assert (tree.tags, [n[:3] for n in tree.nodes]) == (
+            alone.tags,
+            [n[:3] for n in alone.nodes],
+        )
+
+
+def test_a_word_is_known_in_any_case_and_by_the_end_of_its_compound():
+    lexicon = Lexicon(WORDS, 3)
+    assert [lexicon[token][0] for token in ("The", "car-ferry", "1999", "“", "``")] == [
+        1,
+        3,
+        5,
+        6,
+        6,
+    ]
+    assert lexicon["left"][:2] == (4, UNKNOWN) and lexicon["Oslo"][:2] == (UNKNOWN, UNKNOWN)
+    assert lexicon["The"] != lexicon["the"]
+
+
+def test_the_lexicon_forgets_so_that_memory_stays_flat(monkeypatch):
+    monkeypatch.setattr(words, "_REMEMBERED", 10)
+    lexicon = Lexicon(WORDS, 3)
+    first = lexicon["ferry"]
+    assert len({lexicon[f"w{'x' * (n % 7)}{n}"] for n in range(100)}) > 1
+    assert len(lexicon) <= 10 and lexicon["ferry"] == first
