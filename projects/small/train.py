@@ -21,7 +21,7 @@ from spacy_headsup.runs.scripts import markdown_table, run_script
 
 RAW_SENTENCES, HELD_OUT, RATE = 100_000, 1000, 4e-3
 # Without labels, and with them.
-EPOCHS = {False: 7, True: 5}
+EPOCHS = {False: 8, True: 6}
 COMPARED_SENTENCES, COMPARED_EPOCHS = 15_000, 4
 RAW_TEXT = "US addresses, OneStopEnglish and Wikipedia"
 

@@ -19,6 +19,7 @@ from ...trees import GoldTree, Sentence, Tree
 from ..labels.decoding import tagged_leaves
 from ..labels.training import calibration_of
 from ..parser import Decoded, assemble_trees
+from ..refined.tree_loss import scorer_settings
 from .decoding import small_trees
 from .lessons import Lesson, chains_over
 from .network import Design, Student, padded, shape_of
@@ -26,16 +27,8 @@ from .network import Design, Student, padded, shape_of
 
 def student_settings(lessons: int, epochs: int, rate: float, seed: int) -> TrainingSettings:
     batch_size = 16 if lessons < 20_000 else 48
-    return TrainingSettings(
-        epochs,
-        batch_size,
-        rate,
-        (0.9, 0.98),
-        0.02,
-        max_gradient_norm=1,
-        schedule="linear",
-        seed=seed,
-    )
+    settings = scorer_settings(epochs, batch_size, rate, seed)
+    return replace(settings, betas=(0.9, 0.98), weight_decay=0.02)
 
 
 def train_student(
