@@ -11,6 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 import spacy
+from informal import is_personal, recombined
 
 from spacy_headsup.corpus.records import in_groups
 from spacy_headsup.encoders.encoder import Encoder
@@ -24,6 +25,8 @@ from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.parsing.small.lessons import SHARD_SENTENCES, Lesson, can_teach, shard_of_lessons
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.progress import progress_bar
+from spacy_headsup.runs import ParserOptions, Reading
+from spacy_headsup.runs.inputs import Corpus
 from spacy_headsup.trees import GoldTree, Sentence
 
 sys.path.append(str(Path(__file__).parent.parent / "labels"))
@@ -37,6 +40,7 @@ RAW = {
     "raw_wiki/en_featured/0*.txt": 0.55,
     "raw_wiki/en_simple/0*.txt": 0.4,
 }
+WEB, INFORMAL_SENTENCES = "ud/en_ewt-ud-dev.conllu", 36_000
 _WITH_COMPOUNDS = re.compile(r"\w+(?:-\w+)+")
 
 
@@ -117,6 +121,23 @@ def treebank_lessons(
         if "masc" in file:
             held_out += [lessons[at] for at in sorted({*usable} - {*own})]
     return kept, held_out
+
+
+def informal_text(encoder: Encoder, data: Path, store: Path, raw: list[Lesson]) -> list[Sentence]:
+    """Return web text, and new sentences made from it, from MASC and from other personal ones."""
+
+    def kept(sentences: list[Sentence], every: int) -> list[Sentence]:
+        return [s for at, s in enumerate(sentences) if can_teach(s) and not is_held_out(at, every)]
+
+    web = kept(Corpus(str(data / WEB), Reading()).sentences(ParserOptions()), 4)
+    masc, gum = (
+        kept([tree.sentence for tree in penn_trees(data / file)], HELD_OUT[file])
+        for file in list(ENGLISH)[:2]
+    )
+    gum = [sentence for sentence in gum if is_personal(sentence)]
+    seeds = taught(encoder, [*web, *masc, *gum], store, [False])[False]
+    others = [lesson for lesson in raw if is_personal(lesson.read()[0])]
+    return [*web, *recombined([*3 * seeds, *others], INFORMAL_SENTENCES)]
 
 
 def _as_lessons(gold: Sequence[GoldTree], store: Path) -> list[Lesson]:

@@ -1,12 +1,14 @@
 """Make the small models that ship in the package, and compare networks for them."""
 
+import random
 import time
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import typer
 from architectures import CONTEXTS
-from texts import raw_text, taught, treebank_lessons
+from texts import informal_text, raw_text, taught, treebank_lessons
 from torch import nn
 
 from spacy_headsup.encoders.encoder import Encoder
@@ -22,21 +24,26 @@ from spacy_headsup.runs.scripts import markdown_table, run_script
 RAW_SENTENCES, HELD_OUT, RATE = 100_000, 1000, 4e-3
 # Without labels, and with them.
 EPOCHS = {False: 8, True: 6}
+INFORMAL_EPOCHS, INFORMAL_RATE, REPEATED = 4, 1.5e-3, 40_000
 COMPARED_SENTENCES, COMPARED_EPOCHS = 15_000, 4
 RAW_TEXT = "US addresses, OneStopEnglish and Wikipedia"
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
+@cache
+def teacher() -> Encoder:
+    return Encoder.load(default_encoder("en"), int8=True)
+
+
 def raw_lessons(data: Path, store: Path, labels: bool, size: int = RAW_SENTENCES) -> list[Lesson]:
-    teacher = Encoder.load(default_encoder("en"), int8=True)
-    return taught(teacher, raw_text(data)[:size], store, [False, True])[labels]
+    return taught(teacher(), raw_text(data)[:size], store, [False, True])[labels]
 
 
 def started(lessons: list[Lesson]) -> Student:
-    survey, encoder = Survey(lessons), Encoder.load(default_encoder("en"), int8=True)
+    survey = Survey(lessons)
     design = survey.design()
-    return new_student(design, word_vectors(encoder, survey.spellings(design.words), "Words"), 0)
+    return new_student(design, word_vectors(teacher(), survey.spellings(design.words), "Words"), 0)
 
 
 @app.command()
@@ -46,12 +53,19 @@ def ship(data: Path, store: Path, output: Path, labels: bool = False) -> None:
     student = started(lessons := [*raw[HELD_OUT:], *kept])
     settings = student_settings(len(lessons), EPOCHS[labels], RATE, seed=0)
     print(train_student(student, lessons, raw[:HELD_OUT], settings, store, progress=True))
-    calibrate(student, masc)
-    kind = "trees" if labels else "words"
+    if labels:
+        calibrate(student, masc)
+    else:  # It has had no gold trees of speech, and is furthest behind its teacher there.
+        text = informal_text(teacher(), data, store, raw[HELD_OUT:])
+        informal = taught(teacher(), text, store, [False])[False]
+        lessons = [*informal, *random.Random(0).sample(lessons, REPEATED)]
+        settings = student_settings(len(lessons), INFORMAL_EPOCHS, INFORMAL_RATE, seed=0)
+        print(train_student(student, lessons, raw[:HELD_OUT], settings, store, progress=True))
+    tuning = "the trees of" if labels else "the words of the English Web Treebank's dev file,"
     made_from = {
         "script": "projects/small/train.py",
         "teacher": "refined with labels" if labels else "refined",
-        "text": f"{RAW_TEXT}; the {kind} of MASC dev, CRAFT train and GUM",
+        "text": f"{RAW_TEXT}; {tuning} MASC dev, CRAFT train and GUM",
     }
     student.design = replace(student.design, made_from=made_from)
     student.save(output)

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -15,6 +15,7 @@ import huggingface_hub
 import onnxruntime
 import torch
 import transformers
+from filelock import FileLock
 from torch import Tensor, nn
 
 from ..errors import ConfigError, HeadsupWarning
@@ -59,14 +60,15 @@ class _Int8Model:
         )
 
     def _graph(self) -> bytes:
-        """A cached file starts with its checksum, so a damaged one is made again."""
         folder = Path(huggingface_hub.constants.HF_ASSETS_CACHE, "spacy-headsup", "int8")
         file = folder / f"{self._digest()}.v{_VERSION}"
-        with suppress(OSError), file.open("rb") as stored:
-            checksum, graph = stored.read(_CHECKSUM_BYTES), stored.read()
-            if hashlib.sha256(graph).digest() == checksum:
-                return graph
-        print(f"Exporting {self.name} in 8 bits. It is done once, to {folder}.", file=sys.stderr)
+        with ExitStack() as stack:
+            with suppress(OSError):  # Of several workers, one exports and the others wait for it.
+                stack.enter_context(FileLock(folder.with_suffix(".lock")))
+            return _read_cached(file) or self._export_to(file)
+
+    def _export_to(self, file: Path) -> bytes:
+        print(f"Exporting {self.name} in 8 bits, once, to {file.parent}.", file=sys.stderr)
         graph = _exported(self.model, self.attention)
         try:
             write_file(file, hashlib.sha256(graph).digest() + graph)
@@ -85,6 +87,14 @@ class _Int8Model:
             if weights is not embeddings and "pooler" not in key:
                 digest.update(weights.detach().contiguous().numpy())
         return digest.hexdigest()[:32]
+
+
+def _read_cached(file: Path) -> bytes | None:
+    """The file starts with its graph's checksum, so a damaged one is made again."""
+    with suppress(OSError), file.open("rb") as stored:
+        checksum, graph = stored.read(_CHECKSUM_BYTES), stored.read()
+        return graph if hashlib.sha256(graph).digest() == checksum else None
+    return None
 
 
 class _ScaledRows(nn.Module):

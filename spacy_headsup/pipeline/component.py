@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, ClassVar, Self
 
@@ -37,13 +37,11 @@ def _make_forks_safe() -> None:
 @contextmanager
 def _without_collecting() -> Iterator[None]:
     """A batch's many nodes would make Python search all of torch's objects for garbage, often."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
+    with ExitStack() as undo:
+        if gc.isenabled():
+            undo.callback(gc.enable)
+            gc.disable()
         yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Component(Pipe):

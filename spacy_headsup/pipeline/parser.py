@@ -246,7 +246,7 @@ class HeadsupParser(Component):
         folder = None if checkpoints is None else Path(checkpoints)
         options = DistilOptions(max_sentences, epochs, seed, folder, progress)
         student = distil(self.core(), self._sentences(texts), options)
-        self.learned = self.learned.plus(student)
+        self.learned, self._encoders = self.learned.plus(student), Encoders(self)
         self.configure(method=Small.name, labels=student.has_labels)
         return dict(student.design.made_from["agreement"])
 

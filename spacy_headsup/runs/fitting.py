@@ -72,6 +72,7 @@ def distil_pipeline(
 ) -> dict[str, float]:
     """Save a pipeline with a small model, and return how far that agrees with its teacher."""
     check_pipeline_folder(output, source, teacher)
+    check_apart(output, teacher.pipeline)  # Saving there would remove the teacher's encoder.
     check_outside(source, output)
     corpus = Corpus(source, reading)
     nlp, parser = teacher.load(tokenised=corpus.is_tokenised)
