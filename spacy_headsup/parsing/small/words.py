@@ -13,7 +13,7 @@ from ...trees import Sentence
 UNKNOWN, BUCKETS = 0, 6000
 # A token's numbers: its word, that word again if it is common, five of spelling, and its space.
 FEATURES = 8
-_REMEMBERED, _DIGIT = 100_000, re.compile(r"\d")
+_REMEMBERED, _DIGIT = 30_000, re.compile(r"\d")
 _PLAIN_MARKS = str.maketrans("‘’‚“”„–—", "'''\"\"\"--")
 # As the Penn Treebank writes them.
 _ESCAPED = {"``": '"', "''": '"', "`": "'", "-lrb-": "(", "-rrb-": ")"}
