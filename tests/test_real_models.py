@@ -53,7 +53,8 @@ def test_the_multilingual_scorer_serves_head_initial_languages_only():
     assert parser.count_cues(head_final)
     with pytest.raises(NotFittedError, match="headsup fit"):
         nlp(head_final[0])
-    parser.learn(["(S (X (N inu) (P ga)) (V hashiru))"], progress=False)
+    # Trees without labels teach a scorer, which must not start from the English one.
+    parser.learn(["(X (X (N inu) (P ga)) (V hashiru))"], progress=False)
     assert parser.learned.get(SpanScorer).made_from["start"] is None
 
 
