@@ -117,6 +117,8 @@ class View:
         from ..render.heads import heads_view
 
         _, parser = self.pipeline(tokenised=True)
+        if parser.core().method.reads is None:
+            raise ConfigError(f"The method {parser.method} has no attention heads to show.")
         if parser.ranking is None:
             raise ConfigError("This encoder has no ranking. Make one with `headsup rank`.")
         # A heading of one word has no tree to show.

@@ -186,3 +186,8 @@ def test_the_garbage_collector_is_left_as_it_was():
         assert nlp(TEXT) and not gc.isenabled()
     finally:
         gc.enable()
+
+
+def test_there_are_no_heads_to_view(tmp_path):
+    result = headsup("view", SAMPLE_FILE, "--method", "small", "--heads", "-o", tmp_path / "a.html")
+    assert result.status == 1 and "no attention heads" in result.err
