@@ -20,7 +20,7 @@ from ...encoders.states import StoredPiece, store_states
 from ...evaluation.labelled import LabelledScores, checked_nodes
 from ...modelling.devices import default_device, quick_arithmetic, seeded
 from ...modelling.training import TrainingSettings, batches_by_length, train
-from ...trees import GoldTree, Span, Tree, is_word
+from ...trees import GoldTree, Node, Span, Tree, is_word
 from ...trees.tree import WORD_TAG, span_within
 from ..parser import Decoded, assemble_trees
 from ..refined.tree_loss import scorer_settings
@@ -69,13 +69,19 @@ class Example:
         """Return the labels over each bracketed span of these leaves that the piece holds whole."""
         offset, words = self.stored.piece.start, self.gold.sentence.word_positions
         first, after = span_within(words, (offset, offset + len(self.tokens)))
-        chains: dict[Span, Chain] = {}
-        for node in self.gold.tree.nodes:
-            start, end = span_within(words, node.span)
-            span = span_within(leaves, (node.start - offset, node.end - offset))
-            if first <= start and end <= after and span[0] < span[1]:
-                chains[span] = tuple(dict.fromkeys((*chains.get(span, ()), node.label)))
-        return chains
+        spans = ((node, span_within(words, node.span)) for node in self.gold.tree.nodes)
+        held = (node for node, (start, end) in spans if first <= start and end <= after)
+        return chains_over(held, [offset + leaf for leaf in leaves])
+
+
+def chains_over(nodes: Iterable[Node], leaves: Sequence[int]) -> dict[Span, Chain]:
+    """Return the labels over each span of the leaves, outermost first and each only once."""
+    chains: dict[Span, Chain] = {}
+    for node in nodes:
+        span = span_within(leaves, node.span)
+        if span[0] < span[1] and node.label not in chains.get(span, ()):
+            chains[span] = (*chains.get(span, ()), node.label)
+    return chains
 
 
 def encoded_examples(

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from ...encoders.pieces import MAX_WHOLE_WORDS
 from ...io.formats import Format
 from ...io.writing import write_file
-from ...trees import Node, Sentence, Span, Tree
-from ...trees.tree import span_within
-from ..labels.network import Chain
+from ...trees import Node, Sentence, Tree
 
 _FORMAT = Format("headsup-lessons")
 SHARD_SENTENCES = 500
@@ -31,15 +29,6 @@ class Lesson(NamedTuple):
             file.seek(self.offset)
             tokens, spaces, nodes, tags = map(tuple, json.loads(file.readline()))
             return Sentence(tokens, spaces), Tree(tokens, tuple(map(Node._make, nodes)), tags)
-
-
-def chains_over(tree: Tree, leaves: Sequence[int]) -> dict[Span, Chain]:
-    chains: dict[Span, Chain] = {}
-    for node in tree.nodes:
-        span = span_within(leaves, node.span)
-        if span[0] < span[1] and node.label not in chains.get(span, ()):
-            chains[span] = (*chains.get(span, ()), node.label)
-    return chains
 
 
 def can_teach(sentence: Sentence) -> bool:

@@ -1,6 +1,6 @@
 """The small model: word vectors, a BiLSTM, and a score for each span from the gaps at its ends."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, cast
 
@@ -13,7 +13,6 @@ from torch.nn import functional
 from ...io.reading import PathLike
 from ...io.writing import FileKind
 from ...modelling.context import BothWays, in_context
-from ...modelling.quick_context import QuickContext
 from ...modelling.weights import WeightsFormat
 from ...trees import Sentence
 from ..labels.network import Chain
@@ -73,7 +72,7 @@ class Student(nn.Module):
             self.roles, self.shapes = nn.Linear(size, 2 * edge), nn.Embedding(4, edge)
             self.mix, self.output = nn.Linear(edge, edge), nn.Linear(edge, len(design.chains))
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
-        self._quick: QuickContext | None = None
+        self._quick: Callable[[Tensor, Sequence[int]], Tensor] | None = None
         self.eval()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -98,6 +97,9 @@ class Student(nn.Module):
         if self.widths.device.type != "cpu":
             return self(sentences)
         if self._quick is None:
+            # Every parser imports this module, and only this method needs ONNX Runtime.
+            from ...modelling.quick_context import QuickContext
+
             self._quick = QuickContext(cast(Iterable[BothWays], self.context))
         return self._quick(self.embedded(sentences), list(map(len, sentences)))
 

@@ -15,8 +15,8 @@ from ...progress import progress_bar
 from ...trees import Sentence, is_word
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
 from ..labels.network import Chain
-from ..labels.training import common_chains
-from .lessons import Lesson, chains_over
+from ..labels.training import chains_over, common_chains
+from .lessons import Lesson
 from .network import TABLE_TYPE, WORD_SIZE, Design, Student
 from .words import normal_form
 
@@ -35,7 +35,7 @@ class Survey:
         self.tags: Counter[tuple[str, bool]] = Counter()
         for sentence, tree in (lesson.read() for lesson in lessons):
             self.tokens.update(tree.tokens)
-            self.chains.update(chains_over(tree, sentence.word_positions).values())
+            self.chains.update(chains_over(tree.nodes, sentence.word_positions).values())
             self.tags.update(zip(tree.tags, map(is_word, tree.tokens), strict=True))
             if len(self.tokens) > _COUNTED_WORDS:
                 self.tokens = Counter(dict(self.tokens.most_common(_COUNTED_WORDS // 2)))

@@ -17,11 +17,11 @@ from ...modelling.devices import default_device, quick_arithmetic
 from ...modelling.training import TrainingSettings, batches_by_length, train
 from ...trees import GoldTree, Sentence, Tree
 from ..labels.decoding import tagged_leaves
-from ..labels.training import calibration_of
+from ..labels.training import calibration_of, chains_over
 from ..parser import Decoded, assemble_trees
 from ..refined.tree_loss import scorer_settings
 from .decoding import small_trees
-from .lessons import Lesson, chains_over
+from .lessons import Lesson
 from .network import Design, Student, padded, shape_of
 
 
@@ -89,7 +89,7 @@ def _loss(student: Student, batch: Sequence[Lesson]) -> Tensor:
     for row, (tree, own) in enumerate(zip(trees, leaves, strict=True)):
         is_asked[row, :, : len(own) + 1] = 1
         is_asked[row, 0, len(own)] = 0
-        for (start, end), labels in chains_over(tree, own).items():
+        for (start, end), labels in chains_over(tree.nodes, own).items():
             is_phrase[row, start, end] = 1
             if number := student.chain_numbers.get(labels) or student.chain_numbers.get(labels[:1]):
                 shape = shape_of(start, end, len(own))
