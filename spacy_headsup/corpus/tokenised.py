@@ -67,6 +67,15 @@ def is_conllu_row(line: str) -> bool:
 
 def read_conllu(file: str, lines: Iterable[str]) -> Iterator[Item]:
     """Yield each sentence's syntactic words, so that leaf N is the word with the ID N."""
+    for block in conllu_blocks(file, lines):
+        try:
+            yield conllu_sentence(file, block)
+        except InputError as error:
+            yield Reject.of(error)
+
+
+def conllu_blocks(file: str, lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
+    """Yield the numbered lines of each sentence."""
     for has_text, group in groupby(enumerate(lines, 1), key=lambda pair: bool(pair[1].strip())):
         block, size = [], 0
         for number, line in group if has_text else ():
@@ -75,14 +84,11 @@ def read_conllu(file: str, lines: Iterable[str]) -> Iterator[Item]:
             if size > MAX_RECORD_CHARS:
                 problem = f"{TOO_LONG} A blank line ends a sentence."
                 raise InputError(file, problem, block[0][0])
-        try:
-            if any(line[0] != "#" for _, line in block):
-                yield _conllu_sentence(file, block)
-        except InputError as error:
-            yield Reject.of(error)
+        if any(line[0] != "#" for _, line in block):
+            yield block
 
 
-def _conllu_sentence(file: str, block: Sequence[tuple[int, str]]) -> Record:
+def conllu_sentence(file: str, block: Sequence[tuple[int, str]]) -> Record:
     rows = [(number, line) for number, line in block if line[0] != "#"]
     for number, line in rows:
         if not is_conllu_row(line):

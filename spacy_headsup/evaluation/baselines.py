@@ -20,7 +20,11 @@ def split_top_down(length: int, choose_split: Callable[[int, int], int]) -> list
 
 
 def baseline_scores(gold: Sequence[GoldTree], seed: int = 0) -> dict[str, Scores]:
-    """Score each baseline. Its trees are built over the words, without punctuation."""
+    return {name: score_trees(trees, gold) for name, trees in baseline_trees(gold, seed).items()}
+
+
+def baseline_trees(gold: Sequence[GoldTree], seed: int = 0) -> dict[str, list[Tree]]:
+    """Return each baseline's trees. They are built over the words, without punctuation."""
     generator = random.Random(seed)
     builders: dict[str, Callable[[Tree], Sequence[Span] | set[Span]]] = {
         "left_branching": lambda tree: split_top_down(len(tree), lambda _, end: end - 1),
@@ -32,6 +36,6 @@ def baseline_scores(gold: Sequence[GoldTree], seed: int = 0) -> dict[str, Scores
         "best_binary": binary_spans,
     }
     return {
-        name: score_trees((Tree.from_spans(g.scored.tokens, build(g.scored)) for g in gold), gold)
+        name: [Tree.from_spans(g.scored.tokens, build(g.scored)) for g in gold]
         for name, build in builders.items()
     }

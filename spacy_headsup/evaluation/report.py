@@ -1,6 +1,6 @@
 """The report of `headsup evaluate`, as data and as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..trees import GoldTree, Tree
@@ -14,18 +14,16 @@ PAPER_LABELS = ("SBAR", "NP", "VP", "PP", "ADJP", "ADVP")
 _SHOWN_LABELS = 10
 
 
-def make_report(
+def bracket_report(
     predicted: Sequence[Tree],
     gold: Sequence[GoldTree],
-    notes: Mapping[str, Any],
     controls: Mapping[str, Sequence[Tree]],
-    rival: Sequence[Tree] | None = None,
+    rival: Sequence[Tree] | None,
 ) -> dict[str, Any]:
     scores = score_trees(predicted, gold)
     beside = {name: score_trees(trees, gold) for name, trees in controls.items()}
     report = {
         **scores.to_dict(),
-        **notes,
         "conventions": CONVENTIONS,
         "baselines": {
             name: {"sentence_f1": other.sentence_f1, "corpus_f1": other.corpus_f1}
@@ -44,30 +42,54 @@ def make_report(
     return report
 
 
-def format_report(report: Mapping[str, Any]) -> str:
-    def with_interval(key: str) -> str:
-        return "{:.1f} ({:.1f} to {:.1f})".format(report[key], *report[f"{key}_interval"])
+def _row(name: str, first: str, second: str) -> str:
+    return f"{name.replace('_', ' '):<24}{first:<22}{second}"
 
-    def row(name: str, first: str, second: str) -> str:
-        return f"{name:<24}{first:<22}{second}"
 
+def _with_interval(report: Mapping[str, Any], key: str) -> str:
+    return "{:.1f} ({:.1f} to {:.1f})".format(report[key], *report[f"{key}_interval"])
+
+
+def _baseline_rows(report: Mapping[str, Any]) -> Iterator[str]:
+    for name, figures in report["baselines"].items():
+        yield _row(name, *(f"{figure:.1f}" for figure in figures.values()))
+
+
+def _bracket_lines(report: Mapping[str, Any]) -> list[str]:
     recall = report["label_recall"]
     labels = [*(label for label in PAPER_LABELS if label in recall), *recall]
     shown = list(dict.fromkeys(labels))[:_SHOWN_LABELS]
-    lines = [
-        f"{report['system']}: {report['sentences']:,} sentences, dialect {report['dialect']}",
-        "",
-        row("", "Sentence F1 (95%)", "Corpus F1 (95%)"),
-        row("this system", with_interval("sentence_f1"), with_interval("corpus_f1")),
-        *(
-            row(name.replace("_", " "), f"{f['sentence_f1']:.1f}", f"{f['corpus_f1']:.1f}")
-            for name, f in report["baselines"].items()
-        ),
+    return [
+        _row("", "Sentence F1 (95%)", "Corpus F1 (95%)"),
+        _row("this system", *(_with_interval(report, key) for key in ("sentence_f1", "corpus_f1"))),
+        *_baseline_rows(report),
         "",
         f"Precision {report['precision']:.1f}, recall {report['recall']:.1f}",
         "Recall by gold label: " + ", ".join(f"{label} {recall[label]:.1f}" for label in shown),
         "Sentence F1 by words: "
         + ", ".join(f"{band}: {f1:.1f}" for band, f1 in report["f1_by_length"].items()),
+    ]
+
+
+def _phrase_lines(report: Mapping[str, Any]) -> list[str]:
+    commonest = list(report["recall_by_head"].items())[:_SHOWN_LABELS]
+    crossing = f"{report['crossing_share']:.1f}"
+    return [
+        _row("", "Phrase recall (95%)", "Crossing share"),
+        _row("this system", _with_interval(report, "phrase_recall"), crossing),
+        *_baseline_rows(report),
+        "",
+        f"Recall of the {report['phrases']:,} phrases by their head's tag: "
+        + ", ".join(f"{tag} {recall:.1f}" for tag, recall in commonest),
+    ]
+
+
+def format_report(report: Mapping[str, Any]) -> str:
+    is_of_phrases = "phrase_recall" in report
+    lines = [
+        f"{report['system']}: {report['sentences']:,} sentences, dialect {report['dialect']}",
+        "",
+        *(_phrase_lines if is_of_phrases else _bracket_lines)(report),
     ]
     if failed := report["failed_sentences"]:
         lines.append(f"Sentences that the system failed on, and that score 0: {failed:,}")
@@ -84,8 +106,10 @@ def format_report(report: Mapping[str, Any]) -> str:
     if "tag_accuracy" in report:
         lines.append(f"Tag accuracy, without punctuation: {report['tag_accuracy']:.1f}")
     if compared := report.get("compared"):
+        theirs = compared["phrase_recall" if is_of_phrases else "sentence_f1"]
         lines.append(
-            "Against the other system's {sentence_f1:.1f}: {difference:+.1f} "
+            f"Against the other system's {theirs:.1f}: "
+            + "{difference:+.1f} "
             "({interval[0]:+.1f} to {interval[1]:+.1f}), "
             "p = {p_value:.4f} by paired randomisation".format(**compared)
         )

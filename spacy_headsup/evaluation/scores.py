@@ -27,7 +27,7 @@ def _f1(counts: Int[np.ndarray, "*rows 3"]) -> Float[np.ndarray, "*rows"]:
     return np.where(predicted + gold > 0, 200 * matched / np.maximum(predicted + gold, 1), 100.0)
 
 
-def _percent(part: float, whole: float) -> float:
+def percent(part: float, whole: float) -> float:
     return float(100 * part / whole) if whole else 100.0
 
 
@@ -70,16 +70,20 @@ class Scores:
 
     @property
     def precision(self) -> float:
-        return _percent(self.counts[:, 0].sum(), self.counts[:, 1].sum())
+        return percent(self.counts[:, 0].sum(), self.counts[:, 1].sum())
 
     @property
     def recall(self) -> float:
-        return _percent(self.counts[:, 0].sum(), self.counts[:, 2].sum())
+        return percent(self.counts[:, 0].sum(), self.counts[:, 2].sum())
+
+    def recall_interval(self) -> list[float]:
+        totals = (self.counts[sample].sum(0) for sample in _resamples(self.sentences))
+        return _interval(percent(matched, gold) for matched, _, gold in totals)
 
     def label_recall(self) -> dict[str, float]:
         """Return the recall of each gold label, commonest first."""
         return {
-            label: _percent(self.found_by_label[label], total)
+            label: percent(self.found_by_label[label], total)
             for label, total in self.gold_by_label.most_common()
         }
 
@@ -112,6 +116,12 @@ class Scores:
         }
 
 
+def over_scored_words(tree: Tree, truth: GoldTree) -> Tree:
+    if len(tree) not in (0, len(truth.scored), len(truth.tree)):
+        raise HeadsupError(f"{truth.place}: the predicted tree has other tokens than this one.")
+    return tree if len(tree) == len(truth.scored) else tree.select(truth.is_scored)
+
+
 def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
     """Score trees that are over all of the gold tokens, or over the gold words alone."""
     counts, lengths, failed = [], [], []
@@ -121,10 +131,7 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
         reference = truth.scored
         if len(reference) < MIN_SCORED_WORDS:
             continue
-        guess = tree if len(tree) == len(reference) else tree.select(truth.is_scored)
-        if len(tree) not in (0, len(reference), len(truth.tree)):
-            raise HeadsupError(f"{truth.place}: the predicted tree has other tokens than this one.")
-        guessed, wanted = guess.inner_spans(), reference.inner_spans()
+        guessed, wanted = over_scored_words(tree, truth).inner_spans(), reference.inner_spans()
         wanted_labels = {(n.span, n.label) for n in reference.nodes if n.span in wanted}
         counts.append((len(guessed & wanted), len(guessed), len(wanted)))
         failed.append(not tree.tokens)
@@ -144,7 +151,10 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
 
 def paired_test(first: Scores, second: Scores) -> dict[str, Any]:
     """Compare sentence F1 on the same sentences, by a two-sided paired randomisation test."""
-    differences = first.each_f1 - second.each_f1
+    return paired_differences(first.each_f1 - second.each_f1)
+
+
+def paired_differences(differences: Float[np.ndarray, " sentences"]) -> dict[str, Any]:
     generator = np.random.default_rng(0)
     as_large = sum(
         abs(differences @ generator.choice([-1, 1], len(differences)))

@@ -85,7 +85,7 @@ def read_treebank(
     written = [
         (f"{file}, line {line}", tree)
         for source in sources
-        for file in _tree_files(source)
+        for file in tree_files(source)
         for line, tree in read_brackets(read_lines(file, encoding), file)
     ]
     if not any(tree.tokens for _, tree in written):
@@ -109,7 +109,7 @@ def gold_from_nltk(trees: Iterable[Any]) -> list[GoldTree]:
     return [clean_tree(tree, dialect) for tree in written]
 
 
-def _tree_files(source: PathLike) -> Sequence[PathLike]:
+def tree_files(source: PathLike) -> Sequence[PathLike]:
     if not Path(source).is_dir():
         return [source]
     return [file for file in list_files(source) if not file.name.lower().startswith(_NOTES)]

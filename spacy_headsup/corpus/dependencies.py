@@ -1,0 +1,106 @@
+"""Dependency treebanks in CoNLL-U, and the phrases that their trees imply."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from pathlib import Path
+
+from ..errors import InputError
+from ..io.reading import PathLike, read_lines, suffix_of
+from ..trees import GoldTree, Node, Sentence, Tree, Treebank, is_word, read_treebank
+from ..trees.dialects import Dialect
+from ..trees.tree import in_preorder
+from ..trees.treebank import tree_files
+from .tokenised import conllu_blocks, conllu_sentence, is_conllu_row
+
+DEPENDENCIES = "conllu"
+
+# Universal Dependencies names its files by language, as in tr_boun-ud-test.conllu.
+_UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
+_UPOS, _HEAD, _RELATION = 3, 6, 7
+
+
+@dataclass(frozen=True)
+class DependencyTree:
+    sentence: Sentence
+    tags: tuple[str, ...]
+    # The index of each token's head. A root has None.
+    heads: tuple[int | None, ...]
+    relations: tuple[str, ...]
+    place: str
+
+    def bottom_up(self) -> list[int]:
+        """Return the tokens, each before its head. Those in a cycle are missing."""
+        dependents: dict[int | None, list[int]] = {}
+        for token, head in enumerate(self.heads):
+            dependents.setdefault(head, []).append(token)
+        order = dependents.get(None, [])
+        for token in order:
+            order += dependents.get(token, ())
+        return order[::-1]
+
+    def phrases(self) -> GoldTree:
+        """Return the subtrees that have no gap once punctuation is gone, named by head tag."""
+        tokens = self.sentence.tokens
+        is_scored = tuple(
+            is_word(token) if tag == "_" else tag != "PUNCT"
+            for token, tag in zip(tokens, self.tags, strict=True)
+        )
+        rank = list(accumulate(is_scored))
+        # For each subtree: its first word, its last, and how many it has.
+        extents = [(at, at, 1) if own else (len(tokens), 0, 0) for at, own in enumerate(is_scored)]
+        nodes = {(0, len(tokens)): Node(0, len(tokens))}
+        for token in self.bottom_up():
+            first, last, count = extents[token]
+            if count > 1 and rank[last] - rank[first] + 1 == count:
+                nodes.setdefault((first, last + 1), Node(first, last + 1, self.tags[token]))
+            if (head := self.heads[token]) is not None:
+                start, end, others = extents[head]
+                extents[head] = min(first, start), max(last, end), count + others
+        tree = Tree(tokens, in_preorder(nodes.values()), self.tags)
+        return GoldTree(tree, self.sentence.spaces, is_scored, self.place)
+
+
+def read_gold(path: PathLike, dialect: str | None = None, encoding: str | None = None) -> Treebank:
+    """Read a file or a folder of bracketed trees, or one of CoNLL-U as its phrases."""
+    files = list(map(Path, tree_files(path)))
+    if dialect or not (own := [file for file in files if _is_conllu(file, encoding)]):
+        return read_treebank(path, dialect, encoding)
+    trees = tuple(tree.phrases() for file in own for tree in read_dependencies(file, encoding))
+    names = {match[1] if (match := _UD_NAME.match(file.name)) else "xx" for file in own}
+    return Treebank(trees, Dialect(DEPENDENCIES, names.pop() if len(names) == 1 else "xx", None))
+
+
+def _is_conllu(file: Path, encoding: str | None) -> bool:
+    if suffix_of(file) == ".conllu":
+        return True
+    # A pipe can be read only once.
+    return file.is_file() and any(map(is_conllu_row, islice(read_lines(file, encoding), 100)))
+
+
+def read_dependencies(file: PathLike, encoding: str | None = None) -> Iterator[DependencyTree]:
+    for block in conllu_blocks(str(Path(file)), read_lines(file, encoding)):
+        yield _tree(str(Path(file)), block)
+
+
+def _tree(file: str, block: Sequence[tuple[int, str]]) -> DependencyTree:
+    sentence = conllu_sentence(file, block).sentence
+    assert sentence is not None
+    split = ((number, [cell.strip() for cell in line.split("\t")]) for number, line in block)
+    rows = [(number, cells) for number, cells in split if cells[0].isdecimal()]
+    places = {str(number): number - 1 if number else None for number in range(len(rows) + 1)}
+    for number, cells in rows:
+        if cells[_HEAD] not in places:
+            problem = f"the HEAD column has {cells[_HEAD][:20]!r}, and not a word's ID or 0."
+            raise InputError(file, f"{problem} Give a file with dependency trees.", number)
+    tree = DependencyTree(
+        sentence,
+        tuple(cells[_UPOS].upper() for _, cells in rows),
+        tuple(places[cells[_HEAD]] for _, cells in rows),
+        tuple(cells[_RELATION] for _, cells in rows),
+        f"{file}, line {block[0][0]}",
+    )
+    if len(tree.bottom_up()) < len(rows):
+        raise InputError(file, "this sentence's heads form a cycle. Mend them.", block[0][0])
+    return tree
