@@ -23,11 +23,12 @@ directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  all: [data, methods, score-labels, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
+  all: [data, methods, languages, score-labels, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
   grammars: [data, rank, parse, train, evaluate]
   language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
+  world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
   labels: [data, ship-labels, unseen-labels, score-labels]
   small: [data, small-data, ship-small, score-small]
 
@@ -75,6 +76,13 @@ commands:
       - "python projects/paper/methods.py report outputs/methods"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/methods/methods.md"]
+
+  - name: languages
+    help: "Score the shipped XLM-R scorer on the 15 dependency treebanks."
+    script:
+      - "python projects/paper/languages.py assets outputs/store outputs/languages/shipped.md --no-fit"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/languages/shipped.md"]
 
   - name: score-labels
     help: "Score the shipped labellers, and learn on every treebank. This is supervised."
@@ -164,10 +172,10 @@ commands:
     outputs: ["spacy_headsup/data/en/cues.json"]
 
   - name: ship-scorers
-    help: "Remake the span scorers in the package."
+    help: "Remake the English span scorer in the package."
     script:
-      - "python projects/shipped/make_scorers.py assets/raw_en outputs/store spacy_headsup/data outputs/scorers"
-    deps: ["assets/raw_en", "assets/en_craft", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
+      - "python projects/shipped/make_scorers.py assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
+    deps: ["assets/raw_en", "assets/en_craft", "assets/en_masc", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation
@@ -176,6 +184,35 @@ commands:
       - "python projects/paper/ablation.py assets outputs/store outputs/scorers outputs/ablation.md"
     deps: ["assets", "outputs/scorers"]
     outputs: ["outputs/ablation.md"]
+
+  - name: world-data
+    help: "Copy Wikipedia's text in six languages from data_folder."
+    script:
+      - "python projects/paper/get_data.py assets --sources projects/shipped/sources.json --data-folder=${vars.data_folder}"
+    deps: ["projects/shipped/sources.json"]
+    outputs: ["assets/raw_other"]
+
+  - name: ship-world-scorer
+    help: "Remake the XLM-R span scorer in the package. It needs jieba and spacy[ja]."
+    script:
+      - "python projects/shipped/make_world_scorer.py assets outputs/store spacy_headsup/data/xx/xlm-roberta-base.safetensors"
+    deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
+    outputs: ["spacy_headsup/data/xx/xlm-roberta-base.safetensors"]
+
+  - name: unseen-languages
+    help: "Train that scorer without three languages, and score it on them."
+    script:
+      - "python projects/shipped/make_world_scorer.py assets outputs/store outputs/languages/unseen.safetensors --without ar,de,tr"
+      - "python projects/paper/languages.py assets outputs/store outputs/languages/unseen.md --scorer outputs/languages/unseen.safetensors --only ar,de,tr --no-fit"
+    deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
+    outputs: ["outputs/languages/unseen.md"]
+
+  - name: fitted-languages
+    help: "Score the shipped XLM-R scorer before and after fit on each language's raw text."
+    script:
+      - "python projects/paper/languages.py assets outputs/store outputs/languages/fitted.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/languages/fitted.md"]
 
   - name: ship-labels
     help: "Remake the labellers in the package."

@@ -6,10 +6,9 @@ import nltk
 import pytest
 import spacy
 
-from spacy_headsup.errors import HeadsupWarning, NotFittedError
+from spacy_headsup.errors import HeadsupWarning
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.parsing.learned import SHIPPED
-from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
 from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
@@ -42,20 +41,44 @@ def test_what_ships_works_with_no_set_up(config):
     assert {"The old ferry", "the harbour", "before dawn"} <= phrases(nlp(FERRY))
 
 
-def test_the_multilingual_scorer_serves_head_initial_languages_only():
+@pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
+def test_the_multilingual_scorer_serves_every_word_order_with_no_language_given():
     nlp = spacy.blank("xx")
-    parser = nlp.add_pipe("headsup_parser", config={"method": "refined"})
-    with pytest.warns(HeadsupWarning, match="head-final"):
-        doc = nlp("El viejo barco salió del puerto antes del amanecer.")
-    assert {"El viejo barco", "del puerto", "antes del amanecer"} <= phrases(doc)
+    nlp.add_pipe("headsup_parser")
+    for text, wanted in {
+        "El viejo barco salió del puerto antes del amanecer.": {"El viejo barco", "del puerto"},
+        "Küçük kız annesi için bir çiçek aldı.": {"Küçük kız", "annesi için", "bir çiçek"},
+        "छोटी लड़की ने अपनी माँ को एक फूल दिया।": {"छोटी लड़की ने", "अपनी माँ को", "एक फूल"},
+    }.items():
+        assert wanted <= phrases(nlp(text))
 
-    head_final = [f"inu{number} ga , neko{number} wo ." for number in range(100)]
-    assert parser.count_cues(head_final)
-    with pytest.raises(NotFittedError, match="headsup fit"):
-        nlp(head_final[0])
-    # Trees without labels teach a scorer, which must not start from the English one.
-    parser.learn(["(X (X (N inu) (P ga)) (V hashiru))"], progress=False)
-    assert parser.learned.get(SpanScorer).made_from["start"] is None
+
+@pytest.mark.parametrize(
+    ("lang", "name", "postpositions"),
+    [("tr", "turkish", {"için", "ile"}), ("hi", "hindi", {"में", "को"})],
+)
+def test_postpositions_join_the_words_before_them(shared_data, lang, name, postpositions):
+    result = headsup("parse", shared_data.parent / f"inputs/documents/{name}.txt", "--lang", lang)
+    assert "Warning" not in result.err
+    trees = map(nltk.Tree.fromstring, result.out.splitlines())
+    nodes = [node for tree in trees for node in tree.subtrees()]
+    firsts, lasts = (
+        postpositions & {node.leaves()[side] for node in nodes if len(node) > 1} for side in (0, -1)
+    )
+    assert (firsts, lasts) == (set(), postpositions)
+
+
+def test_a_direction_that_the_shipped_scorer_cannot_heed_gets_a_warning():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_parser", config={"direction": "head-final"})
+    with pytest.warns(HeadsupWarning, match="changes nothing"):
+        nlp(FERRY)
+
+
+@pytest.mark.parametrize(("name", "floor"), [("ko_kaist", 80), ("ga_idt", 78)])
+def test_phrase_recall_on_a_sample_of_a_tuning_file(shared_data, name, floor):
+    result = headsup("evaluate", shared_data / f"ud/{name}-ud-dev.conllu", "--sample", 60, "--json")
+    assert json.loads(result.out)["phrase_recall"] > floor
 
 
 @pytest.mark.filterwarnings("ignore:The text has only")
@@ -118,7 +141,7 @@ def test_a_trained_pipelines_annotations_are_unchanged(name):
     [
         ("en", {}, "refined"),
         ("fr", {}, "refined"),
-        ("tr", {}, "cued"),
+        ("tr", {}, "refined"),
         ("en", {"k": 30}, "cued"),
         ("en", {"encoder": "google-bert/bert-base-cased"}, "cued"),
     ],
@@ -134,14 +157,6 @@ def test_a_saved_cued_parser_stays_cued_where_a_scorer_ships():
     assert parser.from_bytes(cued.to_bytes(exclude=["encoder"])).method == "cued"
 
 
-def test_a_saved_copy_of_the_shipped_scorer_still_gives_way_to_head_final_text():
-    data = spacy.blank("xx").add_pipe("headsup_parser").to_bytes(exclude=["encoder"])
-    parser = spacy.blank("xx").add_pipe("headsup_parser").from_bytes(data)
-    assert parser.method == "refined"
-    parser.count_cues([f"inu{number} ga , neko{number} wo ." for number in range(100)])
-    assert parser.method == "cued"
-
-
 @pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
 @pytest.mark.parametrize("int8", [False, True])
 def test_english_labels_work_with_no_set_up(int8):
@@ -155,7 +170,6 @@ def test_english_labels_work_with_no_set_up(int8):
     ]
 
 
-@pytest.mark.filterwarnings("ignore:The shipped scorer")
 @pytest.mark.parametrize(
     ("lang", "text", "wanted"),
     [

@@ -19,7 +19,6 @@ from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.devices import default_device
 from spacy_headsup.parsing.cued.control import Control
-from spacy_headsup.parsing.cued.counts import CueCounts
 from spacy_headsup.parsing.labels.network import Labeller, default_layers
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import FitOptions
@@ -55,11 +54,10 @@ class Test:
     store: Path
 
     def parser(self, *parts: Labeller | None, encoder: str = "") -> Parser:
-        """Count cues where none ship, as the commands do."""
         self.encoder = load_encoder(encoder or default_encoder(self.language))
-        counts = None if self.language == "en" else CueCounts.count(self.sentences)
-        learned = Learned(counts, *parts)
-        return Parser([Refined], self.language, learned, lambda _: self.encoder, labels=True)
+        return Parser(
+            [Refined], self.language, Learned(*parts), lambda _: self.encoder, labels=True
+        )
 
     @property
     def sentences(self) -> list[Sentence]:

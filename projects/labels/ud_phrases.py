@@ -4,20 +4,18 @@ A word and all that depends on it are a phrase. Inner phrases come from taking i
 in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries and late modifiers.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import conllu
-
-from spacy_headsup.corpus.tokenised import read_conllu
-from spacy_headsup.io.reading import read_lines
-from spacy_headsup.trees import GoldTree, Node, Sentence, Span, is_word
+from spacy_headsup.corpus.dependencies import DependencyTree
+from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
 from spacy_headsup.trees.tree import crosses
 
-# A PUD treebank has one file. Its first sentences tune, and the others test.
-PUD_TUNING = 500
+sys.path.append(str(Path(__file__).parent.parent / "paper"))
+from ud import dependency_trees
 
 SUBJECTS = {"nsubj", "csubj"}
 CLAUSES = {"csubj", "ccomp", "advcl", "acl"}
@@ -114,44 +112,30 @@ def _phrases(words: Sequence[Word], size: int) -> list[Node]:
     return nodes
 
 
-def _gold(rows: conllu.TokenList, sentence: Sentence, place: str) -> GoldTree | None:
-    tokens = [row for row in rows if isinstance(row["id"], int)]
-    is_scored = tuple(row["upos"] != "PUNCT" and is_word(row["form"]) for row in tokens)
+def labelled_phrases(tree: DependencyTree) -> GoldTree | None:
+    """Return None where the root is a mark."""
+    tokens = tree.sentence.tokens
+    is_scored = tuple(t != "PUNCT" and is_word(w) for w, t in zip(tokens, tree.tags, strict=True))
     leaves = [at for at, scored in enumerate(is_scored) if scored]
     places = {position: number for number, position in enumerate(leaves)}
     words = [
-        Word(row["upos"], row["deprel"].partition(":")[0], places.get(at))
-        for at, row in enumerate(tokens)
+        Word(tag, relation.partition(":")[0], places.get(at))
+        for at, (tag, relation) in enumerate(zip(tree.tags, tree.relations, strict=True))
     ]
     if any(word.at is None and word.relation == "root" for word in words):
         return None
-    for word, row in zip(words, tokens, strict=True):
-        head = row["head"]
-        while head and words[head - 1].at is None:
-            head = tokens[head - 1]["head"]
-        if head and word.at is not None:
-            words[head - 1].children.append(word)
-    tags = [word.tag for word in words]
-    tree = with_tagged_punctuation(sentence.tokens, leaves, _phrases(words, len(leaves)), tags)
-    return GoldTree(tree, sentence.spaces, is_scored, place)
-
-
-def read_phrases(file: Path) -> list[GoldTree | None]:
-    """Return a tree for each sentence, or None where its root is a mark."""
-    lines = list(read_lines(file))
-    pairs = zip(conllu.parse("\n".join(lines)), read_conllu(str(file), lines), strict=True)
-    return [_gold(rows, record.sentence, f"{file}, line {record.line}") for rows, record in pairs]
+    for word, head in zip(words, tree.heads, strict=True):
+        while head is not None and words[head].at is None:
+            head = tree.heads[head]
+        if head is not None and word.at is not None:
+            words[head].children.append(word)
+    phrases = with_tagged_punctuation(tokens, leaves, _phrases(words, len(leaves)), tree.tags)
+    return GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place)
 
 
 def ud_trees(folder: Path, part: str) -> dict[str, list[GoldTree]]:
     """Return each language's trees of the part "dev" or "test"."""
-    found = {}
-    for file in sorted(folder.glob("*-ud-test.conllu")):
-        if "_pud-" in file.name:
-            trees = read_phrases(file)[
-                slice(PUD_TUNING) if part == "dev" else slice(PUD_TUNING, None)
-            ]
-        else:
-            trees = read_phrases(file.with_name(file.name.replace("-test.", f"-{part}.")))
-        found[file.name.partition("_")[0]] = [tree for tree in trees if tree]
-    return found
+    return {
+        language: list(filter(None, map(labelled_phrases, trees)))
+        for language, trees in dependency_trees(folder, part).items()
+    }

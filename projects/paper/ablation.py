@@ -17,9 +17,11 @@ ROWS = {
     "That recipe without grammars": "no-grammars",
     "That recipe without leaks": "no-leaks",
     "That recipe without attention": "no-attention",
-    "A fourth round, on 14,000 sentences": "more-text",
-    "With degraded copies: shipped": "seed-0",
+    "A fourth round, on 16,600 sentences": "more-text",
+    "Revised once, with degraded copies": "revised",
+    "Revised twice: shipped": "seed-0",
     "The same, three seeds of the last stage": "seed-*",
+    "The recipe without attention, revised twice": "no-attention-revised-twice",
 }
 
 

@@ -62,6 +62,11 @@ def select(clone: Path, rule: dict) -> list[Path]:
 
 
 def download(source: dict, host: str, folder: Path) -> None:
+    if "prepared_from" in source:
+        raise HeadsupError(
+            f"{folder.name} cannot be downloaded as it is needed. Prepare it from "
+            f"{source['prepared_from']} (on GitHub), and give its folder as --vars.data_folder."
+        )
     url = f"{host}/{source['repository']}"
     with tempfile.TemporaryDirectory() as temporary:
         clone = check_out(url, source["commit"], source["folders"], Path(temporary, "clone"))

@@ -21,7 +21,6 @@ from spacy_headsup.parsing.heads.method import merge_trees
 from spacy_headsup.parsing.heads.ranking import HeadRanking
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import EFFORTS, MAX_SAMPLED_SENTENCES
-from spacy_headsup.parsing.refined.method import suiting
 from spacy_headsup.parsing.refined.scorer import SpanScorer, default_layers
 from spacy_headsup.parsing.refined.self_training import SelfTraining
 from spacy_headsup.runs.scripts import run_script
@@ -86,7 +85,7 @@ def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
     identity, words = observed.encoder.identity, observed.corpus.test()
     sample = sample_sentences(sentences_of(words), MAX_SAMPLED_SENTENCES)
     counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
-    start = suiting(observed.shipped.get(SpanScorer), counts)
+    start = observed.shipped.get(SpanScorer)
     training = SelfTraining.on(seen, counts, observed.best_heads, identity, start, progress=True)
     [(scorer, trees)] = deque(training.rounds(EFFORTS["thorough"], seed=0), maxlen=1)
     others = [training.distil(trees, seed) for seed in range(1, DRAWS)]
@@ -96,9 +95,10 @@ def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
 def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
     corpus, shipped = observed.corpus, observed.shipped
     test, is_english = Test(observed, corpus.test(sample)), corpus.language == "en"
-    learned, scorers = (shipped, [shipped.get(SpanScorer)]) if is_english else fitted(observed)
+    learned, scorers = (shipped, []) if is_english else fitted(observed)
     trees = {method: test.parse(method, learned) for method in ("control", "heads", "cued")}
-    refined = [test.parse("refined", learned.plus(scorer)) for scorer in scorers]
+    refined = test.parse("refined", shipped)
+    after_fit = [test.f1(test.parse("refined", learned.plus(scorer))) for scorer in scorers]
     trivial = {name: scores.sentence_f1 for name, scores in baseline_scores(test.gold).items()}
     f1 = {
         "Left-branching": [trivial["left_branching"]],
@@ -106,7 +106,8 @@ def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
         "No-attention control": [test.f1(trees["control"])],
         "`heads`": [test.f1(trees["heads"])],
         "`cued`": [test.f1(trees["cued"])],
-        "`refined`": list(map(test.f1, refined)),
+        "`refined`": [test.f1(refined)],
+        "`refined` after `fit`": after_fit,
         "Best binary tree": [trivial["best_binary"]],
     }
     changed = {}
@@ -119,7 +120,7 @@ def measure_corpus(observed: Observed, sample: int) -> dict[str, Any]:
         "f1": f1,
         "precision_by_confidence": {
             "cued": test.precision_by_confidence(trees["cued"]),
-            "refined": test.precision_by_confidence(refined[0]),
+            "refined": test.precision_by_confidence(refined),
         },
         "changed_text": changed,
     }
@@ -151,7 +152,10 @@ def report(output: Path) -> None:
 
     def by_corpus(key: str) -> dict[str, dict[str, str]]:
         rows = dict.fromkeys(row for figures in found.values() for row in figures[key])
-        return {row: {c: mean_and_spread(f[key][row]) for c, f in found.items()} for row in rows}
+        return {
+            row: {c: mean_and_spread(f[key][row]) if f[key][row] else "" for c, f in found.items()}
+            for row in rows
+        }
 
     quartiles = ["Lowest quarter", "Second", "Third", "Highest"]
     tables = {

@@ -1,10 +1,10 @@
 """Choose the cues' weights on the tuning files' trees, by ascent on expected sentence F1.
 
-This is the one place where gold trees reach the unsupervised methods. It prints `WEIGHTS` for
-spacy_headsup/parsing/cued/cues.py.
+Only here and in tune_revision.py do gold trees reach the unsupervised methods. It prints
+`WEIGHTS` for spacy_headsup/parsing/cued/cues.py.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from observed import Observed, sentences_of
 
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.parsing.cued.cues import WEIGHTS, Weights, cue_charts
-from spacy_headsup.trees import is_word
+from spacy_headsup.trees import Tree, is_word
 
 HEAD_INITIAL = {"MASC": None, "CRAFT": 600, "Indonesian": None}
 HEAD_FINAL = {"Japanese": None}
@@ -30,11 +30,21 @@ class Example(NamedTuple):
     is_gold: np.ndarray
     f1_per_match: float
 
+    @classmethod
+    def of(cls, charts: Mapping[str, np.ndarray], names: Iterable[str], gold: Tree) -> "Example":
+        tree = gold.select([is_word(token) for token in gold.tokens])
+        is_gold = np.zeros((len(tree) + 1, len(tree) + 1), np.float32)
+        cues = np.stack([charts.get(name, 0) + is_gold for name in names], -1)
+        for span in tree.inner_spans():
+            is_gold[span] = 1
+        return cls(cues, is_gold, 2 / (len(tree) - 2 + is_gold.sum()))
+
 
 def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]:
     """Return each distinct sentence once, so that a treebank's formulas do not set the weights."""
     gold = list({tree.sentence: tree for tree in observed.corpus.tuning(sample)}.values())
     counts, rows = observed.counts(sentences_of(gold)), []
+    mirror = observed.corpus.name in HEAD_FINAL
     for seen in observed.all_heads(sentences_of(gold)):
         tree, words = gold[seen.piece.index].tree, len(seen.sentence.words)
         if len(seen.sentence) == len(tree) and FEWEST_WORDS <= words <= MOST_WORDS:
@@ -44,13 +54,8 @@ def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]
                 "trees": both._replace(links=np.tril(both.links)),
                 "control": None,
             }
-            charts = cue_charts(seen.sentence, counts, given[kind])
-            spans = tree.select([is_word(token) for token in tree.tokens]).inner_spans()
-            is_gold = np.zeros((words + 1, words + 1))
-            cues = np.stack([charts.get(name, np.zeros_like(is_gold)) for name in WEIGHTS], -1)
-            for span in spans:
-                is_gold[span] = 1
-            rows.append(Example(cues, is_gold, 2 / (words - 2 + len(spans))))
+            charts = cue_charts(seen.sentence, counts, given[kind], mirror)
+            rows.append(Example.of(charts, WEIGHTS, tree))
     return rows
 
 

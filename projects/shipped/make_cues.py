@@ -16,9 +16,11 @@ def main(raw_text: Path, output: Path, min_count: int = 2) -> None:
     made_from = (
         f"projects/shipped/make_cues.py: {DESCRIPTION}; words seen {min_count} times or more"
     )
-    shipped = CueCounts(*(Counter({w: column[w] for w in kept}) for column in columns), made_from)
+    shipped = CueCounts(
+        *(Counter({w: column[w] for w in kept}) for column in columns), made_from, counts.direction
+    )
     shipped.save(output)
-    print(f"{shipped.words:,} words of {len(kept):,} kinds; direction {shipped.direction:+.1f}")
+    print(f"{shipped.words:,} words of {len(kept):,} kinds; direction {shipped.direction}")
 
 
 if __name__ == "__main__":

@@ -1,38 +1,33 @@
-"""Make the span scorers that ship in the package. They see raw English text and nothing else.
+"""Make the English span scorer that ships in the package. It sees raw text and nothing else.
 
-Beside them go the scorers that projects/paper/ablation.py compares: earlier stages, other seeds,
-and the recipe with a part left out.
+Beside it go the scorers that projects/paper/ablation.py compares: earlier stages, other seeds,
+and the recipe with a part left out. Delete their folder to start afresh.
 """
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import typer
 from raw_text import DESCRIPTION, raw_sentences
+from revision import ENGLISH_WEIGHTS, English, revised_tree
+from student import Student, probabilities, stage
 
-from spacy_headsup.encoders.cache import observe_all_heads
-from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import Observation
-from spacy_headsup.parsing.cued.method import Cued
-from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
-from spacy_headsup.parsing.method import Setup
 from spacy_headsup.parsing.options import EFFORTS
-from spacy_headsup.parsing.refined.scorer import Features, SpanScorer, default_layers
+from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.parsing.refined.self_training import SelfTraining
-from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.trees import Sentence, Span, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
 FIRST_SENTENCES, ALL_SENTENCES, SEEDS = 4000, 12_000, 3
-# Scientific prose, half in the first rounds and half later. Only the treebank's tokens are read.
-SCIENCE_SENTENCES = 2000
+# Scientific prose, half of the first 2,000 in the first rounds. Only a treebank's tokens are read.
+SCIENCE_SENTENCES = 3000
 THOROUGH = EFFORTS["thorough"]
-TEXT = f"{DESCRIPTION}; the words of CRAFT train"
-
-Trees = dict[tuple[str, ...], Sequence[Span]]
+TEXT = f"{DESCRIPTION}; the words of CRAFT train and MASC dev"
 
 
 def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -54,67 +49,72 @@ def key(seen: Observation) -> tuple[str, ...]:
     return tuple(word.lower() for word in seen.sentence.words)
 
 
-class Student:
-    """An encoder, and the scorers that are trained on it."""
+def english_text(data: Path) -> tuple[list[Sentence], list[Sentence], list[Sentence]]:
+    """Return the sentences of the first rounds, those that join later, and degraded copies."""
 
-    def __init__(self, language: str, store: Path) -> None:
-        self.encoder, self.store = Encoder.load(default_encoder(language)), store
-        self.identity = self.encoder.identity
+    def words_of(file: str) -> list[Sentence]:
+        trees = read_treebank(data / file).scorable(max_words=100)
+        return sample_sentences((tree.sentence for tree in trees), SCIENCE_SENTENCES)
 
-    def observe(self, sentences: Sequence[Sentence]) -> list[Observation]:
-        layers = default_layers(self.identity)
-        seen = observe_all_heads(
-            self.encoder, sentences, layers=layers, store=self.store, progress="Encoding"
-        )
-        return [observation for observation in seen if len(observation.sentence.words) > 1]
+    sample = sample_sentences(raw_sentences(data / "raw_en"), ALL_SENTENCES)
+    science = words_of("en_craft/train.mrg")
+    early = sample_sentences(sample[:FIRST_SENTENCES] + science[:2000:2], ALL_SENTENCES)
+    late = sample[FIRST_SENTENCES:] + science[1:2000:2] + science[2000:]
+    return early, late + words_of("en_masc/dev.mrg"), degraded(sample)
+
+
+class Recipe:
+    def __init__(self, data: Path, store: Path, stages: Path) -> None:
+        self.student, self.stage = Student("en", store), partial(stage, stages)
+        self.first, late, self.copies = map(self.student.observe, english_text(data))
+        self.every = self.first + late
+        self.cues = English((seen.sentence for seen in self.every), self.student.english_counts)
 
     def self_training(self, seen: Sequence[Observation], attention: bool = True) -> SelfTraining:
-        cued = Cued(Setup("en", "dynamic", Learned(), lambda: self.encoder))
-        heads = cued.heads.ranking.best() if attention else ()
-        return SelfTraining.on(seen, cued.control.counts, heads, self.identity, progress=True)
+        own, heads = self.student, self.student.heads if attention else ()
+        return SelfTraining.on(seen, own.english_counts, heads, own.identity, progress=True)
 
-    def distil(self, seen: Sequence[Observation], trees: Trees, seed: int) -> SpanScorer:
-        known = [observation for observation in seen if key(observation) in trees]
-        training = SelfTraining(list(map(Features.of, known)), (), self.identity, progress=True)
-        scorer = training.distil([trees[key(observation)] for observation in known], seed, "Last")
-        script = "projects/shipped/make_scorers.py"
-        scorer.made_from |= {"script": script, "text": TEXT, "seed": seed}
+    def on_more_text(self) -> SpanScorer:
+        def fourth_round() -> SpanScorer:
+            teacher = self.stage("round-3", lambda: self.self_training(self.first).run(THOROUGH, 0))
+            rounds = self.self_training(self.every).rounds(THOROUGH[-1:], seed=1, teacher=teacher)
+            return deque(rounds, maxlen=1)[0][0]
+
+        return self.stage("more-text", fourth_round)
+
+    def revised(self, scorer: SpanScorer, attention: bool = True) -> dict[tuple, Sequence[Span]]:
+        trees = {}
+        for seen, chances in zip(self.every, probabilities(scorer, self.every), strict=True):
+            given = seen.attention(self.student.heads) if attention else None
+            charts = self.cues.charts(seen.sentence, given, chances)
+            trees[key(seen)] = revised_tree(charts, ENGLISH_WEIGHTS)
+        return trees
+
+    def after_revising(self, scorer: SpanScorer, seed: int, attention: bool = True) -> SpanScorer:
+        trees = self.revised(scorer, attention)
+        known = [(s, trees[key(s)]) for s in self.every + self.copies if key(s) in trees]
+        scorer = self.student.trained(known, 2, seed)
+        scorer.made_from |= {"script": "projects/shipped/make_scorers.py", "text": TEXT}
         return scorer
 
 
-def main(raw_text: Path, store: Path, package_data: Path, stages: Path) -> None:
-    sample = sample_sentences(raw_sentences(raw_text), ALL_SENTENCES)
-    articles = read_treebank(raw_text.with_name("en_craft") / "train.mrg").scorable(max_words=100)
-    science = sample_sentences((tree.sentence for tree in articles), SCIENCE_SENTENCES)
-    early = sample_sentences(sample[:FIRST_SENTENCES] + science[::2], ALL_SENTENCES)
-    late = sample[FIRST_SENTENCES:] + science[1::2]
-    english = Student("en", store)
-    first = english.observe(early)
-    for number, (teacher, _) in enumerate(english.self_training(first).rounds(THOROUGH, 0), 1):
-        teacher.save(stages / f"round-{number}.safetensors")
-
-    every = first + english.observe(late)
-    rounds = english.self_training(every).rounds(THOROUGH[-1:], seed=1, teacher=teacher)
-    [(scorer, spans)] = deque(rounds, maxlen=1)
-    scorer.save(stages / "more-text.safetensors")
-    trees = dict(zip(map(key, every), spans, strict=True))
-
-    every += english.observe(degraded(sample))
+def main(data: Path, store: Path, output: Path, stages: Path) -> None:
+    recipe = Recipe(data, store, stages)
+    once = recipe.stage("revised", lambda: recipe.after_revising(recipe.on_more_text(), SEEDS))
     for seed in range(SEEDS):
-        scorer = english.distil(every, trees, seed)
-        scorer.save(stages / f"seed-{seed}.safetensors")
+        scorer = recipe.stage(f"seed-{seed}", partial(recipe.after_revising, once, seed))
         if seed == 0:
-            scorer.save(package_data / "en" / "roberta-base.safetensors")
-            other = Student(ANY_LANGUAGE, store)
-            scorer = other.distil(other.observe(early + late), trees, seed)
-            scorer.save(package_data / ANY_LANGUAGE / "xlm-roberta-base.safetensors")
+            scorer.save(output)
 
-    without_grammars = english.self_training(first).run([0] * len(THOROUGH), seed=0)
-    without_grammars.save(stages / "no-grammars.safetensors")
-    without_leaks = english.self_training(list(map(one_way, first))).run(THOROUGH, seed=0)
-    without_leaks.save(stages / "no-leaks.safetensors")
-    without_attention = english.self_training(first, attention=False).run(THOROUGH, seed=0)
-    without_attention.save(stages / "no-attention.safetensors")
+    def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> SpanScorer:
+        return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))
+
+    control = plan("no-attention", THOROUGH, recipe.first, attention=False)
+    for name in ("no-attention-revised", "no-attention-revised-twice"):
+        control = recipe.stage(name, partial(recipe.after_revising, control, 0, attention=False))
+    plan("round-1", THOROUGH[:1], recipe.first)
+    plan("no-grammars", [0] * len(THOROUGH), recipe.first)
+    plan("no-leaks", THOROUGH, list(map(one_way, recipe.first)))
 
 
 if __name__ == "__main__":

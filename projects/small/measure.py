@@ -55,8 +55,7 @@ def indonesian(data: Path, store: Path, output: Path) -> None:
     docs = [sentence_doc(nlp.vocab, tree.sentence) for tree in text]
     gold = next(own for own in open_corpora(data) if own.language == "id").test()
     sentences = [tree.sentence for tree in gold]
-    parser.count_cues(docs)
-    parsers = {"No-attention control": replace(parser.core(), candidates=[Control])}
+    parsers = {"No-attention control": parser.core().control(tree.sentence for tree in text)}
     parsers["Teacher"] = parser.core()
     agreement = parser.distil(docs, checkpoints=store)
     parsers["`small`"] = parser.core()

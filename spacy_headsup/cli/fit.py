@@ -30,7 +30,7 @@ def fit(
     fitting: FitOptions,
     reading: Reading,
     dialect: options.Dialect = None,
-    parser: Annotated[ParserOptions, "pipeline lang encoder method labels k gpu"],
+    parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction k gpu"],
 ) -> None:
     """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
     from ..runs.fitting import check_pipeline_folder, fit_pipeline

@@ -58,7 +58,7 @@ def train(
     restart: options.Restart = False,
     as_json: options.Json = False,
     reading: Reading,
-    parser: Annotated[ParserOptions, "pipeline lang encoder method labels"],
+    parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction"],
 ) -> None:
     """Train a grammar. Punctuation is left out, and a treebank's labels and tags go unread."""
     from .. import grammars

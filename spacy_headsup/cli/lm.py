@@ -51,7 +51,7 @@ def train(
     restart: options.Restart = False,
     checkpoint_seconds: options.CheckpointSeconds = 60,
     as_json: options.Json = False,
-    parser: Annotated[ParserOptions, "pipeline lang encoder method labels int8"],
+    parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction int8"],
     reading: Reading,
 ) -> None:
     """Train a language model. An RNNG takes a treebank's binarised trees, or parses raw text."""

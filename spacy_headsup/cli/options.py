@@ -61,6 +61,10 @@ _FIELDS: dict[str, Any] = {
     "labels": Annotated[
         bool | None, _parser("Label phrases and tag words, by a model that learnt from treebanks.")
     ],
+    "direction": Annotated[
+        str | None,
+        _parser("For fit and cued: auto (told from the text), head-initial, head-final or mixed."),
+    ],
     "k": Annotated[
         str | None, _parser("Heads to use: dynamic (the default), all, or a number.", "--k")
     ],

@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..charts.cky import best_tree
+from ..charts.headed import headed_marginals
 from ..charts.marginals import span_marginals
 from ..trees import Node, Span
 
@@ -15,11 +16,14 @@ Chart = Float[np.ndarray, "words+1 words+1"]
 FORCED = 1e4
 
 
-def best_nodes(scores: Chart, whole: Iterable[Span] = ()) -> list[Node]:
+def best_nodes(
+    scores: Chart, whole: Iterable[Span] = (), arcs: Float[np.ndarray, "words words"] | None = None
+) -> list[Node]:
     """Return the tree with the most expected correct spans, among those with the `whole` spans."""
     forced = scores * 0.0
     for span in whole:
         forced[span] = FORCED
-    probabilities, _ = span_marginals(scores + forced)
+    total = scores + forced
+    probabilities = (span_marginals(total) if arcs is None else headed_marginals(total, arcs))[0]
     spans = best_tree(probabilities + forced)
     return [Node(*span, confidence=min(float(probabilities[span]), 1.0)) for span in spans]

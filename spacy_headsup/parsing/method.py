@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Protocol
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded
 from ..trees import Node, Sentence, Span, Tree
+from .cued.direction import Direction
 from .learned import Learned, Part
 from .options import FitOptions
 
@@ -39,6 +40,8 @@ class Setup:
     # The first call may download it, so a method that reads no encoder never calls this.
     encoder: Callable[[], Encoder]
     labels: bool = False
+    # None leaves it to the text.
+    direction: Direction | None = None
 
 
 class Method(Protocol):

@@ -10,6 +10,9 @@ from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
 from ..evaluation.baselines import split_top_down
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
+from .cued.control import Control
+from .cued.counts import CueCounts
+from .cued.direction import Direction
 from .learned import Learned
 from .method import Method, Needs, Output, Parse, Setup
 
@@ -25,10 +28,13 @@ class Parser:
     encoder_giving: Callable[[Output | None], Encoder]
     k: int | str = "dynamic"
     labels: bool = False
+    direction: Direction | None = None
 
     def build(self, kind: type[Method]) -> Method:
         encoder = partial(self.encoder_giving, kind.reads)
-        return kind(Setup(self.language, self.k, self.learned, encoder, self.labels))
+        return kind(
+            Setup(self.language, self.k, self.learned, encoder, self.labels, self.direction)
+        )
 
     @cached_property
     def method(self) -> Method:
@@ -53,6 +59,13 @@ class Parser:
     def fingerprint(self) -> str | None:
         """Tell the encoder's weights from others, if there is an encoder."""
         return self.encoder.identity.fingerprint if self.method.reads else None
+
+    def control(self, text: Iterable[Sentence]) -> "Parser":
+        """Return the no-attention control. If it has no cues, they are counted on this text."""
+        control = replace(self, candidates=[Control])
+        if control.method.wants_counts:
+            return replace(control, learned=self.learned.plus(CueCounts.count(text)))
+        return control
 
     @cached_property
     def needs(self) -> Needs:

@@ -34,6 +34,7 @@ register_on_import()
         "keep_whole": [],
         "int8": False,
         "labels": False,
+        "direction": "auto",
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     },
     # Training does not change the parser, so its score must not choose the best checkpoint.
@@ -55,6 +56,7 @@ def make_parser(
     keep_whole: list[str] | str,
     int8: bool,
     labels: bool,
+    direction: str,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from .parser import HeadsupParser
@@ -74,6 +76,7 @@ def make_parser(
         keep_whole=(keep_whole,) if isinstance(keep_whole, str) else tuple(keep_whole),
         int8=int8,
         labels=labels,
+        direction=direction,
     )
     return HeadsupParser(nlp, name, settings, scorer)
 

@@ -35,7 +35,7 @@ from ..trees.treebank import gold_from_nltk
 from . import parser_folder, upstream
 from .component import Component, Scorer
 from .encoders import Encoders, earlier_transformers, outputs_of
-from .sentences import placed_sentences, tokenise, whole_spans
+from .sentences import placed_sentences, tokenise, warn_of_characters, whole_spans
 from .settings import Settings
 from .stored import PlacedTree, stored_trees, tags_on_tokens
 
@@ -115,9 +115,8 @@ class HeadsupParser(Component):
             candidates = settings.candidates(outputs_of(*earlier))
             encoders = partial(self._encoders.giving, pipelines, settings, bool(self.learned))
             language = pipelines[-1].lang or ANY_LANGUAGE
-            parser = Parser(
-                candidates, language, self.learned, encoders, settings.k, settings.labels
-            )
+            choices = settings.k, settings.labels, settings.given_direction
+            parser = Parser(candidates, language, self.learned, encoders, *choices)
             self._ready = key, parser
         return self._ready[1]
 
@@ -144,6 +143,7 @@ class HeadsupParser(Component):
         sentences, whole = [own.sentence for each in placed for own in each], []
         for doc, each in zip(docs, placed, strict=True):
             whole += whole_spans(doc, each, self.settings.keep_whole)
+        warn_of_characters(pipelines[-1], sentences)
         trees = iter(parser.parse(sentences, whole, self.settings.min_confidence, source))
         return [[PlacedTree(next(trees), own.positions) for own in each] for each in placed]
 

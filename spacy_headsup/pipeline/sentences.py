@@ -1,6 +1,7 @@
 """From text to a Doc, and from a Doc to the sentences that the parsers read."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -13,7 +14,7 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
 from ..corpus.plain import cut_text
-from ..errors import ConfigError
+from ..errors import ConfigError, HeadsupWarning
 from ..trees import Sentence, is_word
 from ..trees.tree import span_within
 
@@ -47,6 +48,19 @@ def tokenise(nlp: Language, text: str) -> Doc:
     if len(docs) == 1:
         return docs[0]
     return Doc.from_docs(docs, ensure_whitespace=False, attrs=list(_TOKENIZER_ATTRIBUTES))
+
+
+def warn_of_characters(nlp: Language, sentences: Iterable[Sentence]) -> None:
+    """spaCy's blank Chinese pipeline takes each character for a word."""
+    if getattr(nlp.tokenizer, "segmenter", None) != "char":
+        return
+    if {len(word) for sentence in sentences for word in sentence.words} == {1}:
+        message = (
+            "This pipeline's tokens are characters, not words, so the trees will be poor. Run "
+            '`pip install jieba`, and make it with spacy.blank("zh", config={"nlp": {"tokenizer": '
+            '{"segmenter": "jieba"}}}), or with --lang zh.'
+        )
+        warnings.warn(message, HeadsupWarning, stacklevel=2)
 
 
 def _opens_what_follows(token: Token) -> bool:

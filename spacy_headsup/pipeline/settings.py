@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import ConfigError
+from ..parsing.cued.direction import Direction
 from ..parsing.heads.ranking import check_k
 from ..parsing.method import Method, Output
 from ..parsing.methods import methods_named
@@ -27,6 +28,7 @@ class Settings:
     keep_whole: tuple[str, ...]
     int8: bool
     labels: bool
+    direction: str = "auto"
 
     def __post_init__(self) -> None:
         check_k(self.k)
@@ -34,10 +36,17 @@ class Settings:
             raise ConfigError(
                 f'The method {self.method!r} gives no labels. Use "auto", or turn labels off.'
             )
+        if self.direction not in ("auto", *Direction):
+            choices = ", ".join(["auto", *Direction])
+            raise ConfigError(f"direction must be one of {choices}, not {self.direction!r}.")
         if not 0 <= self.min_confidence <= 1:
             raise ConfigError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.max_sentences < 1:
             raise ConfigError(f"max_sentences must be positive, not {self.max_sentences}.")
+
+    @property
+    def given_direction(self) -> Direction | None:
+        return None if self.direction == "auto" else Direction(self.direction)
 
     @property
     def _methods(self) -> tuple[type[Method], ...]:

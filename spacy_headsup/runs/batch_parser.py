@@ -66,8 +66,10 @@ class BatchParser:
             "encoder": self.parser.core().fingerprint,
             "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
         }
-        if not settings["labels"]:
-            del settings["labels"]  # The first release's shards have no such setting.
+        # The first release's shards have no such settings.
+        for name, default in (("labels", False), ("direction", "auto")):
+            if settings[name] == default:
+                del settings[name]
         return json.loads(json.dumps(settings))
 
 

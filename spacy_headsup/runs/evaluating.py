@@ -1,16 +1,18 @@
 """Scoring a parser or a file of trees against a treebank, and turning one into a DocBin."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
+from ..corpus.dependencies import DEPENDENCIES, read_gold
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
-from ..evaluation.report import make_report
+from ..evaluation.phrases import phrase_report
+from ..evaluation.report import bracket_report
 from ..pipeline.gold import gold_doc, sentence_doc
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
@@ -44,12 +46,15 @@ class Evaluation:
         )
         if self.predicted and parses:
             raise ConfigError("--predicted scores a file. Leave out the options for parsing.")
-        treebank = read_treebank(self.gold, self.dialect, self.encoding)
+        treebank = read_gold(self.gold, self.dialect, self.encoding)
         chosen = treebank.scorable(max_words=self.max_words, sample=self.sample, seed=self.seed)
         if not chosen:
             raise InputError(
                 self.gold, "there is no sentence to score: each needs two or more words."
             )
+        is_of_dependencies = treebank.dialect.name == DEPENDENCIES
+        if is_of_dependencies and not any(tree.scored.inner_spans() for tree in chosen):
+            raise InputError(self.gold, "no sentence has a phrase to find. Give longer ones.")
         rival = self._read(self.compare, treebank, chosen) if self.compare else None
         notes = {"dialect": treebank.dialect.name, "left_out": treebank.left_out}
         controls: dict[str, list[Tree]] = {}
@@ -61,7 +66,8 @@ class Evaluation:
         if self.output is not None:
             BRACKETS.write(self.output, "".join(f"{to_brackets(t) or '(())'}\n" for t in trees))
         told |= {"max_words": self.max_words, "sample": self.sample}
-        return make_report(trees, chosen, notes | told, controls, rival)
+        report = phrase_report if is_of_dependencies else bracket_report
+        return report(trees, chosen, controls, rival) | notes | told
 
     def _shown(self, trees: Iterable[GoldTree]) -> list[Sentence]:
         return [(t.without_punctuation() if self.remove_punctuation else t).sentence for t in trees]
@@ -69,9 +75,6 @@ class Evaluation:
     def _parse(
         self, options: ParserOptions, treebank: Treebank, chosen: Sequence[GoldTree]
     ) -> tuple[list[Tree], dict[str, list[Tree]], dict[str, Any]]:
-        from ..parsing.cued.control import Control
-        from ..parsing.cued.counts import CueCounts
-
         nlp, parser = options.for_treebank(treebank.dialect).load(tokenised=True)
         every, sentences = self._shown(treebank.scorable()), self._shown(chosen)
         notes = {
@@ -89,10 +92,7 @@ class Evaluation:
         ]
         if not self.control:
             return trees, {}, notes
-        control = replace(parser.core(), candidates=[Control])
-        if control.method.wants_counts:
-            control = replace(control, learned=control.learned.plus(CueCounts.count(every)))
-        return trees, {"no_attention_control": control.parse(sentences)}, notes
+        return trees, {"no_attention_control": parser.core().control(every).parse(sentences)}, notes
 
     def _read(self, path: Path, treebank: Treebank, chosen: Sequence[GoldTree]) -> list[Tree]:
         """Read trees for the whole treebank, or for just the sentences that are scored."""

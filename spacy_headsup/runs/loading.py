@@ -1,5 +1,6 @@
 """The pipeline that a parser's options describe."""
 
+import logging
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,14 +20,17 @@ if TYPE_CHECKING:
 
 _SEGMENTERS = {
     "ja": "pip install 'spacy[ja]'",
-    "ko": "pip install 'spacy[ko]', and MeCab with its Korean dictionary",
     "th": "pip install 'spacy[th]'",
     "vi": "pip install pyvi",
+    "zh": "pip install jieba",
 }
+# By default, spaCy takes each Chinese character for a word.
+_CONFIGS = {"zh": {"nlp": {"tokenizer": {"segmenter": "jieba"}}}}
+logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
 def load_pipeline(options: ParserOptions, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
-    keys = "encoder", "method", "min_confidence", "int8", "labels"
+    keys = "encoder", "method", "min_confidence", "int8", "labels", "direction"
     given = {key: getattr(options, key) for key in keys}
     given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k
     config = {key: value for key, value in given.items() if value is not None}
@@ -54,12 +58,13 @@ def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:
         language = spacy.util.get_lang_class(lang.lower())
     except ImportError:
         message = f"spaCy has no rules for {lang!r}, so its multilingual tokenizer (xx) is used."
-        warnings.warn(message, HeadsupWarning, stacklevel=2)
+        if not tokenised:
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
         return spacy.blank("xx")
     try:
-        return language.from_config()
+        return language.from_config(_CONFIGS.get(language.lang or "", {}))
     except (ImportError, RuntimeError) as error:
-        if tokenised:
+        if tokenised or language.lang == "ko":  # Korean has spaces, and MeCab only cuts finer.
             plain = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
             return language.from_config(plain)
         advice = _SEGMENTERS.get(language.lang or "", str(error))

@@ -26,10 +26,11 @@ class ParserOptions:
     int8: bool | None = None
     gpu: bool = False
     labels: bool | None = None
+    direction: str | None = None
 
     @property
     def names_a_parser(self) -> bool:
-        return bool(self.encoder or self.method or self.int8 or self.labels)
+        return bool(self.encoder or self.method or self.int8 or self.labels or self.direction)
 
     def for_treebank(self, dialect: Dialect) -> "ParserOptions":
         """Take the treebank's language, unless one is given."""

@@ -1,5 +1,6 @@
 import gzip
 import json
+import sys
 from pathlib import Path
 
 import nltk
@@ -163,13 +164,43 @@ def test_tokens_need_no_segmenter(ranked):
         "parse",
         "-",
         "--lang",
-        "ko",
+        "th",
         "--input-format",
         "tokens",
         *ranked,
         stdin="개 가 짖는다".encode(),
     )
     assert leaves(result.out) == [["개", "가", "짖는다"]]
+
+
+CHINESE = "我们喜欢北京。"
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_chinese_is_cut_into_words(ranked):
+    pytest.importorskip("jieba", reason="jieba is not installed")
+    result = headsup("parse", "-", "--lang", "zh", *ranked, stdin=CHINESE.encode())
+    assert leaves(result.out) == [["我们", "喜欢", "北京", "。"]]
+
+
+def test_without_a_chinese_segmenter_the_message_names_one(ranked, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jieba", None)
+    result = headsup("parse", "-", "--lang", "zh", *ranked, stdin=CHINESE.encode())
+    assert result.status == 1 and "pip install jieba" in result.err
+
+
+@pytest.mark.filterwarnings("ignore:No cues")
+def test_a_pipeline_of_chinese_characters_gets_a_warning(tiny_pipeline):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("headsup_parser", source=spacy.load(tiny_pipeline))
+    with pytest.warns(UserWarning, match="characters, not words"):
+        nlp(CHINESE)
+
+
+def test_korean_needs_no_segmenter(ranked, monkeypatch):
+    monkeypatch.setitem(sys.modules, "natto", None)
+    result = headsup("parse", "-", "--lang", "ko", *ranked, stdin="개가 짖는다.".encode())
+    assert leaves(result.out) == [["개가", "짖는다", "."]]
 
 
 def test_cues_are_counted_for_a_language_without_them(ranked):

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from spacy_headsup.encoders.observations import Attention
 from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.parsing.cued.counts import CueCounts, classify_gaps, unpaired_breaks
 from spacy_headsup.parsing.cued.cues import WEIGHTS, cue_charts, cue_scores
+from spacy_headsup.parsing.cued.direction import Direction
 from spacy_headsup.parsing.cued.leaks import leak_charts, link_weights
 from spacy_headsup.parsing.decoding import best_nodes
 from spacy_headsup.parsing.learned import Learned
@@ -34,8 +36,8 @@ def random_view(size, seed):
 
 
 SEEDS = st.integers(0, 1000)
-COUNTS = CueCounts.count(map(sentence, LINES * 20))
-MIRRORED = CueCounts.count(map(backwards, LINES * 20))
+COUNTS = replace(CueCounts.count(map(sentence, LINES * 20)), direction=Direction.initial)
+MIRRORED = replace(CueCounts.count(map(backwards, LINES * 20)), direction=Direction.final)
 TOKENS = st.lists(st.sampled_from(["the", "dog", "cat", "saw", "new", ","]), max_size=10).filter(
     lambda tokens: len(tokens) - tokens.count(",") > 1
 )
@@ -55,16 +57,12 @@ def test_a_particle_after_a_quote_is_not_counted_as_starting_a_phrase():
     assert classify_gaps(given)[0][3]
 
 
-def test_counts_ignore_case_and_give_the_direction():
+def test_counts_ignore_case():
     assert (COUNTS.total["the"], COUNTS.before_break["the"], COUNTS.after_break["the"]) == (
         100,
         0,
         80,
     )
-    firsts = 4 * math.log(100)
-    lasts = math.log(40) + 3 * math.log(20)
-    assert COUNTS.direction == pytest.approx((firsts - lasts) / 4)
-    assert MIRRORED.direction == pytest.approx(-COUNTS.direction)
 
 
 def test_counts_survive_a_file(tmp_path):
@@ -144,7 +142,7 @@ def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
     given, reverse = Sentence.from_tokens(tokens), Sentence.from_tokens(tokens[::-1])
     heights, links = random_view(len(given.words), seed)
     forwards = cue_charts(given, COUNTS, Attention(heights, links))
-    mirrored = cue_charts(reverse, MIRRORED, Attention(heights[:, ::-1], links[::-1, ::-1]))
+    mirrored = cue_charts(reverse, MIRRORED, Attention(heights[:, ::-1], links[::-1, ::-1]), True)
     for name, chart in forwards.items():
         np.testing.assert_allclose(mirrored[name][::-1, ::-1].T, chart)
 

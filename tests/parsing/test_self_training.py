@@ -53,7 +53,7 @@ def few_clusters(monkeypatch):
 @pytest.mark.parametrize("plan", [(0, 0), (0, 1)], ids=["alone", "with a grammar"])
 def test_the_scorer_beats_its_noisy_teacher(examples, noisy, plan):
     scorer = SelfTraining(examples, noisy, ENCODER).run(plan, seed=0)
-    assert recall(map(scorer.chart, examples)) > recall(noisy) + 0.1
+    assert recall(scorer.probabilities(examples)) > recall(noisy) + 0.1
 
 
 def test_a_start_is_adapted_in_a_copy(examples, noisy):

@@ -18,7 +18,7 @@ def plain_loss(chart, words, brackets):
 )
 def test_the_loss_and_its_gradient_equal_enumeration(brackets):
     scores = torch.randn(2, 7, 7, generator=torch.Generator().manual_seed(0)).requires_grad_()
-    found = bracket_loss(scores, [6, 3], [brackets, [(0, 2)]])
+    found = bracket_loss(scores, torch.zeros(2, 6, 6), [6, 3], [brackets, [(0, 2)]])
     wanted = (plain_loss(scores[0], 6, brackets) + plain_loss(scores[1], 3, [(0, 2)])) / 9
     torch.testing.assert_close(found, wanted)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores) for loss in (found, wanted)))

@@ -1,5 +1,6 @@
 """The trees that the shipped labellers learn from."""
 
+from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.trees import to_brackets
 from spacy_headsup.trees.treebank import gold_from_nltk
 from tests.support import workflow_script
@@ -14,7 +15,7 @@ def phrases(tmp_path, written):
         for n, (form, tag, head, relation) in enumerate(rows, 1)
     )
     (file := tmp_path / "one.conllu").write_text("".join(lines), "utf-8")
-    tree = UD["read_phrases"](file)[0].tree
+    tree = UD["labelled_phrases"](next(read_dependencies(file))).tree
     return [f"{node.label} {' '.join(tree.tokens[node.start : node.end])}" for node in tree.nodes]
 
 

@@ -1,6 +1,8 @@
 """The no-attention control: what the cues achieve with no encoder at all."""
 
+import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ...encoders.pieces import Encoded
 from ...trees import Node, Sentence, Span
@@ -10,6 +12,7 @@ from ..method import Method, Needs, Setup
 from ..options import FitOptions
 from .counts import CueCounts
 from .cues import cue_scores
+from .direction import Direction
 
 
 class Control(Method):
@@ -17,9 +20,13 @@ class Control(Method):
 
     def __init__(self, setup: Setup) -> None:
         self._shipped = next(iter(shipped(CueCounts, f"{setup.language}/cues.json")), None)
-        self.counts = setup.learned.get(CueCounts) or self._shipped
-        self.learned, self.is_ready = Learned(self.counts), True
-        self.wants_counts = self.counts is None
+        counts, self._direction = setup.learned.get(CueCounts) or self._shipped, setup.direction
+        self.learned, self.is_ready, self.wants_counts = Learned(counts), True, counts is None
+        self.counts = self.directed(counts or CueCounts()) if counts or self._direction else None
+
+    def directed(self, counts: CueCounts) -> CueCounts:
+        """The user's direction overrules the counted one, but is not stored in its place."""
+        return replace(counts, direction=self._direction or counts.direction)
 
     def prepare(self) -> Needs:
         return Needs()
@@ -29,8 +36,19 @@ class Control(Method):
         return list(map(best_nodes, scores, whole))
 
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
-        return Learned(self.counted(options.sample(text)))
+        return Learned(self.counted(options.sample(text), options))
 
-    def counted(self, sample: Iterable[Sentence]) -> CueCounts:
+    def counted(self, sample: Iterable[Sentence], options: FitOptions) -> CueCounts:
         """Add to the shipped counts, not to earlier ones, so that a second fit is a fresh one."""
-        return CueCounts.count(sample) + (self._shipped or CueCounts())
+        counts = CueCounts.count(sample) + (self._shipped or CueCounts())
+        if options.progress:
+            print(self._verdict(counts.direction), file=sys.stderr)
+        return counts
+
+    def _verdict(self, found: Direction) -> str:
+        if self._direction:
+            return f"Direction: {self._direction}, as you set it. The text looks {found}."
+        reason = "as the test is unsure" if found is Direction.mixed else "by the text"
+        return (
+            f"Direction: {found}, {reason}. The setting `direction` (--direction) overrules that."
+        )

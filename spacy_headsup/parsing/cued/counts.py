@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
@@ -16,8 +16,9 @@ from ...io.reading import PathLike
 from ...trees import Sentence
 from ...trees.punctuation import paired_marks
 from ...trees.sentence import is_unspaced_script
+from .direction import Direction, Signs, told_by_endings
 
-FORMAT = Format("headsup-cues")
+FORMAT = Format("headsup-cues", version=2)
 
 _PSEUDO_COUNTS = 5
 
@@ -59,36 +60,46 @@ class CueCounts:
     before_break: Counter[str] = field(default_factory=Counter)
     after_break: Counter[str] = field(default_factory=Counter)
     made_from: str = ""
+    direction: Direction = Direction.mixed
 
     @classmethod
     def count(cls, sentences: Iterable[Sentence]) -> "CueCounts":
-        counts = cls()
+        counts, firsts, lasts = cls(), Counter[str](), Counter[str]()
         for sentence in sentences:
             words, breaks = [word.lower() for word in sentence.words], unpaired_breaks(sentence)
             counts.total.update(words)
             counts.before_break.update(w for w, b in zip(words, breaks[1:], strict=False) if b)
             counts.after_break.update(w for w, b in zip(words, breaks, strict=False) if b)
-        return counts
+            firsts.update(words[:1])
+            lasts.update(words[-1:])
+        endings = told_by_endings(counts.total, firsts) - told_by_endings(counts.total, lasts)
+        signs = Signs(counts._frequent_words_sign(), endings, counts._function_words_sign())
+        return replace(counts, direction=signs.direction)
 
     def __add__(self, other: "CueCounts") -> "CueCounts":
+        """The sum has the direction of the larger."""
         return CueCounts(
             self.total + other.total,
             self.before_break + other.before_break,
             self.after_break + other.after_break,
+            direction=max(self, other, key=lambda own: own.words).direction,
         )
 
     @cached_property
     def words(self) -> int:
         return self.total.total()
 
-    @cached_property
-    def direction(self) -> float:
-        """Positive where frequent words follow breaks (head-initial), else negative."""
+    def _frequent_words_sign(self) -> float:
         surplus = sum(
             (self.after_break[word] - self.before_break[word]) * math.log(count)
             for word, count in self.total.items()
         )
         return surplus / max(self.before_break.total(), 1)
+
+    def _function_words_sign(self) -> float:
+        shunning = np.minimum(self.log_ratios(list(self.total)), 0) ** 2
+        ends, starts = shunning @ np.array(list(self.total.values())) + 1e-9
+        return math.log(ends / starts)
 
     @cached_property
     def _break_rate(self) -> float:
@@ -108,7 +119,14 @@ class CueCounts:
             word: f"{count} {self.before_break[word]} {self.after_break[word]}"
             for word, count in sorted(self.total.items())
         }
-        FORMAT.write(path, {"made_from": self.made_from, "total_before_after": rows})
+        # Where version 1 says as much, it is written: shards know their parser by these bytes.
+        form, record = replace(FORMAT, version=1), {"made_from": self.made_from}
+        if self.direction is not self._direction_in_version_1():
+            form, record = FORMAT, record | {"direction": self.direction}
+        form.write(path, record | {"total_before_after": rows})
+
+    def _direction_in_version_1(self) -> Direction:
+        return Direction.final if self._frequent_words_sign() < 0 else Direction.initial
 
     @classmethod
     def load(cls, path: PathLike) -> "CueCounts":
@@ -118,4 +136,5 @@ class CueCounts:
             for word, row in record["total_before_after"].items():
                 numbers = map(int, row.split())
                 counts.total[word], counts.before_break[word], counts.after_break[word] = numbers
-            return counts
+            direction = record.get("direction") or counts._direction_in_version_1()
+            return replace(counts, direction=Direction(direction))

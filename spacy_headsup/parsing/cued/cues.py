@@ -1,6 +1,7 @@
 """Span scores from attention, from counts on raw text and from punctuation.
 
-Cues are written for a head-initial language. For a head-final one, the sentence is mirrored.
+Cues are written for a head-initial language. For a head-final one, the sentence is mirrored, and a
+mixed one has the mean of both.
 """
 
 from typing import NamedTuple
@@ -64,21 +65,22 @@ def cue_scores(
     sentence: Sentence, counts: CueCounts | None, attention: Attention | None = None
 ) -> Chart:
     """Score every span of the words. Without attention, this is the no-attention control."""
-    charts = cue_charts(sentence, counts or CueCounts(), attention)
-    if counts is None:
-        charts = {name: charts[name] for name in _UNDIRECTED if name in charts}
-    kind = "links" if "leak" in charts else "trees" if "votes" in charts else "control"
-    side = 1 if counts and counts.direction < 0 else 0
-    return np.sum(
-        [getattr(WEIGHTS[name], kind)[side] * chart for name, chart in charts.items()], axis=0
-    )
+    final_share = counts.direction.final_share if counts else 0.0
+    scores = np.zeros((len(sentence.words) + 1,) * 2)
+    for mirror, share in ((False, 1 - final_share), (True, final_share)):
+        charts = cue_charts(sentence, counts or CueCounts(), attention, mirror) if share else {}
+        kind = "links" if "leak" in charts else "trees" if "votes" in charts else "control"
+        for name, chart in charts.items():
+            if counts or name in _UNDIRECTED:
+                scores += share * getattr(WEIGHTS[name], kind)[mirror] * chart
+    return scores
 
 
 def cue_charts(
-    sentence: Sentence, counts: CueCounts, attention: Attention | None
+    sentence: Sentence, counts: CueCounts, attention: Attention | None, mirror: bool = False
 ) -> dict[str, Chart]:
     """Return each cue's value for every span, as `chart[start, end]`."""
-    size, mirror = len(sentence.words), counts.direction < 0
+    size = len(sentence.words)
     breaks, (_, joins) = unpaired_breaks(sentence), classify_gaps(sentence)
     ends, starts = np.clip(counts.log_ratios(sentence.words) / _CLIP, -1, 1)
     pairs = [span_within(sentence.word_positions, pair) for pair in paired_marks(sentence.tokens)]
@@ -93,10 +95,6 @@ def cue_charts(
 
     def word_after(values: np.ndarray) -> np.ndarray:
         return np.append(values, 0) * ~breaks
-
-    def holds_any(gaps: Bool[np.ndarray, " gaps"]) -> np.ndarray:
-        so_far = np.cumsum(gaps)
-        return so_far[np.maximum(end - 1, 0)] > so_far[start]
 
     is_content = ends > _FUNCTION_WORD
     amid_content = word_before(is_content) * word_after(is_content) > 0
@@ -124,6 +122,12 @@ def cue_charts(
         if looks_ahead(attention.links):
             charts |= leak_charts(attention.links[order, order])
     return {name: chart[::-1, ::-1].T if mirror else chart for name, chart in charts.items()}
+
+
+def holds_any(gaps: Bool[np.ndarray, " gaps"]) -> Bool[np.ndarray, "gaps gaps"]:
+    """Return `chart[start, end]`: whether one of these gaps is inside the span."""
+    so_far = np.cumsum(gaps)
+    return (so_far - gaps) > so_far[:, None]
 
 
 def _tree_charts(

@@ -53,4 +53,4 @@ class Cued(Method):
 
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
         sample = options.sample(text)
-        return Learned(self.heads.ranked(sample, options), self.control.counted(sample))
+        return Learned(self.heads.ranked(sample, options), self.control.counted(sample, options))

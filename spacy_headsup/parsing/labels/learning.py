@@ -11,11 +11,10 @@ from ...encoders.encoder import Encoder
 from ...modelling.devices import seeded
 from ...trees import GoldTree
 from ...trees.tree import PHRASE_LABEL
-from ..decoding import best_nodes
 from ..learned import Learned
 from ..options import FitOptions
 from ..refined import scorer as scorers
-from ..refined.scorer import Features, SpanScorer
+from ..refined.scorer import SpanScorer
 from ..refined.tree_loss import scorer_settings, train_on_brackets
 from .network import NO_PHRASE, Design, Labeller, default_layers
 from .training import (
@@ -153,8 +152,8 @@ class Lesson:
 def _with_brackets(example: Example, scorer: SpanScorer) -> Example:
     """Give it the scorer's best binary tree among those that hold the gold one."""
     gold = example.chains(example.stored.piece.sentence.word_positions)
-    chart = scorer.chart(Features.of(example.stored.read(scorer.layers)))
-    return replace(example, brackets=[node.span for node in best_nodes(chart, gold)])
+    [nodes] = scorer.decode([example.stored.read(scorer.layers)], [gold])
+    return replace(example, brackets=[node.span for node in nodes])
 
 
 def _no_phrase_prior(words: int) -> float:

@@ -4,16 +4,13 @@ import warnings
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
-import torch
-
 from ...encoders.cache import observe_all_heads
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import Encoded
 from ...errors import ConfigError, HeadsupWarning, NotFittedError, TooLittleTextError
 from ...trees import GoldTree, Sentence, Span
-from ..cued.counts import CueCounts
-from ..cued.method import FIT_ADVICE, Cued
+from ..cued.method import Cued
 from ..heads.ranking import rank_heads
 from ..labels.choice import labeller_within, shipped_labeller
 from ..labels.decoding import labelled_trees
@@ -25,8 +22,6 @@ from ..options import EFFORTS, FEWEST_SENTENCES, FitOptions
 from .scorer import SpanScorer, default_layers
 from .self_training import SelfTraining
 
-# Of spaCy's languages, those that are head-final. Without labels, counted cues overrule this.
-_HEAD_FINAL = "am az bn bo eu gu hi hy ja kn ko ky ml mr ne sa si ta te ti tr tt ur"
 _LEARN = "parser.learn(trees) or `headsup fit --trees`"
 
 
@@ -36,24 +31,18 @@ class Refined(Method):
 
     def __init__(self, setup: Setup) -> None:
         self.cued, self.encoder, self.k = Cued(setup), setup.encoder(), setup.k
-        self.counts, identity = self.cued.control.counts, self.encoder.identity
-        folders = setup.language, ANY_LANGUAGE
+        identity, folders = self.encoder.identity, (setup.language, ANY_LANGUAGE)
         scorers = [own for name in folders for own in shipped(SpanScorer, f"{name}/*.safetensors")]
         self._shipped = next((own for own in scorers if identity.descends_from(own.encoder)), None)
-        scorer = setup.learned.get(SpanScorer) or self._shipped
-        self._is_shipped = bool(scorer and self._shipped and _same_weights(scorer, self._shipped))
-        self.scorer = suiting(scorer, self.counts) if self._is_shipped else scorer
-        self.learned = self.cued.learned.plus(self.scorer)
-        self.wants_counts = self._is_shipped and self.counts is None
-        self._is_misfit = self._is_shipped and setup.language in _HEAD_FINAL.split()
-        is_doubtful = self.wants_counts and self._is_misfit
-        self.is_ready = self.scorer is not None and not is_doubtful
+        self.scorer = setup.learned.get(SpanScorer) or self._shipped
+        self.learned, self.is_ready = self.cued.learned.plus(self.scorer), self.scorer is not None
+        self._direction = setup.direction
 
         self._language, self._wants_labels = setup.language, setup.labels
         self.labeller = self._labeller(setup.learned.get(Labeller))
         self._scores_spans = self.labeller is None or self._is_followed_by(self.labeller)
         if not self._scores_spans:
-            self.is_ready, self.wants_counts = True, False
+            self.is_ready = True
 
     def _labeller(self, stored: Labeller | None) -> Labeller | None:
         """What `learn` has taught is always used, and a shipped labeller only on request."""
@@ -68,8 +57,8 @@ class Refined(Method):
         return labeller
 
     def _is_followed_by(self, labeller: Labeller) -> bool:
-        """Where no scorer suits the language, the labeller finds its own brackets."""
-        if self.scorer is None or self._is_misfit:
+        """Where there is no scorer, the labeller finds its own brackets."""
+        if self.scorer is None:
             return False
         has_users_brackets = "gold_trees" in self.scorer.made_from and not labeller.design.is_taught
         return labeller.design.follows_scorer or has_users_brackets
@@ -94,11 +83,10 @@ class Refined(Method):
                 'text with parser.fit(texts) or `headsup fit TEXT --output DIR`, or use "auto".'
             )
         self.encoder.identity.check(self.scorer.encoder, "span scorer")
-        if self.wants_counts:
+        if self._direction and self.scorer is self._shipped:
             warnings.warn(
-                "The shipped scorer learnt on English, and its trees are wrong for a head-final "
-                "language such as Japanese. No cues have been counted to tell which kind this one "
-                f"is. {FIT_ADVICE}",
+                "The shipped scorer serves every word order, so `direction` changes nothing here. "
+                'It steers `fit` and the method "cued".',
                 HeadsupWarning,
                 stacklevel=2,
             )
@@ -118,8 +106,8 @@ class Refined(Method):
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
         """Start from the shipped scorer, not an earlier one, so that each fit is a fresh one."""
         sample, identity = options.sample(text), self.encoder.identity
-        counts, ranking = self.cued.control.counted(sample), self.cued.heads.ranking
-        start = suiting(self._shipped, counts)
+        counts, ranking = self.cued.control.counted(sample, options), self.cued.heads.ranking
+        start = self._shipped
         layers = start.layers if start else default_layers(identity)
         cached = _within_cache(sample, identity, len(layers), options.cache_mb)
 
@@ -138,7 +126,8 @@ class Refined(Method):
             seen = []
         heads = ranking.best(self.k)
         seen += observed(cached, rank=False)
-        training = SelfTraining.on(seen, counts, heads, identity, start, options.progress)
+        directed = self.cued.control.directed(counts)
+        training = SelfTraining.on(seen, directed, heads, identity, start, options.progress)
         del seen  # The heads' trees and the links are no longer needed.
         return Learned(ranking, counts, training.run(EFFORTS[options.effort], options.seed))
 
@@ -147,23 +136,11 @@ class Refined(Method):
         if not any(len(tree.sentence.words) > 1 for tree in trees):
             raise TooLittleTextError("Learning needs at least one tree of two or more words.")
         start = self.scorer
-        if self._is_shipped and self.counts is None:
-            start = suiting(start, CueCounts.count([tree.sentence for tree in trees]))
         if start is not None:
             identity.check_architecture(start.encoder, "span scorer")
         labeller = shipped_labeller(self._language, identity)
         lesson = Lesson(self.encoder, trees, start, labeller, options)
         return self.cued.learned.plus(*lesson.learn(partial))
-
-
-def _same_weights(first: SpanScorer, second: SpanScorer) -> bool:
-    """Know a shipped scorer also as the copy in a saved pipeline."""
-    return first is second or all(map(torch.equal, first.parameters(), second.parameters()))
-
-
-def suiting(shipped_scorer: SpanScorer | None, text: CueCounts | None) -> SpanScorer | None:
-    """Drop a shipped scorer if the text is head-final: they all learnt on English."""
-    return None if text and text.direction < 0 else shipped_scorer
 
 
 def cache_bytes(sentence: Sentence, encoder: EncoderIdentity, layers: int) -> int:

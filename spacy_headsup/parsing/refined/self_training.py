@@ -72,7 +72,7 @@ class SelfTraining:
             name = f"Round {number}/{len(plan)}" if self.progress else ""
             votes = list(self.cued)
             if scorer is not None:
-                own = _probabilities(map(scorer.chart, self.examples))
+                own = scorer.probabilities(self.examples)
                 votes = [a + _CUED_SHARE * b for a, b in zip(own, votes, strict=True)]
             for _ in range(new_grammars):
                 assert scorer is not None

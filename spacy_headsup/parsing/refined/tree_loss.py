@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...charts.tree_crf import TreeCRF
+from ...charts.headed import log_partition
 from ...encoders.states import StoredPiece
 from ...modelling.training import TrainingSettings, train
 from ...trees import Span
@@ -20,12 +20,12 @@ Bracketed = tuple[Features | StoredPiece, Sequence[Span]]
 
 
 def bracket_loss(
-    scores: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]
+    scores: Tensor, arcs: Tensor, lengths: Sequence[int], brackets: Iterable[Sequence[Span]]
 ) -> Tensor:
     """Return minus the log probability, per word, that a tree crosses none of its brackets."""
     crossing = np.stack([crossing_chart(scores.shape[1] - 1, spans) for spans in brackets])
     allowed = scores + _RULED_OUT * torch.from_numpy(crossing).to(scores)
-    log_all, log_allowed = (TreeCRF(each, lengths).log_partition() for each in (scores, allowed))
+    log_all, log_allowed = (log_partition(each, arcs, lengths) for each in (scores, allowed))
     return (log_all - log_allowed).sum() / sum(lengths)
 
 
@@ -53,7 +53,8 @@ def train_on_brackets(
             own if isinstance(own, Features) else Features.of(own.read(scorer.layers))
             for own, _ in batch
         ]
-        return bracket_loss(scorer(features), list(map(len, features)), (s for _, s in batch))
+        scores, arcs = scorer(features)
+        return bracket_loss(scores, arcs, list(map(len, features)), (s for _, s in batch))
 
     lengths = [len(features) for features, _ in examples]
     train(

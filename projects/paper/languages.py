@@ -1,0 +1,78 @@
+"""Score the XLM-R scorer on Universal Dependencies, as it ships and after `fit`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from markdown_tables import grid_table
+from observed import load_encoder
+from ud import dependency_trees
+
+from spacy_headsup.encoders.states import StoredStates
+from spacy_headsup.evaluation import baseline_scores, score_trees
+from spacy_headsup.evaluation.phrases import crossing_share
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.parsing.cued.counts import CueCounts
+from spacy_headsup.parsing.labels.network import default_layers
+from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
+from spacy_headsup.parsing.options import FitOptions
+from spacy_headsup.parsing.parser import Parser
+from spacy_headsup.parsing.refined.method import Refined
+from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.trees import GoldTree, Sentence, Treebank
+
+sys.path.append(str(Path(__file__).parent.parent / "shipped"))
+from world_text import world_text
+
+
+def measured(
+    gold: Sequence[GoldTree], text: Sequence[Sentence], store: Path, scorer: SpanScorer | None
+) -> dict[str, float | str]:
+    """No parser is told the language. With no `text`, nothing is fitted."""
+    encoder, sentences = load_encoder(default_encoder(ANY_LANGUAGE)), [g.sentence for g in gold]
+    # The labeller's layers hold the scorer's, so its workflow can share these states.
+    states = StoredStates(encoder, default_layers(encoder.identity), store / "states", "Encoding")
+    parser = Parser([Refined], ANY_LANGUAGE, Learned(scorer), lambda _: encoder)
+    trees, trivial = parser.parse(sentences, source=states), baseline_scores(gold)
+    row = {
+        "Sentences": f"{len(gold):,}",
+        "Direction": CueCounts.count(sentences).direction,
+        "Branching": max(trivial[f"{side}_branching"].recall for side in ("left", "right")),
+        "Control": score_trees(parser.control(sentences).parse(sentences), gold).recall,
+        "`refined`": score_trees(trees, gold).recall,
+        "Crossing": crossing_share(trees, gold),
+    }
+    if text:
+        learned = parser.method.fit(text, FitOptions(checkpoints=store, progress=False))
+        fitted = replace(parser, learned=learned).parse(sentences, source=states)
+        row["After `fit`"] = score_trees(fitted, gold).recall
+    return row
+
+
+def main(
+    data: Path,
+    store: Path,
+    output: Path,
+    scorer: Path | None = None,
+    only: str = "",
+    fit: bool = True,
+) -> None:
+    """`fit` reads the raw text that the shipped scorer has for the language."""
+    rows, text = {}, world_text(data) if fit else {}
+    for language, trees in dependency_trees(data / "ud", "test").items():
+        if not only or language in only.split(","):
+            gold = Treebank(tuple(tree.phrases() for tree in trees), None).scorable()
+            raw = text[language][0] if fit else ()
+            rows[language] = measured(gold, raw, store, scorer and SpanScorer.load(scorer))
+            print(language, rows[language])
+    numbers = [key for key, cell in next(iter(rows.values())).items() if isinstance(cell, float)]
+    means = {key: np.mean([row[key] for row in rows.values()]) for key in numbers}
+    write_file(output, grid_table(rows | {"Mean": {"Sentences": "", "Direction": "", **means}}))
+
+
+if __name__ == "__main__":
+    run_script(main)

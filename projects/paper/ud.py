@@ -1,0 +1,21 @@
+"""The Universal Dependencies treebanks, with their tuning and test parts."""
+
+from pathlib import Path
+
+from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
+
+# A PUD treebank has one file. Its first sentences tune, and the others test.
+PUD_TUNING = 500
+
+
+def dependency_trees(folder: Path, part: str) -> dict[str, list[DependencyTree]]:
+    """Return each language's trees of the part "dev" or "test"."""
+    found = {}
+    for file in sorted(folder.glob("*-ud-test.conllu")):
+        if "_pud-" in file.name:
+            trees = list(read_dependencies(file))
+            trees = trees[:PUD_TUNING] if part == "dev" else trees[PUD_TUNING:]
+        else:
+            trees = list(read_dependencies(folder / file.name.replace("-test.", f"-{part}.")))
+        found[file.name.partition("_")[0]] = trees
+    return found
