@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/headsup parse spacy_headsup/data/en/sample.txt
+	$(BIN)/headsup view spacy_headsup/data/en/sample.txt --method small --labels --max-sentences 3
 
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

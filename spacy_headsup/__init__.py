@@ -5,9 +5,15 @@ docs/reference.md names what is public. Importing this registers the components 
 
 import wrapt
 
-from .errors import HeadsupError, HeadsupWarning, NonConstituentError, NotParsedError
+from .errors import HeadsupError, HeadsupWarning, NonConstituentError, NotParsedError, PatternError
 
-__all__ = ["HeadsupError", "HeadsupWarning", "NonConstituentError", "NotParsedError"]
+__all__ = [
+    "HeadsupError",
+    "HeadsupWarning",
+    "NonConstituentError",
+    "NotParsedError",
+    "PatternError",
+]
 
 
 # spaCy takes seconds to import, and `headsup --help` should not wait for it.

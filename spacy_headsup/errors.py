@@ -31,6 +31,10 @@ class ConfigError(HeadsupError):
     """A setting with a value that cannot work."""
 
 
+class PatternError(HeadsupError):
+    """A search pattern that cannot be read. The message points at the place."""
+
+
 class EncoderError(HeadsupError):
     """An encoder that cannot be loaded, or that a ranking or scorer was not made for."""
 

@@ -3,7 +3,20 @@
 import typer
 
 from ..runs.scripts import report_mistakes
-from . import benchmark, convert, distil, evaluate, fit, grammar, lm, parse, rank, view
+from . import (
+    benchmark,
+    convert,
+    distil,
+    evaluate,
+    fit,
+    grammar,
+    lm,
+    measure,
+    parse,
+    rank,
+    search,
+    view,
+)
 from .options import add_commands
 
 app = typer.Typer(
@@ -13,8 +26,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-add_commands(app, parse.parse, rank.rank, fit.fit, distil.distil, evaluate.evaluate)
-add_commands(app, view.view, convert.convert, benchmark.benchmark)
+add_commands(app, parse.parse, search.search, measure.measure, view.view, fit.fit, distil.distil)
+add_commands(app, rank.rank, evaluate.evaluate, convert.convert, benchmark.benchmark)
 app.add_typer(grammar.app, name="grammar")
 app.add_typer(lm.app, name="lm")
 

@@ -5,6 +5,7 @@ those that its annotation lists, as in `Annotated[ParserOptions, "lang encoder"]
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from enum import StrEnum
@@ -16,6 +17,8 @@ import typer
 
 from ..corpus.plain import Lines
 from ..corpus.reading import InputFormat
+
+REJECTS_STATUS = 3
 
 
 class Preset(StrEnum):
@@ -32,6 +35,12 @@ _input = partial(option, panel="Input")
 setting = partial(option, panel="Overriding the preset")
 
 Gold = Annotated[Path, typer.Argument(help="A treebank: a file, a folder or a .gz.")]
+TextOrTrees = Annotated[
+    str,
+    typer.Argument(
+        metavar="INPUT", help="Text, parsed output or a treebank: a file, a folder, or - for stdin."
+    ),
+]
 Encoding = Annotated[str | None, option("The input's encoding, if it is not UTF-8 or UTF-16.")]
 Dialect = Annotated[
     str | None,
@@ -93,6 +102,12 @@ _FIELDS: dict[str, Any] = {
     "cache_mb": Annotated[int, option("Memory for hidden states.", min=1)],
     "seed": Seed,
 }
+
+
+def exit_if_rejected(count: int, advice: str = "") -> None:
+    if count:
+        print(f"Records rejected: {count:,}.{advice}", file=sys.stderr)
+        raise typer.Exit(REJECTS_STATUS)
 
 
 def add_commands(app: typer.Typer, *functions: Callable[..., None]) -> None:

@@ -9,9 +9,7 @@ import typer
 
 from ..runs import ParserOptions, Reading
 from ..runs.outputs import OutputFormat
-from .options import option
-
-REJECTS_STATUS = 3
+from .options import exit_if_rejected, option
 
 _output, _dask = partial(option, panel="Output"), partial(option, panel="Dask")
 
@@ -65,7 +63,5 @@ def parse(
             f"Wrote {done.trees:,} trees of {done.records:,} records to {output}.{kept}",
             file=sys.stderr,
         )
-    if done.rejected:
-        where = f" They are listed in {done.rejects_file}." if done.rejects_file else ""
-        print(f"Records rejected: {done.rejected:,}.{where}", file=sys.stderr)
-        raise typer.Exit(REJECTS_STATUS)
+    where = f" They are listed in {done.rejects_file}." if done.rejects_file else ""
+    exit_if_rejected(done.rejected, where)

@@ -13,7 +13,7 @@ from .records import Item, Record, Reject, characters, in_groups
 
 SHARD_RECORDS, SHARD_CHARS = 500, 5_000_000
 # Some 400 sentences: enough to fill the encoder's batches, and few enough to show progress.
-_BATCH_CHARS = 50_000
+BATCH_CHARS = 50_000
 
 
 class ShardId(NamedTuple):
@@ -54,6 +54,6 @@ def cut_into_shards(items: Iterable[Item]) -> Iterator[tuple[ShardId, list[Item]
 
 
 def cut_into_batches(shard: ShardId, items: list[Item]) -> Iterator[Batch]:
-    *earlier, last = in_groups(items, characters, SHARD_RECORDS, _BATCH_CHARS)
+    *earlier, last = in_groups(items, characters, SHARD_RECORDS, BATCH_CHARS)
     yield from map(Batch, earlier)
     yield Batch(last, shard)

@@ -10,8 +10,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from ..errors import ConfigError, HeadsupWarning, InputError
-from ..io.reading import STDIN, display_name, list_files, read_lines, suffix_of
+from ..io.reading import STDIN, PathLike, display_name, list_files, read_lines, suffix_of
 from .jsonl import parse_object, read_jsonl
+from .markup import read_html, read_markdown
 from .plain import Lines, read_plain
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
 from .tables import read_table
@@ -20,6 +21,8 @@ from .tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_wo
 
 class InputFormat(StrEnum):
     text = "text"
+    markdown = "markdown"
+    html = "html"
     tokens = "tokens"
     jsonl = "jsonl"
     csv = "csv"
@@ -30,6 +33,8 @@ class InputFormat(StrEnum):
 
 
 _SUFFIXES = {
+    **dict.fromkeys([".md", ".markdown"], InputFormat.markdown),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], InputFormat.html),
     **dict.fromkeys([".tok", ".tokens"], InputFormat.tokens),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], InputFormat.jsonl),
     **dict.fromkeys([".tsv", ".tab"], InputFormat.tsv),
@@ -45,6 +50,7 @@ _UNREAD = {
 }
 # Two or more opening brackets, with or without labels, and then a word.
 _TREE_START = re.compile(r"(?:\(\s*+[^\s()]*+\s*+){2,}+[^\s()]")
+_PAGE_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -72,20 +78,26 @@ def read_records(source: str, reading: Reading, read_docbin: DocBinReader) -> It
     is_folder = source != STDIN and Path(source).is_dir()
     number = 0
     for path in map(str, list_files(source)) if is_folder else [source]:
-        name = str(Path(path).relative_to(source)) if is_folder else Path(path).name
         try:
             for item in _read_file(path, reading, read_docbin):
                 number += 1
                 if characters(item) > MAX_RECORD_CHARS:
                     item = Reject(item.file, item.line, TOO_LONG)
                 elif isinstance(item, Record) and item.fields is None:
-                    place = {"id": number, "file": display_name(name), "line": item.line}
+                    place = {"id": number, "file": name_within(path, source), "line": item.line}
                     item = replace(item, fields={**place, "text": item.text})
                 yield item
         except InputError as error:
             if not is_folder:
                 raise
             yield Reject(display_name(path), error.line, error.problem)
+
+
+def name_within(path: PathLike, source: str) -> str:
+    """Return a file's name below the input's folder."""
+    own = Path(path)
+    is_below = own != Path(source) and own.is_relative_to(source)
+    return display_name(str(own.relative_to(source)) if is_below else own.name)
 
 
 def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str], deque[Reject]]:
@@ -104,6 +116,8 @@ def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str
 
 def _sniff(lines: Lookahead[str]) -> InputFormat | None:
     """Recognise the formats that no prose looks like."""
+    if _PAGE_START.match(" ".join(line[:200] for line in lines.head(5))):
+        return InputFormat.html
     stripped = (line.strip()[:MAX_RECORD_CHARS] for line in lines.head(100))
     sample = [line for line in stripped if line and not line.startswith(("#", "*", "<", ";"))]
     if not sample:
@@ -126,7 +140,12 @@ def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterat
     items: Iterator[Item]
     match kind:
         case InputFormat.text:
-            items = read_plain(name, lines, reading.lines)
+            unquote = reading.input_format is None and reading.lines is Lines.auto
+            items = read_plain(name, lines, reading.lines, unquote)
+        case InputFormat.markdown:
+            items = read_markdown(name, lines)
+        case InputFormat.html:
+            items = read_html(name, lines)
         case InputFormat.tokens:
             items = read_tokens(name, lines)
         case InputFormat.jsonl:

@@ -1,5 +1,6 @@
 """The unit of input, the unit that was refused, and a way to look ahead in a stream of either."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..errors import InputError, MissingFieldError
-from ..trees import GoldTree, Sentence
+from ..trees import GoldTree, Sentence, Tree
 
 MAX_RECORD_CHARS = 5_000_000
 TOO_LONG = f"the record is over {MAX_RECORD_CHARS:,} characters long. Split it."
@@ -27,10 +28,14 @@ class Record:
     is_one_sentence: bool = False
     # The tokens, where the input gives them.
     sentence: Sentence | None = None
-    # The tree, where the input is a treebank. Only `view` looks at it.
+    # The tree, where the input is a treebank: cleaned, and with its function tags and traces.
     written: GoldTree | None = None
+    uncleaned: Tree | None = None
     # A Doc from a DocBin, with its annotations.
     doc_bytes: bytes | None = field(default=None, repr=False)
+    is_heading: bool = False
+    # For each line of a paragraph of plain text: its offset in `text`, and in the file.
+    line_offsets: tuple[tuple[int, int], ...] = ()
 
     @classmethod
     def of_sentence(
@@ -41,6 +46,16 @@ class Record:
     @property
     def is_tokenised(self) -> bool:
         return self.sentence is not None or self.doc_bytes is not None
+
+    def in_file(self, start: int, end: int) -> tuple[int, int]:
+        """Return where a part of the text lies in a file of plain text, or else as it is."""
+
+        def moved(offset: int) -> int:
+            line = bisect_right(self.line_offsets, offset, key=lambda pair: pair[0]) - 1
+            own, outer = self.line_offsets[line] if self.line_offsets else (0, 0)
+            return outer + offset - own
+
+        return moved(start), moved(end - 1) + 1
 
 
 class Reject(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import HeadsupWarning
-from ..io.tables import tsv_row
+from ..io.tables import table_row
 from ..io.writing import FileKind, is_stream
 from .records import Reject
 
@@ -35,8 +35,8 @@ class RejectLog:
     def _write(self, path: Path, reject: Reject) -> None:
         if self._file is None:
             self._file = self._stack.enter_context(REJECTS.replacing(path))
-            self._file.write(tsv_row(Reject._fields).encode())
-        self._file.write(tsv_row(reject).encode())
+            self._file.write(table_row(Reject._fields).encode())
+        self._file.write(table_row(reject).encode())
 
 
 @contextmanager

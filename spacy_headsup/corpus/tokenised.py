@@ -58,7 +58,8 @@ def read_treebank_words(file: str, lines: Iterable[str]) -> Iterator[Record]:
     for number, tree in written:
         gold = clean_tree(tree, dialect, f"{file}, line {number}")
         if gold.tree.tokens:
-            yield replace(Record.of_sentence(file, number, gold.sentence), written=gold)
+            record = Record.of_sentence(file, number, gold.sentence)
+            yield replace(record, written=gold, uncleaned=tree)
 
 
 def is_conllu_row(line: str) -> bool:

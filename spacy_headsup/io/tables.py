@@ -9,8 +9,10 @@ from collections.abc import Iterable
 _FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)\s*[=+\-@＝＋－＠]")
 
 
-def tsv_row(cells: Iterable[object]) -> str:
+def table_row(cells: Iterable[object], delimiter: str = "\t") -> str:
     texts = ("" if cell is None else str(cell) for cell in cells)
     row = io.StringIO()
-    csv.writer(row, delimiter="\t").writerow(f"'{t}" if _FORMULA.match(t) else t for t in texts)
+    csv.writer(row, delimiter=delimiter).writerow(
+        f"'{t}" if _FORMULA.match(t) else t for t in texts
+    )
     return row.getvalue().removesuffix("\r\n") + "\n"

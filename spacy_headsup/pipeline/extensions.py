@@ -1,32 +1,25 @@
-"""The `span._` and `token._` extensions. All are getters, so a Doc holds only its SpanGroup."""
+"""The extensions. All are getters, so a Doc holds only its SpanGroup."""
 
-import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
 
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import HeadsupWarning, NonConstituentError
-from ..trees import Node, Tree, is_word, to_brackets
+from ..errors import NonConstituentError
+from ..trees import Node, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
-from ..trees.tree import PHRASE_LABEL
 from .groups import StoredSentence, register_getters
+from .queries import complexity, search
 from .sentences import is_leaf
 from .stored import TREES, read_leaves, stored_nodes
+from .unlabelled import warn_if_unlabelled
 
 if TYPE_CHECKING:
     import nltk
-
-_UNLABELLED = (
-    "These trees are unlabelled, so every phrase is X. For NP, VP and the like, add the component "
-    'with config={"labels": True}, or parse with --labels.'
-)
-# One warning for each pipeline. Its vocabulary takes no weak reference, but its tables do.
-_told_of_labels: WeakSet[object] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -55,18 +48,8 @@ class Constituent:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        if self.doc.vocab.lookups not in _told_of_labels and self._is_unlabelled:
-            _told_of_labels.add(self.doc.vocab.lookups)
-            warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=4)
+        warn_if_unlabelled(self.sentence, stacklevel=4)
         return tuple(node.label for node in self._own_nodes)
-
-    @property
-    def _is_unlabelled(self) -> bool:
-        """A sentence with no word is an X with labels too, so it tells nothing."""
-        own = self.sentence
-        spans = (own.group[own.first + at] for at in range(len(own.spans)))
-        words = (is_word(self.doc[at].text) for at in own.positions)
-        return all(span.label_ == PHRASE_LABEL for span in spans) and any(words)
 
     @property
     def confidence(self) -> float:
@@ -130,10 +113,15 @@ def _get(name: str, prefix: str, item: Span | Token) -> Any:
     return getattr(Constituent(doc, sentence, span), name)
 
 
+def _query(name: str, prefix: str, item: Doc | Span) -> Any:
+    return partial(search, item, prefix) if name == "search" else complexity(item, prefix)
+
+
 def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
     shared = "labels", "parse_string", "parent"
     names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
     register_getters(_get, names, prefix, warn)
+    register_getters(_query, dict.fromkeys((Doc, Span), ("search", "complexity")), prefix, warn)
 
 
 def register_on_import() -> None:

@@ -55,6 +55,11 @@ def score_examples(
     figures = scores.sentence_f1, scores.corpus_f1, scores.precision, scores.recall
     return {
         **{key: figure / 100 for key, figure in zip(SCORE_KEYS, figures, strict=True)},
+        # `spacy evaluate --spans-key` prints these.
+        **{
+            f"spans_{spans_key}_{end}": own / 100
+            for end, own in zip("fpr", figures[1:], strict=True)
+        },
         "constituents_label_recall": {k: v / 100 for k, v in scores.label_recall().items()},
         "constituents_by_length": {k: v / 100 for k, v in scores.f1_by_length().items()},
     }

@@ -10,16 +10,14 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY
 from spacy.language import Language
-from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, Token
 
 from ..corpus.plain import cut_text
 from ..errors import ConfigError, HeadsupWarning
-from ..trees import Sentence, is_word
+from ..trees import Sentence
 from ..trees.tree import span_within
+from .boundaries import find_starts
 
-_SENTENCE_ENDS = frozenset(Sentencizer.default_punct_chars)
-_OPENERS = frozenset("「『（【〈《")
 # Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
 _TOKENISED_AT_ONCE = 12_000
 _TOKENIZER_ATTRIBUTES = ["ORTH", "NORM", "LEMMA", "TAG", "POS", "MORPH"]
@@ -63,14 +61,6 @@ def warn_of_characters(nlp: Language, sentences: Iterable[Sentence]) -> None:
         warnings.warn(message, HeadsupWarning, stacklevel=2)
 
 
-def _opens_what_follows(token: Token) -> bool:
-    if token.text in _OPENERS:
-        return True
-    after_space = bool(token.nbor(-1).whitespace_) or token.nbor(-1).is_space
-    ends_text = token.i + 1 == len(token.doc) or token.nbor(1).is_space
-    return after_space and not (token.whitespace_ or ends_text or token.text[0] in _SENTENCE_ENDS)
-
-
 def _columns(doc: Doc) -> tuple[list[str], list[int]]:
     """Return the tokens' texts and spaces. Making a Token for each costs more."""
     orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
@@ -78,29 +68,14 @@ def _columns(doc: Doc) -> tuple[list[str], list[int]]:
 
 
 def sentence_starts(doc: Doc) -> list[int]:
-    """Return the Doc's own sentence starts or, if it has none, those that we would give it.
-
-    Ours are the sentencizer's, but a blank line also ends a sentence, and an opening quote or
-    bracket goes with the sentence that it opens.
-    """
-    return _starts(doc, _columns(doc)[0])
+    """Return the Doc's own sentence starts or, if it has none, those that we would give it."""
+    return _starts(doc, *_columns(doc))
 
 
-def _starts(doc: Doc, texts: Sequence[str]) -> list[int]:
+def _starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> list[int]:
     if doc.has_annotation("SENT_START") or len(doc) < 2:
         return [sentence.start for sentence in doc.sents]
-    starts = [0]
-    has_text = after_stop = after_blank_line = False
-    for index, text in enumerate(texts):
-        if text.isspace():
-            after_blank_line |= has_text and (text.count("\n") > 1 or "\u2029" in text)
-            continue
-        if after_blank_line or (after_stop and (is_word(text) or _opens_what_follows(doc[index]))):
-            starts.append(index)
-            after_stop = after_blank_line = False
-        has_text = True
-        after_stop |= text in _SENTENCE_ENDS
-    return starts
+    return find_starts(doc, texts, spaces)
 
 
 def sentence_spans(doc: Doc) -> list[Span]:
@@ -137,7 +112,7 @@ def _placed(start: int, texts: Sequence[str], spaces: Sequence[object]) -> Place
 def placed_sentences(doc: Doc) -> list[PlacedSentence]:
     """Return the sentences that have a leaf. The Doc is not changed."""
     texts, spaces = _columns(doc)
-    edges = pairwise([*_starts(doc, texts), len(doc)])
+    edges = pairwise([*_starts(doc, texts, spaces), len(doc)])
     every = (_placed(start, texts[start:end], spaces[start:end]) for start, end in edges)
     return [placed for placed in every if placed.positions]
 

@@ -80,7 +80,10 @@ def read_leaves(
     return tuple(token.text for token in tokens), tuple(nodes), tuple(own_tags)
 
 
+def placed_tree(sentence: StoredSentence) -> PlacedTree:
+    parts = read_leaves(sentence, range(len(sentence.spans)), range(len(sentence.positions)))
+    return PlacedTree(Tree(*parts), sentence.positions)
+
+
 def stored_trees(group: SpanGroup) -> Iterator[PlacedTree]:
-    for own in TREES.sentences(group):
-        parts = read_leaves(own, range(len(own.spans)), range(len(own.positions)))
-        yield PlacedTree(Tree(*parts), own.positions)
+    return map(placed_tree, TREES.sentences(group))

@@ -71,7 +71,7 @@ def heads_view(
         "worst": scores.max(),
         "sentence": sentence,
         "attention": base64.b64encode((255 * shares).round().astype(np.uint8).tobytes()).decode(),
-        "trees": [interactive_svg(tree, "The chosen head's tree") for tree in trees],
+        "trees": [interactive_svg(tree, "The chosen head's tree", None, True) for tree in trees],
     }
 
 

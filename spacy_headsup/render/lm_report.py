@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..io.tables import tsv_row
+from ..io.tables import table_row
 from ..language_models import LanguageModel, LanguageModelError, Sampling
 from ..language_models.model import is_scorable
 from ..language_models.pairs import accuracy_text
@@ -56,10 +56,10 @@ def surprisal_rows(model: LanguageModel, sentences: Sequence[Sentence], beam: in
     """Yield a row for each word, and one for each sentence's end."""
     if not any(sentence.words for sentence in sentences):
         raise LanguageModelError("The text has no word to score.")
-    yield tsv_row(["sentence", "position", "word", "known", "surprisal"])
+    yield table_row(["sentence", "position", "word", "known", "surprisal"])
     for number, sentence in enumerate(progress_bar(sentences, description="Scoring"), 1):
         if words := sentence.words:
             known = [int(word != UNKNOWN_ID) for word in model.vocabulary.encode(words)]
             values = (f"{value:.3f}" for value in model.surprisals(sentence, beam=beam))
             rows = zip([*words, END], [*known, 1], values, strict=True)
-            yield from (tsv_row((number, position, *row)) for position, row in enumerate(rows, 1))
+            yield from (table_row((number, position, *row)) for position, row in enumerate(rows, 1))

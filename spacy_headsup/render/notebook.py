@@ -36,7 +36,8 @@ class Tree(nltk.Tree):
 
     def to_svg(self) -> str:
         """Return an SVG picture, with doubtful nodes fainter."""
-        return to_svg([self._drawn()])
+        drawn = self._drawn()
+        return to_svg([drawn], self._source is not None and drawn.nodes is self._source.nodes)
 
     def to_forest(self) -> str:
         """Return a LaTeX `forest` environment."""

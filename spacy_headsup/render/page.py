@@ -1,5 +1,6 @@
 """One self-contained HTML page of sentences and their trees."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,12 +32,14 @@ def to_page(
     first: int = 1,
     language: str = "",
     heads: dict[str, Any] | None = None,
+    has_confidence: bool = False,
 ) -> str:
     """Return the page. `heads` is what `heads.heads_view` returns."""
     assets = jinja2.FileSystemLoader(Path(__file__).parent / "assets")
     environment = jinja2.Environment(
         loader=assets, autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
+    has_confidence |= any(node.confidence < 1 for entry in entries for node in entry.tree.nodes)
     scored = [
         (e.tree, e.gold) for e in entries if e.gold and len(e.gold.scored) >= MIN_SCORED_WORDS
     ]
@@ -44,22 +47,24 @@ def to_page(
         title=title,
         note=note,
         language=language,
-        sentences=[_card(entry, number) for number, entry in enumerate(entries, first)],
+        sentences=[
+            _card(entry, number, has_confidence) for number, entry in enumerate(entries, first)
+        ],
         scores=score_trees(*zip(*scored, strict=True)) if scored else None,
-        has_confidence=any(n.confidence < 1 for entry in entries for n in entry.tree.nodes),
+        has_confidence=has_confidence,
         heads=heads,
     )
 
 
-def _scored_spans(tree: Tree, gold: GoldTree) -> dict[Span, Span]:
-    """Map each span that F1 counts to its span over the gold words."""
+def _scored_nodes(tree: Tree, gold: GoldTree) -> dict[Span, int]:
+    """Map each span of gold words that F1 counts to one node's index, as F1 counts it once."""
     has_punctuation = len(tree) == len(gold.tree)
     words = [at for at in range(len(tree)) if not has_punctuation or gold.is_scored[at]]
-    spans = {node.span: span_within(words, node.span) for node in tree.nodes}
-    return {span: (a, b) for span, (a, b) in spans.items() if 1 < b - a < len(words)}
+    spans = {span_within(words, node.span): at for at, node in enumerate(tree.nodes)}
+    return {(a, b): at for (a, b), at in spans.items() if 1 < b - a < len(words)}
 
 
-def _card(entry: Entry, number: int) -> dict[str, Any]:
+def _card(entry: Entry, number: int, has_confidence: bool) -> dict[str, Any]:
     sentence, gold = entry.sentence, entry.gold
     card: dict[str, Any] = {
         "number": number,
@@ -68,14 +73,11 @@ def _card(entry: Entry, number: int) -> dict[str, Any]:
     }
     marks = None
     if gold is not None:
-        guessed, wanted = _scored_spans(entry.tree, gold), _scored_spans(gold.tree, gold)
-        ours, theirs = set(guessed.values()), set(wanted.values())
-        marks = {span: "correct" if s in theirs else "extra" for span, s in guessed.items()}
-        gold_marks = {span: "correct" if s in ours else "missed" for span, s in wanted.items()}
+        ours, theirs = _scored_nodes(entry.tree, gold), _scored_nodes(gold.tree, gold)
+        marks = {at: "correct" if span in theirs else "extra" for span, at in ours.items()}
+        gold_marks = {at: "correct" if span in ours else "missed" for span, at in theirs.items()}
         card["gold"] = interactive_svg(gold.tree, f"Gold tree {number}", gold_marks)
-        card["counts"] = {
-            "correct": len(ours & theirs),
-            "extra": len(ours - theirs),
-            "missed": len(theirs - ours),
-        }
-    return {**card, "svg": interactive_svg(entry.tree, f"Tree {number}", marks)}
+        card["counts"] = Counter(gold_marks.values()) | Counter(marks.values())
+        if len(gold.scored) >= MIN_SCORED_WORDS:
+            card["f1"] = score_trees([entry.tree], [gold]).sentence_f1
+    return {**card, "svg": interactive_svg(entry.tree, f"Tree {number}", marks, has_confidence)}

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Mapping, Sequence
 
-from ..trees import Span, Tree
+from ..trees import Tree
 from .layout import LABEL_SIZE, WORD_SIZE, Layout, PlacedNode, shown_label
 
 _INK, _LINE, _MUTED, _PAPER = "#1c2430", "#1f5fae", "#5a6572", "#ffffff"
@@ -19,12 +19,12 @@ def escape(text: str) -> str:
     return html.escape(_NOT_XML.sub("\ufffd", text)).replace("$", "&#36;")
 
 
-def to_svg(trees: Sequence[Tree]) -> str:
+def to_svg(trees: Sequence[Tree], has_confidence: bool = False) -> str:
     """Return a picture of the trees, one under another. Fainter nodes are less sure."""
     groups, width, height = [], 0.0, 0.0
     for tree in trees:
         layout = Layout(tree)
-        drawn = _Drawing(tree, layout, {}, is_interactive=False).content()
+        drawn = _Drawing(tree, layout, {}, has_confidence, is_interactive=False).content()
         groups.append(f'<g transform="translate(0 {height:.0f})">{drawn}</g>')
         width, height = max(width, layout.width), height + layout.height
     paper = f'<rect width="100%" height="100%" rx="6" fill="{_PAPER}"/>'
@@ -32,10 +32,12 @@ def to_svg(trees: Sequence[Tree]) -> str:
     return _svg(width, height, f'role="img" aria-label="{name}"', paper + "\n".join(groups))
 
 
-def interactive_svg(tree: Tree, name: str, marks: Mapping[Span, str] | None = None) -> str:
-    """Return a tree for the page's script, with a class and a note on each marked span."""
+def interactive_svg(
+    tree: Tree, name: str, marks: Mapping[int, str] | None = None, has_confidence: bool = False
+) -> str:
+    """Return a tree for the page's script. Each marked node gets a class and a note."""
     layout = Layout(tree)
-    content = _Drawing(tree, layout, marks or {}, is_interactive=True).content()
+    content = _Drawing(tree, layout, marks or {}, has_confidence, is_interactive=True).content()
     side = "rtl" if layout.is_right_to_left else "ltr"
     attributes = f'class="tree" role="tree" aria-label="{escape(name)}" data-side="{side}"'
     return _svg(layout.width, layout.height, attributes, content)
@@ -51,15 +53,23 @@ def _svg(width: float, height: float, attributes: str, content: str) -> str:
 
 class _Drawing:
     def __init__(
-        self, tree: Tree, layout: Layout, marks: Mapping[Span, str], *, is_interactive: bool
+        self,
+        tree: Tree,
+        layout: Layout,
+        marks: Mapping[int, str],
+        has_confidence: bool,
+        *,
+        is_interactive: bool,
     ) -> None:
         self.tree, self.layout, self.marks = tree, layout, marks
         self.is_interactive = is_interactive
-        self.has_confidence = any(node.confidence < 1 for node in tree.nodes)
+        self.has_confidence = has_confidence or any(node.confidence < 1 for node in tree.nodes)
 
     def content(self) -> str:
         # Nodes are siblings, not nested: parsers of HTML and XML stop at a few hundred levels.
-        nodes = "\n".join(map(self._node, self.layout.nodes))
+        nodes = "\n".join(
+            self._node(own, self.marks.get(at, "")) for at, own in enumerate(self.layout.nodes)
+        )
         words = "\n".join(map(self._word, range(len(self.tree))))
         side = ' direction="rtl"' * self.layout.is_right_to_left
         return (
@@ -97,21 +107,21 @@ class _Drawing:
             )
         return "".join(steps)
 
-    def _description(self, placed: PlacedNode) -> str:
+    def _description(self, placed: PlacedNode, mark: str) -> str:
         node = placed.node
         tokens = self.tree.tokens[node.start : node.end]
         if len(tokens) > _TITLE_WORDS:
             tokens = (*tokens[: _TITLE_WORDS - 4], "…", *tokens[-3:])
         confidence = f"confidence {node.confidence:.2f}" * self.has_confidence
-        notes = filter(None, [shown_label(node.label), confidence, self.marks.get(node.span)])
+        notes = filter(None, [shown_label(node.label), confidence, mark])
         return escape(" · ".join([" ".join(tokens), *notes]))
 
-    def _node(self, placed: PlacedNode) -> str:
+    def _node(self, placed: PlacedNode, mark: str) -> str:
         node, x, y = placed.node, placed.x, self.layout.y(placed)
         # Squared, since most nodes are fairly sure and the eye must still tell them apart.
         shade = f"{_FAINTEST + (1 - _FAINTEST) * node.confidence**2:.2f}"
         parts = [
-            f"<title>{self._description(placed)}</title>",
+            f"<title>{self._description(placed, mark)}</title>",
             f'<path class="edges" d="{self._edges(placed)}" fill="none" stroke="currentColor" '
             f'stroke-width="1.6" stroke-linejoin="round" opacity="{shade}"/>',
         ]
@@ -130,7 +140,7 @@ class _Drawing:
             f'<circle class="handle" cx="{x:.0f}" cy="{y:.0f}" r="11"/>',
         ]
         return (
-            f'<g class="node {self.marks.get(node.span, "")}" role="treeitem" aria-expanded="true" '
+            f'<g class="node {mark}" role="treeitem" aria-expanded="true" '
             f'aria-level="{placed.depth + 1}" tabindex="{-1 if placed.depth else 0}" '
             f'data-start="{node.start}" data-end="{node.end}" '
             f'data-box="{left:.0f} {right - left:.0f}">{"".join(parts)}</g>'

@@ -1,20 +1,23 @@
 """A pipeline over a corpus. The commands are thin layers over these functions."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..corpus.reading import Reading
 from .options import ParserOptions
 
 if TYPE_CHECKING:
+    from .measuring import measure_corpus
     from .parsing import parse_corpus
+    from .searching import search_corpus
 
-__all__ = ["ParserOptions", "Reading", "parse_corpus"]
+__all__ = ["ParserOptions", "Reading", "measure_corpus", "parse_corpus", "search_corpus"]
+
+_MODULES = {"measure_corpus": "measuring", "parse_corpus": "parsing", "search_corpus": "searching"}
 
 
 def __getattr__(name: str) -> Any:
-    """`parse_corpus` needs spaCy, which `headsup --help` should not wait for."""
-    if name != "parse_corpus":
+    """The functions need spaCy, which `headsup --help` should not wait for."""
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .parsing import parse_corpus
-
-    return parse_corpus
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

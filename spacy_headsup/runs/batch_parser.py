@@ -4,18 +4,20 @@ import hashlib
 import json
 import threading
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
 
 from ..corpus.batches import Batch, Parsed
-from ..corpus.records import Record, Reject
+from ..corpus.records import Item, Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
-from ..pipeline.stored import stored_trees
+from ..pipeline.stored import PlacedTree, stored_trees
 from .inputs import make_doc
 from .options import ParserOptions
 from .outputs import OutputFormat
@@ -31,9 +33,18 @@ class BatchParser:
     format: OutputFormat
 
     def __call__(self, batch: Batch) -> Parsed:
+        with self.parsed(batch.items) as (done, rejects):
+            sentences = sum(len(trees) for *_, trees in done)
+            return Parsed(self.format.dump(done), len(done), sentences, rejects, batch.completes)
+
+    @contextmanager
+    def parsed(
+        self, items: Sequence[Item]
+    ) -> Iterator[tuple[list[tuple[Record, Doc, list[PlacedTree]]], list[Reject]]]:
+        """The Docs can be used only inside the block."""
         records, docs, rejects = [], [], []
-        with self.nlp.memory_zone() if self._can_forget_words(batch) else nullcontext():
-            for item in batch.items:
+        with self.nlp.memory_zone() if self._can_forget_words(items) else nullcontext():
+            for item in items:
                 try:
                     docs.append(make_doc(self.nlp, item))
                 except InputError as error:
@@ -43,14 +54,13 @@ class BatchParser:
                     records.append(item)
             docs = list(self.nlp.pipe(docs))
             trees = [list(stored_trees(doc.spans[self.parser.settings.spans_key])) for doc in docs]
-            data = self.format.dump(zip(records, docs, trees, strict=True))
-        return Parsed(data, len(records), sum(map(len, trees)), rejects, batch.completes)
+            yield list(zip(records, docs, trees, strict=True)), rejects
 
-    def _can_forget_words(self, batch: Batch) -> bool:
+    def _can_forget_words(self, items: Sequence[Item]) -> bool:
         # spaCy keeps every word it meets, except in a memory zone. But morphology and other
         # components' caches would keep pointing at what the zone frees.
         is_plain = type(self.nlp.tokenizer) is Tokenizer and len(self.nlp.pipeline) == 1
-        return is_plain and not any(getattr(item, "doc_bytes", None) for item in batch.items)
+        return is_plain and not any(getattr(item, "doc_bytes", None) for item in items)
 
     def learned(self) -> bytes:
         return self.parser.to_bytes(exclude=["encoder"])

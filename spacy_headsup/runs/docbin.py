@@ -20,6 +20,7 @@ from ..io.writing import FileKind
 MAX_DOCBIN_BYTES = 500_000_000
 # Where a record's fields go in `doc.user_data`.
 FIELDS_KEY = "record"
+HEADING_KEY = "headsup_heading"
 
 _TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
@@ -97,5 +98,7 @@ def _with_fields(doc: Doc, record: Record) -> Doc:
         return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 
     doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
+    if record.is_heading:
+        doc.user_data[HEADING_KEY] = True
     doc.user_data.pop(_TRANSFORMER_DATA, None)
     return doc

@@ -23,6 +23,7 @@ class Corpus(Lookahead[Item]):
 
     def __init__(self, source: str, reading: Reading) -> None:
         super().__init__(read_records(source, reading, read_docbin), characters)
+        self.source = source
         first = list(self.head(_FIRST_RECORDS))
         records = [item for item in first if isinstance(item, Record)]
         if 0 < len(first) < _FIRST_RECORDS and not records:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 JSONL_KEY, JSONL_VERSION = "headsup", 1
 
 # JSON allows these in a string, but many readers take them for line ends.
-_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 _LINES_OF = rb"\A(?:(?:%b|[ )])++\n)++[^\n]*\Z"
 # Trees in which every label, or every tag, is our placeholder.
@@ -46,6 +46,36 @@ PICTURES = {
     ),
     Picture.text: FileKind("drawn trees", ".txt", r"\A\S*(┬─|──)\S* \S.*\n(│| |├|└|\n)".encode()),
 }
+
+
+class MatchFormat(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    brackets = "brackets"
+
+
+# Lines of text look like anyone's, so only their stamp tells that they are ours.
+MATCHES = {
+    MatchFormat.text: FileKind("a list of matches", ".txt", rb"(?!)"),
+    MatchFormat.jsonl: FileKind(
+        "matches in JSONL", ".jsonl .ndjson", rb'\A\{"text": .*, "label": .*, "sentence": "'
+    ),
+    MatchFormat.brackets: FileKind("matching trees", ".mrg .psd .ptb", rb"(?!)"),
+}
+
+
+class Unit(StrEnum):
+    file = "file"
+    record = "record"
+    sentence = "sentence"
+
+
+# A table that its user has added columns to is no longer ours.
+MEASURES = FileKind(
+    "a table of measures",
+    ".csv .tsv",
+    rb"\A(\xef\xbb\xbf)?file(\Wid\Wline(\Wsentence\Wtext)?)?\Wsentences(\W\w+){25}\Wfrazier\n",
+)
 
 
 class OutputFormat(StrEnum):
@@ -105,6 +135,8 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"]) -> str
     ]
     fields = record.fields or {}
     ours: dict[str, Any] = {"version": JSONL_VERSION, "sentences": sentences}
+    if record.is_heading:
+        ours["heading"] = True
     if doc.text not in fields.values():  # The offsets need their text.
         ours["text"] = doc.text
-    return json.dumps({**fields, JSONL_KEY: ours}, ensure_ascii=False).translate(_LINE_ENDS)
+    return json.dumps({**fields, JSONL_KEY: ours}, ensure_ascii=False).translate(LINE_ENDS)

@@ -11,12 +11,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.plain import cut_text
-from ..corpus.records import Record
+from ..corpus.records import Item, Lookahead, Record
 from ..errors import HeadsupWarning, InputError
 from ..pipeline.sentences import placed_sentences
 from ..trees import Sentence
 from ..trees.sentence import is_unspaced_script
-from .inputs import Corpus, make_doc
+from .inputs import make_doc
 
 if TYPE_CHECKING:
     from ..pipeline.parser import HeadsupParser
@@ -27,7 +27,7 @@ _CHECKED_RECORDS, _CHECKED_CHARS = 200, 20_000
 _LONGEST_UNSPACED_WORD = 8
 
 
-def prepare(nlp: Language, parser: "HeadsupParser", corpus: Corpus) -> None:
+def prepare(nlp: Language, parser: "HeadsupParser", corpus: Lookahead[Item]) -> None:
     """Count cues if the language has none, and warn of text that will parse badly."""
     parser.count_cues(_first_docs(nlp, corpus, CUE_RECORDS, CUE_CHARS))
     parser.predict([])  # A missing ranking is an error now, before anything is written.
@@ -53,7 +53,7 @@ def prepare(nlp: Language, parser: "HeadsupParser", corpus: Corpus) -> None:
     warnings.warn(message, HeadsupWarning, stacklevel=2)
 
 
-def _first_docs(nlp: Language, corpus: Corpus, records: int, size: int) -> Iterator[Doc]:
+def _first_docs(nlp: Language, corpus: Lookahead[Item], records: int, size: int) -> Iterator[Doc]:
     for item in corpus.head(records, size):
         if isinstance(item, Record):
             with suppress(InputError):  # It is reported when its turn comes.

@@ -47,6 +47,7 @@ class View:
     # Whether the input goes on after the sentences that were asked for.
     has_more: bool = False
     origin: str = "The trees are the file's own."
+    _is_parsed: bool = False
     _loaded: tuple[Language, "HeadsupParser"] | None = None
 
     def draw(
@@ -87,7 +88,7 @@ class View:
                 )
             ]
         elif picture is Picture.svg:
-            parts = [to_svg([entry.tree for entry in entries])]
+            parts = [to_svg([entry.tree for entry in entries], self._is_parsed)]
         else:  # One at a time, because a deep tree's drawing is far larger than its brackets.
             drawn = (
                 to_forest(e.tree) if picture is Picture.forest else to_text(e.tree) + "\n"
@@ -111,6 +112,7 @@ class View:
             first=self.wanted.start + 1,
             language=code if code and code != "xx" else "",
             heads=heads,
+            has_confidence=self._is_parsed,
         )
 
     def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
@@ -177,6 +179,7 @@ class View:
 
     def _parsed(self, docs: Iterable[Doc], batch_size: int = 100) -> Iterator[Entry]:
         nlp, parser = self.pipeline(tokenised=True)
+        self._is_parsed = True
         self.origin = f"Parsed by the method {parser.core().description}."
         entries = (
             Entry(place_sentence(span).sentence, tree)

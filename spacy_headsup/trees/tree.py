@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress
+from itertools import accumulate, compress, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -93,6 +93,13 @@ class Tree:
             if position[start] < position[end]
         )
         return Tree(tuple(compress(self.tokens, keep)), nodes, tuple(compress(self.tags, keep)))
+
+    def subtree(self, index: int) -> "Tree":
+        """Return the node with this index, and all that is below it."""
+        start, end = self.nodes[index].span
+        below = takewhile(lambda node: node.start < end, self.nodes[index:])
+        nodes = tuple(own._replace(start=own.start - start, end=own.end - start) for own in below)
+        return Tree(self.tokens[start:end], nodes, self.tags[start:end])
 
     def walk(self) -> Iterator[Node | int | None]:
         """Yield a Node where it opens, an index for each token, and None where a node closes."""

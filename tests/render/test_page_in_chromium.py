@@ -1,10 +1,14 @@
+import json
 import shutil
 
+import numpy as np
 import pytest
+import torch
+import transformers
 
 from spacy_headsup.render.page import Entry, to_page
-from spacy_headsup.trees import Sentence, Tree, read_brackets
-from tests.support import SAMPLE_TEXT, headsup
+from spacy_headsup.trees import Sentence, Tree, read_brackets, read_treebank
+from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
 
 sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 
@@ -12,7 +16,8 @@ MARKUP = ["<script>alert(1)</script>", "&amp;", "$5", "100%", "a_b", '"><img src
 LABELLED = "(SENTENCE-LONG (NP-WIDE-LABEL (A-LONG-TAG I)) (VP-WIDE-LABEL (W a) (PP (W b) (W c))))"
 OVERLAPS = """() => [...document.querySelectorAll("svg.tree")].flatMap((tree) => {
   const frame = tree.getBoundingClientRect();
-  const boxes = [...tree.querySelectorAll("text, .dot")].map((e) => [e, e.getBoundingClientRect()]);
+  const boxes = [...tree.querySelectorAll("text, .dot")].map((e) => [e, e.getBoundingClientRect()])
+    .filter(([, box]) => box.width);
   return boxes.filter(([, a], n) => a.left < frame.left || a.right > frame.right ||
     boxes.slice(n + 1).some(([, b]) => a.left < b.right && b.left < a.right &&
       a.top + 3 < b.bottom && b.top + 3 < a.bottom)).map(([e]) => e.textContent);
@@ -109,7 +114,7 @@ def test_the_keyboard_alone_is_enough(visit, page_file):
     page.keyboard.press("Tab")
     assert len(lit(page).split()) == 60
     page.keyboard.type("/夜明け前\n")
-    assert lit(page).startswith("古い フェリー")
+    assert lit(page).startswith("夜明け 前")
 
 
 def test_search_filters_and_marks(visit, page_file):
@@ -179,3 +184,114 @@ def test_any_head_can_be_chosen(visit, tiny_pipeline, load_tiny, tmp_path):
     assert "".join(page.locator("#head-tree .word").all_text_contents()) == text.replace(" ", "")
     page.set_viewport_size({"width": 340, "height": 600})
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+@pytest.fixture(scope="module")
+def errors_page(tiny_pipeline, tmp_path_factory):
+    path = tmp_path_factory.mktemp("errors") / "errors.html"
+    assert (
+        headsup("view", "--gold", DEMO_TREES, "--pipeline", tiny_pipeline, "-o", path).status == 0
+    )
+    return path
+
+
+def assert_cards_agree_with_their_marks(page):
+    """Return each card's F1."""
+    found = []
+    for card in page.locator(".sentence").all():
+        ours, gold = card.locator(".tree").all()
+        correct, extra = (ours.locator(f".{mark}").count() for mark in ("correct", "extra"))
+        missed, words = gold.locator(".missed").count(), card.text_content()
+        assert gold.locator(".correct").count() == correct
+        assert f"{correct} correct, {extra} extra" in words and f"Gold: {missed} missed" in words
+        found.append(200 * correct / (2 * correct + extra + missed) if extra + missed else 100)
+        assert f"F1 {found[-1]:.1f} " in words
+    return found
+
+
+def test_each_card_has_the_f1_of_its_marks_and_the_worst_can_come_first(visit, errors_page):
+    page = visit(errors_page)
+    f1 = assert_cards_agree_with_their_marks(page)
+    assert f1 != sorted(f1) and f"{np.mean(f1):.1f}" == page.text_content("header b")
+    for is_checked, wanted in ((True, sorted(f1)), (False, f1)):
+        page.set_checked("#worst", is_checked)
+        assert page.locator(".f1").all_text_contents() == [f"F1 {own:.1f}" for own in wanted]
+
+
+@pytest.mark.downloads
+def test_a_real_parsers_page_agrees_with_evaluate(visit, tmp_path):
+    headsup("view", "--gold", DEMO_TREES, "--labels", "-o", tmp_path / "a.html")
+    f1 = assert_cards_agree_with_their_marks(visit(tmp_path / "a.html"))
+    report = json.loads(headsup("evaluate", DEMO_TREES, "--labels", "--json").out)
+    assert np.mean(f1) == pytest.approx(report["sentence_f1"]) and np.mean(f1) > 75
+
+
+def test_a_chain_and_a_phrase_with_its_comma_are_marked_once(visit, tmp_path):
+    tree = "(S (SBAR (S (VP (VB Go) (RB now)) (, ,))) (NP (PRP I)) (VP (VBD said)))"
+    (tmp_path / "a.mrg").write_text(tree)
+    [gold] = read_treebank(tmp_path / "a.mrg").trees
+    page = to_page([Entry(gold.sentence, gold.tree, gold)], title="")
+    (tmp_path / "a.html").write_text(page, "utf-8")
+    assert assert_cards_agree_with_their_marks(visit(tmp_path / "a.html")) == [100]
+
+
+def test_a_search_shows_its_first_match_and_gives_the_place_back(visit, errors_page):
+    page = visit(errors_page)
+    place = page.locator("#s12")
+    for _ in range(2):  # The cards above take their real heights only when they come near.
+        place.evaluate("card => card.scrollIntoView()")
+        page.wait_for_timeout(200)
+    before = place.bounding_box()["y"]
+    page.keyboard.type("/the", delay=30)
+    assert 0 < page.locator(".sentence:visible").first.bounding_box()["y"] < 300
+    for _ in "the":
+        page.keyboard.press("Backspace", delay=30)
+    page.wait_for_timeout(200)
+    assert place.bounding_box()["y"] == pytest.approx(before, abs=3)
+
+
+def test_on_a_phone_a_match_is_in_view_and_a_second_tap_folds(browser, page_file):
+    page = browser.new_page(viewport={"width": 390, "height": 700}, has_touch=True)
+    page.goto(page_file.as_uri())
+    page.keyboard.type("/empty pier\n")
+    box = page.locator("#s2 .word", has_text="empty").bounding_box()
+    assert 0 < box["x"] < 390 - box["width"] and 60 < box["y"] < 660
+
+    page.fill("#search", "")
+    tree, node = page.locator("#s2 svg"), page.locator("#s2 .node").nth(2)
+    widths = []
+    for _ in range(3):
+        node.locator(".handle").tap()
+        widths.append(tree.bounding_box()["width"])
+        assert page.text_content("#status").startswith("ferry left")
+        assert page.evaluate(OVERLAPS) == []
+    assert widths[1] < 390 < widths[0] == widths[2]
+    page.close()
+
+
+def test_sure_nodes_show_their_confidence_too(visit, tiny_pipeline, tmp_path):
+    headsup("view", "-", "--pipeline", tiny_pipeline, "-o", tmp_path / "a.html", stdin=b"Dogs bark")
+    page = visit(tmp_path / "a.html")
+    assert page.text_content(".node title") == "Dogs bark · confidence 1.00"
+    assert page.locator(".ramp").count() == 1
+
+
+def test_the_map_is_the_encoders_attention_also_after_back(
+    visit, tiny_pipeline, tiny_encoder, page_file, tmp_path
+):
+    text, path = "the and of that to", tmp_path / "heads.html"
+    headsup("view", "-", "--pipeline", tiny_pipeline, "--heads", "-o", path, stdin=text.encode())
+    page = visit(path)
+    page.locator("#ranking input").nth(4 * 1 + 2).check()
+    visit(page_file).go_back()
+    page.wait_for_timeout(200)
+    assert page.text_content("#chosen").startswith("Layer 1, head 2")
+    assert page.input_value("#ranking input:checked") == "6"
+    assert page.locator("#scale span").all_text_contents() == ["0", "0.05", "0.25", "0.5", "1"]
+
+    given = transformers.AutoTokenizer.from_pretrained(tiny_encoder)(text, return_tensors="pt")
+    model = transformers.AutoModel.from_pretrained(tiny_encoder, attn_implementation="eager")
+    with torch.no_grad():
+        wanted = model(**given, output_attentions=True).attentions[1][0, 2, 1:-1, 1:-1]
+    shown = [own.get_attribute("title").split()[-1] for own in page.locator("#attention td").all()]
+    np.testing.assert_allclose(np.float32(shown), (wanted / wanted.sum(1, True)).ravel(), atol=0.01)

@@ -33,3 +33,5 @@ ranking.addEventListener("keydown", (event) => {
   next?.click();
 });
 showHead();
+// After Back, the browser puts back the chosen head without a change event.
+addEventListener("pageshow", () => setTimeout(showHead));

@@ -32,16 +32,6 @@ function light(node) {
   document.getElementById("status").textContent = node.querySelector("title").textContent;
 }
 
-function fold(node) {
-  node.setAttribute("aria-expanded", !isOpen(node));
-  let foldedAt = Infinity;
-  for (const other of node.parentNode.children) {
-    const isHidden = level(other) > foldedAt;
-    other.classList.toggle("folded-away", isHidden);
-    if (!isHidden) foldedAt = isOpen(other) ? Infinity : level(other);
-  }
-}
-
 function neighbour(node, key) {
   if (key === "Home") return node.parentNode.firstElementChild;
   const isMirrored = node.closest("svg").dataset.side === "rtl";
@@ -53,6 +43,7 @@ function neighbour(node, key) {
   return others.find((other) => level(other) === level(node));
 }
 
+const bringIntoView = (part, inline = "nearest") => part.scrollIntoView({ block: "nearest", inline });
 const focusedNode = () => document.activeElement?.closest(".node");
 document.addEventListener("pointerover", (event) => light(nodeOf(event) ?? focusedNode()));
 document.addEventListener("focusout", unlight);
@@ -61,59 +52,30 @@ document.addEventListener("focusin", (event) => {
   light(node);
   // One tab stop a tree.
   for (const other of node?.parentNode.children ?? []) other.tabIndex = other === node ? 0 : -1;
-  if (node?.matches(":focus-visible")) {
-    node.querySelector(".handle").scrollIntoView({ block: "nearest", inline: "nearest" });
-  }
+  if (node?.matches(":focus-visible")) bringIntoView(node.querySelector(".handle"));
 });
-document.addEventListener("click", (event) => nodeOf(event) && fold(nodeOf(event)));
 
-document.getElementById("fit").addEventListener("change", (event) => {
-  document.body.classList.toggle("fitted", event.target.checked);
+// A finger cannot point, so its first tap on a node only shows the words.
+let isFirstTap = false;
+document.addEventListener("pointerdown", (event) => {
+  isFirstTap = event.pointerType !== "mouse" && nodeOf(event) !== focusedNode();
+});
+document.addEventListener("click", (event) => {
+  const node = nodeOf(event);
+  if (!node) return;
+  node.focus({ preventScroll: true });
+  if (!isFirstTap) fold(node);
+  isFirstTap = false;
+  light(node);
 });
 
 const search = document.getElementById("search");
 document.addEventListener("keydown", (event) => {
   const node = nodeOf(event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && event.target !== search) search.select(), search.focus();
-  else if (node && ["Enter", " "].includes(event.key)) fold(node);
+  if (event.key === "/" && event.target !== search) search.focus({ preventScroll: true }), search.select();
+  else if (node && ["Enter", " "].includes(event.key)) fold(node), light(node);
   else if (node && /^(Arrow|Home)/.test(event.key)) neighbour(node, event.key)?.focus({ preventScroll: true });
   else return;
   event.preventDefault();
 });
-
-// Case, accents and the kind of apostrophe do not count.
-const plain = (text) =>
-  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replace(/’/g, "'").toLowerCase();
-const sentences = [...document.querySelectorAll(".sentence")].map((card) => {
-  let text = "";
-  const words = [...card.querySelector(".text").childNodes].map((part) => {
-    const start = text.length;
-    text += plain(part.textContent);
-    return { part, start, end: text.length };
-  });
-  return { card, text, words: words.filter(({ part }) => part.classList) };
-});
-
-function filter() {
-  const query = plain(search.value).trim().replace(/\s+/g, " ");
-  document.querySelectorAll(".hit").forEach((word) => word.classList.remove("hit"));
-  for (const { card, text, words } of sentences) {
-    card.hidden = !text.includes(query);
-    for (let at = text.indexOf(query); query && at >= 0; at = text.indexOf(query, at + 1)) {
-      for (const { part, start, end } of words) {
-        if (start < at + query.length && at < end) part.classList.add("hit");
-      }
-    }
-  }
-  const shown = sentences.filter(({ card }) => !card.hidden).length;
-  const all = `${sentences.length} sentence${sentences.length === 1 ? "" : "s"}`;
-  document.getElementById("count").textContent = query ? `${shown} of ${all}` : all;
-}
-search.addEventListener("input", filter);
-search.form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  document.querySelector('.sentence:not([hidden]) .node[tabindex="0"]')?.focus();
-});
-filter();
-

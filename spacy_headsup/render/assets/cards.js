@@ -1,0 +1,89 @@
+// Case, accents and the kind of apostrophe do not count.
+const plain = (text) =>
+  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replace(/’/g, "'").toLowerCase();
+const sentences = [...document.querySelectorAll(".sentence")].map((card) => {
+  let text = "";
+  const words = [...card.querySelector(".text").childNodes].map((part) => {
+    const start = text.length;
+    text += plain(part.textContent);
+    return { part, start, end: text.length };
+  });
+  return { card, text, words: words.filter(({ part }) => part.classList) };
+});
+
+const typed = () => plain(search.value).trim().replace(/\s+/g, " ");
+
+function filter() {
+  const query = typed();
+  document.querySelectorAll(".hit").forEach((word) => word.classList.remove("hit"));
+  for (const { card, text, words } of sentences) {
+    card.hidden = !text.includes(query);
+    for (let at = text.indexOf(query); query && at >= 0; at = text.indexOf(query, at + 1)) {
+      for (const { part, start, end } of words) {
+        if (start < at + query.length && at < end) part.classList.add("hit");
+      }
+    }
+  }
+  const shown = sentences.filter(({ card }) => !card.hidden).length;
+  const all = `${sentences.length} sentence${sentences.length === 1 ? "" : "s"}`;
+  document.getElementById("count").textContent = query ? `${shown} of ${all}` : all;
+}
+
+const cards = document.getElementById("cards");
+const [fit, worst] = ["fit", "worst"].map((id) => document.getElementById(id));
+const barBottom = () => search.form.getBoundingClientRect().bottom;
+
+function scrollToFirstCard() {
+  scrollBy(0, Math.min(cards.getBoundingClientRect().top - barBottom(), 0));
+}
+
+// The card that the reader was at before the search, and how far it was from the top.
+let place = null;
+let isSearching = false;
+function notePlace() {
+  const card = [...cards.children].find((own) => own.getBoundingClientRect().bottom > barBottom());
+  place = card && { card, top: card.getBoundingClientRect().top };
+}
+search.addEventListener("input", () => {
+  const wasSearching = isSearching;
+  if (!wasSearching) notePlace();
+  isSearching = typed() !== "";
+  filter();
+  if (isSearching) scrollToFirstCard();
+  else if (wasSearching && place) scrollBy(0, place.card.getBoundingClientRect().top - place.top);
+});
+
+search.form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const card = cards.querySelector(".sentence:not([hidden])");
+  if (!card) return;
+  const isHit = [...card.querySelectorAll(".text span")].map((word) => word.matches(".hit"));
+  const first = Math.max(isHit.indexOf(true), 0);
+  const end = [...isHit, false].indexOf(false, first);
+  const tree = card.querySelector(".tree");
+  const nodes = [...tree.querySelectorAll(".node:not(.folded-away)")];
+  const holds = ({ dataset }) => end > first && dataset.start <= first && end <= dataset.end;
+  const smallest = nodes.findLast(holds) ?? nodes[0];
+  smallest.focus({ preventScroll: true });
+  const word = tree.querySelectorAll(".word")[first];
+  bringIntoView(word.matches(".folded-away") ? smallest : word, "center");
+});
+
+function sort() {
+  const badness = ({ card }) => (worst?.checked ? Number(card.dataset.f1) : 0);
+  const sorted = [...sentences].sort((one, other) => badness(one) - badness(other));
+  if (sorted.some(({ card }, at) => card !== cards.children[at])) {
+    cards.append(...sorted.map(({ card }) => card));
+  }
+}
+worst?.addEventListener("change", () => {
+  sort();
+  scrollToFirstCard();
+});
+
+const shrink = () => document.body.classList.toggle("fitted", fit.checked);
+fit.addEventListener("change", shrink);
+
+filter();
+// After Back, the browser ticks the boxes again without a change event.
+addEventListener("pageshow", () => setTimeout(() => (shrink(), sort())));

@@ -1,0 +1,66 @@
+// Folding a node hides all below it, and squeezes its words' columns to the width of a summary.
+
+const PLACES = ["x", "cx", "d", "data-box"];
+const drawn = new WeakMap();
+
+// Return an attribute as it was before any folding.
+function original(part, name) {
+  if (!drawn.has(part)) drawn.set(part, {});
+  return (drawn.get(part)[name] ??= part.getAttribute(name));
+}
+
+function fold(node) {
+  node.setAttribute("aria-expanded", !isOpen(node));
+  const folded = [];
+  let foldedAt = Infinity;
+  for (const other of node.parentNode.children) {
+    const isHidden = level(other) > foldedAt;
+    other.classList.toggle("folded-away", isHidden);
+    if (isHidden) continue;
+    foldedAt = isOpen(other) ? Infinity : level(other);
+    if (!isOpen(other)) folded.push(other);
+  }
+  const tree = node.closest("svg");
+  tree.querySelectorAll(".summary").forEach((summary) => summary.remove());
+  tree.querySelectorAll(".words .folded-away").forEach((word) => word.classList.remove("folded-away"));
+  squeeze(tree, folded.map((own) => summarise(tree, own)));
+  bringIntoView(node.querySelector(".handle"));
+}
+
+// Put a summary in place of a node's words, and return their columns and the room that it needs.
+function summarise(tree, node) {
+  const [left, width] = original(node, "data-box").split(" ").map(Number);
+  const words = [...tree.querySelectorAll(".word")].slice(node.dataset.start, node.dataset.end);
+  const texts = words.map((word) => word.textContent);
+  const summary = words[0].cloneNode();
+  summary.setAttribute("class", "summary");
+  summary.setAttribute("x", left + width / 2);
+  summary.textContent = (texts.length > 2 ? [texts[0], "…", texts.at(-1)] : texts).join(" ");
+  words[0].parentNode.append(summary);
+  for (const word of words) {
+    const tag = word.nextElementSibling;
+    for (const part of tag.matches(".tag") ? [word, tag] : [word]) part.classList.add("folded-away");
+  }
+  const label = node.querySelector(".label")?.getComputedTextLength() ?? 0;
+  return { left, width, room: Math.min(width, Math.max(summary.getComputedTextLength(), label) + 16) };
+}
+
+function squeeze(tree, folds) {
+  const saved = (x, { left, width, room }) => Math.min(Math.max(x - left, 0), width) * (1 - room / width);
+  const moved = (x) => Math.round(folds.reduce((rest, own) => rest - saved(x, own), Number(x)));
+  const changes = {
+    d: (path) => path.replace(/([MLH])(\d+)/g, (_, step, x) => step + moved(x)),
+    "data-box": (box) => {
+      const [left, width] = box.split(" ").map(Number);
+      return `${moved(left)} ${moved(left + width) - moved(left)}`;
+    },
+  };
+  for (const name of PLACES) {
+    for (const part of tree.querySelectorAll(`[${name}]`)) {
+      part.setAttribute(name, (changes[name] ?? moved)(original(part, name)));
+    }
+  }
+  const width = moved(original(tree, "width"));
+  tree.setAttribute("width", width);
+  tree.setAttribute("viewBox", `0 0 ${width} ${tree.getAttribute("height")}`);
+}

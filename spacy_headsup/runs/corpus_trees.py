@@ -1,0 +1,181 @@
+"""A corpus's trees: those that it holds already, and for the rest, a parser's."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..corpus.batches import BATCH_CHARS, SHARD_RECORDS
+from ..corpus.reading import name_within
+from ..corpus.records import Item, Lookahead, Record, Reject, characters, in_groups, same_name
+from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
+from ..io.reading import display_name, list_files
+from ..pipeline.stored import TREES, PlacedTree, stored_trees
+from ..progress import progress_bar
+from ..trees import Sentence, Span, Tree, read_brackets
+from ..trees.brackets import escape
+from .batch_parser import BatchParser
+from .docbin import HEADING_KEY
+from .inputs import Corpus
+from .options import ParserOptions
+from .outputs import JSONL_KEY, JSONL_VERSION, OutputFormat
+from .preparing import prepare
+
+# CRAFT's labels.
+_HEADING_LABELS = "TITLE", "HEADING"
+
+
+class Located(NamedTuple):
+    tree: Tree
+    # Where each token lies in the record's text.
+    offsets: Sequence[Span]
+
+    def characters(self, start: int, end: int) -> Span:
+        return self.offsets[start][0], self.offsets[end - 1][1]
+
+
+@dataclass(frozen=True)
+class Analysed:
+    record: Record
+    sentences: list[Located]
+    # Its file, id and line.
+    place: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class CorpusTrees:
+    """A stream. The parser is loaded only if some record needs it."""
+
+    corpus: Corpus
+    options: ParserOptions
+    # Whether a treebank's trees keep their function tags and empty elements.
+    uncleaned: bool = False
+    rejected: int = 0
+    _parser: BatchParser | None = None
+    _files: set[str] = field(default_factory=set)
+
+    def __iter__(self) -> Iterator[Analysed]:
+        for number, own in enumerate(self._in_order(), 1):
+            if isinstance(own, Reject):
+                self._files.add(own.file)
+                self.rejected += 1
+                warnings.warn(f"Skipped {own}", HeadsupWarning, stacklevel=2)
+            else:
+                self._files.add(own.record.file)
+                yield replace(own, place=self._place(own.record, number))
+
+    def empty_files(self) -> list[str]:
+        """Once the stream has ended, name the files that held no text."""
+        source = self.corpus.source
+        files = (own for own in list_files(source) if display_name(str(own)) not in self._files)
+        return [
+            name_within(own, source) for own in files if Path(source).is_dir() or not self._files
+        ]
+
+    def _place(self, record: Record, number: int) -> dict[str, Any]:
+        """What we have parsed before still names the file that it came from."""
+        fields = record.fields or {}
+        if {"file", "id", "line"} <= set(fields):
+            return {key: fields[key] for key in ("file", "id", "line")}
+        own_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
+        return {
+            "file": name_within(record.file, self.corpus.source),
+            "id": own_id,
+            "line": record.line,
+        }
+
+    def _in_order(self) -> Iterator[Analysed | Reject]:
+        if None in map(self._stored, self.corpus.head(1)):
+            self._load(self.corpus)
+        with progress_bar(description="Reading") as bar:
+            for items in in_groups(self.corpus, characters, SHARD_RECORDS, BATCH_CHARS):
+                found = list(map(self._stored, items))
+                rest = [item for item, own in zip(items, found, strict=True) if own is None]
+                parsed, rejects = self._parsed(rest) if rest else ({}, [])
+                yield from rejects
+                for item, own in zip(items, found, strict=True):
+                    if (result := own or parsed.get(id(item))) is not None:
+                        bar.update(len(result.sentences) if isinstance(result, Analysed) else 0)
+                        yield result
+
+    def _load(self, first: Lookahead[Item]) -> BatchParser:
+        if self._parser is None:
+            nlp, parser = self.options.load(tokenised=self.corpus.is_tokenised)
+            prepare(nlp, parser, first)
+            self._parser = BatchParser(nlp, parser, OutputFormat.brackets)
+        return self._parser
+
+    def _parsed(self, items: list[Item]) -> tuple[dict[int, Analysed], list[Reject]]:
+        with self._load(Lookahead(items, characters)).parsed(items) as (done, rejects):
+            return {id(own[0]): _of_doc(*own) for own in done}, rejects
+
+    def _stored(self, item: Item) -> Analysed | Reject | None:
+        if isinstance(item, Reject):
+            return item
+        if item.written and item.uncleaned:
+            tree = item.uncleaned if self.uncleaned else item.written.tree
+            sentence = (
+                Sentence.from_tokens(tree.tokens) if self.uncleaned else item.written.sentence
+            )
+            is_heading = tree.nodes[0].label in _HEADING_LABELS
+            record = replace(item, text=sentence.text, is_heading=is_heading)
+            return Analysed(record, [Located(tree, sentence.character_spans())])
+        try:
+            if item.doc_bytes is not None:
+                return _of_docbin(item, Doc(Vocab()).from_bytes(item.doc_bytes))
+            ours = (item.fields or {}).get(JSONL_KEY)
+            return _of_jsonl(item, ours) if isinstance(ours, dict) else None
+        except HeadsupError as error:
+            problem = error.problem if isinstance(error, InputError) else str(error)
+            return Reject(item.file, item.line, problem)
+
+
+def _of_doc(record: Record, doc: Doc, trees: Iterable[PlacedTree]) -> Analysed:
+    def offsets(placed: PlacedTree) -> list[Span]:
+        return [(doc[at].idx, doc[at].idx + len(doc[at])) for at in placed.positions]
+
+    return Analysed(record, [Located(own.tree, offsets(own)) for own in trees])
+
+
+def _of_docbin(record: Record, doc: Doc) -> Analysed | None:
+    try:
+        group = TREES.find(doc, "")
+    except NotParsedError:
+        return None
+    record = replace(record, is_heading=bool(doc.user_data.get(HEADING_KEY)))
+    return _of_doc(record, doc, stored_trees(group))
+
+
+def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
+    try:
+        if ours["version"] > JSONL_VERSION:
+            raise HeadsupError("a later release stored these trees. Upgrade spacy-headsup.")
+        text = ours.get("text", record.text)
+        sentences = [
+            _aligned(tree, text, own["start"])
+            for own in ours["sentences"]
+            for _, tree in read_brackets([own["tree"]])
+        ]
+    except (KeyError, TypeError, AttributeError) as error:
+        problem = f"its field {JSONL_KEY!r} is not as `headsup parse` wrote it. Parse it again."
+        raise HeadsupError(problem) from error
+    return Analysed(replace(record, text=text, is_heading=bool(ours.get("heading"))), sentences)
+
+
+def _aligned(written: Tree, text: str, position: int) -> Located:
+    """Find the escaped leaves in the text, and give the tree their own spelling."""
+    offsets = []
+    for leaf in written.tokens:
+        while text[position : position + 1].isspace():
+            position += 1
+        start, spelling = position, ""
+        while len(spelling) < len(leaf) and position < len(text):
+            spelling, position = spelling + escape(text[position]), position + 1
+        if spelling != leaf:
+            raise HeadsupError("its trees are of other text. Name that text's field with --field.")
+        offsets.append((start, position))
+    return Located(replace(written, tokens=tuple(text[a:b] for a, b in offsets)), offsets)

@@ -1,0 +1,108 @@
+"""A corpus's syntactic complexity, as a table."""
+
+import codecs
+import shutil
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ..corpus.layout import headings
+from ..corpus.reading import Reading
+from ..errors import HeadsupWarning
+from ..io.reading import PathLike, suffix_of
+from ..io.tables import table_row
+from ..io.writing import writing_to
+from ..trees.complexity import NEEDS_ENGLISH, Tally
+from .corpus_trees import Analysed, CorpusTrees, Located
+from .inputs import Corpus
+from .options import ParserOptions
+from .outputs import MEASURES, Unit
+
+Row = dict[str, Any]
+
+_PLACES = {
+    Unit.file: ["file"],
+    Unit.record: ["file", "id", "line"],
+    Unit.sentence: ["file", "id", "line", "sentence", "text"],
+}
+
+
+class Measuring:
+    def __init__(self, source: PathLike, by: Unit, options: ParserOptions, reading: Reading):
+        labelled = replace(options, labels=True) if options.labels is None else options
+        self.by, self.trees = by, CorpusTrees(Corpus(str(source), reading), labelled)
+
+    def __iter__(self) -> Iterator[Row]:
+        is_told = False
+        for place, sentences in self._groups():
+            tally = Tally()
+            for own in sentences:
+                tally.add(own.tree)
+            if not (tally.is_english or is_told):
+                warnings.warn(NEEDS_ENGLISH, HeadsupWarning, stacklevel=2)
+                is_told = True
+            if tally.counts["sentences"] or self.by is not Unit.sentence:
+                yield place | tally.measures()
+
+    def _groups(self) -> Iterator[tuple[Row, Iterable[Located]]]:
+        if self.by is Unit.file:
+            for name, records in groupby(self.trees, key=lambda own: own.place["file"]):
+                yield {"file": name}, (own for record in records for own in _counted(record))
+            yield from (({"file": name}, ()) for name in self.trees.empty_files())
+            return
+        for analysed in self.trees:
+            if self.by is Unit.record:
+                yield from (
+                    [] if analysed.record.is_heading else [(analysed.place, _counted(analysed))]
+                )
+                continue
+            for number, own in enumerate(_counted(analysed), 1):
+                text = analysed.record.text[slice(*own.characters(0, len(own.tree)))]
+                yield analysed.place | {"sentence": number, "text": " ".join(text.split())}, [own]
+
+    def write(self, output: Path | None) -> None:
+        delimiter = "\t" if output and suffix_of(output) == ".tsv" else ","
+        lines = (table_row(row, delimiter) for row in self._cells())
+        with writing_to(output or "standard output"):
+            if output is None:
+                sys.stdout.writelines(lines)
+                return
+            with tempfile.TemporaryFile() as table:
+                is_ascii = True
+                for line in lines:
+                    table.write(line.encode())
+                    is_ascii &= line.isascii()
+                table.seek(0)
+                with MEASURES.replacing(output) as file:
+                    # Excel needs the mark to read UTF-8, but it trips up other programs.
+                    file.write(b"" if is_ascii else codecs.BOM_UTF8)
+                    shutil.copyfileobj(table, file)
+
+    def _cells(self) -> Iterator[Iterable[object]]:
+        yield [*_PLACES[self.by], *Tally().measures()]
+        for row in self:
+            yield [round(cell, 4) if isinstance(cell, float) else cell for cell in row.values()]
+
+
+def _counted(analysed: Analysed) -> list[Located]:
+    record, sentences = analysed.record, analysed.sentences
+    flags = headings(record.text, [own.characters(0, len(own.tree)) for own in sentences])
+    return [
+        own for own, flag in zip(sentences, flags, strict=True) if not (flag or record.is_heading)
+    ]
+
+
+def measure_corpus(
+    source: PathLike,
+    *,
+    by: str = "file",
+    parser: ParserOptions | None = None,
+    reading: Reading | None = None,
+) -> Iterator[Row]:
+    """Yield the rows of `headsup measure`. An empty cell is None."""
+    return iter(Measuring(source, Unit(by), parser or ParserOptions(), reading or Reading()))

@@ -1,0 +1,155 @@
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_headsup import HeadsupWarning
+from spacy_headsup.corpus import markup, plain
+from spacy_headsup.corpus.records import Lookahead
+from spacy_headsup.errors import InputError
+from spacy_headsup.pipeline.sentences import sentence_spans
+from spacy_headsup.runs import Reading
+from spacy_headsup.runs.inputs import Corpus
+from tests.support import SHARED
+
+NLP = spacy.blank("en")
+
+
+def sentences(text):
+    return [" ".join(span.text.split()) for span in sentence_spans(NLP(text))]
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Return a file's records, with a # before each heading."""
+
+    def read(name, text, **reading):
+        (tmp_path / name).write_text(text, "utf-8")
+        records = Corpus(str(tmp_path / name), Reading(**reading))
+        return ["#" * record.is_heading + record.text for record in records]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "It weighs 3 lbs. and costs approx. $20. |Pay by Friday.",
+        "It weighs 3 lbs. |Lift it gently.",
+        "See Fig. 2 and No. 5, as Li et al. do. |I said no. |Then I left.",
+        "We left at 5 p.m. |The shop was shut, e.g. The Mill, by 6 p.m. Monday.",
+        "He works at Acme Inc. |They like Mr. Will A. May.",
+        '"Why?" she asked. |"Go." |He went.',
+        'he said "go." |then he left. |it was late.',
+        "I like it. |it is good.",
+        "How many? |12. |That is all.",
+        "Bring these:\n|- a coat\n|- a map that\n  shows Wales\n|Thanks for that.",
+        "1. Open it.\n|2. Shut it\n|3) Lock it",
+        "We came on May\n5. |It rained.",
+        "Al wrote:\n|> It is late.\n|I know.",
+        "The dose was\n> 5 mg in all.",
+        "My Holiday\n|We went to the coast for a week in July.",
+        "We went to the coast of\nWales for a week in July.",
+    ],
+)
+def test_sentences_end_where_a_reader_ends_them(marked):
+    assert sentences(marked.replace("|", "")) == [" ".join(s.split()) for s in marked.split("|")]
+
+
+def test_a_mail_is_read_without_its_quote_marks(read):
+    mail = "Do this:\n- wash it\n- dry it\n\nAl wrote:\n> It was left in\n> the hall.\n>> Where?\n"
+    wanted = [
+        "Do this:",
+        "- wash it",
+        "- dry it",
+        "Al wrote:",
+        "It was left in the hall.",
+        "Where?",
+    ]
+    assert read("a.txt", mail) == wanted
+    assert " ".join(read("a.txt", mail, input_format="text")).count(">") == 4
+
+
+def test_a_short_line_over_prose_is_a_heading(read):
+    essay = "My Town\n\nIt is small.\n\n2. Shops\n\nWe have two.\n\n1. Bread\n2. Fish\n\nCome soon"
+    assert [own for own in read("a.txt", essay) if own[0] == "#"] == ["#My Town", "#2. Shops"]
+    assert read("a.txt", "Well I went\nYou did\nYes") == ["Well I went", "You did", "Yes"]
+
+
+@given(st.text("aC. \n>-", max_size=80))
+def test_offsets_lead_back_to_the_file(text):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain, "PARAGRAPH_CHARS", 9)
+        for layout in plain.Lines:
+            lines, last = Lookahead(text.split("\n"), len), -1
+            for record in plain.read_plain("a", lines, layout, unquote=True):
+                for at, character in enumerate(record.text):
+                    if character != " ":
+                        start, end = record.in_file(at, at + 1)
+                        assert text[start:end] == character and start > last
+                        last = start
+
+
+MARKDOWN = """---
+title: Notes
+---
+Tea
+===
+[![badge](b.svg)](ci) `only code`
+
+Boil *the* [water](w.html "title") &amp; run `brew`
+now.
+
+    indented = code
+
+> - Quoted item
+>   goes on
+
+<div><script>var a = "<p>no</p>";</script>Raw text.</div>
+
+| Size | It holds two cups. |
+| --- | --- |
+"""
+
+
+def test_markdown_gives_its_prose(read, tmp_path):
+    assert read("a.MD", MARKDOWN) == [
+        *("#Tea", "Boil the water & run brew now.", "Quoted item goes on", "Raw text."),
+        *("#Size", "It holds two cups."),
+    ]
+    assert [own.line for own in Corpus(str(tmp_path / "a.MD"), Reading())] == [4, 8, 13, 16, 18, 18]
+    assert "indented = code" in " ".join(read("a.MD", MARKDOWN, input_format="text"))
+
+
+PAGE = """<!DOCTYPE html><title>Tab</title><style>p {}</style><nav><a>Home</a></nav>
+<h2>The <b>mi</b>ll</h2><!-- a <p>comment</p> -->
+<P>It   burned<br>down &lt;fast&gt;.<br> <br>Sad.<p>No end tag
+<div hidden><div>Not</div> shown</div><pre>x = 1</pre>
+<ul><li>One<ul><li>Two</ul></ul><p><ruby>港<rt>みなと</ruby>を
+出た"""
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.htm", "saved"])
+def test_html_gives_its_prose(read, tmp_path, name):
+    wanted = ["#The mill", "It burned down <fast>.", "Sad.", "No end tag", "One", "Two", "港を出た"]
+    assert read(name, PAGE) == wanted
+    assert [own.line for own in Corpus(str(tmp_path / name), Reading())] == [2, 3, 3, 3, 5, 5, 5]
+
+
+@pytest.mark.parametrize("rest", ["<script>lost", "<!-- lost" * 50_000, "<nav>lost"], ids=len)
+def test_text_that_an_unclosed_tag_hides_is_reported(read, rest):
+    with pytest.warns(HeadsupWarning, match="never closed"):
+        assert read("a.html", f"<p>Kept.</p>{rest}") == ["Kept."]
+
+
+def test_a_huge_document_is_refused(read, monkeypatch):
+    monkeypatch.setattr(markup, "MAX_DOCUMENT_CHARS", 10)
+    with pytest.raises(InputError, match="Split it"):
+        read("a.md", "word\n" * 5)
+
+
+def test_the_reported_mail(shared_data):
+    records = Corpus(str(SHARED / "inputs" / "documents" / "mail.txt"), Reading())
+    found = [own for record in records for own in sentences(record.text)]
+    assert len(found) == 14 and found[2].startswith("It weighs") and found[2].endswith("$30.")
+    assert found[-3].endswith("wrote:") and "warehouse yesterday" in found[-1]
