@@ -93,6 +93,13 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/english.md", "outputs/labels/other.md", "outputs/labels/learn.md"]
 
+  - name: documents
+    help: "Check the sentence splitter and the measures on MASC. data_folder needs en_masc/split.tsv."
+    script:
+      - "python projects/labels/documents.py ${vars.data_folder} outputs/labels/documents.md"
+    deps: ["spacy_headsup/data"]
+    outputs: ["outputs/labels/documents.md"]
+
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
     script:

@@ -29,6 +29,12 @@ def examples(page):
 FILES = {
     **dict.fromkeys(["novel.txt", "story.txt", "corpus.txt", "crawl/page.txt"], TEXT),
     **dict.fromkeys(["held_out.txt", "stimuli.txt"], "The ferry left the harbour.\n"),
+    "essays/anna.txt": "My Town\n\nI live in a town that has two bridges. It is quiet.\n",
+    "essays/ben.md": "# Rain\n\nIt rained all day, and we stayed at home because we were cold.\n",
+    "gold.conllu": "".join(
+        f"{at}\t{word}\t_\tX\t_\t_\t{head}\tdep\t_\t_\n"
+        for at, (word, head) in enumerate([("The", 2), ("ferry", 3), ("left", 0)], 1)
+    ),
     "reviews.csv": "id,body\n1,The soup was cold.\n",
     "pairs.tsv": "grammatical\tungrammatical\nthe the that\tthat the the\n",
 }
@@ -39,8 +45,8 @@ FILES = {
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "crawl").mkdir()
     for name, text in FILES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
     for name in ["gold.mrg", "dev.mrg", "few.mrg", "trees.mrg", "predicted.mrg"]:
         shutil.copy(DEMO_TREES, name)
@@ -54,6 +60,7 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
         else:
             result = headsup(*shlex.split(code.partition(" > ")[0], comments=True)[1:])
             assert result.status == 0, f"{code}\n{result.err}"
+            printed = result.out
     shutil.rmtree(tmp_path / "my_parser", ignore_errors=True)  # It holds a whole encoder.
 
 

@@ -76,10 +76,11 @@ def correlations(files: Sequence[Sequence[GoldTree]], method: str) -> dict[str, 
                 tally.add(own.tree)
         reading, parser = Reading(lines="sentence"), ParserOptions(method=method)
         ours = list(measure_corpus(folder, parser=parser, reading=reading))
-    return {
-        name: f"{np.corrcoef([row[name] for row in ours], [own.measures()[name] for own in gold])[0, 1]:.3f}"
-        for name in (*RATIOS, "mean_depth", "yngve", "frazier")
-    }
+    wanted, found = [tally.measures() for tally in gold], {}
+    for name in (*RATIOS, "mean_depth", "yngve", "frazier"):
+        both = [[row[name] for row in rows] for rows in (ours, wanted)]
+        found[name] = f"{np.corrcoef(both)[0, 1]:.3f}"
+    return found
 
 
 def main(data: Path, output: Path) -> None:

@@ -18,7 +18,6 @@ from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.devices import default_device
-from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.parsing.labels.network import Labeller, default_layers
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import FitOptions
@@ -68,16 +67,13 @@ class Test:
         source = StoredStates(self.encoder, layers, self.store / "states", "Encoding")
         return parser.parse(self.sentences, source=source)
 
-    def f1(self, parser: Parser) -> float:
-        return score_trees(self.parse(parser), self.gold).sentence_f1
-
 
 @app.command()
 def english(data: Path, store: Path, output: Path) -> None:
     figures, by_label, by_confidence = {}, {}, {}
     for corpus in open_corpora(data)[:2]:
         test = Test("en", corpus.test(), store)
-        trees = test.parse(parser := test.parser())
+        trees = test.parse(test.parser())
         scores = LabelledScores.of(trees, test.gold).to_dict()
         figures[corpus.name] = {
             "Labelled F1": scores["labelled_f1"],
@@ -85,8 +81,6 @@ def english(data: Path, store: Path, output: Path) -> None:
             "Recall": scores["labelled_recall"],
             "Tags": f"{scores['tag_accuracy']:.2f}",
             "Unlabelled sentence F1": score_trees(trees, test.gold).sentence_f1,
-            "The same, without labels": test.f1(replace(parser, labels=False)),
-            "Control": test.f1(replace(parser, candidates=[Control])),
         }
         by_label[corpus.name] = {label: scores["by_label"][label]["f1"] for label in SHOWN_LABELS}
         by_confidence[corpus.name] = right_by_confidence(trees, test.gold)

@@ -186,8 +186,6 @@ def test_the_extensions_say_when_labels_are_missing():
 def test_spacy_evaluate_prints_our_f1(nlp, tmp_path, capsys):
     nlp.to_disk("model")
     headsup("convert", DEMO_TREES, "--output", "gold.spacy")
-    spacy.cli.evaluate(
-        "model", tmp_path / "gold.spacy", gold_preproc=True, spans_key="constituents", silent=False
-    )
+    spacy.cli.evaluate("model", tmp_path / "gold.spacy", spans_key="constituents", silent=False)
     report = json.loads(headsup("evaluate", DEMO_TREES, "--pipeline", "model", "--json").out)
     assert f"SPAN F {report['corpus_f1']:.2f}" in " ".join(capsys.readouterr().out.split())

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 import spacy_headsup
 from spacy_headsup import grammars, language_models, trees
-from spacy_headsup.runs import ParserOptions, Reading, parse_corpus
+from spacy_headsup.runs import ParserOptions, Reading, measure_corpus, parse_corpus, search_corpus
 from spacy_headsup.trees import Sentence, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
 V1 = Path(__file__).with_name("v1")
 INPUT = "--input-format --lines --field --column --encoding"
 CHOICE = "--pipeline --lang --encoder --method"
-PARSER = f"{CHOICE} --k --ranking --min-confidence --int8 --gpu"
+PARSER = f"{CHOICE} --k --ranking --min-confidence --int8 --gpu --labels --direction"
 TRAINING = (
     f"{INPUT} {CHOICE} --output --kind --dev --preset --epochs --vocabulary-size --max-words "
     "--batch-size --learning-rate --seed --checkpoint-seconds --restart --json"
@@ -27,10 +27,12 @@ TRAINING = (
 OPTIONS = {
     "parse": f"{INPUT} {PARSER} --output -o --format --rejects --workers --scheduler",
     "fit": f"{INPUT} {CHOICE} --output --trees --partial --complete --max-sentences --rerank "
-    "--effort --cache-mb --seed --dialect --k --gpu",
+    "--effort --cache-mb --seed --dialect --k --gpu --direction",
     "rank": f"{INPUT} --pipeline --lang --encoder --gpu --output --max-sentences --seed --json",
     "evaluate": f"{PARSER} --predicted --compare --remove-punctuation --control --max-words "
     "--sample --seed --output --json --dialect --encoding",
+    "search": f"{INPUT} {PARSER} --output -o --format --count --as-written --cleaned",
+    "measure": f"{INPUT} {PARSER} --output -o --by",
     "convert": "--output --dialect --encoding",
     "view": f"{INPUT} {PARSER} --output -o --format --gold --sentence --max-sentences --heads "
     "--head --dialect",
@@ -57,7 +59,11 @@ def test_the_commands_and_their_options(command, monkeypatch):
 def test_the_errors():
     assert issubclass(spacy_headsup.HeadsupError, ValueError)
     assert issubclass(spacy_headsup.HeadsupWarning, Warning)
-    ours = spacy_headsup.NonConstituentError, spacy_headsup.NotParsedError
+    ours = (
+        spacy_headsup.NonConstituentError,
+        spacy_headsup.NotParsedError,
+        spacy_headsup.PatternError,
+    )
     for error in (*ours, grammars.GrammarError, language_models.LanguageModelError):
         assert issubclass(error, spacy_headsup.HeadsupError)
 
@@ -67,6 +73,7 @@ def test_the_parsers_config_members_and_extensions(tiny_encoder, tmp_path):
         **{"method": "refined", "encoder": tiny_encoder, "upstream": "", "keep_attention": False},
         **{"k": "all", "min_confidence": 0.1, "keep_whole": ["ents"], "int8": True},
         **{"spans_key": "mine", "prefix": "my_", "max_sentences": 20, "rerank": True},
+        "direction": "head-initial",
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     }
     nlp = spacy.blank("en")
@@ -144,6 +151,15 @@ def test_parsing_a_corpus(tiny_pipeline, tmp_path):
         done = parse_corpus(source, tmp_path / "out", parser=parser, reading=reading, **more)
     assert (done.records, done.trees, done.kept_shards, done.rejected) == (1, 1, 0, 1)
     assert done.rejects_file.exists() and '"tree"' in (tmp_path / "out").read_text()
+
+
+def test_searching_and_measuring_a_corpus():
+    options = {"parser": ParserOptions(labels=True, direction="auto"), "reading": Reading()}
+    match = next(search_corpus("NP", DEMO_TREES, as_written=False, **options))
+    assert set(match) >= {"text", "label", "start", "end", "file", "id", "line", "sentence"}
+    row = next(measure_corpus(DEMO_TREES, by="sentence", **options))
+    assert set(row) >= {"file", "id", "line", "sentence", "text", "max_depth", "yngve", "frazier"}
+    assert row["clauses"] >= row["t_units"] == 1 < row["mean_depth"]
 
 
 def test_the_grammars(tmp_path):

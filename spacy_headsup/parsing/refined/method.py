@@ -83,7 +83,7 @@ class Refined(Method):
                 'text with parser.fit(texts) or `headsup fit TEXT --output DIR`, or use "auto".'
             )
         self.encoder.identity.check(self.scorer.encoder, "span scorer")
-        if self._direction and self.scorer is self._shipped:
+        if self._direction and self._shipped and self.scorer is self._shipped:
             warnings.warn(
                 "The shipped scorer serves every word order, so `direction` changes nothing here. "
                 'It steers `fit` and the method "cued".',
