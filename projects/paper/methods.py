@@ -87,7 +87,7 @@ def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
     counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
     start = observed.shipped.get(SpanScorer)
     training = SelfTraining.on(seen, counts, observed.best_heads, identity, start, progress=True)
-    [(scorer, trees)] = deque(training.rounds(EFFORTS["thorough"], seed=0), maxlen=1)
+    [(scorer, trees)] = deque(training.rounds(EFFORTS["quick"], seed=0), maxlen=1)
     others = [training.distil(trees, seed) for seed in range(1, DRAWS)]
     return observed.shipped.plus(counts, scorer), [scorer, *others]
 

@@ -98,7 +98,9 @@ _FIELDS: dict[str, Any] = {
         int | None, option("Sentences to rank heads on. Default: 2000.", min=1)
     ],
     "rerank": Annotated[bool | None, option("Replace a shipped ranking, also outside English.")],
-    "effort": Annotated[str, option("quick, or thorough: grammars teach too, which takes longer.")],
+    "effort": Annotated[
+        str, option("quick, or thorough: where no scorer ships, grammars teach too.")
+    ],
     "cache_mb": Annotated[int, option("Memory for hidden states.", min=1)],
     "seed": Seed,
 }

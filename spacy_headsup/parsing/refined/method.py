@@ -129,7 +129,9 @@ class Refined(Method):
         directed = self.cued.control.directed(counts)
         training = SelfTraining.on(seen, directed, heads, identity, start, options.progress)
         del seen  # The heads' trees and the links are no longer needed.
-        return Learned(ranking, counts, training.run(EFFORTS[options.effort], options.seed))
+        # A shipped scorer is a better teacher than the grammars, which would pull it down.
+        plan = EFFORTS["quick" if start else options.effort]
+        return Learned(ranking, counts, training.run(plan, options.seed))
 
     def learn(self, gold: Iterable[GoldTree], partial: bool | None, options: FitOptions) -> Learned:
         trees, identity = [tree for tree in gold if tree.sentence.words], self.encoder.identity
