@@ -13,7 +13,7 @@ from spacy_headsup.runs.scripts import run_script
 
 ROWS = {
     "One round on `cued` trees, 5,000 sentences": "round-1",
-    "Three rounds with grammars: the recipe of `fit`": "round-3",
+    "Three rounds with grammars, as `fit` does from nothing": "round-3",
     "That recipe without grammars": "no-grammars",
     "That recipe without leaks": "no-leaks",
     "That recipe without attention": "no-attention",
