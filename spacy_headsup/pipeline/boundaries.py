@@ -33,7 +33,7 @@ _MAY_END = re.compile(r"(?!e\.g|i\.e|v\.s)([^\W\d]\.){2,}|(etc|inc|ltd|corp|co|j
 
 def find_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> list[int]:
     """A sentence ends at a stop that is no abbreviation's, and where the layout shows an end."""
-    starts, first, stop, by_layout = [0], None, None, set(_layout_starts(texts, spaces))
+    starts, first, stop, by_layout = [0], None, None, set(_layout_starts(doc, texts, spaces))
     for index, text in enumerate(texts):
         if text.isspace():
             continue
@@ -59,7 +59,8 @@ def _ends_sentence(doc: Doc, first: int, stop: int, index: int) -> bool:
         begins = word.is_stop and word.is_title and word.text != "I"
         return begins and stop > first and _MAY_END.fullmatch(mark.lower()) is not None
     if stop + 1 < index and doc[stop + 1].text in _CLOSERS and following.islower():
-        return doc[first : first + 2].text.islower()  # "Why?" she asked, unless all is lower case.
+        # "Why?" she asked. But a sentence in brackets has ended, and so has one all in lower case.
+        return doc[first].text in "([" or doc[first : first + 2].text.islower()
     if mark != "." or stop == first:
         return True
     before, begins_line = doc[stop - 1].text, first == 0 or doc[first - 1].is_space
@@ -80,7 +81,7 @@ def _opens_what_follows(token: Token) -> bool:
     return after_space and not (token.whitespace_ or ends_text or token.text[0] in _SENTENCE_ENDS)
 
 
-def _layout_starts(texts: Sequence[str], spaces: Sequence[object]) -> Iterator[int]:
+def _layout_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> Iterator[int]:
     """Yield the first token of each line that begins a paragraph, a list item or a quotation."""
     gaps = [
         at for at, text in enumerate(texts) if text.isspace() and ("\n" in text or "\u2029" in text)
@@ -93,10 +94,9 @@ def _layout_starts(texts: Sequence[str], spaces: Sequence[object]) -> Iterator[i
         line = line[len(marks) :]
         is_item = starts_item(line, previous, in_list)
         is_capital = line[:1].isupper() and space.endswith("\n")
-        # A wrapped line is never so much shorter than the next.
-        after_heading = (
-            is_alone and 2 * len(previous) < len(line) and is_heading(previous, "", line)
-        )
+        # A wrapped line is never so much shorter than the next, and no heading ends in "when".
+        is_title = is_alone and 2 * len(previous) < len(line) and is_heading(previous, "", line)
+        after_heading = is_title and gap > 0 and not doc[gap - 1].is_stop
         is_alone = (
             space.count("\n") > 1
             or "\u2029" in space

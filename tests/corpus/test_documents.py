@@ -41,6 +41,7 @@ def read(tmp_path):
         "He works at Acme Inc. |They like Mr. Will A. May.",
         '"Why?" she asked. |"Go." |He went.',
         'he said "go." |then he left. |it was late.',
+        "(Applause.) |well, yes. |We try (really!) to help.",
         "I like it. |it is good.",
         "How many? |12. |That is all.",
         "Bring these:\n|- a coat\n|- a map that\n  shows Wales\n|Thanks for that.",
@@ -49,6 +50,7 @@ def read(tmp_path):
         "Al wrote:\n|> It is late.\n|I know.",
         "The dose was\n> 5 mg in all.",
         "My Holiday\n|We went to the coast for a week in July.",
+        "When\nI went to the coast for a week in July, it rained.",
         "We went to the coast of\nWales for a week in July.",
     ],
 )
