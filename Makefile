@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Compiling every module ahead takes minutes, and most are never imported.
+INSTALL := $(BIN)/pip install --quiet --no-compile
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint
@@ -20,16 +22,16 @@ lint: .venv/installed-dev
 .venv/torch:
 	$(PYTHON) -m venv .venv
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
-		$(BIN)/pip install --quiet 'torch==2.13.0+cpu' || { \
-			$(BIN)/pip install --quiet uv && \
+		$(INSTALL) 'torch==2.13.0+cpu' || { \
+			$(INSTALL) uv && \
 			$(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch; }; \
 	fi
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/torch
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/torch
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/installed
