@@ -1,7 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Compiling every module ahead takes minutes, and most are never imported.
-INSTALL := $(BIN)/pip install --quiet --no-compile
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint
@@ -22,16 +20,16 @@ lint: .venv/installed-dev
 .venv/torch:
 	$(PYTHON) -m venv .venv
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
-		$(INSTALL) 'torch==2.13.0+cpu' || { \
-			$(INSTALL) uv && \
+		$(BIN)/pip install --quiet 'torch==2.13.0+cpu' || { \
+			$(BIN)/pip install --quiet uv && \
 			$(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu torch; }; \
 	fi
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/torch
-	$(INSTALL) --editable .
+	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/torch
-	$(INSTALL) --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
