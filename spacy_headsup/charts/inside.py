@@ -13,8 +13,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
-# The log scale of a span that no symbol derives. Finite, so that differences are never NaN.
-_IMPOSSIBLE = -1e30
+from .inside_kernels import IMPOSSIBLE, first_spans
 
 
 @dataclass(frozen=True)
@@ -22,23 +21,28 @@ class RuleScores:
     """Log probabilities of a grammar's rules, for one batch of sentences.
 
     Children are numbered nonterminals first, then preterminals. `grammars` is 1 when the whole
-    batch shares its rules, else the batch size.
+    batch shares its rules, else the batch size. `uses` is added for each use of a nonterminal,
+    which lets sentences differ in their rules' probabilities and still share `binary`.
     """
 
     root: Float[Tensor, "grammars nonterminals"]
     binary: Float[Tensor, "grammars nonterminals symbols symbols"]
     emissions: Float[Tensor, "batch words preterminals"]
+    uses: Float[Tensor, "batch nonterminals"] | None = None
 
     def __post_init__(self) -> None:
-        grammars, nonterminals = self.root.shape
+        roots, nonterminals = self.root.shape
         batch, _, preterminals = self.emissions.shape
         symbols = nonterminals + preterminals
-        expected = (grammars, nonterminals, symbols, symbols)
-        if grammars not in (1, batch) or self.binary.shape != expected:
+        expected = (nonterminals, symbols, symbols)
+        if {roots, len(self.binary)} - {1, batch} or self.binary.shape[1:] != expected:
             raise ValueError(
                 f"Rule shapes do not agree: root {tuple(self.root.shape)}, "
                 f"binary {tuple(self.binary.shape)}, emissions {tuple(self.emissions.shape)}."
             )
+
+    def tensors(self) -> list[Tensor]:
+        return [own for own in vars(self).values() if own is not None]
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class WordRules:
 def contract_words(scores: RuleScores, semiring: Semiring = SUM) -> WordRules:
     """Split the rules into their four blocks, and fold each word's emissions into three."""
     size = scores.root.shape[1]
-    log_scale = scores.emissions.detach().amax(dim=-1).clamp(min=_IMPOSSIBLE)
+    log_scale = scores.emissions.detach().amax(dim=-1).clamp(min=IMPOSSIBLE)
     words = (scores.emissions - log_scale.unsqueeze(-1)).exp()
 
     # One split, because the gradient of each separate slice would be a whole rule table.
@@ -119,7 +123,7 @@ def rescale(
     impossible = peak < torch.finfo(values.dtype).tiny
     peak = peak.masked_fill(impossible, 1.0)
     return values / peak.unsqueeze(-1), (log_scale + peak.log()).masked_fill(
-        impossible, _IMPOSSIBLE
+        impossible, IMPOSSIBLE
     )
 
 
@@ -143,39 +147,59 @@ def log_likelihood(
     *,
     span_scores: Float[Tensor, "batch starts ends #nonterminals"] | None = None,
     semiring: Semiring = SUM,
+    compiled: bool = True,
 ) -> Float[Tensor, " batch"]:
     """Return each sentence's log probability, summed over all of its labelled trees.
 
     Sentences have two words or more; emissions past a sentence's length are ignored.
     `span_scores[b, i, j, A]` is added to the log weight of every tree with A over words i to j
-    (half-open); both position axes have `words + 1` entries.
+    (half-open); both position axes have `words + 1` entries. The `compiled` chart is used where it
+    applies. It has no second derivative.
     """
     batch, longest, _ = scores.emissions.shape
     if int(lengths.min()) < 2 or int(lengths.max()) > longest:
         raise ValueError(f"Lengths must be from 2 to {longest}, not {lengths.tolist()}.")
     rules = contract_words(scores, semiring)
-    chart = _Chart(rules, semiring)
-    span_weights = None if span_scores is None else _by_width(span_scores.exp())
-    whole_values, whole_scales = [], []
-    for width in range(2, longest + 1):
-        values, log_scale = chart.combine(width)
-        if span_weights is not None:
-            values = values * span_weights[width][:, : longest - width + 1]
-        values, log_scale = rescale(values, log_scale)
-        chart.push(values, log_scale)
-        whole_values.append(values[:, 0])
-        whole_scales.append(log_scale[:, 0])
+    if scores.uses is not None:
+        uses = scores.uses[:, None, None].expand(-1, longest + 1, longest + 1, -1)
+        span_scores = uses if span_scores is None else span_scores + uses
+    weights = None if span_scores is None else _by_width(span_scores).exp()
+    is_usual = semiring is SUM and len(scores.binary) == 1 and scores.binary.dtype == torch.float32
+    if compiled and is_usual and scores.binary.is_cpu:
+        beside = torch.stack([rules.word_then_phrase, rules.phrase_then_word])
+        values, scales = first_spans(
+            rules.log_scale, rules.two_words, beside, rules.two_phrases[0], weights
+        )
+    else:
+        values, scales = _first_spans(rules, weights, semiring)
     whole = (lengths - 2, torch.arange(batch, device=lengths.device))
-    return close_at_root(
-        scores.root, torch.stack(whole_values)[whole], torch.stack(whole_scales)[whole], semiring
-    )
+    return close_at_root(scores.root, values[whole], scales[whole], semiring)
 
 
-def _by_width(chart: Float[Tensor, "batch starts ends labels"]) -> tuple[Tensor, ...]:
-    """Return, for each width, the entries of the spans of that width by their start."""
+def _by_width(
+    chart: Float[Tensor, "batch starts ends labels"],
+) -> Float[Tensor, "widths starts batch labels"]:
     positions = torch.arange(chart.shape[1], device=chart.device)
     ends = (positions.unsqueeze(1) + positions).clamp(max=len(positions) - 1)
-    return chart[:, positions.unsqueeze(1), ends].unbind(dim=2)
+    by_span = chart.flatten(1, 2).transpose(0, 1)
+    return by_span.index_select(0, (positions * len(ends) + ends).flatten()).unflatten(0, ends.shape)
+
+
+def _first_spans(
+    rules: WordRules, weights: Tensor | None, semiring: Semiring
+) -> tuple[Float[Tensor, "widths batch nonterminals"], Float[Tensor, "widths batch"]]:
+    chart, longest = _Chart(rules, semiring), rules.log_scale.shape[1]
+    by_width = () if weights is None else weights.unbind()
+    first_values, first_scales = [], []
+    for width in range(2, longest + 1):
+        values, log_scale = chart.combine(width)
+        if by_width:
+            values = values * by_width[width][: longest - width + 1].transpose(0, 1)
+        values, log_scale = rescale(values, log_scale)
+        chart.push(values, log_scale)
+        first_values.append(values[:, 0])
+        first_scales.append(log_scale[:, 0])
+    return torch.stack(first_values), torch.stack(first_scales)
 
 
 class _Splits:

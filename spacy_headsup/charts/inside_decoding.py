@@ -90,8 +90,8 @@ def _differentiate(
 ) -> Marginals:
     # Callers may be predicting, under no_grad or inference_mode; the clones undo the latter.
     with torch.inference_mode(False), torch.enable_grad():
-        emissions = scores.emissions.detach().clone().requires_grad_()
-        rules = RuleScores(scores.root.detach().clone(), scores.binary.detach().clone(), emissions)
+        rules = RuleScores(*(own.detach().clone() for own in scores.tensors()))
+        emissions = rules.emissions.requires_grad_()
         probe = emissions.new_zeros(len(emissions), *places, rules.root.shape[1]).requires_grad_()
         total = inside(rules, probe)
         nonterminals, preterminals = torch.autograd.grad(total.sum(), [probe, emissions])

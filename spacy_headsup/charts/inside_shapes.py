@@ -53,6 +53,9 @@ def shape_log_likelihood(
         left_is_word[..., None, None], rules.word_then_phrase[first], rules.phrase_then_word[last]
     ).unbind(dim=1)
     word_children = (left_is_word.long() + right_is_word.long()).unsqueeze(-1)
+    if scores.uses is not None:
+        uses = scores.uses.unsqueeze(1).expand(-1, longest - 1, -1)
+        node_scores = uses if node_scores is None else node_scores + uses
     weights = None if node_scores is None else node_scores.exp().unbind(dim=1)
 
     # Child -1 reads the spare last slot, which stays zero.

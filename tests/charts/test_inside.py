@@ -53,7 +53,7 @@ def all_shapes(start, end):
 
 def all_derivations(scores):
     """Yield each labelled tree of one sentence with its probability, one rule at a time."""
-    root, binary, emissions = (t[0].tolist() for t in vars(scores).values())
+    root, binary, emissions = (t[0].tolist() for t in scores.tensors())
     size, length = len(root), len(emissions)
     for shape, labels, tags in product(
         all_shapes(0, length),
@@ -139,7 +139,7 @@ def test_with_all_weights_one_the_trees_counted_are_a_catalan_number():
 @pytest.mark.parametrize("shared", [True, False])
 def test_gradients_pass_gradcheck(shared):
     lengths = [5, 3]
-    tensors = [t.requires_grad_() for t in vars(random_scores(lengths, shared=shared)).values()]
+    tensors = [t.requires_grad_() for t in random_scores(lengths, shared=shared).tensors()]
     shapes = [all_shapes(0, 5)[5], all_shapes(0, 3)[1]]
     assert torch.autograd.gradcheck(
         lambda *rules: log_likelihood(RuleScores(*rules), torch.tensor(lengths)), tensors
@@ -151,7 +151,7 @@ def test_gradients_pass_gradcheck(shared):
 
 def test_long_sentences_stay_finite_in_single_precision():
     exact = random_scores([200], 3, 4, spread=6.0)
-    single = RuleScores(*(tensor.float() for tensor in vars(exact).values()))
+    single = RuleScores(*(tensor.float() for tensor in exact.tensors()))
     lengths = torch.tensor([200])
     marginals = span_marginals(single, lengths)
     assert marginals.log_likelihood.item() < -104  # the smallest float32 is exp(-103.3)
@@ -196,3 +196,18 @@ def test_bad_lengths_and_shapes_are_refused():
         shape_log_likelihood(scores, [[(0, 1, 3), (1, 2, 3)]])
     with pytest.raises(ValueError, match="not a binary tree"):
         shape_log_likelihood(scores, [[(1, 2, 3)]])
+
+
+@pytest.mark.parametrize(("size", "labels"), [(3, 3), (3, 1), (33, 33), (2, 0)])
+def test_the_compiled_chart_has_the_value_and_the_gradients_of_the_plain_one(size, labels):
+    lengths, generator = [9, 2, 6], torch.Generator().manual_seed(size)
+    given = [*random_scores(lengths, size, 4).tensors(), torch.randn(3, size, generator=generator)]
+    given.append(torch.randn(3, 10, 10, labels, generator=generator))
+    found = []
+    for precision in (torch.float32, torch.float64):
+        *rules, uses, spans = tensors = [own.to(precision, copy=True) for own in given]
+        wanted = [own.requires_grad_() for own in (tensors if labels else rules)]
+        scores = RuleScores(*rules, uses if labels else None)
+        total = log_likelihood(scores, torch.tensor(lengths), span_scores=spans if labels else None)
+        found.append([total, *torch.autograd.grad((total * torch.arange(1, 4)).sum(), wanted)])
+    torch.testing.assert_close(*found, check_dtype=False, atol=1e-4, rtol=1e-4)
