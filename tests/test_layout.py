@@ -8,7 +8,7 @@ PACKAGE = ROOT / "spacy_headsup"
 # A module may import only from its own layer and those before it.
 LAYERS = [
     *("errors", "progress", "io", "trees", "charts", "evaluation", "corpus", "encoders"),
-    *("modelling", "grammars", "language_models", "parsing", "render"),
+    *("cues", "modelling", "grammars", "language_models", "parsing", "render"),
     *("pipeline", "runs", "benchmarks", "cli"),
 ]
 MODULES = [

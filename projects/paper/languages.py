@@ -10,11 +10,11 @@ from markdown_tables import grid_table
 from observed import load_encoder
 from ud import dependency_trees
 
+from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.phrases import crossing_share
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.parsing.cued.counts import CueCounts
 from spacy_headsup.parsing.labels.network import default_layers
 from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
 from spacy_headsup.parsing.options import FitOptions

@@ -12,10 +12,10 @@ from corpora import licensed_corpora, open_corpora
 from markdown_tables import grid_table, mean_and_spread
 from observed import Observed, decode_all, sentences_of
 
+from spacy_headsup.cues.counts import CueCounts
+from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.parsing.cued.counts import CueCounts
-from spacy_headsup.parsing.cued.cues import cue_scores
 from spacy_headsup.parsing.decoding import best_nodes
 from spacy_headsup.parsing.heads.method import merge_trees
 from spacy_headsup.parsing.heads.ranking import HeadRanking

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from corpora import Corpus
 
+from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.evaluation import Scores, score_trees
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.devices import default_device
-from spacy_headsup.parsing.cued.counts import CueCounts
 from spacy_headsup.parsing.heads.ranking import HeadRanking
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.method import Setup

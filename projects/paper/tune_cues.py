@@ -1,7 +1,7 @@
 """Choose the cues' weights on the tuning files' trees, by ascent on expected sentence F1.
 
 Only here and in tune_revision.py do gold trees reach the unsupervised methods. It prints
-`WEIGHTS` for spacy_headsup/parsing/cued/cues.py.
+`WEIGHTS` for spacy_headsup/cues/scores.py.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ from corpora import open_corpora
 from observed import Observed, sentences_of
 
 from spacy_headsup.charts.marginals import span_marginals
-from spacy_headsup.parsing.cued.cues import WEIGHTS, Weights, cue_charts
+from spacy_headsup.cues.scores import WEIGHTS, Weights, cue_charts
 from spacy_headsup.trees import Tree, is_word
 
 HEAD_INITIAL = {"MASC": None, "CRAFT": 600, "Indonesian": None}

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 from raw_text import DESCRIPTION, raw_sentences
 
-from spacy_headsup.parsing.cued.counts import CueCounts
+from spacy_headsup.cues.counts import CueCounts
 
 
 def main(raw_text: Path, output: Path, min_count: int = 2) -> None:

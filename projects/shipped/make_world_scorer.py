@@ -15,9 +15,9 @@ from world_text import world_text
 
 from spacy_headsup.charts.cky import best_tree
 from spacy_headsup.charts.marginals import span_marginals
-from spacy_headsup.parsing.cued.counts import CueCounts
-from spacy_headsup.parsing.cued.cues import cue_scores
-from spacy_headsup.parsing.cued.direction import Direction
+from spacy_headsup.cues.counts import CueCounts
+from spacy_headsup.cues.direction import Direction
+from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.parsing.decoding import Chart
 from spacy_headsup.parsing.learned import ANY_LANGUAGE, SHIPPED
 from spacy_headsup.parsing.refined.scorer import SpanScorer

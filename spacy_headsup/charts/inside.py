@@ -122,9 +122,7 @@ def rescale(
     peak = values.detach().amax(dim=-1)
     impossible = peak < torch.finfo(values.dtype).tiny
     peak = peak.masked_fill(impossible, 1.0)
-    return values / peak.unsqueeze(-1), (log_scale + peak.log()).masked_fill(
-        impossible, IMPOSSIBLE
-    )
+    return values / peak.unsqueeze(-1), (log_scale + peak.log()).masked_fill(impossible, IMPOSSIBLE)
 
 
 def close_at_root(
@@ -182,7 +180,9 @@ def _by_width(
     positions = torch.arange(chart.shape[1], device=chart.device)
     ends = (positions.unsqueeze(1) + positions).clamp(max=len(positions) - 1)
     by_span = chart.flatten(1, 2).transpose(0, 1)
-    return by_span.index_select(0, (positions * len(ends) + ends).flatten()).unflatten(0, ends.shape)
+    return by_span.index_select(0, (positions * len(ends) + ends).flatten()).unflatten(
+        0, ends.shape
+    )
 
 
 def _first_spans(

@@ -4,10 +4,10 @@ import numpy as np
 from jaxtyping import Float
 from numba import njit
 
+Chart = Float[np.ndarray, "words+1 words+1"]
 
-def span_marginals(
-    scores: Float[np.ndarray, "words+1 words+1"],
-) -> tuple[Float[np.ndarray, "words+1 words+1"], float]:
+
+def span_marginals(scores: Chart) -> tuple[Chart, float]:
     """Return each span's probability, and the log of the sum over all binary trees.
 
     Single words are in every tree: their scores are not read, and they are given 0.

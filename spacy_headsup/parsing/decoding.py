@@ -7,10 +7,8 @@ from jaxtyping import Float
 
 from ..charts.cky import best_tree
 from ..charts.headed import headed_marginals
-from ..charts.marginals import span_marginals
+from ..charts.marginals import Chart, span_marginals
 from ..trees import Node, Span
-
-Chart = Float[np.ndarray, "words+1 words+1"]
 
 # More than any one span can score, so that a span with this bonus is in every tree.
 FORCED = 1e4

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, NamedTuple, Protocol
 
+from ..cues.direction import Direction
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded
 from ..trees import Node, Sentence, Span, Tree
-from .cued.direction import Direction
 from .learned import Learned, Part
 from .options import FitOptions
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
 
+from ..cues.counts import CueCounts
+from ..cues.direction import Direction
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
 from ..evaluation.baselines import split_top_down
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
 from .cued.control import Control
-from .cued.counts import CueCounts
-from .cued.direction import Direction
 from .learned import Learned
 from .method import Method, Needs, Output, Parse, Setup
 

@@ -13,11 +13,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..cues.counts import CueCounts
 from ..encoders.encoder import Encoder
 from ..errors import ConfigError, HeadsupWarning, TooLittleTextError
 from ..io.formats import pack_folder, unpacked_folder
 from ..io.reading import PathLike
-from ..parsing.cued.counts import CueCounts
 from ..parsing.heads.ranking import HeadRanking
 from ..parsing.labels.network import Labeller
 from ..parsing.learned import ANY_LANGUAGE, Learned

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..cues.direction import Direction
 from ..errors import ConfigError
-from ..parsing.cued.direction import Direction
 from ..parsing.heads.ranking import check_k
 from ..parsing.method import Method, Output
 from ..parsing.methods import methods_named

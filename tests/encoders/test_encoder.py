@@ -5,12 +5,12 @@ import pytest
 import torch
 import transformers
 
+from spacy_headsup.cues.leaks import looks_ahead
 from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import linking_heads, observe
 from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.errors import EncoderError
-from spacy_headsup.parsing.cued.leaks import looks_ahead
 from spacy_headsup.parsing.heads.method import Heads
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import FitOptions

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_headsup.cues.counts import CueCounts, classify_gaps, unpaired_breaks
+from spacy_headsup.cues.direction import Direction
+from spacy_headsup.cues.leaks import leak_charts, link_weights
+from spacy_headsup.cues.scores import WEIGHTS, cue_charts, cue_scores
 from spacy_headsup.encoders.observations import Attention
 from spacy_headsup.parsing.cued.control import Control
-from spacy_headsup.parsing.cued.counts import CueCounts, classify_gaps, unpaired_breaks
-from spacy_headsup.parsing.cued.cues import WEIGHTS, cue_charts, cue_scores
-from spacy_headsup.parsing.cued.direction import Direction
-from spacy_headsup.parsing.cued.leaks import leak_charts, link_weights
 from spacy_headsup.parsing.decoding import best_nodes
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.parser import Parser

@@ -8,10 +8,10 @@ import pytest
 import spacy
 
 from spacy_headsup.corpus.dependencies import read_dependencies
+from spacy_headsup.cues.counts import CueCounts
+from spacy_headsup.cues.direction import Direction, told_by_endings
+from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.errors import ConfigError
-from spacy_headsup.parsing.cued.counts import CueCounts
-from spacy_headsup.parsing.cued.cues import cue_scores
-from spacy_headsup.parsing.cued.direction import Direction, told_by_endings
 from spacy_headsup.trees import Sentence
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 

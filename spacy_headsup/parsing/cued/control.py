@@ -4,15 +4,15 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ...cues.counts import CueCounts
+from ...cues.direction import Direction
+from ...cues.scores import cue_scores
 from ...encoders.pieces import Encoded
 from ...trees import Node, Sentence, Span
 from ..decoding import best_nodes
 from ..learned import Learned, shipped
 from ..method import Method, Needs, Setup
 from ..options import FitOptions
-from .counts import CueCounts
-from .cues import cue_scores
-from .direction import Direction
 
 
 class Control(Method):

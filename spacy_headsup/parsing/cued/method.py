@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from ...charts.heads import head_charts
+from ...cues.scores import cue_scores
 from ...encoders.observations import Attention, linking_heads
 from ...encoders.pieces import Encoded
 from ...errors import HeadsupWarning
@@ -17,7 +18,6 @@ from ..learned import Learned
 from ..method import Method, Needs, Output, Setup
 from ..options import FitOptions
 from .control import Control
-from .cues import cue_scores
 
 FIT_ADVICE = "Call parser.fit(texts), or run `headsup fit`, with a thousand or more raw sentences."
 

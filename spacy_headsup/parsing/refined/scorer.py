@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...charts.headed import ARC_LIMIT, headed_marginals
+from ...cues.counts import classify_gaps
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
@@ -19,7 +20,6 @@ from ...io.writing import FileKind
 from ...modelling.training import batches_by_length
 from ...modelling.weights import WeightsFormat
 from ...trees import Node, Span
-from ..cued.counts import classify_gaps
 from ..decoding import Chart, best_nodes
 
 FORMAT = WeightsFormat("headsup-scorer", version=2)

@@ -10,12 +10,12 @@ import numpy as np
 
 from ...charts.cky import best_tree
 from ...charts.marginals import span_marginals
+from ...cues.counts import CueCounts
+from ...cues.scores import cue_scores
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...modelling.devices import seeded
 from ...trees import Span
-from ..cued.counts import CueCounts
-from ..cued.cues import cue_scores
 from ..decoding import Chart
 from .grammar_teacher import GrammarTeacher
 from .scorer import Features, SpanScorer

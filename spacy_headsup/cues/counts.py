@@ -11,11 +11,11 @@ from typing import ClassVar
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ...io.formats import Format
-from ...io.reading import PathLike
-from ...trees import Sentence
-from ...trees.punctuation import paired_marks
-from ...trees.sentence import is_unspaced_script
+from ..io.formats import Format
+from ..io.reading import PathLike
+from ..trees import Sentence
+from ..trees.punctuation import paired_marks
+from ..trees.sentence import is_unspaced_script
 from .direction import Direction, Signs, told_by_endings
 
 FORMAT = Format("headsup-cues", version=2)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Int
 
-from ...charts.gaps import span_votes
-from ...encoders.observations import Attention
-from ...trees import Sentence
-from ...trees.punctuation import paired_marks
-from ...trees.tree import crossing_chart, span_within
-from ..decoding import Chart
+from ..charts.gaps import span_votes
+from ..charts.marginals import Chart
+from ..encoders.observations import Attention
+from ..trees import Sentence
+from ..trees.punctuation import paired_marks
+from ..trees.tree import crossing_chart, span_within
 from .counts import CueCounts, classify_gaps, unpaired_breaks
 from .leaks import leak_charts, looks_ahead
 
