@@ -47,7 +47,9 @@ class Format:
         if not isinstance(record, dict) or record.get("format") != self.name:
             raise InputError(source, f"not a {self.name} file.")
         found = record.get("version")
-        if not isinstance(found, int) or found > self.version:
+        if type(found) is not int or found < 1:
+            raise InputError(source, f"its version must be a whole number from 1, not {found!r}.")
+        if found > self.version:
             problem = f"its format version is {found}, and this release reads up to {self.version}."
             raise InputError(source, f"{problem} Upgrade spacy-headsup.")
         return record

@@ -1,7 +1,7 @@
 """A network with its vocabulary, its form on disk, and the record of its training."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -15,6 +15,7 @@ from ..io.reading import PathLike
 from ..io.writing import FileKind
 from .devices import seeded
 from .training import History
+from .versions import described, version_of
 from .vocabulary import Vocabulary
 
 RECORD_FILE = "training.json"
@@ -45,13 +46,18 @@ class Model:
     def __init__(self, architecture: Any, vocabulary: Vocabulary) -> None:
         self.architecture, self.vocabulary = architecture, vocabulary
 
+    @property
+    def version(self) -> int:
+        """The earliest version of the format that can hold this model."""
+        return 2 if self.vocabulary.has_classes else version_of(self.architecture)
+
     def to_bytes(self) -> bytes:
         content = {
-            "architecture": asdict(self.architecture),
+            "architecture": described(self.architecture),
             "words": self.vocabulary.terminals[1:],
         }
         # The description is a tensor too, because safetensors reads metadata from files only.
-        text = json.dumps(self.FORMAT.record(content))
+        text = json.dumps(replace(self.FORMAT, version=self.version).record(content))
         description = torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)
         weights = {key: value.cpu().clone() for key, value in self.network.state_dict().items()}
         return safetensors.torch.save({"description": description, **weights})
@@ -93,6 +99,7 @@ class Trained(Generic[M]):
 
     model: M
     record: dict[str, Any]
+    version: int = 1
 
     @classmethod
     def of(cls, model: M, recipe: Any, history: History, facts: dict[str, Any]) -> Self:
@@ -101,7 +108,7 @@ class Trained(Generic[M]):
             "dev_perplexity": history.epochs[history.best_epoch].dev,
             "epochs": list(map(asdict, history.epochs)),
         }
-        return cls(model, {**facts, **outcome, "recipe": asdict(recipe)})
+        return cls(model, {**facts, **outcome, "recipe": described(recipe)}, version_of(recipe))
 
     def __str__(self) -> str:
         return "epoch {best_epoch}, dev perplexity {dev_perplexity:.1f}".format(**self.record)
@@ -109,4 +116,5 @@ class Trained(Generic[M]):
     def save(self, folder: PathLike) -> None:
         self.model.check_folder(folder)
         self.model.save(folder)
-        self.model.RECORD_FORMAT.write(Path(folder, RECORD_FILE), self.record)
+        form = replace(self.model.RECORD_FORMAT, version=self.version)
+        form.write(Path(folder, RECORD_FILE), self.record)

@@ -10,10 +10,11 @@ import math
 import random
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import safetensors
 import safetensors.torch
@@ -26,7 +27,7 @@ from ..progress import progress_bar
 from .devices import seed_generators, seeded
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
-_CHECKPOINT_VERSION = 1
+_CHECKPOINT_VERSIONS = "1", "2"
 _CHECKPOINT = FileKind("a checkpoint", ".safetensors", rb'"history":"\{\\"epochs')
 _SCHEDULES = ("constant", "linear", "plateau")
 
@@ -112,6 +113,16 @@ class History:
         return sum(devs[index] >= min(devs[:index]) for index in range(1, len(devs)))
 
 
+@dataclass
+class Progress:
+    """Where a run stands. `train` keeps it up to date, for a loss that changes on the way."""
+
+    step: int = 0
+    steps: int = 1
+    # The epochs done, and the share of the present one.
+    epochs: float = 0.0
+
+
 def batches_by_length(
     lengths: Sequence[int], batch_size: int, *, limit: int | None = None, seed: str | None = None
 ) -> list[list[int]]:
@@ -139,36 +150,37 @@ def train(
     *,
     dev_measure: Callable[[], float] | None = None,
     optimizer: torch.optim.Optimizer | None = None,
+    held_back: Collection[int] = (),
+    progress: Progress | None = None,
     checkpoint_dir: Path | None = None,
     checkpoint_seconds: float = 60.0,
     identity: str = "",
+    version: int = 1,
     description: str = "Training",
     verbose: bool = True,
 ) -> History:
     """Train `model` in place, and leave it in eval mode with its best epoch's weights.
 
     `batch_loss` returns the mean loss of a batch. `dev_measure` (lower is better) runs after each
-    epoch, in eval mode and without gradients. An `optimizer` replaces the AdamW of `settings`.
+    epoch, in eval mode and without gradients. An `optimizer` replaces the AdamW of `settings`,
+    and each of its groups is clipped apart, at its own "max_norm" if it has one. The examples
+    whose numbers are `held_back` join in the second half of the epochs.
     With `checkpoint_dir`, the state is saved after each epoch and every `checkpoint_seconds`, and
     a run found there is continued if its settings, lengths and `identity` (say, a digest of the
     data) are the same. The caller seeds the model's initial weights.
     """
-    plan = [_epoch_batches(lengths, settings, epoch) for epoch in range(settings.epochs)]
+    plan = plan_epochs(lengths, settings, held_back)
+    progress = progress or Progress()
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimizer = optimizer or torch.optim.AdamW(
-        parameters,
-        lr=settings.learning_rate,
-        betas=settings.betas,
-        weight_decay=settings.weight_decay,
-        fused=True,
-    )
+    optimizer = optimizer or adam(parameters, settings)
     initial_rates = [group["lr"] for group in optimizer.param_groups]
-    run = _Run(model, optimizer, checkpoint_dir, _fingerprint(settings, lengths, identity))
+    fingerprint = _fingerprint(settings, lengths, identity)
+    run = _Run(model, optimizer, checkpoint_dir, fingerprint, version)
     history = run.resume()
     if verbose and (history.epochs or history.batches_done):
         place = f"{len(history.epochs)} epochs and {history.batches_done} batches"
         print(f"Resuming from {checkpoint_dir}, after {place}.", file=sys.stderr)
-    total_steps = sum(map(len, plan))
+    progress.steps = sum(map(len, plan))
 
     device = parameters[0].device
     with seeded(device=device):
@@ -181,11 +193,13 @@ def train(
             for batch in progress_bar(remaining, description=label, unit="batches", show=verbose):
                 started, step = time.monotonic(), steps_before + history.batches_done
                 _seed_step(settings.seed, step, device)
-                factor = _rate_factor(settings, step / total_steps, history.setbacks)
+                progress.step = step
+                progress.epochs = epoch + history.batches_done / len(plan[epoch])
+                factor = _rate_factor(settings, step / progress.steps, history.setbacks)
                 for group, rate in zip(optimizer.param_groups, initial_rates, strict=True):
                     group["lr"] = rate * factor
                 loss = batch_loss([examples[index] for index in batch])
-                history.loss_sum += len(batch) * _descend(loss, parameters, optimizer, settings)
+                history.loss_sum += len(batch) * _descend(loss, optimizer, settings)
                 history.batches_done += 1
                 history.seconds += time.monotonic() - started
                 if time.monotonic() - saved_at >= checkpoint_seconds:
@@ -211,9 +225,44 @@ def train(
     return history
 
 
+def adam(parameters: Any, settings: TrainingSettings) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(
+        parameters,
+        lr=settings.learning_rate,
+        betas=settings.betas,
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
+
+
 def discard_checkpoint(folder: Path) -> None:
     _CHECKPOINT.check(folder / CHECKPOINT_NAME)
     (folder / CHECKPOINT_NAME).unlink(missing_ok=True)
+
+
+def checkpoint_version(folder: Path | None) -> str | None:
+    """Return None where there is no checkpoint. `train` reports one that is damaged."""
+    if folder is not None:
+        with (
+            suppress(OSError, safetensors.SafetensorError),
+            safetensors.safe_open(folder / CHECKPOINT_NAME, framework="pt") as stored,
+        ):
+            return (stored.metadata() or {}).get("version")
+    return None
+
+
+def plan_epochs(
+    lengths: Sequence[int], settings: TrainingSettings, held_back: Collection[int] = ()
+) -> list[list[list[int]]]:
+    """Return each epoch's batches."""
+    everything = range(len(lengths))
+    early = [number for number in everything if number not in held_back]
+    plan = []
+    for epoch in range(settings.epochs):
+        numbers = early if epoch < settings.epochs // 2 else everything
+        batches = _epoch_batches([lengths[number] for number in numbers], settings, epoch)
+        plan.append([[numbers[index] for index in batch] for batch in batches])
+    return plan
 
 
 def _epoch_batches(
@@ -245,7 +294,6 @@ def _rate_factor(settings: TrainingSettings, fraction_done: float, setbacks: int
 
 def _descend(
     loss: Tensor,
-    parameters: list[nn.Parameter],
     optimizer: torch.optim.Optimizer,
     settings: TrainingSettings,
 ) -> float:
@@ -254,8 +302,9 @@ def _descend(
         raise TrainingError(f"The loss became {value}. Train again with a lower learning rate.")
     optimizer.zero_grad()
     loss.backward()
-    if settings.max_gradient_norm is not None:
-        nn.utils.clip_grad_norm_(parameters, settings.max_gradient_norm)
+    for group in optimizer.param_groups:
+        if (limit := group.get("max_norm", settings.max_gradient_norm)) is not None:
+            nn.utils.clip_grad_norm_(group["params"], limit)
     optimizer.step()
     return value
 
@@ -281,6 +330,7 @@ class _Run:
     optimizer: torch.optim.Optimizer
     folder: Path | None
     fingerprint: str
+    version: int
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
     def save(self, history: History) -> None:
@@ -295,7 +345,7 @@ class _Run:
             if value is not None
         }
         metadata = {
-            "version": str(_CHECKPOINT_VERSION),
+            "version": str(self.version),
             "fingerprint": self.fingerprint,
             "history": json.dumps(asdict(history)),
         }
@@ -309,7 +359,7 @@ class _Run:
         try:
             with safetensors.safe_open(path, framework="pt") as stored:
                 metadata = stored.metadata() or {}
-                if metadata.get("version") != str(_CHECKPOINT_VERSION):
+                if metadata.get("version") not in _CHECKPOINT_VERSIONS:
                     raise TrainingError(f"{path} is not a checkpoint of this version. {advice}")
                 if metadata["fingerprint"] != self.fingerprint:
                     raise TrainingError(f"{path} is from other data or settings. {advice}")
