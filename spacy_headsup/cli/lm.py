@@ -88,7 +88,8 @@ def evaluate(
     source: Text,
     *,
     pairs: Annotated[
-        Path | None, option("Minimal pairs: a TSV, or a folder of them.", metavar="PATH")
+        Path | None,
+        option("Minimal pairs: a TSV, BLiMP's JSONL, or a folder.", metavar="PATH"),
     ] = None,
     max_pairs: Annotated[int, option("For each construction. 0: all.", min=0)] = 100,
     samples: Annotated[int, option("Trees drawn for each sentence.")] = 50,

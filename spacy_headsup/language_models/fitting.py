@@ -4,18 +4,19 @@ import hashlib
 import json
 import random
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import torch
 from torch import Tensor
 
 from ..errors import TooLittleTextError
 from ..modelling.devices import seeded
-from ..modelling.examples import Example, hold_out
+from ..modelling.examples import Example, PackedExamples, hold_out
 from ..modelling.model import Trained
-from ..modelling.training import train
-from ..modelling.vocabulary import Vocabulary
+from ..modelling.training import Progress, adam, train
+from ..modelling.versions import described, version_of
 from ..trees import Sentence, Tree
 from .lstm import LSTM
 from .model import LanguageModel, LanguageModelError, is_scorable
@@ -24,6 +25,7 @@ from .settings import Kind, Recipe, Sampling
 
 # Enough to choose an epoch: every epoch gets the same random numbers.
 DEV_SAMPLING = Sampling(samples=10, temperature=1.0)
+_INFERENCE_MAX_NORM = 1.0
 
 
 def check_init(init: LanguageModel, kind: Kind) -> None:
@@ -35,7 +37,7 @@ def check_init(init: LanguageModel, kind: Kind) -> None:
 
 
 def fit(
-    corpus: Sequence[Sentence] | Sequence[Tree],
+    corpus: Iterable[Sentence | Tree],
     recipe: Recipe,
     *,
     init: LanguageModel | None = None,
@@ -48,17 +50,29 @@ def fit(
 
     A copy of `init` is trained further, with its own sizes and vocabulary. The epoch with the
     lowest perplexity on `dev` is kept; without `dev`, a seeded 5% of the corpus is held out.
+    The corpus is read once, and may be a stream.
     """
-    kind = recipe.architecture.kind
-    if kind == "rnng" and not all(isinstance(source, Tree) for source in corpus):
-        raise LanguageModelError("An RNNG trains on trees. Parse the sentences, or use a URNNG.")
-    usable = [e for e in map(Example.of, corpus) if 1 <= len(e) <= recipe.max_words]
-    examples, dev = _hold_out(usable, dev, recipe.max_words)
-    model = _first_model(examples, recipe, init)
+    recipe, kind, skipped = recipe.to_resume(checkpoint_dir), recipe.architecture.kind, 0
+
+    def usable() -> Iterator[Example]:
+        nonlocal skipped
+        for source in corpus:
+            if kind == "rnng" and not isinstance(source, Tree):
+                raise LanguageModelError(
+                    "An RNNG trains on trees. Parse the sentences, or use a URNNG."
+                )
+            if 1 <= len(example := Example.of(source)) <= recipe.max_words:
+                yield example
+            else:
+                skipped += 1
+
+    examples = PackedExamples(usable())
+    numbers, dev = _hold_out(examples, dev, recipe.max_words)
+    model = _first_model(examples, numbers, recipe, init)
     counts = {
-        "train_sentences": len(examples),
+        "train_sentences": len(numbers),
         "dev_sentences": len(dev),
-        "skipped": len(corpus) - len(usable),
+        "skipped": skipped,
         "vocabulary": len(model.vocabulary),
     }
     if verbose:
@@ -68,41 +82,58 @@ def fit(
         )
         print(summary.format(limit=recipe.max_words, **counts), file=sys.stderr)
     start = hashlib.sha256(init.to_bytes()).hexdigest() if init else None
-    data = [model.vocabulary.terminals, list(map(vars, examples)), [s.words for s in dev]]
+    used, progress = replace(recipe, architecture=model.architecture), Progress()
+    settings: object
+    data: object
+    if version_of(recipe) == 1:  # As its checkpoints know their runs.
+        settings, data = recipe.samples, [vars(examples[number]) for number in numbers]
+    else:
+        settings, data = described(recipe) | {"training": None}, examples.digest()
+    words = [model.vocabulary.terminals, data, [sentence.words for sentence in dev]]
+
+    def batch_loss(batch: list[int]) -> Tensor:
+        is_warming = init is None and recipe.warm_up_epochs
+        warmth = progress.epochs / recipe.warm_up_epochs if is_warming else None
+        return -_objective(model, [examples[n] for n in batch], recipe.samples, warmth).mean()
+
     history = train(
         model.network,
-        examples,
-        list(map(len, examples)),
-        lambda batch: -_objective(model, batch, recipe.samples).mean(),
+        numbers,
+        list(map(examples.length, numbers)),
+        batch_loss,
         recipe.training,
         dev_measure=lambda: model.perplexity(dev, DEV_SAMPLING).value,
-        identity=json.dumps([asdict(model.architecture), recipe.samples, start, data]),
+        optimizer=_optimizer(model, recipe),
+        progress=progress,
+        identity=json.dumps([described(model.architecture), settings, start, words]),
+        version=version_of(recipe),
         description=kind.upper(),
         checkpoint_dir=checkpoint_dir,
         checkpoint_seconds=checkpoint_seconds,
         verbose=verbose,
     )
-    used = replace(recipe, architecture=model.architecture)
     return Trained.of(model, used, history, {"kind": kind, "init": start, **counts})
 
 
 def _hold_out(
-    examples: list[Example], dev: Sequence[Sentence] | None, limit: int
-) -> tuple[list[Example], list[Sentence]]:
+    examples: PackedExamples, dev: Sequence[Sentence] | None, limit: int
+) -> tuple[list[int], list[Sentence]]:
+    numbers = list(range(len(examples)))
     if dev is None:
-        examples, dev = hold_out(random.Random(0).sample(examples, len(examples)))
-    if not examples:
+        numbers, held = hold_out(random.Random(0).sample(numbers, len(numbers)))
+        dev = [Sentence.from_tokens(examples.words(number)) for number in held]
+    if not numbers:
         raise TooLittleTextError(
             f"There are too few sentences of 1 to {limit} words to train on. "
             "Give more text, or raise the length limit."
         )
     if not any(map(is_scorable, dev)):
         raise LanguageModelError("The dev text has no sentence that can be scored.")
-    return examples, list(filter(is_scorable, dev))
+    return numbers, list(filter(is_scorable, dev))
 
 
 def _first_model(
-    examples: Sequence[Example], recipe: Recipe, init: LanguageModel | None
+    examples: PackedExamples, numbers: Sequence[int], recipe: Recipe, init: LanguageModel | None
 ) -> LanguageModel:
     with seeded(recipe.training.seed):
         if init is not None:
@@ -110,19 +141,35 @@ def _first_model(
             architecture = replace(init.architecture, kind=recipe.architecture.kind)
             model = LanguageModel(architecture, init.vocabulary)
             model.network.load_state_dict(init.network.state_dict())
-            return model
-        sentences = [example.words for example in examples]
-        known = Vocabulary.count(sentences, size=recipe.vocabulary_size, min_count=recipe.min_count)
-        model = LanguageModel(recipe.architecture, known)
-    end = [model.network.boundary] if isinstance(model.network, LSTM) else []
-    model.network.words.start_from_counts([known.encode(words) + end for words in sentences])
+        else:
+            known = recipe.vocabulary(map(examples.words, numbers))
+            model = LanguageModel(recipe.architecture, known)
+            end = [model.network.boundary] if isinstance(model.network, LSTM) else []
+            encoded = (known.encode(examples.words(number)) + end for number in numbers)
+            model.network.words.start_from_counts(encoded)
+    if recipe.sampled_words:
+        model.network.words.sampled_share = recipe.sampled_words / len(model.vocabulary)
     return model
 
 
-def _objective(model: LanguageModel, batch: Sequence[Example], samples: int) -> Tensor:
+def _optimizer(model: LanguageModel, recipe: Recipe) -> torch.optim.Optimizer | None:
+    if isinstance(model.network, LSTM) or not recipe.inference_rate:
+        return None
+    inference = list(model.network.inference.parameters())
+    generator = [own for own in model.network.parameters() if own not in set(inference)]
+    apart = {"params": inference, "lr": recipe.inference_rate, "max_norm": _INFERENCE_MAX_NORM}
+    return adam([{"params": generator}, apart], recipe.training)
+
+
+def _objective(
+    model: LanguageModel, batch: Sequence[Example], samples: int, warmth: float | None
+) -> Tensor:
+    """`warmth` is the share of a new URNNG's warm-up that has passed."""
     sentences = [model.vocabulary.encode(example.words) for example in batch]
     if isinstance(model.network, LSTM):
         return model.network(sentences).sum(1)
-    if model.architecture.kind == "urnng":
+    if model.architecture.kind == "rnng":
+        return supervised_objective(model.network, sentences, [e.shape or () for e in batch])
+    if warmth is None:
         return variational_bound(model.network, sentences, samples)
-    return supervised_objective(model.network, sentences, [e.shape or () for e in batch])
+    return variational_bound(model.network, sentences, samples, min(warmth, 1), frozen=warmth >= 1)

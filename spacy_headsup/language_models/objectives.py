@@ -15,7 +15,10 @@ from .words import Words
 
 
 def joint_log_probs(
-    rnng: RNNG, sentences: Sequence[Words], trees: Int[np.ndarray, "batch trees words-1 2"]
+    rnng: RNNG,
+    sentences: Sequence[Words],
+    trees: Int[np.ndarray, "batch trees words-1 2"],
+    action_weight: float = 1.0,
 ) -> Float[Tensor, "batch trees"]:
     """Return log p(words, tree). A tree that was drawn twice is scored once."""
     numbers: dict[tuple[tuple[int, ...], tuple[int, ...]], int] = {}
@@ -23,7 +26,7 @@ def joint_log_probs(
         [numbers.setdefault((words, tuple(tree[: len(words)])), len(numbers)) for tree in own]
         for words, own in zip(map(tuple, sentences), closings_of(trees).tolist(), strict=True)
     ]
-    scores = rnng(list(numbers))
+    scores = rnng(list(numbers), action_weight)
     return scores[torch.tensor(places, device=scores.device)]
 
 
@@ -53,14 +56,23 @@ def supervised_objective(
 
 
 def variational_bound(
-    rnng: RNNG, sentences: Sequence[Words], samples: int
+    rnng: RNNG,
+    sentences: Sequence[Words],
+    samples: int,
+    kl_weight: float = 1.0,
+    *,
+    frozen: bool = False,
 ) -> Float[Tensor, " batch"]:
-    """Estimate E_q[log p(words, tree)] + H(q), with a gradient that is unbiased too."""
-    posterior = rnng.inference(sentences)
+    """Estimate E_q[log p(words, tree)] + H(q), with a gradient that is unbiased too.
+
+    `kl_weight` weights the actions' log probability and the entropy. A `frozen` q gets no gradient.
+    """
+    with torch.set_grad_enabled(torch.is_grad_enabled() and not frozen):
+        posterior = rnng.inference(sentences)
     shape = len(sentences), samples, max(map(len, sentences)) - 1
     trees = posterior.sample(torch.rand(shape, dtype=torch.float64).numpy())
-    joint, log_q = joint_log_probs(rnng, sentences, trees), posterior.log_probs(trees)
+    joint, log_q = joint_log_probs(rnng, sentences, trees, kl_weight), posterior.log_probs(trees)
     others = (joint.sum(1, keepdim=True) - joint) / (samples - 1)
     # Its value is 0, and its gradient is the score function's estimate for q.
     reinforce = (joint - others).detach() * (log_q - log_q.detach())
-    return (joint + reinforce).mean(1) + posterior.entropy()
+    return (joint + reinforce).mean(1) + kl_weight * posterior.entropy()

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,19 +10,23 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..corpus.jsonl import parse_object
 from ..corpus.records import Lookahead, Record, same_name
 from ..corpus.tables import read_table
 from ..errors import InputError, MissingFieldError
-from ..io.reading import PathLike, list_files, read_lines
+from ..io.reading import PathLike, list_files, read_lines, suffix_of
 from ..modelling.recipe import MAX_WORDS
-from ..modelling.vocabulary import UNKNOWN_ID, Vocabulary
+from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence, is_word
 from .model import LanguageModel
 from .settings import Sampling
 
 COLUMNS = ("grammatical", "ungrammatical")
 
-_SUFFIXES = (".tsv", ".csv", ".tsv.gz", ".csv.gz")
+_BLIMP_FIELDS = ("sentence_good", "sentence_bad")
+_SUFFIXES = (".tsv", ".csv", ".jsonl")
+# Marvin and Linzen report a construction's animate and inanimate files as one.
+_ANIMACY = re.compile(r"_(in)?anim$")
 _Z_95 = 1.96
 
 
@@ -49,12 +54,12 @@ def read_pairs(
 ) -> list[Pair]:
     """Read a table, or a folder's tables, with the columns `grammatical` and `ungrammatical`.
 
-    Without a column `construction`, the file's name is the construction. `tokenise` splits a
-    stretch of text that has no white space.
+    Without a column `construction`, the file's name is the construction. BLiMP's JSONL is read
+    too. `tokenise` splits a stretch of text that has no white space.
     """
     files = list_files(path)
     if Path(path).is_dir():
-        files = [file for file in files if file.name.lower().endswith(_SUFFIXES)]
+        files = [file for file in files if suffix_of(file) in _SUFFIXES]
 
     @cache
     def words_in(chunk: str) -> list[str]:
@@ -62,16 +67,35 @@ def read_pairs(
 
     pairs = []
     for file in files:
-        for line, construction, *texts in _rows(file, encoding):
+        rows = _blimp_rows if suffix_of(file) == ".jsonl" else _rows
+        for line, construction, *texts in rows(file, encoding):
             good, bad = (tuple(w for c in text.split() for w in words_in(c)) for text in texts)
             for column, words in zip(COLUMNS, (good, bad), strict=True):
                 if not 1 <= len(words) <= MAX_WORDS:
                     problem = f"the {column} sentence has {len(words)} words."
                     raise InputError(file, f"{problem} It needs 1 to {MAX_WORDS}.", line)
-            pairs.append(Pair(construction.strip() or file.name.split(".")[0], good, bad))
+            name = construction.strip() or file.name.split(".")[0]
+            pairs.append(Pair(_ANIMACY.sub("", name), good, bad))
     if not pairs:
-        raise InputError(path, f"there are no pairs here, in a table ({', '.join(_SUFFIXES)}).")
+        raise InputError(path, f"there are no pairs here ({', '.join(_SUFFIXES)}).")
     return pairs
+
+
+def _blimp_rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, str, str]]:
+    for number, line in enumerate(read_lines(file, encoding), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = {name.strip().lower(): value for name, value in parse_object(line).items()}
+        except ValueError as error:
+            raise InputError(file, str(error), number) from error
+        good, bad = (
+            fields.get(a, fields.get(b)) for a, b in zip(_BLIMP_FIELDS, COLUMNS, strict=True)
+        )
+        if not (isinstance(good, str) and isinstance(bad, str)):
+            problem = f"a pair needs text in the fields {' and '.join(_BLIMP_FIELDS)}."
+            raise InputError(file, problem, number)
+        yield number, str(fields.get("uid") or fields.get("construction") or ""), good, bad
 
 
 def _rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, str, str]]:
@@ -99,7 +123,7 @@ def choose_pairs(
     pairs: Iterable[Pair], vocabulary: Vocabulary, most: int | None = 100, seed: int = 0
 ) -> dict[str, Chosen]:
     """Return for each construction a seeded sample of the pairs whose words are all known."""
-    is_known = cache(lambda word: vocabulary.encode([word]) != [UNKNOWN_ID])
+    is_known = cache(vocabulary.knows)
     grouped: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
         grouped[pair.construction].append(pair)
@@ -114,7 +138,7 @@ def choose_pairs(
 def score_pairs(
     model: LanguageModel, chosen: dict[str, Chosen], sampling: Sampling, *, verbose: bool = False
 ) -> dict[str, Any]:
-    """Return the accuracy over all the pairs, and under "constructions" that of each.
+    """Return the accuracy over all pairs, that of each of the "constructions", and their mean.
 
     A pair is right if its grammatical sentence is the likelier. A tie is wrong.
     """
@@ -134,7 +158,9 @@ def score_pairs(
         }
 
     each = {name: figures([own]) for name, own in chosen.items()}
-    return {**figures(list(chosen.values())), "constructions": each}
+    scored = [own["accuracy"] for own in each.values() if own["scored"]]
+    mean = sum(scored) / len(scored) if scored else None
+    return {**figures(list(chosen.values())), "mean_accuracy": mean, "constructions": each}
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from .derivations import GENERATE, Closings, Derivations
-from .inference import InferenceNetwork
+from .inference import DifferenceNetwork, EdgeNetwork
 from .settings import Architecture
 from .words import WordLayer, Words
 
@@ -33,12 +33,17 @@ class RNNG(nn.Module):
         self.empty = nn.Parameter(torch.zeros(1, 2 * architecture.layers * size))
         self.actions = nn.Linear(size, len(_ALLOWED[0]))
         self.dropout = nn.Dropout(architecture.dropout)
-        self.inference = InferenceNetwork(architecture.inference_size, words)
+        self.as_published, width = architecture.as_published, architecture.inference_size
+        self.inference = (
+            DifferenceNetwork(self.words.forward, size, width, architecture.dropout)
+            if self.as_published
+            else EdgeNetwork(width, words)
+        )
         self.register_buffer("allowed", torch.tensor(_ALLOWED), persistent=False)
 
     def leaves(self, words: Int[Tensor, " rows"]) -> Float[Tensor, "rows subtree"]:
-        # With the embedding in the cell too, a phrase remembers its words from the first step.
-        return self.words(words).repeat(1, 2)
+        hidden = self.words(words)
+        return torch.cat([hidden, torch.zeros_like(hidden) if self.as_published else hidden], 1)
 
     def compose(self, children: Float[Tensor, "rows 2 subtree"]) -> Float[Tensor, "rows subtree"]:
         hidden, cells = children.chunk(2, dim=-1)
@@ -66,8 +71,10 @@ class RNNG(nn.Module):
         allowed = self.allowed[depths.clamp(max=len(_ALLOWED) - 1)]
         return self.actions(summaries).masked_fill(~allowed, -torch.inf).log_softmax(-1)
 
-    def forward(self, pairs: Sequence[tuple[Words, Closings]]) -> Float[Tensor, " batch"]:
-        """Return log p(words, tree) for each pair."""
+    def forward(
+        self, pairs: Sequence[tuple[Words, Closings]], action_weight: float = 1.0
+    ) -> Float[Tensor, " batch"]:
+        """Return log p(words, tree) for each pair, with the actions' share of it weighted."""
         plan = Derivations.of(pairs, self.empty.device)
         subtrees = self.leaves(plan.leaves)
         for children in plan.children:
@@ -86,5 +93,5 @@ class RNNG(nn.Module):
         known = len(self.words.bias)
         distinct, again = (stack * known + word).unique(return_inverse=True)
         words = self.words.log_probs(summaries.index_select(0, distinct // known), distinct % known)
-        totals = actions.new_zeros(len(pairs)).index_add(0, owner, actions)
+        totals = actions.new_zeros(len(pairs)).index_add(0, owner, actions, alpha=action_weight)
         return totals.index_add(0, word_owner, words.index_select(0, again))

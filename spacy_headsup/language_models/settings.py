@@ -7,19 +7,24 @@ from typing import Literal, get_args
 from ..errors import ConfigError
 from ..modelling.recipe import BaseRecipe, check_counts, check_max_words
 from ..modelling.training import TrainingSettings
+from ..modelling.versions import since_version_2
 
 Kind = Literal["lstm", "rnng", "urnng"]
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """`size` is the width of embeddings and states. An LSTM has no inference network."""
+    """`size` is the width of embeddings and states. An LSTM has no inference network.
+
+    With `as_published`, an RNNG's leaves and inference network are those of Kim et al. 2019.
+    """
 
     kind: Kind
     size: int = 128
     layers: int = 1
     inference_size: int = 64
     dropout: float = 0.2
+    as_published: bool = since_version_2(False)
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
@@ -45,10 +50,18 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Recipe(BaseRecipe[Architecture]):
-    """`samples` is a URNNG's trees a sentence."""
+    """`samples` is a URNNG's trees a sentence.
+
+    With an `inference_rate`, the inference network has an Adam and a clip of its own. A new URNNG
+    raises its KL term over `warm_up_epochs`, and then freezes that network. With `sampled_words`,
+    a training step normalises over its own words and about so many others, instead of over all.
+    """
 
     max_words: int = 40
     samples: int = 4
+    inference_rate: float = since_version_2(0.0)
+    warm_up_epochs: int = since_version_2(0)
+    sampled_words: int = since_version_2(0)
 
     def __post_init__(self) -> None:
         check_counts(vocabulary_size=self.vocabulary_size)
@@ -67,6 +80,14 @@ def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False)
         )
     elif name != "cpu":
         raise ConfigError(f"There is no preset {name!r}. Choose cpu or paper.")
+    recipe = recipe.changed(
+        folds_digits=True,
+        as_published=kind != "lstm",
+        # In a few epochs on given trees, the paper's rate would teach that network too little.
+        inference_rate=2e-3 if (name, kind, fine_tuning) == ("cpu", "rnng", False) else 1e-4,
+        warm_up_epochs=2,
+        sampled_words=1000 if name == "cpu" else 0,
+    )
     if fine_tuning:
         rate = recipe.training.learning_rate / 10
         return recipe.changed(epochs=1 if name == "cpu" else 10, learning_rate=rate)

@@ -1,7 +1,9 @@
 """The tied embeddings through which every model reads and predicts words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
+import numpy as np
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
@@ -20,6 +22,8 @@ class WordLayer(nn.Module):
         super().__init__()
         self.embeddings = nn.Parameter(0.1 * torch.randn(words, size))
         self.bias = nn.Parameter(torch.zeros(words))
+        # In training, the chance that a word which the batch lacks is in the softmax.
+        self.sampled_share = 1.0
 
     def forward(self, words: Int[Tensor, "*shape"]) -> Float[Tensor, "*shape size"]:
         return functional.embedding(words, self.embeddings)
@@ -28,9 +32,17 @@ class WordLayer(nn.Module):
         self, states: Float[Tensor, "rows size"], words: Int[Tensor, " rows"]
     ) -> Float[Tensor, " rows"]:
         """Return the log probability of each word in its state."""
+        embeddings: Tensor = self.embeddings
+        bias: Tensor = self.bias
+        if self.training and self.sampled_share < 1:
+            chances = torch.full_like(bias, self.sampled_share).index_fill_(0, words, 1.0)
+            kept = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
+            # Each drawn word stands for those left out, so the normaliser is right on average.
+            embeddings, bias = self(kept), (bias - chances.log()).index_select(0, kept)
+            words = torch.searchsorted(kept, words.contiguous())
         losses = [
             functional.cross_entropy(
-                functional.linear(some, self.embeddings, self.bias), wanted, reduction="none"
+                functional.linear(some, embeddings, bias), wanted, reduction="none"
             )
             for some, wanted in zip(
                 states.split(_ROWS_AT_ONCE), words.split(_ROWS_AT_ONCE), strict=True
@@ -39,9 +51,9 @@ class WordLayer(nn.Module):
         return -torch.cat(losses)
 
     @torch.no_grad()
-    def start_from_counts(self, sentences: Sequence[Words]) -> None:
+    def start_from_counts(self, sentences: Iterable[Words]) -> None:
         """Begin as a unigram model, which saves the first few hundred steps."""
-        words = torch.tensor([word for sentence in sentences for word in sentence])
+        words = torch.from_numpy(np.fromiter(chain.from_iterable(sentences), np.int32))
         self.bias.copy_(words.bincount(minlength=len(self.bias)).log1p())
 
 

@@ -7,7 +7,6 @@ from ..io.tables import table_row
 from ..language_models import LanguageModel, LanguageModelError, Sampling
 from ..language_models.model import is_scorable
 from ..language_models.pairs import accuracy_text
-from ..modelling.vocabulary import UNKNOWN_ID
 from ..progress import progress_bar
 from ..trees import Sentence
 
@@ -18,7 +17,7 @@ def perplexity_figures(
     model: LanguageModel, sentences: Sequence[Sentence], sampling: Sampling
 ) -> dict[str, Any]:
     perplexity = model.perplexity(sentences, sampling, verbose=True)
-    words = model.vocabulary.encode(w for s in filter(is_scorable, sentences) for w in s.words)
+    words = (sentence.words for sentence in filter(is_scorable, sentences))
     is_exact = model.architecture.kind == "lstm"
     return {
         "kind": model.architecture.kind,
@@ -26,7 +25,7 @@ def perplexity_figures(
         "tokens": perplexity.tokens,
         "sentences": len(sentences) - perplexity.skipped,
         "skipped": perplexity.skipped,
-        "unknown_words": 100 * words.count(UNKNOWN_ID) / len(words),
+        "unknown_words": model.vocabulary.percent_unknown(words),
         "samples": None if is_exact else sampling.samples,
         "temperature": None if is_exact else sampling.temperature,
     }
@@ -49,6 +48,8 @@ def report_text(figures: dict[str, Any]) -> str:
             layout.format(name, accuracy_text(own), own["scored"], own["unknown"], own["total"])
             for name, own in rows
         ]
+        if pairs["mean_accuracy"] is not None:
+            lines += ["", f"Mean of the constructions' accuracies: {pairs['mean_accuracy']:.1f}"]
     return "\n".join(lines)
 
 
@@ -59,7 +60,7 @@ def surprisal_rows(model: LanguageModel, sentences: Sequence[Sentence], beam: in
     yield table_row(["sentence", "position", "word", "known", "surprisal"])
     for number, sentence in enumerate(progress_bar(sentences, description="Scoring"), 1):
         if words := sentence.words:
-            known = [int(word != UNKNOWN_ID) for word in model.vocabulary.encode(words)]
+            known = [int(model.vocabulary.knows(word)) for word in words]
             values = (f"{value:.3f}" for value in model.surprisals(sentence, beam=beam))
             rows = zip([*words, END], [*known, 1], values, strict=True)
             yield from (table_row((number, position, *row)) for position, row in enumerate(rows, 1))

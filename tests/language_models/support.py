@@ -15,6 +15,7 @@ VOCABULARY = Vocabulary(["the", "dog", "dogs", "barks", "bark"])
 
 def tiny_recipe(kind, **changes):
     sizes = {"size": 16, "inference_size": 8, "epochs": 1, "learning_rate": 0.03}
+    sizes |= {"inference_rate": 0.03} if kind == "rnng" else {}
     return preset("cpu", kind).changed(**{**sizes, **changes})
 
 

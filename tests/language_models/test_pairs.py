@@ -1,8 +1,10 @@
 import gzip
+from itertools import islice
 
 import pytest
 
 from spacy_headsup.errors import InputError
+from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import Sampling, choose_pairs, read_pairs, score_pairs
 from spacy_headsup.language_models.pairs import Pair, wilson_interval
 from tests.grammar_support import sentence
@@ -79,5 +81,23 @@ def test_the_interval_is_wilsons():
 def test_syneval_is_read_with_its_extra_columns(shared_data):
     pairs = read_pairs(shared_data / "syneval" / "simple_npi_anim.tsv.gz")
     assert len(pairs) == 120
-    assert {pair.construction for pair in pairs} == {"simple_npi_anim"}
+    assert {pair.construction for pair in pairs} == {"simple_npi"}
     assert {(good[0], bad[0]) for _, good, bad in pairs} == {("no", "most"), ("few", "many")}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_blimps_jsonl_is_read(tmp_path, encoding):
+    line = '{"sentence_good": "Dogs bark .", "sentence_bad": "Dogs barks .", "UID": "agreement"}'
+    (file := tmp_path / "a.jsonl").write_bytes(f"{line}\r\n\r\n".encode(encoding))
+    assert read_pairs(tmp_path) == [("agreement", ("Dogs", "bark"), ("Dogs", "barks"))]
+    for wrong, problem in (('{"sentence_good": "A"}', "sentence_bad"), ("[", "not JSON")):
+        file.write_text(f"{line}\n{wrong}\n")
+        with pytest.raises(InputError, match=f"line 2.*{problem}"):
+            read_pairs(file)
+
+
+def test_marvin_and_linzens_22_files_are_their_15_constructions(shared_data, tmp_path):
+    for file in (shared_data / "syneval").glob("*.tsv.gz"):
+        (tmp_path / file.stem).write_text("\n".join(islice(read_lines(file), 2)))
+    names = {pair.construction for pair in read_pairs(tmp_path)}
+    assert len(names) == 15 and {"prep", "simple_npi"} < names

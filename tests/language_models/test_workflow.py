@@ -60,11 +60,13 @@ def test_the_shared_pairs_match_the_checksums(script, shared_data, tmp_path):
     assert len(list((tmp_path / "pairs").iterdir())) == 22
 
 
-def test_whole_documents_are_held_out(script, shared_data):
-    parts = script("splits")["raw_documents"](shared_data / "raw_en")
-    files = [file for own in parts.values() for file in own]
-    assert len(set(files)) == len(files) == 123 + 59 + 2
-    assert (len(parts["dev"]), len(parts["test"])) == (9, 18)
+def test_the_raw_text_is_shared_out_and_none_is_lost(script, shared_data):
+    train, *held = (
+        list(script("splits")["raw_lines"](shared_data, p)) for p in ("train", "dev", "test")
+    )
+    assert sum(len(line.split()) for part in (train, *held) for line in part) > 5_300_000
+    long = set(train).intersection(line for part in held for line in part if len(line) > 1000)
+    assert all(held) and not long
 
 
 def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
@@ -74,6 +76,7 @@ def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
         "onestopenglish/ele.txt",
     ]
     contents = {f"raw_en/{name}": f"{' '.join(trees[n].tokens)}." for n, name in enumerate(texts)}
+    contents["raw_wiki/en_simple/00.txt"] = " ".join(trees[30].tokens)
     contents["en_craft/train.mrg"] = "\n".join(map(to_brackets, trees[:100]))
     contents["en_craft/dev.mrg"] = "\n".join(map(to_brackets, trees[100:120]))
     contents["pairs.tsv"] = "grammatical\tungrammatical\nthe dog\tdog the\n"
@@ -83,14 +86,14 @@ def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
 
     steps = script("workflow")
     steps["split"](data, outputs, craft_sentences=16)
-    steps["parse"](outputs, pipeline=tiny_pipeline, grammar_epochs=1)
+    steps["parse"](outputs, method="refined", pipeline=tiny_pipeline, grammar_epochs=1)
     with mock.patch(
         "spacy_headsup.language_models.preset", lambda _, kind, **__: tiny_recipe(kind)
     ):
-        steps["train"](outputs)
+        steps["train"](outputs, epochs=1)
     steps["evaluate"](data / "pairs.tsv", outputs, samples=2)
     figures = json.loads((outputs / "language_models.json").read_text())
-    for corpus, table, models in (("raw", "talk.md", 5), ("craft", "craft.md", 7)):
+    for corpus, table, models in (("raw", "talk.md", 3), ("craft", "craft.md", 7)):
         assert [row.get("epochs") for row in figures[corpus]] == [None] * 2 + [[1, 1]] * models
         assert len({row["tokens"] for row in figures[corpus]}) == 1
         text = (outputs / table).read_text("utf-8")
