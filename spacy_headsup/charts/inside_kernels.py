@@ -87,7 +87,7 @@ class _Inside(torch.autograd.Function):
     @once_differentiable
     def backward(context: Any, first_slopes: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
         inside, rules, beside_words, span_weights = context.charts
-        (_, words, batch, padded), size = inside.shape, len(rules)
+        (_, words, _, padded), size = inside.shape, len(rules)
         _, _, _, wants_rules, wants_weights = context.needs_input_grad
         turned = _padded(beside_words.transpose(-1, -2))
         slopes, beside_slopes = torch.zeros_like(inside), torch.zeros_like(turned)

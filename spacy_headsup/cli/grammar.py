@@ -1,19 +1,23 @@
-"""`headsup grammar`: train, analyse, sample and export PCFGs."""
+"""`headsup grammar`: train, analyse, parse with, sample and export PCFGs."""
 
 import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..errors import InputError
+from ..io.reading import suffix_of
 from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
-from ..trees import Sentence, read_treebank, to_brackets
+from ..trees import Sentence, to_brackets
 from . import options
 from .options import Preset, option, setting
+
+if TYPE_CHECKING:
+    from ..grammars import Grammar
 
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="A folder that `headsup grammar train` wrote.")
@@ -24,6 +28,19 @@ class Kind(StrEnum):
     scalar = "scalar"
     neural = "neural"
     compound = "compound"
+    lexicalised = "lexicalised"
+    grounded = "grounded"
+
+
+class Start(StrEnum):
+    cues = "cues"
+    parser = "parser"
+    random = "random"
+
+
+class Format(StrEnum):
+    brackets = "brackets"
+    conllu = "conllu"
 
 
 class Source(StrEnum):
@@ -33,7 +50,11 @@ class Source(StrEnum):
 
 def train(
     source: Annotated[
-        str, typer.Argument(metavar="INPUT", help="Text or trees, as `parse` reads them.")
+        str,
+        typer.Argument(
+            metavar="INPUT",
+            help="Text or trees. For grounded, JSONL with `text` and `image`.",
+        ),
     ],
     *,
     output: Annotated[Path, option("The grammar's folder. A run in it is resumed.")],
@@ -42,13 +63,18 @@ def train(
         Source,
         option("text: words alone. trees: a treebank's shapes, or else the parser's.", "--from"),
     ] = Source.text,
+    start: Annotated[
+        Start | None,
+        option("What guides the first steps. Default: cues, and for the paper preset random."),
+    ] = None,
     dev: options.Dev = None,
     preset: Annotated[Preset, option("Sizes for a CPU, or the papers'.")] = Preset.cpu,
     epochs: Annotated[int | None, setting("Passes over the input.", min=1)] = None,
     nonterminals: Annotated[int | None, setting("Phrase symbols.", min=1)] = None,
     preterminals: Annotated[int | None, setting("Word symbols.", min=1)] = None,
     embedding_size: Annotated[int | None, setting("Width of the rule networks.", min=1)] = None,
-    z_rules: Annotated[str | None, setting("What z conditions: all, or words.")] = None,
+    z_rules: Annotated[str | None, setting("What z conditions: all, symbols or words.")] = None,
+    image_encoder: Annotated[str | None, setting("For grounded: a Hugging Face model.")] = None,
     vocabulary_size: Annotated[int | None, setting("Most words to know.", min=1)] = None,
     max_words: Annotated[int | None, setting("Skip longer sentences.", min=2)] = None,
     batch_size: Annotated[int | None, setting("Sentences in a step.", min=1)] = None,
@@ -66,6 +92,8 @@ def train(
 
     from_trees = learn_from is Source.trees
     recipe = grammars.preset(preset, kind.value, from_trees=from_trees).changed(
+        start=start and start.value,
+        image_encoder=image_encoder,
         epochs=epochs,
         nonterminals=nonterminals,
         preterminals=preterminals,
@@ -84,7 +112,11 @@ def train(
 
 def analyse(
     folder: Folder,
-    gold: options.Gold,
+    gold: Annotated[
+        Path,
+        typer.Argument(help="A treebank, in brackets or CoNLL-U. For grounded, also captions."),
+    ],
+    *,
     output: Annotated[Path | None, option("The report's folder. Default: DIR/analysis.")] = None,
     report: Annotated[bool, option("Write the figures and listings.")] = True,
     samples: Annotated[int, option("Sample trees to draw.", min=0)] = 3,
@@ -94,15 +126,19 @@ def analyse(
     as_json: options.Json = False,
     dialect: options.Dialect = None,
     encoding: options.Encoding = None,
+    language: Annotated[ParserOptions, "lang"],
 ) -> None:
     """Score a grammar's parses of a treebank's tokens, and show what its symbols stand for."""
     from .. import grammars
+    from ..corpus.dependencies import read_gold
     from ..render.grammar_report import check_report_folder, summary_text, write_report
 
     grammar, output = grammars.Grammar.load(folder), output or folder / "analysis"
+    if suffix_of(gold) in (".jsonl", ".ndjson"):
+        return _retrieve(grammar, gold, language, Reading(encoding=encoding), as_json)
     if report:
         check_report_folder(output)
-    trees = read_treebank(gold, dialect, encoding).scorable()
+    trees = read_gold(gold, dialect, encoding).scorable()
     if not trees:
         raise InputError(gold, "there is no sentence to score: each needs two or more words.")
     queries = [Sentence.from_tokens(text.split()) for text in sentence or ()]
@@ -111,6 +147,43 @@ def analyse(
     if report:
         page = write_report(analysis, output)
         print(f"Alignments, sample trees and each symbol's rules: {page}", file=sys.stderr)
+
+
+def _retrieve(
+    grammar: "Grammar", source: Path, language: ParserOptions, reading: Reading, as_json: bool
+) -> None:
+    from ..grammars import retrieval
+    from ..render.grammar_report import retrieval_text
+    from ..runs.captions import Captions
+    from ..runs.inputs import Corpus
+
+    _ = grammar.matcher  # Another kind is refused before any image is read.
+    captions = Captions.read(Corpus(str(source), reading), language)
+    vectors = captions.vectors(grammar.architecture.image_encoder)
+    figures = retrieval(grammar, captions.sentences, vectors)
+    print(json.dumps({"kind": "grounded", **figures}) if as_json else retrieval_text(figures))
+
+
+def parse(
+    folder: Folder,
+    source: Annotated[str, typer.Argument(metavar="INPUT", help="Text, or a treebank's words.")],
+    *,
+    output: Annotated[
+        Path | None, option("A file, instead of standard output.", "--output", "-o")
+    ] = None,
+    form: Annotated[
+        Format | None, option("conllu needs a lexicalised PCFG. Default: by suffix.", "--format")
+    ] = None,
+    language: Annotated[ParserOptions, "lang"],
+    reading: Reading,
+) -> None:
+    """Print a grammar's trees, or a lexicalised one's dependencies."""
+    from ..grammars import Grammar
+    from ..runs.grammar_parsing import write_parses
+    from ..runs.inputs import Corpus
+
+    as_conllu = form is Format.conllu if form else suffix_of(output or "") == ".conllu"
+    write_parses(Grammar.load(folder), Corpus(source, reading), language, output, as_conllu)
 
 
 def sample(
@@ -148,4 +221,4 @@ def export(
 
 app = typer.Typer(help="Train a PCFG on raw text or on trees, and study it.", no_args_is_help=True)
 app.callback()(take_any_gpu)
-options.add_commands(app, train, analyse, sample, export)
+options.add_commands(app, train, analyse, parse, sample, export)

@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 from pathlib import Path
 
+import conllu
+
 from ..errors import InputError
 from ..io.reading import PathLike, read_lines, suffix_of
+from ..io.writing import FileKind
 from ..trees import GoldTree, Node, Sentence, Tree, Treebank, is_word, read_treebank
 from ..trees.dialects import Dialect
-from ..trees.tree import in_preorder
+from ..trees.tree import WORD_TAG, in_preorder
 from ..trees.treebank import tree_files
 from .tokenised import conllu_blocks, conllu_sentence, is_conllu_row
 
 DEPENDENCIES = "conllu"
+CONLLU = FileKind("dependency trees", ".conllu", rb"\A# sent_id = headsup-1\r?\n")
 
 # Universal Dependencies names its files by language, as in tr_boun-ud-test.conllu.
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
@@ -59,7 +63,31 @@ class DependencyTree:
                 start, end, others = extents[head]
                 extents[head] = min(first, start), max(last, end), count + others
         tree = Tree(tokens, in_preorder(nodes.values()), self.tags)
-        return GoldTree(tree, self.sentence.spaces, is_scored, self.place)
+        return GoldTree(tree, self.sentence.spaces, is_scored, self.place, heads=self.heads)
+
+
+def conllu_text(
+    number: int, sentence: Sentence, tags: Sequence[str], heads: Sequence[int | None]
+) -> str:
+    """Return an unlabelled tree: every relation is `dep`, but for the root and punctuation."""
+    rows = []
+    for at, (token, tag, head) in enumerate(zip(sentence.tokens, tags, heads, strict=True)):
+        is_tight = not sentence.spaces[at] and at + 1 < len(sentence)
+        rows.append(
+            {
+                "id": at + 1,
+                "form": " ".join(token.split()),
+                **dict.fromkeys(("lemma", "upos")),
+                "xpos": None if tag == WORD_TAG else tag,
+                "feats": None,
+                "head": 0 if head is None else head + 1,
+                "deprel": "root" if head is None else "dep" if is_word(token) else "punct",
+                "deps": None,
+                "misc": "SpaceAfter=No" if is_tight else None,
+            }
+        )
+    notes = conllu.Metadata(sent_id=f"headsup-{number}", text=" ".join(sentence.text.split()))
+    return conllu.TokenList(list(map(conllu.Token, rows)), notes).serialize()
 
 
 def read_gold(path: PathLike, dialect: str | None = None, encoding: str | None = None) -> Treebank:

@@ -44,7 +44,7 @@ class Tokenised:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Hide the library's bars for quick work, and its report on task heads that we do not load."""
     logging: Any = transformers.utils.logging
     level = logging.get_verbosity()
@@ -96,7 +96,7 @@ class Encoder:
     ) -> "Encoder":
         """Load a model by its hub name, or from a folder. Its own code is never run."""
         try:
-            with _quietly():
+            with quietly():
                 model, report = transformers.AutoModel.from_pretrained(
                     source,
                     output_loading_info=True,
@@ -131,7 +131,7 @@ class Encoder:
 
     def save(self, folder: Path) -> None:
         try:
-            with _quietly():
+            with quietly():
                 self.model.save_pretrained(folder)
                 self.tokenizer.save_pretrained(folder)
         except Exception as error:  # As in `load`. This one is a full disk, most likely.

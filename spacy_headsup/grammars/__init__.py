@@ -1,11 +1,12 @@
-"""Scalar, neural and compound PCFGs: training, parsing, analysis and export."""
+"""PCFGs of five kinds: training, parsing, analysis and export."""
 
 from .analysis import analyse
 from .errors import GrammarError
 from .export import to_nltk_pcfg
 from .grammar import Grammar
 from .induction import induce
-from .parsing import label, parse
+from .parsing import dependencies, label, parse
+from .retrieval import retrieval
 from .sampling import sample
 from .settings import Recipe, preset
 
@@ -14,10 +15,12 @@ __all__ = [
     "GrammarError",
     "Recipe",
     "analyse",
+    "dependencies",
     "induce",
     "label",
     "parse",
     "preset",
+    "retrieval",
     "sample",
     "to_nltk_pcfg",
 ]

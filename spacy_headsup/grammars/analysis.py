@@ -9,13 +9,13 @@ from typing import Any
 import torch
 
 from ..evaluation import Scores, baseline_scores, score_trees
+from ..evaluation.attachment import attachment_score, neighbour_scores
 from ..evaluation.many_to_one import SymbolScores, score_symbols
 from ..modelling.model import Perplexity
-from ..modelling.vocabulary import UNKNOWN_ID
 from ..trees import GoldTree, Sentence, Tree
 from .grammar import Grammar
 from .latent import Neighbours, SubtreeAxis, mean_z, nearest_sentences, subtree_axes
-from .parsing import parse
+from .parsing import parse_headed
 
 LISTED = 5
 # Sample sentences are long enough to have structure, and short enough to draw.
@@ -52,6 +52,9 @@ class Analysis:
     samples: list[tuple[GoldTree, Tree]]
     neighbours: list[Neighbours]
     subtrees: list[SubtreeAxis]
+    has_z: bool
+    # A lexicalised PCFG's `uas` and `uas_baselines`, on a dependency treebank.
+    attachment: dict[str, Any]
 
     def figures(self) -> dict[str, Any]:
         """Return the scores alone."""
@@ -61,13 +64,14 @@ class Analysis:
             "sentence_f1": self.brackets.sentence_f1,
             "corpus_f1": self.brackets.corpus_f1,
             "perplexity": self.perplexity.value,
-            "perplexity_is_bound": self.kind == "compound",
+            "perplexity_is_bound": self.has_z,
             "perplexity_skipped": self.perplexity.skipped,
             "unknown_words": self.unknown_words,
             "preterminal_accuracy": self.labels.preterminal_accuracy,
             "rule_accuracy": self.labels.rule_accuracy,
             "unanchored_rule_accuracy": self.labels.unanchored_rule_accuracy,
             "baselines": {name: scores.sentence_f1 for name, scores in self.baselines.items()},
+            **self.attachment,
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,11 +94,15 @@ def analyse(
     """
     sentences = [truth.sentence for truth in gold]
     query_z = mean_z(grammar, queries) if queries else None
-    trees = parse(grammar, sentences, verbose=verbose)
+    parsed = parse_headed(grammar, sentences, verbose=verbose)
+    trees, attachment = [own.tree for own in parsed], dict[str, Any]()
+    if grammar.is_lexicalised and all(truth.heads for truth in gold):
+        attachment["uas"] = attachment_score([own.heads or () for own in parsed], gold)
+        attachment["uas_baselines"] = neighbour_scores(gold)
     brackets, labels = score_trees(trees, gold), score_symbols(trees, gold)
     shown = _choose_samples(gold, samples)
     neighbours, subtrees = [], []
-    if grammar.architecture.kind == "compound":
+    if grammar.architecture.has_z:
         z, texts = mean_z(grammar, sentences), [sentence.text for sentence in sentences]
         if query_z is None:
             queries, query_z = [sentences[index] for index in shown], z[shown]
@@ -103,7 +111,6 @@ def analyse(
             for query, vector in zip(queries, query_z, strict=True)
         ]
         subtrees = subtree_axes(trees, z, count=LISTED)
-    words = [word for sentence in sentences for word in grammar.vocabulary.encode(sentence.words)]
     symbols, first_tag = (
         _describe_symbols(grammar, trees, labels),
         grammar.architecture.nonterminals,
@@ -114,12 +121,14 @@ def analyse(
         baselines=baseline_scores(gold),
         labels=labels,
         perplexity=grammar.perplexity(sentences),
-        unknown_words=100 * words.count(UNKNOWN_ID) / len(words),
+        unknown_words=grammar.vocabulary.percent_unknown(own.words for own in sentences),
         nonterminals=symbols[:first_tag],
         preterminals=symbols[first_tag:],
         samples=[(gold[index], trees[index]) for index in shown],
         neighbours=neighbours,
         subtrees=subtrees,
+        has_z=grammar.architecture.has_z,
+        attachment=attachment,
     )
 
 

@@ -8,11 +8,13 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from ..charts.inside import RuleScores
+from .grounding import SpanMatcher
 from .networks import NeuralRules, RuleTables, initialise_xavier
 from .settings import Architecture
 
 # Under Adam a factor on a parameter is a learning rate of its own.
 _WORD_VECTOR_SCALE = 1.5
+_SYMBOL_VECTOR_SCALE = 1.0
 _CORRECTION_SCALE = 0.1
 
 
@@ -53,6 +55,8 @@ class CompoundRules(NeuralRules):
         super().__init__(architecture, terminals, context)
         self.encoder = InferenceNetwork(terminals, architecture.encoder_size, architecture.z_size)
         initialise_xavier(self.encoder)
+        is_grounded = architecture.kind == "grounded"
+        self.matcher = SpanMatcher(architecture, terminals) if is_grounded else None
 
     def posterior(
         self, words: Int[Tensor, "batch words"], lengths: Int[Tensor, " batch"]
@@ -143,6 +147,44 @@ class LexicalCompoundRules(CompoundRules):
         change = shift.gather(1, words).unsqueeze(2) - normalisers.unsqueeze(1)
         scores = shared.for_sentences(words)
         return RuleScores(scores.root, scores.binary, scores.emissions + change)
+
+
+class SymbolCompoundRules(LexicalCompoundRules):
+    """z also adds one score to each symbol wherever it is a child, and one to each start rule.
+
+    So p(A -> B C | z) is p(A -> B C) u(B) u(C), over a normaliser for A. Each factor belongs to one
+    node of a tree, and a batch still shares its table of binary rules.
+    """
+
+    def __init__(self, architecture: Architecture, terminals: int) -> None:
+        super().__init__(architecture, terminals)
+        shape = architecture.nonterminals + architecture.symbols, architecture.z_size
+        self.symbol_vectors = nn.Parameter(torch.zeros(shape))
+
+    def _shifts(self, z: Tensor, root: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the start rules, and each child's log factor."""
+        shifts = _SYMBOL_VECTOR_SCALE * z @ self.symbol_vectors.T
+        at_root, children = shifts.tensor_split([root.shape[1]], dim=1)
+        return (root + at_root).log_softmax(-1), children.log_softmax(-1)
+
+    def tables_given(self, z: Float[Tensor, "batch z"]) -> RuleTables:
+        shared = super().tables_given(z)
+        root, children = self._shifts(z, shared.root)
+        binary = shared.binary + children[:, None, :, None] + children[:, None, None]
+        return self._normalise(root, binary.flatten(2), shared.emissions)
+
+    def scores_given(
+        self, z: Float[Tensor, "batch z"], words: Int[Tensor, "batch words"]
+    ) -> RuleScores:
+        shared = super().scores_given(z, words)
+        root, children = self._shifts(z, shared.root)
+        factors = children.exp()
+        totals = (shared.binary[0].exp() @ factors.T * factors.T).sum(1).T
+        phrases, tags = children.tensor_split([root.shape[1]], dim=1)
+        # The root is nobody's child, so the factor that its use brings is taken back.
+        return RuleScores(
+            root - phrases, shared.binary, shared.emissions + tags[:, None], phrases - totals.log()
+        )
 
 
 def _beside(embeddings: Float[Tensor, "symbols width"], z: Float[Tensor, "batch z"]) -> Tensor:

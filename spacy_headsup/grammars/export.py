@@ -29,7 +29,7 @@ def to_nltk_pcfg(grammar: Grammar, *, threshold: float = DEFAULT_THRESHOLD) -> "
     """Return the rules of probability `threshold` or more, renormalised.
 
     Symbols that no whole tree can then use are dropped, and each word keeps its likeliest
-    preterminal. A compound PCFG is taken at z = 0.
+    preterminal. A compound PCFG is taken at z = 0, and a lexicalised one without its heads.
     """
     import nltk
 

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..charts.inside import RuleScores, log_likelihood
 from ..charts.inside_shapes import shape_log_likelihood
+from ..charts.lexicalised import Trees, inside_outside
 from ..io.formats import Format
 from ..modelling.devices import default_device
 from ..modelling.examples import Example
@@ -17,8 +18,16 @@ from ..modelling.model import Model, Perplexity
 from ..modelling.recipe import MAX_WORDS
 from ..modelling.vocabulary import Vocabulary
 from ..trees import Sentence
-from .compound import CompoundRules, FullCompoundRules, LexicalCompoundRules, kl_from_prior
+from .compound import (
+    CompoundRules,
+    FullCompoundRules,
+    LexicalCompoundRules,
+    SymbolCompoundRules,
+    kl_from_prior,
+)
 from .errors import GrammarError
+from .grounding import SpanMatcher
+from .lexicalised import LexicalisedRules
 from .networks import NeuralRules, RuleNetwork, RuleTables, ScalarRules
 from .settings import MIN_WORDS, Architecture
 
@@ -26,9 +35,9 @@ _MAX_BATCH = 32
 
 
 class Grammar(Model):
-    """A scalar, neural or compound PCFG."""
+    """A scalar, neural, compound, lexicalised or grounded PCFG."""
 
-    FORMAT, RECORD_FORMAT = Format("headsup-grammar"), Format("headsup-grammar-training")
+    FORMAT, RECORD_FORMAT = Format("headsup-grammar", 2), Format("headsup-grammar-training", 2)
     FILE, COMMAND, ARCHITECTURE = "grammar.safetensors", "headsup grammar train", Architecture
     architecture: Architecture
     network: RuleNetwork
@@ -45,6 +54,17 @@ class Grammar(Model):
             *(f"T-{number}" for number in range(self.architecture.preterminals)),
         ]
 
+    @property
+    def is_lexicalised(self) -> bool:
+        return isinstance(self.network, LexicalisedRules)
+
+    @property
+    def matcher(self) -> SpanMatcher:
+        if not isinstance(self.network, CompoundRules) or self.network.matcher is None:
+            kind = self.architecture.kind
+            raise GrammarError(f"A {kind} PCFG has seen no images. Train one with --kind grounded.")
+        return self.network.matcher
+
     def encode(
         self, examples: Sequence[Example]
     ) -> tuple[Int[Tensor, "batch words"], Int[Tensor, " batch"]]:
@@ -55,25 +75,40 @@ class Grammar(Model):
         return pad_sequence(rows, batch_first=True).to(device), lengths
 
     def log_probability(
-        self, examples: Sequence[Example], generator: torch.Generator | None = None
+        self,
+        examples: Sequence[Example],
+        generator: torch.Generator | None = None,
+        guided: Sequence[Trees] | None = None,
     ) -> Float[Tensor, " batch"]:
         """Return log p(words), or log p(words, shape) where all examples have shapes.
 
-        For a compound PCFG this is the collapsed variational bound, from one sample of z.
+        With a z, this is the collapsed variational bound, from one sample. `guided` adds bonuses.
         """
         words, lengths = self.encode(examples)
-        penalty: Tensor | float = 0.0
-        if isinstance(self.network, CompoundRules):
-            mean, log_variance = self.network.posterior(words, lengths)
-            noise = torch.randn(mean.shape, generator=generator).to(mean)
-            scores = self.network.scores_given(mean + noise * (log_variance / 2).exp(), words)
-            penalty = kl_from_prior(mean, log_variance)
-        else:
-            scores = self.network.tables().for_sentences(words)
+        trees = guided or [Trees(len(example), example.shape) for example in examples]
+        if isinstance(self.network, LexicalisedRules):
+            return inside_outside(self.network.scores(self.network.shared(), words), trees)[0]
+        scores, penalty = self.sampled_rules(words, lengths, generator)
         shapes = [example.shape for example in examples if example.shape is not None]
         if len(shapes) == len(examples):
             return shape_log_likelihood(scores, shapes) - penalty
-        return log_likelihood(scores, lengths) - penalty
+        bonuses = span_bonuses(trees)
+        span_scores = None if bonuses is None else bonuses.to(scores.root).unsqueeze(-1)
+        return log_likelihood(scores, lengths, span_scores=span_scores) - penalty
+
+    def sampled_rules(
+        self,
+        words: Int[Tensor, "batch words"],
+        lengths: Int[Tensor, " batch"],
+        generator: torch.Generator | None = None,
+    ) -> tuple[RuleScores, Float[Tensor, " batch"] | float]:
+        """Return the sentences' rules, with z drawn from its posterior, and that one's KL term."""
+        if not isinstance(self.network, CompoundRules):
+            return self.network.tables().for_sentences(words), 0.0
+        mean, log_variance = self.network.posterior(words, lengths)
+        noise = torch.randn(mean.shape, generator=generator).to(mean)
+        scores = self.network.scores_given(mean + noise * (log_variance / 2).exp(), words)
+        return scores, kl_from_prior(mean, log_variance)
 
     def scored_batches(
         self, examples: Sequence[Example], *, max_batch: int = _MAX_BATCH
@@ -94,9 +129,10 @@ class Grammar(Model):
     @torch.no_grad()
     def perplexity(self, sentences: Sequence[Sentence]) -> Perplexity:
         """Return the perplexity over all trees; for a compound PCFG, its variational bound."""
-        examples = [e for e in map(Example.of, sentences) if MIN_WORDS <= len(e) <= MAX_WORDS]
+        limit = self.architecture.max_words
+        examples = [e for e in map(Example.of, sentences) if MIN_WORDS <= len(e) <= limit]
         if not examples:
-            raise GrammarError(f"Perplexity needs a sentence of {MIN_WORDS} to {MAX_WORDS} words.")
+            raise GrammarError(f"Perplexity needs a sentence of {MIN_WORDS} to {limit} words.")
         generator = torch.Generator().manual_seed(0)
         total = sum(
             self.log_probability([examples[index] for index in batch], generator).sum().item()
@@ -104,6 +140,17 @@ class Grammar(Model):
         )
         tokens = sum(len(example) + 1 for example in examples)
         return Perplexity(math.exp(-total / tokens), tokens, len(sentences) - len(examples))
+
+
+def span_bonuses(sentences: Sequence[Trees]) -> Float[Tensor, "batch starts ends"] | None:
+    if all(own.span_bonus is None for own in sentences):
+        return None
+    positions = max(own.length for own in sentences) + 1
+    bonuses = torch.zeros(len(sentences), positions, positions)
+    for row, own in enumerate(sentences):
+        if own.span_bonus is not None:
+            bonuses[row, : own.length + 1, : own.length + 1] = torch.from_numpy(own.span_bonus)
+    return bonuses
 
 
 def chart_batches(examples: Sequence[Example], max_batch: int = _MAX_BATCH) -> list[list[int]]:
@@ -123,6 +170,10 @@ def _build_network(architecture: Architecture, terminals: int) -> RuleNetwork:
         return ScalarRules(architecture, terminals)
     if architecture.kind == "neural":
         return NeuralRules(architecture, terminals)
+    if architecture.kind == "lexicalised":
+        return LexicalisedRules(architecture, terminals)
     if architecture.z_rules == "all":
         return FullCompoundRules(architecture, terminals)
+    if architecture.z_rules == "symbols":
+        return SymbolCompoundRules(architecture, terminals)
     return LexicalCompoundRules(architecture, terminals)

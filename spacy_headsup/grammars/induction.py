@@ -5,20 +5,29 @@ import json
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+import torch
+from jaxtyping import Float
 
 from ..errors import TooLittleTextError
 from ..modelling.devices import seeded
 from ..modelling.examples import Example, hold_out
 from ..modelling.model import Trained
-from ..modelling.recipe import MAX_WORDS
-from ..modelling.training import train
-from ..modelling.vocabulary import Vocabulary
+from ..modelling.training import plan_epochs, train
+from ..modelling.versions import described, version_of
 from ..trees import Sentence, Tree
 from .errors import GrammarError
 from .grammar import Grammar
+from .guide import CueGuide
+from .objective import Lesson, Objective
+from .retrieval import check_images
 from .settings import MIN_WORDS, Recipe
+
+_MOST_EPOCHS = 20
+_WHOLE_SENTENCE_WORDS = 4
 
 
 class Induction(Trained[Grammar]):
@@ -32,6 +41,9 @@ def induce(
     recipe: Recipe,
     *,
     dev: Sequence[Sentence] | None = None,
+    guide: Sequence[Tree] | None = None,
+    direction: str | None = None,
+    images: Float[np.ndarray, "sentences features"] | None = None,
     checkpoint_dir: Path | None = None,
     checkpoint_seconds: float = 60.0,
     verbose: bool = False,
@@ -39,69 +51,145 @@ def induce(
     """Train on sentences, summing over all trees, or on trees, summing over labels only.
 
     The epoch with the lowest perplexity on `dev` is kept. Without `dev`, a seeded 5% of the
-    corpus is held out for that.
+    corpus is held out for that. `guide` has a tree for each sentence, for the start "parser".
+    `direction` overrules the cues' test. A grounded PCFG needs a row of `images` a sentence.
     """
-    settings, limit = recipe.training, recipe.max_words
-    everything = [Example.of(source) for source in corpus]
-    examples = [example for example in everything if MIN_WORDS <= len(example) <= limit]
-    too_short = sum(len(example) < MIN_WORDS for example in everything)
-    too_long = len(everything) - len(examples) - too_short
+    recipe = recipe.to_resume(checkpoint_dir)
+    if images is not None:
+        images = np.asarray(images, np.float32)
+        recipe = recipe.changed(image_size=images.shape[-1])
+    limit, everything = recipe.max_words, _lessons(corpus, recipe, guide, images)
+    lessons = [own for own in everything if MIN_WORDS <= len(own.example) <= limit]
+    too_short = sum(len(own.example) < MIN_WORDS for own in everything)
+    too_long = len(everything) - len(lessons) - too_short
     needed = 2 if dev is None else 1
-    if len(examples) < needed:
+    if len(lessons) < needed:
         raise TooLittleTextError(
             f"A grammar needs {needed} or more sentences of {MIN_WORDS} to {limit} words, and "
-            f"there are {len(examples)} ({too_short} shorter, {too_long} longer). "
+            f"there are {len(lessons)} ({too_short} shorter, {too_long} longer). "
             + ("Raise the length limit." if too_long else "Give it more text.")
         )
     if dev is None:
         # Whatever the seed of the run, so that runs with different seeds can be compared.
-        random.Random(0).shuffle(examples)
-        examples, dev = hold_out(examples)
-    dev = [sentence for sentence in dev if MIN_WORDS <= len(sentence.words) <= MAX_WORDS]
+        random.Random(0).shuffle(lessons)
+        lessons, held = hold_out(lessons)
+        dev = [own.sentence for own in held]
+    longest = recipe.architecture.max_words
+    dev = [sentence for sentence in dev if MIN_WORDS <= len(sentence.words) <= longest]
     if not dev:
-        raise GrammarError(f"The dev text has no sentence of {MIN_WORDS} to {MAX_WORDS} words.")
+        raise GrammarError(f"The dev text has no sentence of {MIN_WORDS} to {longest} words.")
 
-    sentences = [example.words for example in examples]
-    known = Vocabulary.count(sentences, size=recipe.vocabulary_size, min_count=recipe.min_count)
-    with seeded(settings.seed):
+    with seeded(recipe.training.seed):
+        known = recipe.vocabulary(own.example.words for own in lessons)
         grammar = Grammar(recipe.architecture, known)
+    if images is not None:
+        grammar.matcher.centre_on(torch.from_numpy(images))
+    is_guided = recipe.start != "random"
+    cues = CueGuide((own.sentence for own in everything), direction) if is_guided else None
     if verbose:
         print(
-            f"{len(examples):,} training sentences, {len(dev):,} dev sentences and "
-            f"{len(grammar.vocabulary):,} terminals. Skipped {too_short:,} sentences of fewer "
-            f"than {MIN_WORDS} words and {too_long:,} of more than {limit}.",
+            f"{len(lessons):,} training sentences, {len(dev):,} dev sentences and "
+            f"{len(known):,} terminals. Skipped {too_short:,} sentences of fewer "
+            f"than {MIN_WORDS} words and {too_long:,} of more than {limit}."
+            + (f"\nThe guide's direction is {cues.counts.direction}." if cues else ""),
             file=sys.stderr,
         )
+    lengths = [len(own.example) for own in lessons]
+    fragments = _fragments(lessons) if recipe.sentences_first else set()
+    recipe = _long_enough(recipe, lengths, fragments)
+    objective = Objective(grammar, recipe, cues)
     history = train(
         grammar.network,
-        examples,
-        [len(example) for example in examples],
-        lambda batch: -grammar.log_probability(batch).mean(),
-        settings,
+        lessons,
+        lengths,
+        objective,
+        recipe.training,
         dev_measure=lambda: grammar.perplexity(dev).value,
+        held_back=fragments,
+        progress=objective.progress,
         checkpoint_dir=checkpoint_dir,
         checkpoint_seconds=checkpoint_seconds,
-        identity=_digest(grammar, examples, dev),
+        identity=_digest(objective, lessons, dev),
+        version=version_of(recipe),
         description=f"{recipe.architecture.kind.capitalize()} PCFG",
         verbose=verbose,
     )
     facts = {
-        "from": "text" if examples[0].shape is None else "trees",
-        "train_sentences": len(examples),
+        "from": "text" if lessons[0].example.shape is None else "trees",
+        "train_sentences": len(lessons),
         "dev_sentences": len(dev),
         "skipped_too_short": too_short,
         "skipped_too_long": too_long,
         "terminals": len(known),
         "seconds": sum(epoch.seconds for epoch in history.epochs),
     }
+    if version_of(recipe) > 1:
+        facts |= {"start": recipe.start, "updates": objective.progress.steps}
+        facts |= {"direction": cues.counts.direction if cues else None}
     return Induction.of(grammar, recipe, history, facts)
 
 
-def _digest(grammar: Grammar, examples: Sequence[Example], dev: Sequence[Sentence]) -> str:
-    described = [
-        asdict(grammar.architecture),
+def _lessons(
+    corpus: Sequence[Sentence] | Sequence[Tree],
+    recipe: Recipe,
+    guide: Sequence[Tree] | None,
+    images: np.ndarray | None,
+) -> list[Lesson]:
+    if (recipe.start == "parser") != (guide is not None):
+        raise GrammarError('Give the parser\'s trees as `guide`, and set start to "parser".')
+    if (recipe.architecture.kind == "grounded") != (images is not None):
+        raise GrammarError("A grounded PCFG needs `images`, and no other kind reads them.")
+    lessons = [
+        Lesson(Example.of(own), Sentence.from_tokens(own.tokens) if isinstance(own, Tree) else own)
+        for own in corpus
+    ]
+    if guide is not None:
+        if [tree.tokens for tree in guide] != [own.sentence.tokens for own in lessons]:
+            raise GrammarError("The guide needs a tree for each sentence, with the same tokens.")
+        lessons = [replace(own, parsed=tree) for own, tree in zip(lessons, guide, strict=True)]
+    if images is not None:
+        check_images(images, len(lessons), recipe.architecture.image_size)
+        rows = torch.from_numpy(images)
+        lessons = [replace(own, image=row) for own, row in zip(lessons, rows, strict=True)]
+    return lessons
+
+
+def _fragments(lessons: Sequence[Lesson]) -> set[int]:
+    """Find the headings and their like: very short, or with no mark at the end."""
+    found = {
+        number
+        for number, own in enumerate(lessons)
+        if len(own.example) < _WHOLE_SENTENCE_WORDS
+        or own.sentence.word_positions[-1] == len(own.sentence) - 1
+    }
+    # Where most are so, the text is just written without full stops.
+    return found if len(found) < len(lessons) / 2 else set()
+
+
+def _long_enough(recipe: Recipe, lengths: Sequence[int], fragments: set[int]) -> Recipe:
+    settings = recipe.training
+    while (
+        settings.epochs < _MOST_EPOCHS
+        and sum(map(len, plan_epochs(lengths, settings, fragments))) < recipe.min_updates
+    ):
+        settings = replace(settings, epochs=settings.epochs + 1)
+    return replace(recipe, training=settings)
+
+
+def _digest(objective: Objective, lessons: Sequence[Lesson], dev: Sequence[Sentence]) -> str:
+    grammar, cues = objective.grammar, objective.cues
+    parts = [
+        described(grammar.architecture),
         grammar.vocabulary.terminals,
-        [(example.words, example.shape) for example in examples],
+        [(own.example.words, own.example.shape) for own in lessons],
         [sentence.words for sentence in dev],
     ]
-    return hashlib.sha256(json.dumps(described).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(parts).encode())
+    if version_of(objective.recipe) > 1:
+        settings = described(objective.recipe) | {"training": cues and cues.counts.direction}
+        digest.update(json.dumps(settings).encode())
+        for own in lessons:
+            spans = own.parsed and [node.span for node in own.parsed.nodes]
+            digest.update(json.dumps([own.sentence.tokens, spans]).encode())
+            digest.update(b"" if own.image is None else own.image.numpy().tobytes())
+    return digest.hexdigest()

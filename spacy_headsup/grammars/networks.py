@@ -1,6 +1,7 @@
 """Three parameterisations of a PCFG's rules: scalar, neural and compound (Kim et al. 2019)."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -74,7 +75,7 @@ class _Residual(nn.Module):
         return inputs + self.scale * self.layers(inputs)
 
 
-class _RuleScorer(nn.Module):
+class RuleScorer(nn.Module):
     """Two residual blocks, then a score for each right-hand side."""
 
     def __init__(self, architecture: Architecture, context: int, outputs: int) -> None:
@@ -101,27 +102,13 @@ class NeuralRules(RuleNetwork):
         self.start = nn.Parameter(torch.empty(1, width))
         self.nonterminals = nn.Parameter(torch.empty(architecture.nonterminals, width))
         self.preterminals = nn.Parameter(torch.empty(architecture.preterminals, width))
-        self.root = _RuleScorer(architecture, context, architecture.nonterminals)
+        self.root = RuleScorer(architecture, context, architecture.nonterminals)
         self.binary = nn.Linear(width, architecture.symbols**2)
-        self.emissions = _RuleScorer(architecture, context, terminals)
+        self.emissions = RuleScorer(architecture, context, terminals)
         initialise_xavier(self)
         if architecture.quick_start:
-            self._start_apart(width)
-
-    @torch.no_grad()
-    def _start_apart(self, width: int) -> None:
-        """Give each symbol an axis of its own, as far as the axes go.
-
-        From Xavier's small weights all symbols start alike and take many epochs to part. On its
-        own axis a symbol also gets its own Adam step sizes, so a rare one keeps learning.
-        """
-        for embeddings in (self.start, self.nonterminals, self.preterminals):
-            nn.init.normal_(embeddings)
-        for embeddings in (self.nonterminals, self.preterminals):
-            nn.init.eye_(embeddings[:width]).mul_(width**0.5)
-        nn.init.eye_(self.emissions.input.weight[:, :width])
-        for layer in (self.binary, self.emissions.output):
-            nn.init.normal_(layer.weight, std=width**-0.5)
+            nn.init.normal_(self.start)
+            start_apart([self.nonterminals, self.preterminals], self.emissions, self.binary)
 
     def tables(self) -> RuleTables:
         return self._normalise(
@@ -129,6 +116,22 @@ class NeuralRules(RuleNetwork):
             self.binary(self.nonterminals).unsqueeze(0),
             self.emissions(self.preterminals).unsqueeze(0),
         )
+
+
+@torch.no_grad()
+def start_apart(symbols: Sequence[Tensor], emissions: RuleScorer, *outputs: nn.Linear) -> None:
+    """Give each symbol an axis of its own, as far as the axes go.
+
+    From Xavier's small weights all symbols start alike and take many epochs to part. On its
+    own axis a symbol also gets its own Adam step sizes, so a rare one keeps learning.
+    """
+    width = emissions.output.in_features
+    for embeddings in symbols:
+        nn.init.normal_(embeddings)
+        nn.init.eye_(embeddings[:width]).mul_(width**0.5)
+    nn.init.eye_(emissions.input.weight[:, :width])
+    for layer in (*outputs, emissions.output):
+        nn.init.normal_(layer.weight, std=width**-0.5)
 
 
 def initialise_xavier(*modules: nn.Module) -> None:

@@ -1,34 +1,61 @@
 """Trees from a grammar: its own parses, or its labels on trees from elsewhere."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, repeat
+from typing import NamedTuple
 
 import torch
 
-from ..charts.inside_decoding import best_shapes, label_shapes, span_marginals, viterbi_trees
+from ..charts.cky import best_tree
+from ..charts.inside import RuleScores
+from ..charts.inside_decoding import (
+    Derivation,
+    best_shapes,
+    label_shapes,
+    span_marginals,
+    viterbi_trees,
+)
+from ..charts.inside_shapes import shape_of
+from ..charts.lexicalised import HeadedScores, Trees, best_heads, inside_outside
+from ..charts.marginals import Chart
 from ..errors import ConfigError
+from ..evaluation.attachment import Heads
 from ..modelling.examples import Example
-from ..modelling.recipe import MAX_WORDS
 from ..progress import progress_bar
 from ..trees import Node, Sentence, Tree, with_punctuation
 from ..trees.tree import WORD_TAG, span_within
+from .errors import GrammarError
 from .grammar import Grammar
+from .lexicalised import LexicalisedRules
 from .settings import MIN_WORDS
 
 DECODINGS = ("minimum-risk", "viterbi")
 
 # Maxima are not matrix products: they spell out every rule for every word.
 _VITERBI_BATCH = 4
+# On a given shape, a lexicalised chart's memory is the square of this.
+_MOST_HEADED_WORDS = 500
+
+# An example's number, its derivation, its spans' marginals and its words' heads.
+_Decoded = tuple[int, Derivation, Chart | None, Sequence[int | None]]
+
+
+class Headed(NamedTuple):
+    """A tree and, from a lexicalised PCFG, each token's head. The root has None."""
+
+    tree: Tree
+    heads: Heads | None
 
 
 @dataclass(frozen=True)
 class _Labelled:
-    """Nodes and tags over a stretch of words."""
+    """Nodes, tags and perhaps heads, over a stretch of words."""
 
     nodes: Sequence[Node]
     tags: Sequence[str]
+    heads: Sequence[int | None] = ()
 
 
 def check_decoding(decoding: str) -> None:
@@ -45,27 +72,9 @@ def parse(
 ) -> list[Tree]:
     """Return a labelled tree for each sentence. A node's confidence is its span's marginal.
 
-    A sentence of more than MAX_WORDS words is parsed in equal pieces, under an unlabelled root.
+    A sentence too long for one chart is parsed in equal pieces, under an unlabelled root.
     """
-    check_decoding(decoding)
-    cuts = [_cuts(len(sentence.word_positions)) for sentence in sentences]
-    examples = [
-        Example(sentence.words[start:end])
-        for sentence, edges in zip(sentences, cuts, strict=True)
-        for start, end in pairwise(edges)
-    ]
-    pieces = iter(_derive(grammar, examples, decoding, verbose))
-    trees = []
-    for sentence, edges in zip(sentences, cuts, strict=True):
-        nodes: list[Node] = []
-        tags: list[str] = []
-        for offset in edges[:-1]:
-            piece = next(pieces)
-            nodes += [n._replace(start=n.start + offset, end=n.end + offset) for n in piece.nodes]
-            tags += piece.tags
-        tree = with_punctuation(sentence.tokens, sentence.word_positions, nodes)
-        trees.append(_with_tags(tree, sentence.word_positions, tags))
-    return trees
+    return [own.tree for own in parse_headed(grammar, sentences, decoding, verbose)]
 
 
 def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> list[Tree]:
@@ -73,27 +82,95 @@ def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> 
 
     A node over fewer than two words keeps its label, and punctuation gets no preterminal.
     """
-    derived = _derive(grammar, [Example.of(tree) for tree in trees], None, verbose)
+    return [own.tree for own in label_headed(grammar, trees, verbose)]
+
+
+def dependencies(grammar: Grammar, sentences: Sequence[Sentence]) -> list[Heads]:
+    """Return the index of each token's head. The root has None, and punctuation hangs on it."""
+    check_lexicalised(grammar)
+    return [own.heads or () for own in parse_headed(grammar, sentences)]
+
+
+def check_lexicalised(grammar: Grammar) -> None:
+    if not grammar.is_lexicalised:
+        kind = grammar.architecture.kind
+        raise GrammarError(f"A {kind} PCFG has no head words. Train one with --kind lexicalised.")
+
+
+def parse_headed(
+    grammar: Grammar,
+    sentences: Sequence[Sentence],
+    decoding: str = "minimum-risk",
+    verbose: bool = False,
+) -> list[Headed]:
+    check_decoding(decoding)
+    if grammar.is_lexicalised and decoding == "viterbi":
+        raise ConfigError('A lexicalised PCFG has no Viterbi decoding. Use "minimum-risk".')
+    cuts = [_cuts(len(own.word_positions), grammar.architecture.max_words) for own in sentences]
+    examples = [
+        Example(sentence.words[start:end])
+        for sentence, edges in zip(sentences, cuts, strict=True)
+        for start, end in pairwise(edges)
+    ]
+    pieces = iter(_derive(grammar, examples, decoding, verbose))
+    parsed = []
+    for sentence, edges in zip(sentences, cuts, strict=True):
+        nodes: list[Node] = []
+        tags: list[str] = []
+        heads: list[int | None] = []
+        for offset in edges[:-1]:
+            piece = next(pieces)
+            nodes += [n._replace(start=n.start + offset, end=n.end + offset) for n in piece.nodes]
+            tags += piece.tags
+            heads += [None if head is None else head + offset for head in piece.heads or [None]]
+        tree = with_punctuation(sentence.tokens, sentence.word_positions, nodes)
+        parsed.append(_finished(grammar, tree, sentence.word_positions, tags, heads))
+    return parsed
+
+
+def label_headed(grammar: Grammar, trees: Sequence[Tree], verbose: bool = False) -> list[Headed]:
+    examples = [Example.of(tree) for tree in trees]
+    if grammar.is_lexicalised and max(map(len, examples), default=0) > _MOST_HEADED_WORDS:
+        raise GrammarError(
+            f"A lexicalised PCFG labels trees of up to {_MOST_HEADED_WORDS} words. "
+            "Split the text into sentences."
+        )
     labelled = []
-    for tree, found in zip(trees, derived, strict=True):
+    for tree, found in zip(trees, _derive(grammar, examples, None, verbose), strict=True):
         positions = Sentence.from_tokens(tree.tokens).word_positions
         labels = {node.span: node.label for node in found.nodes}
         nodes = tuple(
             node._replace(label=labels.get(span_within(positions, node.span), node.label))
             for node in tree.nodes
         )
-        labelled.append(_with_tags(replace(tree, nodes=nodes), positions, found.tags))
+        tree = replace(tree, nodes=nodes)
+        labelled.append(_finished(grammar, tree, positions, found.tags, found.heads))
     return labelled
 
 
-def _cuts(length: int) -> list[int]:
-    pieces = math.ceil(length / MAX_WORDS)
+def _cuts(length: int, limit: int) -> list[int]:
+    pieces = math.ceil(length / limit)
     return [0, *(length * piece // pieces for piece in range(1, pieces + 1))]
 
 
-def _with_tags(tree: Tree, word_positions: Sequence[int], word_tags: Sequence[str]) -> Tree:
-    tags = dict(zip(word_positions, word_tags, strict=True))
-    return replace(tree, tags=tuple(tags.get(index, WORD_TAG) for index in range(len(tree))))
+def _finished(
+    grammar: Grammar,
+    tree: Tree,
+    positions: Sequence[int],
+    word_tags: Sequence[str],
+    word_heads: Sequence[int | None],
+) -> Headed:
+    """Go from words to tokens. Punctuation and later pieces hang on the first root."""
+    tags = dict(zip(positions, word_tags, strict=True))
+    tree = replace(tree, tags=tuple(tags.get(index, WORD_TAG) for index in range(len(tree))))
+    if not grammar.is_lexicalised:
+        return Headed(tree, None)
+    pairs = zip(positions, word_heads, strict=False)
+    heads = {token: positions[head] for token, head in pairs if head is not None}
+    root = next((token for token in positions if token not in heads), 0)
+    return Headed(
+        tree, tuple(None if at == root else heads.get(at, root) for at in range(len(tree)))
+    )
 
 
 def _derive(
@@ -104,33 +181,69 @@ def _derive(
     numbers = [number for number, example in enumerate(examples) if len(example) >= MIN_WORDS]
     chosen = [examples[number] for number in numbers]
     symbols, first_tag = grammar.symbols, grammar.architecture.nonterminals
-    batches = (
-        grammar.scored_batches(chosen, max_batch=_VITERBI_BATCH)
-        if decoding == "viterbi"
-        else grammar.scored_batches(chosen)
+    decoded = (
+        _decode_headed(grammar, grammar.network, chosen)
+        if isinstance(grammar.network, LexicalisedRules)
+        else _decode(grammar, chosen, decoding)
     )
-    with progress_bar(description="Parsing", total=len(chosen), show=verbose) as bar:
-        for batch, scores, lengths in batches:
-            chart = None
-            if decoding is None:
-                derivations = label_shapes(scores, [chosen[index].shape or () for index in batch])
-            else:
-                marginals = span_marginals(scores, lengths)
-                chart = marginals.nonterminals.sum(dim=-1).clamp(max=1).cpu().numpy()
-                derivations = (
-                    viterbi_trees(scores, lengths)
-                    if decoding == "viterbi"
-                    else label_shapes(scores, best_shapes(marginals, lengths))
-                )
-            for row, (index, found) in enumerate(zip(batch, derivations, strict=True)):
-                nodes = [
-                    Node(i, j, symbols[symbol], 1.0 if chart is None else float(chart[row, i, j]))
-                    for (i, _, j), symbol in zip(found.shape, found.nonterminals, strict=True)
-                ]
-                tags = [symbols[first_tag + tag] for tag in found.preterminals]
-                results[numbers[index]] = _Labelled(nodes, tags)
-            bar.update(len(batch))
+    for index, found, chart, heads in progress_bar(
+        decoded, description="Parsing", total=len(chosen), show=verbose
+    ):
+        nodes = [
+            Node(i, j, symbols[symbol], 1.0 if chart is None else min(float(chart[i, j]), 1.0))
+            for (i, _, j), symbol in zip(found.shape, found.nonterminals, strict=True)
+        ]
+        tags = [symbols[first_tag + tag] for tag in found.preterminals]
+        results[numbers[index]] = _Labelled(nodes, tags, heads)
     return [results.get(number, _Labelled((), ())) for number in range(len(examples))]
+
+
+def _decode(
+    grammar: Grammar, examples: Sequence[Example], decoding: str | None
+) -> Iterator[_Decoded]:
+    batches = (
+        grammar.scored_batches(examples, max_batch=_VITERBI_BATCH)
+        if decoding == "viterbi"
+        else grammar.scored_batches(examples)
+    )
+    for batch, scores, lengths in batches:
+        charts = [None] * len(batch)
+        if decoding is None:
+            derivations = label_shapes(scores, [examples[index].shape or () for index in batch])
+        else:
+            heat = 1.0 if decoding == "viterbi" else grammar.architecture.temperature
+            flattened = RuleScores(*(own / heat for own in scores.tensors()))
+            marginals = span_marginals(flattened, lengths)
+            charts = list(marginals.nonterminals.sum(dim=-1).cpu().numpy())
+            derivations = (
+                viterbi_trees(scores, lengths)
+                if decoding == "viterbi"
+                else label_shapes(scores, best_shapes(marginals, lengths))
+            )
+        yield from zip(batch, derivations, charts, repeat(()))
+
+
+@torch.no_grad()
+def _decode_headed(
+    grammar: Grammar, rules: LexicalisedRules, examples: Sequence[Example]
+) -> Iterator[_Decoded]:
+    """Choose the minimum-risk shape, and on that shape the heads and the symbols."""
+    shared = rules.shared()
+    for index, example in enumerate(examples):
+        scores, shape, chart = (
+            rules.scores(shared, grammar.encode([example])[0]),
+            example.shape,
+            None,
+        )
+        if shape is None:
+            heat = grammar.architecture.temperature
+            flattened = HeadedScores(*(own / heat for own in scores))
+            chart = inside_outside(flattened, [Trees(len(example))])[1][0].spans()
+            shape = shape_of(best_tree(chart))
+        [posterior] = inside_outside(scores, [Trees(len(example), shape)])[1]
+        labels = [int(posterior.of(start, end).sum(axis=0).argmax()) for start, _, end in shape]
+        found = Derivation(shape, labels, posterior.tags.argmax(axis=1).tolist())
+        yield index, found, chart, best_heads(posterior, shape)
 
 
 @torch.no_grad()

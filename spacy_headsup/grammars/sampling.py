@@ -1,5 +1,7 @@
 """Sentences drawn from a grammar."""
 
+from collections.abc import Callable
+
 import torch
 
 from ..trees import Tree
@@ -7,9 +9,14 @@ from ..trees.brackets import TreeBuilder
 from .compound import CompoundRules
 from .errors import GrammarError
 from .grammar import Grammar
+from .lexicalised import LexicalisedRules
 from .networks import RuleTables
 
 _ATTEMPTS = 1000
+
+_Choose = Callable[[torch.Tensor], int]
+# A symbol, and the head word that it inherits, if any.
+_Child = tuple[int, int | None]
 
 
 @torch.no_grad()
@@ -17,13 +24,13 @@ def sample(grammar: Grammar, count: int, *, max_words: int = 50, seed: int = 0) 
     """Draw labelled trees. A draw that grows past `max_words` is thrown away and made again."""
     generator = torch.Generator().manual_seed(seed)
     network, trees = grammar.network, []
-    tables = network.tables()
+    rules = _Headed(network) if isinstance(network, LexicalisedRules) else _Plain(network.tables())
     for _ in range(count):
         for _ in range(_ATTEMPTS):
             if isinstance(network, CompoundRules):
                 z = torch.randn(1, grammar.architecture.z_size, generator=generator)
-                tables = network.tables_given(z.to(tables.root))
-            if (tree := _draw(grammar, tables, max_words, generator)) is not None:
+                rules = _Plain(network.tables_given(z.to(network.start)))
+            if (tree := _draw(grammar, rules, max_words, generator)) is not None:
                 trees.append(tree)
                 break
         else:
@@ -33,8 +40,37 @@ def sample(grammar: Grammar, count: int, *, max_words: int = 50, seed: int = 0) 
     return trees
 
 
+class _Plain:
+    def __init__(self, tables: RuleTables) -> None:
+        self.root, self._tables = tables.root[0], tables
+
+    def word(self, symbol: int, choose: _Choose) -> int | None:
+        tag = symbol - len(self.root)
+        return choose(self._tables.emissions[0, tag]) if tag >= 0 else None
+
+    def children(self, symbol: int, head: int | None, choose: _Choose) -> list[_Child]:
+        rules = self._tables.binary[0, symbol]
+        return [(child, None) for child in divmod(choose(rules), len(rules))]
+
+
+class _Headed:
+    def __init__(self, network: LexicalisedRules) -> None:
+        self._network, self._shared = network, network.shared()
+        self.root = self._shared.root
+
+    def word(self, symbol: int, choose: _Choose) -> int | None:
+        return choose(self._shared.emissions[symbol])
+
+    def children(self, symbol: int, head: int | None, choose: _Choose) -> list[_Child]:
+        rules = self._network.scores(self._shared, torch.tensor([[head]], device=self.root.device))
+        kind = choose(rules.kinds[0, 0, symbol])
+        is_right, other = divmod(choose(rules.dependents[..., kind]), len(rules.heads))
+        children: list[_Child] = [(other, None), (choose(rules.heads[:, kind]), head)]
+        return children[::-1] if is_right else children
+
+
 def _draw(
-    grammar: Grammar, tables: RuleTables, max_words: int, generator: torch.Generator
+    grammar: Grammar, rules: _Plain | _Headed, max_words: int, generator: torch.Generator
 ) -> Tree | None:
     def choose(log_probabilities: torch.Tensor) -> int:
         weights = log_probabilities.flatten().exp().cpu()
@@ -42,20 +78,19 @@ def _draw(
 
     symbols, first_tag = grammar.symbols, grammar.architecture.nonterminals
     builder, words = TreeBuilder(), 1
-    pending: list[int | None] = [choose(tables.root[0])]
+    pending: list[_Child | None] = [(choose(rules.root), None)]
     while pending:
-        symbol = pending.pop()
-        if symbol is None:
+        if (child := pending.pop()) is None:
             builder.close()
             continue
+        symbol, word = child
         builder.open(symbols[symbol])
         pending.append(None)
-        if symbol >= first_tag:
-            word = choose(tables.emissions[0, symbol - first_tag])
+        word = rules.word(symbol, choose) if word is None else word
+        if symbol >= first_tag and word is not None:
             builder.add_word(grammar.vocabulary.terminals[word])
         elif (words := words + 1) > max_words:
             return None
         else:
-            left, right = divmod(choose(tables.binary[0, symbol]), len(symbols))
-            pending += [right, left]
+            pending += reversed(rules.children(symbol, word, choose))
     return builder.finish()

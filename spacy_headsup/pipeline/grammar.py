@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from spacy.tokens import Doc
 
 from ..errors import ConfigError, NotParsedError
-from ..grammars import Grammar, label, parse
-from ..grammars.parsing import check_decoding
+from ..evaluation.attachment import Heads
+from ..grammars import Grammar
+from ..grammars.parsing import check_decoding, label_headed, parse_headed
+from . import extensions, heads_stored
 from .component import ModelComponent
 from .sentences import placed_sentences
 from .stored import PlacedTree, stored_trees
@@ -31,23 +34,43 @@ class GrammarSettings:
             raise ConfigError(f"mode must be one of {', '.join(MODES)}, not {self.mode!r}.")
 
 
+@dataclass(frozen=True)
+class HeadedTree(PlacedTree):
+    heads: Heads | None
+
+
 class HeadsupGrammar(ModelComponent):
     """Parse with a trained PCFG, or put its symbols on the trees that a Doc already has."""
 
     MODEL, SETTING = Grammar, "grammar"
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
+    @staticmethod
+    def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
+        extensions.register_extensions(prefix, warn=warn)
+        heads_stored.register_extensions(prefix, warn=warn)
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[HeadedTree]]:
         if self.settings.mode == "label":
             given = [self._given_trees(doc) for doc in docs]
             positions = [[placed.positions for placed in own] for own in given]
-            trees = label(self.trained, [placed.tree for own in given for placed in own])
+            trees = label_headed(self.trained, [placed.tree for own in given for placed in own])
         else:
             found = [placed_sentences(doc) for doc in docs]
             positions = [[placed.positions for placed in own] for own in found]
             sentences = [placed.sentence for own in found for placed in own]
-            trees = parse(self.trained, sentences, decoding=self.settings.decoding)
-        remaining = iter(trees)
-        return [[PlacedTree(next(remaining), leaves) for leaves in own] for own in positions]
+            trees = parse_headed(self.trained, sentences, self.settings.decoding)
+        rest = iter(trees)
+        return [
+            [HeadedTree(tree, at, heads) for at, (tree, heads) in zip(own, rest, strict=False)]
+            for own in positions
+        ]
+
+    def store(self, doc: Doc, trees: Sequence[Any], /) -> None:
+        super().store(doc, trees)
+        key = f"{self.settings.spans_key}_heads"
+        if self.trained.is_lexicalised:
+            headed = ((own, own.heads) for own in trees)
+            heads_stored.store_heads(doc, headed, key, self.settings.prefix)
 
     def _given_trees(self, doc: Doc) -> list[PlacedTree]:
         if self.settings.spans_key not in doc.spans:

@@ -7,9 +7,12 @@ from spacy.language import Language
 
 from . import factory  # noqa: F401 (registers the scorer that the default config names)
 from .gold import SCORE_KEYS
+from .heads_stored import register_extensions
 from .stored import DEFAULT_KEY
 
 GRAMMAR_FACTORY = "headsup_grammar"
+
+register_extensions(warn=False)
 
 
 @Language.factory(

@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from ..grammars.analysis import Analysis, Symbol
+from ..grammars.retrieval import DEPTHS
 from ..io.formats import Format
 from ..io.writing import FileKind, write_file
 from .grammar_plots import alignment_svg, mapped_tree_svg
@@ -29,12 +30,16 @@ def _summary_rows(analysis: Analysis) -> list[tuple[str, str]]:
         "Corpus F1": analysis.brackets.corpus_f1,
         "Sentence F1 of right-branching": analysis.baselines["right_branching"].sentence_f1,
         "Sentence F1 of left-branching": analysis.baselines["left_branching"].sentence_f1,
-        "Perplexity" + " (upper bound)" * (analysis.kind == "compound"): perplexity.value,
+        "Perplexity" + " (upper bound)" * analysis.has_z: perplexity.value,
         "Unknown words (%)": analysis.unknown_words,
         "Preterminal accuracy": labels.preterminal_accuracy,
         "Rule accuracy": labels.rule_accuracy,
         "Rule accuracy, anywhere in the sentence": labels.unanchored_rule_accuracy,
     }
+    if analysis.attachment:
+        rows["Unlabelled attachment score (UAS)"] = analysis.attachment["uas"]
+        for name, score in analysis.attachment["uas_baselines"].items():
+            rows[f"UAS with the {name.replace('_', ' ')} as head"] = score
     return [
         ("Sentences", f"{analysis.brackets.sentences:,}"),
         *((name, f"{value:.1f}") for name, value in rows.items()),
@@ -48,6 +53,18 @@ def summary_text(analysis: Analysis) -> str:
     for found in analysis.neighbours:
         lines += ["", f"Nearest by z to: {found.sentence}"]
         lines += [f"  {cosine:.2f}  {text}" for text, cosine in found.nearest]
+    return "\n".join(lines)
+
+
+def retrieval_text(figures: dict[str, float]) -> str:
+    rows = {"Right image above a wrong one (%)": ("pairwise_accuracy", "pairwise_chance")}
+    rows |= {
+        f"A right image among the first {depth} (%)": (f"recall_at_{depth}", f"chance_at_{depth}")
+        for depth in DEPTHS
+    }
+    lines = [f"{figures['captions']:,} distinct captions and {figures['images']:,} images"]
+    for name, (own, chance) in rows.items():
+        lines.append(f"{name:<42}{figures[own]:>8.1f}  (by chance {figures[chance]:.1f})")
     return "\n".join(lines)
 
 
@@ -86,7 +103,7 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
         body += [f"<h3>{escape(gold.sentence.text)}</h3>", _image(svg, "The two trees")]
     body += ["<h2>Nonterminals</h2>", _symbols(analysis.nonterminals, "rules", "phrases")]
     body += ["<h2>Preterminals</h2>", _symbols(analysis.preterminals, "words", "tokens")]
-    if analysis.kind == "compound":
+    if analysis.has_z:
         body += _latent(analysis)
 
     _FORMAT.write(folder / "analysis.json", analysis.to_dict())

@@ -39,11 +39,17 @@ class Corpus(Lookahead[Item]):
             except InputError as error:
                 warnings.warn(f"Skipped {error}", HeadsupWarning, stacklevel=2)
 
-    def sentences(self, options: ParserOptions) -> list[Sentence]:
-        """Return the sentences. Of a treebank, only the tokens are kept."""
+    def tokeniser(self, options: ParserOptions) -> Language:
         # The parser that comes with the pipeline is never run, so it loads no encoder.
-        nlp, _ = ParserOptions(options.pipeline, options.lang).load(tokenised=self.is_tokenised)
-        return [placed.sentence for doc in self.docs(nlp) for placed in placed_sentences(doc)]
+        return ParserOptions(options.pipeline, options.lang).load(tokenised=self.is_tokenised)[0]
+
+    def each_sentence(self, options: ParserOptions) -> Iterator[Sentence]:
+        """Yield the sentences. Of a treebank, only the tokens are kept."""
+        docs = self.docs(self.tokeniser(options))
+        return (placed.sentence for doc in docs for placed in placed_sentences(doc))
+
+    def sentences(self, options: ParserOptions) -> list[Sentence]:
+        return list(self.each_sentence(options))
 
 
 def make_doc(nlp: Language, item: Item) -> Doc:

@@ -1,7 +1,7 @@
 """Training a grammar or a language model on a corpus."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +15,10 @@ from ..io.writing import check_outside
 from ..language_models.fitting import check_init
 from ..modelling.model import Model, Trained
 from ..modelling.training import discard_checkpoint
+from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
 from ..trees import Sentence, Tree
+from .captions import Captions
 from .inputs import Corpus
 from .options import ParserOptions
 from .preparing import prepare
@@ -35,11 +37,36 @@ class Training:
     parser: ParserOptions
 
     def grammar(self, recipe: grammars.Recipe, *, from_trees: bool) -> Trained:
-        if self.parser.names_a_parser and not from_trees:
-            raise ConfigError("--encoder and --method choose a parser for --from trees. Add that.")
+        is_parsed, given = from_trees or recipe.start == "parser", self.parser
+        if replace(given, direction=None).names_a_parser and not is_parsed:
+            raise ConfigError(
+                "--encoder and --method choose a parser for --from trees or --start parser. "
+                "Add one of those."
+            )
+        kind = recipe.architecture.kind
+        if from_trees and recipe.start not in ("random", *["cues"] * (kind == "lexicalised")):
+            raise ConfigError("--from trees leaves no shapes to guide. Leave out --start.")
         corpus, dev = self._start(grammars.Grammar)
-        examples = self._trees(corpus) if from_trees else corpus.sentences(self.parser)
-        return self._finish(partial(grammars.induce, examples, recipe, dev=dev))
+        examples: list[Sentence] | list[Tree]
+        images = guide = None
+        if kind == "grounded":
+            captions = Captions.read(corpus, given)
+            examples, images = (
+                captions.sentences,
+                captions.vectors(recipe.architecture.image_encoder),
+            )
+            trees = parse_sentences(examples, given) if is_parsed else []
+        elif from_trees:
+            trees = list(self._trees(corpus))
+        else:
+            examples = corpus.sentences(given)
+            trees = parse_sentences(examples, given) if is_parsed else []
+        if from_trees:
+            examples = trees
+        elif is_parsed:
+            guide = trees
+        induce = partial(grammars.induce, guide=guide, direction=given.direction, images=images)
+        return self._finish(partial(induce, examples, recipe, dev=dev))
 
     def language_model(
         self, recipe: language_models.Recipe, init: Path | None, grammar: Path | None
@@ -57,12 +84,12 @@ class Training:
                 raise ConfigError("Fine-tuning keeps the model of --init. Give another --output.")
             check_init(start := language_models.LanguageModel.load(init), kind)
         corpus, dev = self._start(language_models.LanguageModel)
-        examples: list[Sentence] | list[Tree]
+        examples: Iterable[Sentence | Tree]
         if grammar is not None:
             pcfg = grammars.Grammar.load(grammar)
             examples = grammars.parse(pcfg, corpus.sentences(self.parser), verbose=True)
         else:
-            examples = self._trees(corpus) if kind == "rnng" else corpus.sentences(self.parser)
+            examples = self._trees(corpus) if kind == "rnng" else corpus.each_sentence(self.parser)
         return self._finish(partial(language_models.fit, examples, recipe, init=start, dev=dev))
 
     def _finish(self, train: Callable[..., Trained]) -> Trained:
@@ -83,14 +110,14 @@ class Training:
         dev = Corpus(self.dev, self.reading).sentences(self.parser) if self.dev else None
         return Corpus(self.source, self.reading), dev
 
-    def _trees(self, corpus: Corpus) -> list[Tree]:
-        """Return a treebank's own trees or, for text or where a parser is named, the parser's."""
+    def _trees(self, corpus: Corpus) -> Iterator[Tree]:
+        """Yield a treebank's own trees or, for text or where a parser is named, the parser's."""
         if self.parser.pipeline or self.parser.names_a_parser or not corpus.is_treebank:
             nlp, parser = self.parser.load(tokenised=corpus.is_tokenised)
             prepare(nlp, parser, corpus)
             parsed = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
-            return list(progress_bar(parsed, description="Parsing"))
-        trees = []
+            yield from progress_bar(parsed, description="Parsing")
+            return
         for item in corpus:
             if not isinstance(item, Record):
                 raise InputError(item.file, item.reason, item.line)
@@ -98,5 +125,13 @@ class Training:
                 raise InputError(
                     item.file, "this is text among trees. Give only one kind.", item.line
                 )
-            trees.append(item.written.tree)
-        return trees
+            yield item.written.tree
+
+
+def parse_sentences(sentences: Sequence[Sentence], options: ParserOptions) -> list[Tree]:
+    """Return the parser's tree for each. Cues that the language lacks are counted on them."""
+    nlp, parser = options.load(tokenised=True)
+    parser.count_cues(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
+    docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
+    shown = progress_bar(docs, description="Parsing", total=len(sentences))
+    return [parser.trees(doc)[0] for doc in shown]

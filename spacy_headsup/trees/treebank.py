@@ -37,6 +37,8 @@ class GoldTree:
     place: str = ""
     # For each written leaf that is not among the tokens, the label that says why.
     left_out: tuple[str, ...] = ()
+    # From a dependency treebank, the index of each token's head. A root has None.
+    heads: tuple[int | None, ...] = ()
 
     @property
     def sentence(self) -> Sentence:

@@ -30,7 +30,7 @@ def train(source, output, *options, **keywords):
     return headsup("grammar", "train", source, "--output", output, *SMALL, *options, **keywords)
 
 
-@pytest.mark.parametrize("kind", ["scalar", "neural", "compound"])
+@pytest.mark.parametrize("kind", ["scalar", "neural", "compound", "lexicalised"])
 @pytest.mark.parametrize("source", ["text", "trees"])
 def test_train_then_analyse(files, tmp_path, kind, source):
     trained = train(files / "trees.mrg", tmp_path, "--kind", kind, "--from", source, "--json")
@@ -55,6 +55,19 @@ def test_shapes_can_come_from_the_parser(files, tiny_pipeline, tmp_path):
     options = "--from", "trees", "--pipeline", tiny_pipeline, "--method", "heads", "--json"
     record = json.loads(train("-", tmp_path, *options, stdin=text).out)
     assert (record["from"], record["train_sentences"]) == ("trees", 57)
+
+
+def test_the_start_is_recorded_and_one_that_cannot_apply_is_refused(files, tiny_pipeline, tmp_path):
+    for start, options in {
+        "cues": ["--direction", "head-final"],
+        "random": ["--start", "random"],
+        "parser": ["--start", "parser", "--pipeline", tiny_pipeline, "--method", "heads"],
+    }.items():
+        record = json.loads(train(files / "text.txt", tmp_path / start, *options, "--json").out)
+        assert (record["start"], record["from"]) == (start, "text")
+        assert start != "cues" or record["direction"] == "head-final"
+    refused = train(files / "trees.mrg", tmp_path, "--from", "trees", "--start", "parser")
+    assert "no shapes to guide" in refused.err
 
 
 def test_a_killed_run_resumes_to_the_same_weights(files, tmp_path):

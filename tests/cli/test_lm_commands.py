@@ -73,7 +73,7 @@ def test_pairs_are_tokenised_and_reported_by_construction(folder, tmp_path):
     own = evaluate(*arguments)["pairs"]["constructions"]["order"]
     assert (own["scored"], own["unknown"], own["total"]) == (1, 1, 2)
     text = headsup("lm", "evaluate", *arguments).out
-    assert "5 samples" in text and text.splitlines()[-2].split()[-3:] == ["1", "1", "2"]
+    assert "5 samples" in text and text.splitlines()[-4].split()[-3:] == ["1", "1", "2"]
 
 
 def test_surprisals_are_a_table_of_words_and_ends(folder):

@@ -6,6 +6,8 @@ import safetensors.torch
 import torch
 
 from spacy_headsup.charts.inside import log_likelihood
+from spacy_headsup.charts.inside_decoding import span_marginals
+from spacy_headsup.charts.inside_shapes import shape_log_likelihood
 from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.grammars import Grammar, GrammarError, preset
 from spacy_headsup.grammars.compound import kl_from_prior
@@ -19,7 +21,9 @@ VARIANTS = [
     {"kind": "neural"},
     {"kind": "neural", "quick_start": False},
     {"kind": "compound", "z_rules": "words"},
+    {"kind": "compound", "z_rules": "symbols"},
     {"kind": "compound", "z_rules": "all"},
+    {"kind": "lexicalised"},
 ]
 EXAMPLES = [Example(("ada", "saw", "the", "zebra", "on", "bo")), Example(("bo", "saw", "ada"))]
 
@@ -27,7 +31,7 @@ EXAMPLES = [Example(("ada", "saw", "the", "zebra", "on", "bo")), Example(("bo", 
 def with_strong_z(z_rules, **changes):
     grammar = untrained("compound", z_rules=z_rules, **changes)
     for name, parameter in grammar.network.named_parameters():
-        if name.startswith(("word_vectors", "encoder.output")):
+        if name.startswith(("word_vectors", "symbol_vectors", "encoder.output")):
             torch.nn.init.normal_(parameter, std=0.3)
     return grammar
 
@@ -38,6 +42,16 @@ def test_vocabulary_folds_case_and_numbers_and_drops_rare_words():
     assert vocabulary.terminals == ("<unk>", "the", "<num>", "il2")
     assert vocabulary.encode(["THE", "-7", "rare"]) == [1, 2, 0]
     assert len(Vocabulary.count(text, size=1)) == 2
+
+
+def test_digits_inside_words_fold_and_rare_words_keep_their_ending():
+    text = [["IL2", "il13", "p53", "p21", "walked", "talked", "runs"]]
+    vocabulary = Vocabulary.count(text, size=9, min_count=2, folds_digits=True, endings=9)
+    assert vocabulary.terminals == ("<unk>", "il<num>", "p<num>", "<unk>ed")
+    assert vocabulary.encode(["IL7", "jumped", "runs"]) == [1, 3, 0]
+    assert vocabulary.percent_unknown([["IL7", "jumped", "runs", "p1"]]) == 50
+    # A vocabulary that was stored before digits folded reads its words as it did.
+    assert Vocabulary(["il2", "<num>"]).encode(["IL2", "IL7", "7"]) == [1, 0, 2]
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -68,6 +82,17 @@ def test_the_lexical_compounds_shortcut_equals_its_full_tables():
     )
 
 
+def test_z_changes_the_rules_and_the_shortcut_equals_the_full_tables():
+    grammar, z, shapes = with_strong_z("symbols"), torch.randn(2, 4), [[(0, 1, 2), (0, 2, 3)]] * 2
+    words, lengths = grammar.encode(EXAMPLES)
+    tables = grammar.network.tables_given(z)
+    assert (tables.binary[0] - tables.binary[1]).abs().mean() > 0.1
+    both = grammar.network.scores_given(z, words), tables.for_sentences(words)
+    torch.testing.assert_close(*(log_likelihood(own, lengths) for own in both))
+    torch.testing.assert_close(*(shape_log_likelihood(own, shapes) for own in both))
+    torch.testing.assert_close(*(span_marginals(own, lengths).nonterminals for own in both))
+
+
 @pytest.mark.parametrize("z_rules", ["words", "all"])
 def test_padding_does_not_reach_the_posterior(z_rules):
     grammar = with_strong_z(z_rules)
@@ -76,7 +101,7 @@ def test_padding_does_not_reach_the_posterior(z_rules):
     torch.testing.assert_close([part[1:] for part in together], list(alone))
 
 
-@pytest.mark.parametrize("z_rules", ["words", "all"])
+@pytest.mark.parametrize("z_rules", ["words", "symbols", "all"])
 @torch.no_grad()
 def test_the_bound_is_the_integral_over_z_less_a_divergence(z_rules):
     grammar, grid = with_strong_z(z_rules, z_size=1), torch.linspace(-6, 6, 241).unsqueeze(1)
@@ -117,6 +142,7 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
         (data[:100], "not a headsup-grammar file"),
         (safetensors.torch.save({"other": torch.ones(1)}), "damaged"),
         (data.replace(b'"version": 1', b'"version": 9'), "Upgrade"),
+        (data.replace(b'"version": 1', b'"version": 0'), "a whole number"),
         (data.replace(b'"nonterminals": 4', b'"nonterminals": 5'), "damaged"),
     ]:
         (tmp_path / Grammar.FILE).write_bytes(content)
@@ -126,7 +152,7 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
 
 def test_the_paper_preset_has_the_papers_settings():
     recipe = preset("paper", "compound", from_trees=True)
-    assert list(vars(recipe.architecture).values())[1:] == [30, 60, 256, False, 64, 512, "all"]
+    assert list(vars(recipe.architecture).values())[1:8] == [30, 60, 256, False, 64, 512, "all"]
     assert (recipe.training.epochs, recipe.training.batch_size) == (30, 4)
     assert recipe.training.curriculum == Curriculum(30, 5, 80)
     assert recipe.changed(max_words=20).training.curriculum == Curriculum(20, 5, 20)

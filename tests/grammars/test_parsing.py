@@ -2,7 +2,7 @@ import nltk
 import pytest
 
 from spacy_headsup.errors import ConfigError
-from spacy_headsup.grammars import GrammarError, label, parse, parsing, sample, to_nltk_pcfg
+from spacy_headsup.grammars import GrammarError, label, parse, sample, to_nltk_pcfg
 from spacy_headsup.grammars.export import pcfg_text
 from spacy_headsup.grammars.grammar import Grammar
 from spacy_headsup.modelling.vocabulary import Vocabulary
@@ -29,7 +29,7 @@ def test_confidence_is_the_spans_marginal():
 @pytest.mark.parametrize("decoding", ["minimum-risk", "viterbi"])
 @pytest.mark.parametrize("kind", ["scalar", "compound"])
 def test_odd_sentences_each_get_a_tree_whatever_their_batch(kind, decoding, monkeypatch):
-    monkeypatch.setattr(parsing, "MAX_WORDS", 6)
+    monkeypatch.setattr("spacy_headsup.grammars.settings.MAX_WORDS", 6)
     texts = ["", "?!", "Ada !", "zebras quaff 7 blue ideas", "( ada ) saw bo", "the dog " * 7]
     grammar, sentences = untrained(kind), [sentence(text) for text in texts]
     trees = parse(grammar, sentences, decoding=decoding)
@@ -102,3 +102,11 @@ def test_sampling_keeps_to_its_limit():
     assert max(map(len, sentences_of(sample(untrained("compound"), 10, max_words=4)))) <= 4
     with pytest.raises(GrammarError, match="Raise the limit"):
         sample(known_grammar(), 1, max_words=2)
+
+
+@pytest.mark.parametrize("kind", ["neural", "lexicalised"])
+def test_a_temperature_flattens_the_parses_and_leaves_the_likelihood_alone(kind):
+    text = [sentence("ada saw the dog on a hill")]
+    cold, hot = (untrained(kind, temperature=own) for own in (0.3, 3.0))
+    sure = [sum(node.confidence for node in parse(own, text)[0].nodes) for own in (cold, hot)]
+    assert sure[0] > sure[1] and cold.perplexity(text) == hot.perplexity(text)

@@ -1,0 +1,89 @@
+"""The loss of a batch: the words' probability, under a fading guide, and the match with images."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from ..charts.inside import log_likelihood
+from ..charts.lexicalised import Trees
+from ..modelling.examples import Example
+from ..modelling.training import Progress
+from ..trees import Sentence, Tree
+from .grammar import Grammar, span_bonuses
+from .grounding import matching_loss
+from .guide import CueGuide, spans_of
+from .settings import Recipe
+
+# Chosen on CRAFT train.
+_FIRST_GUIDE_WEIGHT = 8.0
+_MOST_GUIDED_SHARE = 0.5
+_MATCHING_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """An example, its sentence with the punctuation, and perhaps a parser's tree and an image."""
+
+    example: Example
+    sentence: Sentence
+    parsed: Tree | None = None
+    image: Float[Tensor, " features"] | None = None
+
+
+@dataclass(frozen=True)
+class Objective:
+    grammar: Grammar
+    recipe: Recipe
+    # None for a random start.
+    cues: CueGuide | None
+    progress: Progress = field(default_factory=Progress)
+
+    @property
+    def guided_updates(self) -> float:
+        return min(self.recipe.guided_updates, _MOST_GUIDED_SHARE * self.progress.steps)
+
+    def __call__(self, batch: Sequence[Lesson]) -> Tensor:
+        examples, guided = [lesson.example for lesson in batch], list(map(self._guided, batch))
+        if self.grammar.architecture.kind != "grounded":
+            return -self.grammar.log_probability(examples, guided=guided).mean()
+        bound, marginals = self._bound_and_marginals(examples, guided)
+        words, matcher = self.grammar.encode(examples)[0], self.grammar.matcher
+        images = torch.stack([own.image for own in batch if own.image is not None]).to(words.device)
+        are_rivals = (words[:, None] != words).any(-1) & (images[:, None] != images).any(-1)
+        loss = matching_loss(matcher.spans(words), marginals, matcher.images(images), are_rivals)
+        return (_MATCHING_WEIGHT * loss - bound).mean()
+
+    def _guided(self, lesson: Lesson) -> Trees:
+        length, shape = len(lesson.example), lesson.example.shape
+        weight = _FIRST_GUIDE_WEIGHT * (1 - self.progress.step / self.guided_updates)
+        if self.cues is None or weight <= 0:
+            return Trees(length, shape)
+        spans = None
+        if shape is None:
+            parsed = lesson.parsed
+            spans = weight * (spans_of(parsed) if parsed else self.cues.spans(lesson.sentence))
+        heads = self.cues.heads(lesson.sentence) if self.grammar.is_lexicalised else None
+        return Trees(length, shape, spans, heads, weight)
+
+    def _bound_and_marginals(
+        self, examples: Sequence[Example], guided: Sequence[Trees]
+    ) -> tuple[Float[Tensor, " batch"], Float[Tensor, "batch starts ends"]]:
+        """The marginals keep their gradient, through which an image can change the rules."""
+        words, lengths = self.grammar.encode(examples)
+        positions = words.shape[1] + 1
+        chart = torch.zeros(len(words), positions, positions, device=words.device)
+        if examples[0].shape is not None:
+            for row, example in enumerate(examples):
+                starts, _, ends = zip(*example.shape or (), strict=True)
+                chart[row, starts, ends] = 1
+            return self.grammar.log_probability(examples), chart
+        scores, penalty = self.grammar.sampled_rules(words, lengths)
+        if (bonuses := span_bonuses(guided)) is not None:
+            chart = bonuses.to(chart)
+        probe = chart.requires_grad_().unsqueeze(-1)
+        total = log_likelihood(scores, lengths, span_scores=probe, compiled=False)
+        (marginals,) = torch.autograd.grad(total.sum(), chart, create_graph=True)
+        return total - penalty, marginals

@@ -1,0 +1,59 @@
+"""Captions with their images: records with the fields `text` and `image`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from spacy.language import Language
+
+from ..corpus.records import Item, Record, same_name
+from ..encoders.images import encode_images
+from ..errors import InputError
+from ..modelling.devices import default_device
+from ..pipeline.sentences import placed_sentences
+from ..trees import Sentence
+from .inputs import Corpus, make_doc
+from .options import ParserOptions
+
+IMAGE_FIELD = "image"
+
+
+@dataclass(frozen=True)
+class Captions:
+    """A record of several sentences gives each of them its image."""
+
+    sentences: list[Sentence]
+    images: list[Path]
+
+    @classmethod
+    def read(cls, corpus: Corpus, options: ParserOptions) -> "Captions":
+        nlp, captions = corpus.tokeniser(options), cls([], [])
+        for item in corpus:
+            captions.add(item, nlp)
+        if not captions.sentences:
+            raise InputError(corpus.source, "there is no caption here.")
+        return captions
+
+    def add(self, item: Item, nlp: Language) -> None:
+        found = placed_sentences(make_doc(nlp, item))
+        assert isinstance(item, Record)
+        self.sentences.extend(placed.sentence for placed in found)
+        self.images.extend([_image_of(item)] * len(found))
+
+    def vectors(self, encoder: str) -> np.ndarray:
+        return encode_images(self.images, encoder, default_device(), verbose=True)
+
+
+def _image_of(record: Record) -> Path:
+    """A relative path starts at the record's file."""
+    fields = (record.fields or {}).items()
+    name = next((value for key, value in fields if same_name(key, IMAGE_FIELD)), None)
+    if not isinstance(name, str) or not name.strip():
+        example = '{"text": "A dog runs.", "image": "images/1.jpg"}'
+        problem = f"the record names no image. A grounded PCFG reads JSONL such as {example}."
+        raise InputError(record.file, problem, record.line)
+    path = Path(record.file).parent / name.strip().replace("\\", "/")
+    if not path.is_file():
+        problem = f"there is no image {path}. Give a path from this file's folder, and not a URL."
+        raise InputError(record.file, problem, record.line)
+    return path

@@ -1,0 +1,44 @@
+"""A grammar's parses of a corpus, as brackets or as CoNLL-U."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..corpus.dependencies import CONLLU, conllu_text
+from ..corpus.records import in_groups
+from ..grammars import Grammar
+from ..grammars.parsing import check_lexicalised, parse_headed
+from ..io.writing import check_outside
+from ..progress import progress_bar
+from ..trees import Sentence, to_brackets
+from .inputs import Corpus
+from .options import ParserOptions
+from .outputs import BRACKETS
+
+_SENTENCES_AT_ONCE, _TOKENS_AT_ONCE = 1000, 30_000
+
+
+def write_parses(
+    grammar: Grammar, corpus: Corpus, language: ParserOptions, output: Path | None, as_conllu: bool
+) -> None:
+    if as_conllu:
+        check_lexicalised(grammar)
+    kind = CONLLU if as_conllu else BRACKETS
+    check_outside(corpus.source, output)
+    kind.check_output(output, corpus.source)
+    texts = _texts(grammar, corpus.each_sentence(language), as_conllu)
+    if output is None:
+        sys.stdout.writelines(texts)
+    else:
+        with kind.replacing(output) as file:
+            file.writelines(text.encode() for text in texts)
+
+
+def _texts(grammar: Grammar, sentences: Iterator[Sentence], as_conllu: bool) -> Iterator[str]:
+    groups = in_groups(sentences, len, _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE)
+    parsed = (pair for own in groups for pair in zip(own, parse_headed(grammar, own), strict=True))
+    for number, (sentence, found) in enumerate(progress_bar(parsed, description="Parsing"), 1):
+        if as_conllu and found.heads is not None:
+            yield conllu_text(number, sentence, found.tree.tags, found.heads)
+        else:
+            yield to_brackets(found.tree) + "\n"

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from spacy_headsup.errors import ConfigError
+from spacy_headsup.grammars import GrammarError, induce, parse, preset, sample
+from spacy_headsup.grammars.guide import CueGuide
+from spacy_headsup.grammars.objective import Lesson, Objective
+from spacy_headsup.modelling.examples import Example
+from spacy_headsup.modelling.training import Progress, TrainingError
+from spacy_headsup.trees import Tree
+from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe, untrained
+
+
+def test_the_presets_starts():
+    assert [preset(name).start for name in ("cpu", "paper")] == ["cues", "random"]
+    assert preset("cpu", from_trees=True).start == "random"
+    assert preset("cpu", "lexicalised", from_trees=True).start == "cues"
+    with pytest.raises(ConfigError, match="cues, parser or random"):
+        preset().changed(start="gold")
+
+
+@pytest.mark.parametrize("kind", ["neural", "lexicalised"])
+@pytest.mark.parametrize("spans", [[(0, 2), (0, 3)], [(1, 4), (2, 4)]])
+def test_where_the_text_cannot_tell_the_guide_decides(kind, spans):
+    text = [sentence("ada saw the dog")] * 40
+    guide = [Tree.from_spans(own.tokens, spans) for own in text]
+    recipe = small_recipe(kind, start="parser", epochs=6, batch_size=4)
+    [tree] = parse(induce(text, recipe, guide=guide).grammar, text[:1])
+    assert tree.inner_spans() == guide[0].inner_spans()
+
+
+def test_the_guide_fades_and_then_the_loss_is_the_grammars_own():
+    text = [sentence("ada saw the dog , near a hill .")]
+    grammar, batch = untrained(), [Lesson(Example.of(text[0]), text[0])]
+
+    def bonus(step, steps):
+        objective = Objective(grammar, small_recipe(), CueGuide(text), Progress(step, steps))
+        return -(objective(batch) + grammar.log_probability([batch[0].example])).item()
+
+    assert bonus(0, 9000) > bonus(750, 9000) > bonus(1499, 9000) > bonus(1500, 9000) == 0
+    assert bonus(49, 100) > bonus(50, 100) == 0
+
+
+def test_headings_wait_for_the_second_half_unless_nothing_has_a_full_stop():
+    def seen(text):
+        epochs = induce(text, small_recipe(epochs=2), dev=text[:1]).record["epochs"]
+        return [epoch["examples"] for epoch in epochs]
+
+    headings = [sentence("Dogs on the hill"), sentence("Figure 2 .")]
+    assert seen([sentence("ada saw the dog .")] * 5 + headings) == [5, 7]
+    assert seen([sentence("ada saw the dog")] * 5 + headings) == [7, 7]
+
+
+def test_a_small_corpus_gets_more_epochs_unless_they_are_given():
+    text = sentences_of(sample(known_grammar(), 17, max_words=8))
+    recipe = small_recipe(batch_size=8).changed(min_updates=9)
+    assert induce(text, recipe).record["updates"] == 10
+    assert induce(text, recipe.changed(epochs=2)).record["updates"] == 4
+
+
+@pytest.mark.parametrize(("direction", "head"), [("head-initial", 2), ("head-final", 5)])
+def test_the_preferred_head_is_a_content_word(direction, head):
+    guide = CueGuide([sentence("the of a")] * 2000, direction)
+    heads = guide.heads(sentence("the old ferry of a harbour the"))
+    assert (heads[0, 7], heads[3, 5], heads[0, 2]) == (head, 4, 1)
+
+
+def test_a_guide_that_does_not_fit_is_refused(tmp_path):
+    text, recipe = [sentence("ada saw bo")] * 4, small_recipe(start="parser")
+    left, right = ([Tree.from_spans(text[0].tokens, [span])] * 4 for span in ((0, 2), (1, 3)))
+    with pytest.raises(GrammarError, match="`guide`"):
+        induce(text, recipe)
+    with pytest.raises(GrammarError, match="a tree for each sentence"):
+        induce(text, recipe, guide=left[:3])
+    with pytest.raises(GrammarError, match="`images`"):
+        induce(text, small_recipe(), images=np.zeros((4, 2)))
+    induce(text, recipe, guide=left, checkpoint_dir=tmp_path)
+    with pytest.raises(TrainingError, match="other data"):
+        induce(text, recipe, guide=right, checkpoint_dir=tmp_path)
+    with pytest.raises(TrainingError, match="other data"):
+        induce(text, small_recipe(), checkpoint_dir=tmp_path)
