@@ -13,20 +13,18 @@ vars:
   sample: 1000
   tuning_sample: 300
   methods_sample: 0
-  grammar_sentences: 800
+  grammar_sentences: 0
   # "cpu", or "paper" for the papers' sizes.
   preset: "cpu"
-  # Passes over a small corpus. 0: the preset's.
-  small_epochs: 6
 
 directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  all: [data, methods, languages, score-labels, tables, rank, parse, train, evaluate, pairs, lm-trees, lm-train, lm-evaluate]
+  all: [data, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
-  grammars: [data, rank, parse, train, evaluate]
-  language-models: [data, pairs, lm-trees, lm-train, lm-evaluate]
+  grammars: [data, rank, parse, train, evaluate, lexicalised]
+  language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
   labels: [data, ship-labels, unseen-labels, score-labels]
@@ -117,23 +115,43 @@ commands:
   - name: parse
     help: "Parse the grammars' training text."
     script:
-      - "python projects/grammars/workflow.py parse assets outputs/grammars --ranking outputs/grammars/ranking.json --sentences ${vars.grammar_sentences}"
+      - "python projects/grammars/workflow.py parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences}"
     deps: ["assets", "outputs/grammars/ranking.json"]
     outputs: ["outputs/grammars/trees"]
 
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python projects/grammars/workflow.py train assets outputs/grammars --preset ${vars.preset} --small-epochs ${vars.small_epochs}"
+      - "python projects/grammars/workflow.py train assets outputs/grammars --preset ${vars.preset}"
     deps: ["assets", "outputs/grammars/trees"]
-    outputs: ["outputs/grammars/models/en/treebank-neural-0/grammar.safetensors"]
+    outputs: ["outputs/grammars/models/en/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
     help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
     script:
       - "python projects/grammars/workflow.py evaluate assets outputs/grammars"
-    deps: ["assets", "outputs/grammars/models/en/treebank-neural-0/grammar.safetensors", "outputs/grammars/trees"]
+    deps: ["assets", "outputs/grammars/models/en/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
+
+  - name: lexicalised
+    help: "Train the lexicalised PCFG, and score its dependencies on EWT."
+    script:
+      - "python projects/grammars/extensions.py lexicalised assets outputs/grammars"
+    deps: ["assets"]
+    outputs: ["outputs/grammars/lexicalised.md"]
+
+  - name: grounded
+    help: "Train the grounded PCFG, and score its retrieval. data_folder needs nlvr/captions.jsonl."
+    script:
+      - "python projects/grammars/extensions.py grounded outputs/grammars --data-folder=${vars.data_folder}"
+    outputs: ["outputs/grammars/grounded.md"]
+
+  - name: paper-recipe
+    help: "Train one neural PCFG as Kim, Dyer and Rush do: from a random start, for 60,000 updates."
+    script:
+      - "python projects/grammars/extensions.py paper assets outputs/grammars"
+    deps: ["assets"]
+    outputs: ["outputs/grammars/paper.md"]
 
   - name: pairs
     help: "Get the minimal pairs."
@@ -146,7 +164,7 @@ commands:
     help: "Split the language models' text, and parse it."
     script:
       - "python projects/language_models/workflow.py split assets outputs/lm"
-      - "python projects/language_models/workflow.py parse outputs/lm --int8 --preset ${vars.preset}"
+      - "python projects/language_models/workflow.py parse outputs/lm --preset ${vars.preset}"
     deps: ["assets"]
     outputs: ["outputs/lm/splits", "outputs/lm/trees"]
 
@@ -160,7 +178,7 @@ commands:
   - name: lm-evaluate
     help: "Write the talk's table of language models."
     script:
-      - "python projects/language_models/workflow.py evaluate outputs/pairs outputs/lm"
+      - "python projects/language_models/workflow.py evaluate outputs/pairs outputs/lm --blimp=${vars.data_folder}/blimp"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
     outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 
@@ -238,7 +256,7 @@ commands:
     outputs: ["outputs/labels/unseen.md"]
 
   - name: small-data
-    help: "Get Wikipedia's text and ICON's training file, which only the small models read."
+    help: "Get Wikipedia's text and ICON's training file, for the small models and the language models."
     script:
       - "python projects/paper/get_data.py assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
     deps: ["projects/small/sources.json"]

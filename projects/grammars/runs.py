@@ -8,6 +8,7 @@ from spacy_headsup.grammars.settings import Kind
 from spacy_headsup.trees import GoldTree, Treebank, read_treebank
 
 KINDS: tuple[Kind, ...] = ("scalar", "neural", "compound")
+STARTS = "random", "cues", "parser"
 
 
 @cache
@@ -21,8 +22,6 @@ class Language:
     name: str
     train_files: tuple[str, ...]
     test_file: str
-    # A small corpus needs more passes for as many steps.
-    is_small: bool
 
     def train(self, data: Path) -> Treebank:
         return _read(*(data / file for file in self.train_files))
@@ -32,20 +31,19 @@ class Language:
 
 
 LANGUAGES = (
-    Language("en", "English (CRAFT)", ("en_craft/train.mrg",), "en_craft/dev.mrg", is_small=False),
+    Language("en", "English (CRAFT)", ("en_craft/train.mrg",), "en_craft/dev.mrg"),
     Language(
         "ja",
         "Japanese (Keyaki)",
         ("ja_keyaki/diet.psd", "ja_keyaki/tanaka.psd"),
         "ja_keyaki/wikipedia.psd",
-        is_small=True,
     ),
 )
 
 
 @dataclass(frozen=True)
 class Run:
-    """One grammar. `source` is "text", "treebank" (all gold shapes), or a file of sampled trees."""
+    """One grammar. `source` is a start of induction from text, or else names a file of trees."""
 
     language: Language
     source: str
@@ -57,8 +55,8 @@ class Run:
         return f"{self.language.code}/{self.source}-{self.kind}-{self.seed}"
 
     @property
-    def is_sampled(self) -> bool:
-        return self.source not in ("text", "treebank")
+    def is_from_text(self) -> bool:
+        return self.source in STARTS
 
 
 def trees_file(outputs: Path, language: Language, source: str) -> Path:
@@ -66,10 +64,16 @@ def trees_file(outputs: Path, language: Language, source: str) -> Path:
 
 
 def all_runs(methods: list[str], seeds: int) -> list[Run]:
-    english = LANGUAGES[0]
+    guided = [
+        Run(language, "cues", kind, seed)
+        for language in LANGUAGES
+        for kind in ("neural", "compound")
+        for seed in range(seeds)
+    ]
     return [
-        Run(english, "treebank"),
         *(Run(language, source) for language in LANGUAGES for source in ("gold", *methods)),
-        *(Run(language, "text", kind) for language in LANGUAGES for kind in KINDS),
-        *(Run(english, "text", seed=seed) for seed in range(1, seeds)),
+        *(Run(language, "random") for language in LANGUAGES),
+        Run(LANGUAGES[0], "cues", "scalar"),
+        *guided,
+        Run(LANGUAGES[0], "parser"),
     ]

@@ -1,15 +1,16 @@
 """Table 4 of Heads-up and the talk's table, as Markdown."""
 
 from collections.abc import Sequence
+from itertools import product
+from statistics import mean
 from typing import Any
 
-from runs import KINDS, LANGUAGES, Run
+from runs import KINDS, LANGUAGES, STARTS, Run
 
 from spacy_headsup.runs.scripts import markdown_table
 
 Row = dict[str, Any]
 
-_SHAPES = {"treebank": "Gold, whole treebank", "gold": "Gold"}
 _BASELINES = {
     "random": "Random trees",
     "left_branching": "Left-branching",
@@ -18,6 +19,7 @@ _BASELINES = {
 
 
 def make_row(run: Run, training: Row, figures: Row, shapes: Row) -> Row:
+    """`shapes` has the F1 of the given trees, or of the guide."""
     return {
         "language": run.language.name,
         "source": run.source,
@@ -32,6 +34,12 @@ def make_row(run: Run, training: Row, figures: Row, shapes: Row) -> Row:
 
 def _figures(row: Row, *keys: str) -> list[str]:
     return ["" if row[key] is None else f"{row[key]:.1f}" for key in keys]
+
+
+def spread(values: Sequence[float]) -> str:
+    """Return the seeds' mean, and their range if there are several."""
+    extremes = f" ({min(values):.1f}–{max(values):.1f})" if len(values) > 1 else ""
+    return f"{mean(values):.1f}{extremes}"
 
 
 def _budget(row: Row) -> str:
@@ -53,12 +61,12 @@ def table_4(rows: Sequence[Row]) -> str:
         (
             [
                 row["language"],
-                _SHAPES.get(row["source"], f"`{row['source']}`"),
+                "Gold" if row["source"] == "gold" else f"`{row['source']}`",
                 *_figures(row, *columns),
                 _budget(row),
             ]
             for row in rows
-            if row["source"] != "text"
+            if row["source"] not in STARTS
         ),
     )
 
@@ -67,15 +75,29 @@ def talk_table(rows: Sequence[Row]) -> str:
     """Grammars from raw text alone, under the trees that need no grammar."""
     lines = []
     for language in LANGUAGES:
-        own = [row for row in rows if (row["language"], row["source"]) == (language.name, "text")]
+        own = [row for row in rows if row["language"] == language.name and row["source"] in STARTS]
         for key, name in _BASELINES.items() if own else ():
-            lines.append([language.name, name, f"{own[0]['baselines'][key]:.1f}", "", "", ""])
-        for row in sorted(own, key=lambda row: (KINDS.index(row["kind"]), row["seed"])):
-            f1, perplexity, tags = _figures(
-                row, "sentence_f1", "perplexity", "preterminal_accuracy"
+            lines.append(
+                [language.name, name, "", "", f"{own[0]['baselines'][key]:.1f}", *[""] * 3]
             )
-            name = f"{row['kind'].capitalize()} PCFG, seed {row['seed']}"
-            bound = "≤ " * row["perplexity_is_bound"]
-            lines.append([language.name, name, f1, bound + perplexity, tags, _budget(row)])
-    header = "Language", "Model", "Sentence F1", "Perplexity", "Preterminal accuracy"
-    return markdown_table([*header, "Sentences × epochs, time"], lines)
+        for start, kind in product(STARTS, KINDS):
+            if seeds := [row for row in own if (row["source"], row["kind"]) == (start, kind)]:
+                lines.append(_over_seeds(seeds))
+    header = "Language", "Model", "Start", "Guide's F1", "Sentence F1", "Perplexity"
+    return markdown_table([*header, "Preterminal accuracy", "Sentences × epochs, time"], lines)
+
+
+def _over_seeds(seeds: Sequence[Row]) -> list[str]:
+    keys = "perplexity", "preterminal_accuracy", "train_seconds"
+    row = seeds[0] | {key: mean(own[key] for own in seeds) for key in keys}
+    guide, perplexity, tags = _figures(row, "shapes_f1", *keys[:2])
+    return [
+        row["language"],
+        f"{row['kind'].capitalize()} PCFG",
+        f"`{row['source']}`",
+        guide,
+        spread([own["sentence_f1"] for own in seeds]),
+        "≤ " * row["perplexity_is_bound"] + perplexity,
+        tags,
+        _budget(row),
+    ]

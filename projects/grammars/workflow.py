@@ -3,16 +3,19 @@
 import hashlib
 import sys
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import torch
 import typer
-from runs import LANGUAGES, Run, all_runs, trees_file
+from guides import cue_tree, parser_trees
+from runs import LANGUAGES, STARTS, Language, Run, all_runs, trees_file
 from tables import make_row, table_4, talk_table
 
 from spacy_headsup import grammars
 from spacy_headsup.evaluation import score_trees
+from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.modelling.any_gpu import take_any_gpu
@@ -25,12 +28,13 @@ from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, Tree, read_treebank, to_brackets
 
 TREES, FIGURES = Format("headsup-grammar-trees"), Format("headsup-grammar-figures")
+METHODS = "heads,refined"
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Methods = Annotated[str, typer.Option(help="Parser methods for Table 4, parted by commas.")]
-Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the English neural PCFG from text.")]
-Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'en/text-*,ja/*'.")]
+Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the PCFGs that the cues guide.")]
+Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'en/cues-*,ja/*'.")]
 
 
 def _chosen(methods: str, seeds: int, only: str) -> list[Run]:
@@ -48,9 +52,10 @@ def steps() -> None:
 def parse(
     data: Path,
     outputs: Path,
-    sentences: Annotated[int, typer.Option(help="For each language. 0: all.")] = 800,
+    sentences: Annotated[int, typer.Option(help="For each language. 0: all.")] = 0,
     max_words: int = 40,
-    methods: Methods = "heads,refined",
+    int8: Annotated[bool, typer.Option(help="Faster, on a CPU only.")] = False,
+    methods: Methods = METHODS,
     ranking: Annotated[Path | None, typer.Option(help="English heads. Default: shipped.")] = None,
     only: Annotated[str, typer.Option(help="A pattern of files, such as 'en-*'.")] = "*",
 ) -> None:
@@ -64,20 +69,21 @@ def parse(
                 continue
             trees = [gold.tree for gold in golds]
             if source != "gold":
-                trees = _parse(
-                    golds, language.code, source, ranking if language.code == "en" else None
-                )
+                own = ranking if language.code == "en" else None
+                options = ParserOptions(lang=language.code, method=source, ranking=own, int8=int8)
+                trees = _parse(golds, options)
             write_file(path, "".join(to_brackets(tree) + "\n" for tree in trees))
             record = {"method": source, "sentence_f1": score_trees(trees, golds).sentence_f1}
             TREES.write(path.with_suffix(".json"), record)
 
 
-def _parse(golds: list[GoldTree], lang: str, method: str, ranking: Path | None) -> list[Tree]:
-    nlp, parser = ParserOptions(lang=lang, method=method, ranking=ranking).load(tokenised=True)
+def _parse(golds: list[GoldTree], options: ParserOptions) -> list[Tree]:
+    nlp, parser = options.load(tokenised=True)
     docs = [sentence_doc(nlp.vocab, gold.sentence) for gold in golds]
     if parser.core().method.wants_counts:  # Only English has shipped cues.
         parser.fit(docs)
-    parsed = progress_bar(nlp.pipe(docs), description=f"{lang}, {method}", total=len(docs))
+    name = f"{options.lang}, {options.method}"
+    parsed = progress_bar(nlp.pipe(docs), description=name, total=len(docs))
     return [parser.trees(doc)[0] for doc in parsed]
 
 
@@ -86,8 +92,7 @@ def train(
     data: Path,
     outputs: Path,
     preset: str = "cpu",
-    small_epochs: Annotated[int, typer.Option(help="For small corpora. 0: the preset's.")] = 6,
-    methods: Methods = "heads,refined",
+    methods: Methods = METHODS,
     seeds: Seeds = 3,
     only: Only = "*",
 ) -> None:
@@ -95,17 +100,18 @@ def train(
     torch.set_flush_denormal(True)
     for run in _chosen(methods, seeds, only):
         print(run.name, file=sys.stderr)
-        recipe = grammars.preset(preset, run.kind, from_trees=run.source != "text")
-        if small_epochs and (run.is_sampled or run.language.is_small):
-            recipe = recipe.changed(epochs=small_epochs)
-        if run.is_sampled:
-            golds = read_treebank(trees_file(outputs, run.language, run.source)).trees
+        recipe = grammars.preset(preset, run.kind, from_trees=not run.is_from_text)
+        if run.is_from_text:
+            recipe = recipe.changed(start=run.source)
+            corpus = [gold.sentence for gold in run.language.train(data).trees if gold.tree.tokens]
         else:
-            golds = run.language.train(data).trees
+            given = read_treebank(trees_file(outputs, run.language, run.source))
+            corpus = [gold.tree for gold in given.trees]
         folder = outputs / "models" / run.name
         result = grammars.induce(
-            [g.sentence for g in golds] if run.source == "text" else [g.tree for g in golds],
+            corpus,
             recipe.changed(seed=run.seed),
+            guide=parser_trees(corpus) if run.source == "parser" else None,
             checkpoint_dir=folder,
             verbose=True,
         )
@@ -116,7 +122,7 @@ def train(
 def evaluate(
     data: Path,
     outputs: Path,
-    methods: Methods = "heads,refined",
+    methods: Methods = METHODS,
     seeds: Seeds = 3,
     only: Only = "*",
 ) -> None:
@@ -136,13 +142,28 @@ def evaluate(
             write_report(analysis, saved.parent)
             FIGURES.write(saved, analysis.figures())
         training = grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
-        trees = trees_file(outputs, run.language, run.source).with_suffix(".json")
-        shapes = TREES.read(trees) if run.is_sampled else {}
+        shapes = _shapes(data, outputs, run.language, run.source)
         rows.append(make_row(run, training, FIGURES.read(saved), shapes))
     Format("headsup-grammar-tables").write(outputs / "grammars.json", {"runs": rows})
     write_file(outputs / "table4.md", table_4(rows))
     write_file(outputs / "talk.md", talk_table(rows))
     print(table_4(rows), talk_table(rows), sep="\n")
+
+
+@cache
+def _shapes(data: Path, outputs: Path, language: Language, source: str) -> dict[str, float]:
+    """Return the F1 of the given trees on the training text, or of the guide on the test trees."""
+    if source not in STARTS:
+        return TREES.read(trees_file(outputs, language, source).with_suffix(".json"))
+    if source == "random":
+        return {}
+    gold = language.test(data)
+    if source == "parser":
+        trees = parser_trees([truth.sentence for truth in gold])
+    else:
+        guide = CueGuide(truth.sentence for truth in language.train(data).trees)
+        trees = [cue_tree(guide, truth.sentence) for truth in gold]
+    return {"sentence_f1": score_trees(trees, gold).sentence_f1}
 
 
 if __name__ == "__main__":

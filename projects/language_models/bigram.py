@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from spacy_headsup.language_models.model import is_scorable, perplexity_of
@@ -20,7 +20,7 @@ _EM_STEPS = 30
 class Bigrams:
     """Counts over a vocabulary and one more word, which starts and ends each sentence."""
 
-    def __init__(self, sentences: Sequence[Sentence], vocabulary: Vocabulary) -> None:
+    def __init__(self, sentences: Iterable[Sentence], vocabulary: Vocabulary) -> None:
         self.vocabulary, self.outcomes = vocabulary, len(vocabulary) + 1
         self.pairs = Counter(pair for sentence in sentences for pair in self._pairs(sentence))
         # As each sentence has one start and one end, these count first and second words alike.

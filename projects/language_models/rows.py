@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from splits import SentenceFile
+
 from spacy_headsup.language_models.settings import Kind
 
 TITLES = {"raw": "Raw English text", "craft": "CRAFT"}
+# A PCFG would take longer to parse the raw text than an RNNG takes to learn it.
+SOURCES = {"raw": ("parser",), "craft": ("compound", "parser", "gold")}
 _TREES = {"compound": "compound-PCFG trees", "parser": "the parser's trees", "gold": "gold trees"}
 
 
@@ -39,14 +43,14 @@ def trees_file(outputs: Path, corpus: str, source: str) -> Path:
     return outputs / "trees" / f"{corpus}-{source}.mrg"
 
 
-def splits_file(outputs: Path, corpus: str) -> Path:
-    return outputs / "splits" / f"{corpus}.json"
+def sentence_file(outputs: Path, corpus: str, part: str) -> SentenceFile:
+    return SentenceFile(outputs / "splits" / f"{corpus}-{part}.jsonl")
 
 
 def all_rows() -> list[Row]:
     rows = []
     for corpus in TITLES:
         rows.append(Row(corpus, "lstm"))
-        for trees in ("compound", "parser", *(["gold"] if corpus == "craft" else [])):
+        for trees in SOURCES[corpus]:
             rows += [Row(corpus, "rnng", trees), Row(corpus, "urnng", trees)]
     return rows

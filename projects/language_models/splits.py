@@ -1,7 +1,9 @@
 """The two tables' sentences for training, for choosing the epoch, and for the report."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import spacy
@@ -9,78 +11,102 @@ import spacy
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.writing import replacing
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.trees import GoldTree, Sentence, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
-FORMAT = Format("headsup-lm-splits")
-DEV_SENTENCES = 300
-
-Splits = dict[str, list[Sentence]]
-
-
-def raw_documents(folder: Path) -> dict[str, list[Path]]:
-    """Hold out whole addresses: of every 20, two for the report and one for dev."""
-    addresses = sorted([*folder.glob("inaugural/*.txt"), *folder.glob("state_union/*.txt")])
-    if len(addresses) < 20:
-        raise InputError(folder, "the addresses of raw_en are missing. Get the assets first.")
-    test, dev = addresses[5::10], addresses[10::20]
-    # These are rewrites of the same articles, so they stay together. int.txt has no apostrophes.
-    news = [folder / "onestopenglish" / name for name in ("adv.txt", "ele.txt")]
-    rest = [file for file in addresses if file not in test and file not in dev]
-    return {"train": rest + news, "dev": dev, "test": test}
+FORMAT = Format("headsup-lm-sentences")
+DEV_SENTENCES = 500
+# Wikipedia's files do not mark where an article ends, so runs of paragraphs are held out.
+_RUN_OF_LINES = 50
 
 
-def raw_splits(folder: Path, sentences: int, held_out: int, max_words: int) -> Splits:
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with replacing(path) as file:
+        file.writelines(f"{line}\n".encode() for line in lines)
+
+
+@dataclass(frozen=True)
+class SentenceFile:
+    """Sentences on disk, one on a line, which can be streamed any number of times."""
+
+    path: Path
+
+    def write(self, sentences: Iterable[Sentence]) -> None:
+        rows = ([own.tokens, list(map(int, own.spaces))] for own in sentences)
+        write_lines(self.path, map(json.dumps, chain([FORMAT.record({})], rows)))
+
+    def __iter__(self) -> Iterator[Sentence]:
+        rows = map(json.loads, filter(None, read_lines(self.path)))
+        FORMAT.checked(self.path, next(rows, None))
+        return (Sentence(tuple(tokens), tuple(map(bool, spaces))) for tokens, spaces in rows)
+
+
+def raw_lines(data: Path, part: str) -> Iterator[str]:
+    """Hold out 3 of every 20 addresses, and 3 of every 200 runs of Wikipedia's paragraphs."""
+    addresses = sorted(
+        [*data.glob("raw_en/inaugural/*.txt"), *data.glob("raw_en/state_union/*.txt")]
+    )
+    wikipedia = sorted(data.glob("raw_wiki/en_*/0*.txt"))
+    if len(addresses) < 20 or not wikipedia:
+        raise InputError(data, "raw_en or raw_wiki is missing. Get the assets first.")
+    for number, file in enumerate(addresses):
+        if part == {5: "test", 10: "dev", 15: "test"}.get(number % 20, "train"):
+            yield from read_lines(file)
+    # These are rewrites of the same articles, so they stay together.
+    for file in sorted(data.glob("raw_en/onestopenglish/*.txt")) if part == "train" else ():
+        yield from read_lines(file)
+    for file in wikipedia:
+        for number, line in enumerate(read_lines(file)):
+            own = {5: "test", 10: "dev", 15: "test"}.get(number // _RUN_OF_LINES % 200, "train")
+            # As downloaded, each article is in a <doc> element.
+            if part == own and not line.startswith(("<doc ", "</doc>")):
+                yield line
+
+
+def raw_splits(data: Path, held_out: int, max_words: int) -> dict[str, Iterable[Sentence]]:
     nlp = spacy.blank("en")
 
-    def read(files: Sequence[Path]) -> list[Sentence]:
-        docs = nlp.pipe(line for file in files for line in read_lines(file))
-        return [placed.sentence for doc in docs for placed in placed_sentences(doc)]
+    def read(part: str) -> Iterator[Sentence]:
+        docs = nlp.pipe(raw_lines(data, part))
+        return (placed.sentence for doc in docs for placed in placed_sentences(doc))
 
-    found = {part: read(files) for part, files in raw_documents(folder).items()}
-    return _sampled(found, sentences, held_out, max_words)
+    return _apart(read("train"), read("dev"), read("test"), held_out, max_words)
 
 
 def craft_splits(
     folder: Path, sentences: int, held_out: int, max_words: int
-) -> tuple[Splits, list[GoldTree]]:
+) -> tuple[dict[str, Iterable[Sentence]], list[GoldTree]]:
     """Return the splits and the training sentences' trees. CRAFT's dev articles are reported."""
     golds = read_treebank(folder / "train.mrg").trees
     train, cut = [gold.sentence for gold in golds], len(golds) * 19 // 20
     test = [gold.sentence for gold in read_treebank(folder / "dev.mrg").trees]
-    found = {"train": train[:cut], "dev": train[cut:], "test": test}
-    splits = _sampled(found, sentences, held_out, max_words)
+    splits = _apart(train[:cut], train[cut:], test, held_out, max_words)
+    splits["train"] = sample_sentences(splits["train"], sentences)
     by_sentence = dict(zip(train[:cut], golds, strict=False))
     return splits, [by_sentence[sentence] for sentence in splits["train"]]
 
 
-def _sampled(found: Splits, sentences: int, held_out: int, max_words: int) -> Splits:
-    """Sample distinct sentences. One that an earlier part has, such as "Thank you", is dropped."""
-    splits: Splits = {}
-    seen: set[str] = set()
+def _apart(
+    train: Iterable[Sentence],
+    dev: Iterable[Sentence],
+    test: Iterable[Sentence],
+    held_out: int,
+    max_words: int,
+) -> dict[str, Iterable[Sentence]]:
+    """Sample the held-out parts. No sentence, such as "Thank you", is used twice."""
+    seen: set[int] = set()
 
-    def key(sentence: Sentence) -> str:
-        return " ".join(sentence.words).lower()
+    def fresh(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            key = hash(" ".join(sentence.words).lower())
+            if 2 <= len(sentence.words) <= max_words and key not in seen:
+                seen.add(key)
+                yield sentence
 
-    for part, size in (("train", sentences), ("dev", DEV_SENTENCES), ("test", held_out)):
-        fresh = (s for s in found[part] if len(s.words) <= max_words and key(s) not in seen)
-        splits[part] = sample_sentences(fresh, size)
-        seen |= set(map(key, splits[part]))
-    return splits
-
-
-def write_splits(path: Path, splits: Splits) -> None:
-    def rows(sentences: Iterable[Sentence]) -> list[list]:
-        return [[s.tokens, list(map(int, s.spaces))] for s in sentences]
-
-    parts = {part: rows(sentences) for part, sentences in splits.items()}
-    write_file(path, json.dumps(FORMAT.record({"parts": parts})))
-
-
-def read_splits(path: Path) -> Splits:
     return {
-        part: [Sentence(tuple(tokens), tuple(map(bool, spaces))) for tokens, spaces in rows]
-        for part, rows in FORMAT.read(path)["parts"].items()
+        "test": sample_sentences(fresh(test), held_out),
+        "dev": sample_sentences(fresh(dev), DEV_SENTENCES),
+        "train": fresh(train),
     }

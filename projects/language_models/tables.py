@@ -20,6 +20,8 @@ def model_table(models: Sequence[Figures]) -> str:
         row = {"Model": figures["title"], "Perplexity": f"{figures['perplexity']:.1f}"}
         if "pairs" in figures:
             row["Minimal pairs (95% interval)"] = accuracy_text(figures["pairs"])
+        if "blimp" in figures:
+            row["BLiMP"] = accuracy_text(figures["blimp"])
         if "epochs" in figures:
             row["Epochs"] = " + ".join(map(str, figures["epochs"]))
             row["Training, s"] = f"{figures['train_seconds']:.0f}"

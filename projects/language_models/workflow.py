@@ -1,40 +1,19 @@
-"""The language-model workflow. DATA is the folder of assets, and OUT is any folder.
-
-    python projects/language_models/get_pairs.py PAIRS [--data-folder DIR]
-        deps     projects/language_models/pairs.json
-        outputs  PAIRS
-
-    python projects/language_models/workflow.py split DATA OUT
-        deps     DATA/raw_en, DATA/en_craft
-        outputs  OUT/splits, OUT/trees/craft-gold.mrg
-
-    python projects/language_models/workflow.py parse OUT --int8
-        deps     OUT/splits
-        outputs  OUT/trees/{raw,craft}-{compound,parser}.mrg (and OUT/grammars)
-
-    python projects/language_models/workflow.py train OUT
-        deps     OUT/splits, OUT/trees
-        outputs  OUT/models
-
-    python projects/language_models/workflow.py evaluate PAIRS OUT
-        deps     PAIRS, OUT/splits, OUT/models
-        outputs  OUT/talk.md, OUT/constructions.md, OUT/craft.md, OUT/language_models.json
-
-The defaults made the tables of docs/language-models.md. Training goes on from its checkpoints, so
-after a change of sizes or data, delete OUT.
-"""
+"""The language-model workflow's steps. project.yml says what each reads and writes."""
 
 import hashlib
 import sys
+from collections.abc import Iterator
 from fnmatch import fnmatch
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
+import spacy
 import torch
 import typer
 from bigram import Bigrams
-from rows import TITLES, Row, all_rows, splits_file, trees_file
-from splits import Splits, craft_splits, raw_splits, read_splits, write_splits
+from rows import SOURCES, TITLES, Row, all_rows, sentence_file, trees_file
+from splits import craft_splits, raw_splits, write_lines
 from tables import construction_table, model_table
 
 from spacy_headsup import grammars, language_models
@@ -52,6 +31,11 @@ from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
 FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
+# The cpu preset is for a small corpus. These suit five million words.
+LARGE = {"dropout": 0.1, "vocabulary_size": 10_000, "batch_size": 64, "epochs": 2}
+LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
+# A URNNG's step scores several trees a sentence, so fine-tuning reads only a part of that text.
+FINE_TUNE_EVERY = 10
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -66,84 +50,91 @@ def steps() -> None:
     take_any_gpu()
 
 
-def _write_trees(path: Path, trees: list[Tree]) -> None:
-    write_file(path, "".join(f"{to_brackets(tree)}\n" for tree in trees))
-
-
-def _read_trees(path: Path, sentences: list[Sentence]) -> list[Tree]:
+def _training_data(outputs: Path, row: Row) -> Iterator[Sentence | Tree]:
     """Put the trees on the sentences' own tokens, so that every model reads the same words."""
-    trees = [tree for _, tree in read_brackets(read_lines(path), path)]
-    if list(map(len, trees)) != list(map(len, sentences)):
-        raise InputError(path, "these are the trees of other sentences. Parse again.")
-    return [Tree(s.tokens, t.nodes, t.tags) for s, t in zip(sentences, trees, strict=True)]
+    sentences = sentence_file(outputs, row.corpus, "train")
+    if row.trees is None:
+        yield from sentences
+        return
+    path = trees_file(outputs, row.corpus, row.trees)
+    trees = (tree for _, tree in read_brackets(read_lines(path), path))
+    for sentence, tree in zip_longest(sentences, trees):
+        if sentence is None or tree is None or len(sentence) != len(tree):
+            raise InputError(path, "these are the trees of other sentences. Parse again.")
+        yield Tree(sentence.tokens, tree.nodes, tree.tags)
 
 
 @app.command()
 def split(
     data: Path,
     outputs: Path,
-    sentences: Annotated[int, typer.Option(help="Of raw text, to train on.")] = 15_000,
+    sentences: Annotated[int, typer.Option(help="Of raw text, to train on. 0: all.")] = 0,
     craft_sentences: int = 5000,
     held_out: Annotated[int, typer.Option(help="Most sentences to report on.")] = 1000,
-    max_words: int = 16,
+    max_words: Annotated[int, typer.Option(help="In the raw text.")] = 40,
+    craft_max_words: int = 16,
 ) -> None:
     """Choose each table's sentences."""
-    raw = raw_splits(data / "raw_en", sentences, held_out, max_words)
-    craft, golds = craft_splits(data / "en_craft", craft_sentences, held_out, max_words)
+    raw = raw_splits(data, held_out, max_words)
+    raw["train"] = islice(raw["train"], sentences or None)
+    craft, golds = craft_splits(data / "en_craft", craft_sentences, held_out, craft_max_words)
     for corpus, splits in (("raw", raw), ("craft", craft)):
-        write_splits(splits_file(outputs, corpus), splits)
-        print(corpus, {part: len(own) for part, own in splits.items()}, file=sys.stderr)
-    _write_trees(trees_file(outputs, "craft", "gold"), [gold.tree for gold in golds])
+        for part, own in splits.items():
+            sentence_file(outputs, corpus, part).write(own)
+    write_lines(trees_file(outputs, "craft", "gold"), (to_brackets(gold.tree) for gold in golds))
 
 
 @app.command()
 def parse(
     outputs: Path,
-    method: Annotated[str, typer.Option(help="The parser's method.")] = "refined",
+    method: Annotated[str, typer.Option(help="The parser's method.")] = "small",
     pipeline: Annotated[str, typer.Option(help="A saved parser. Default: shipped.")] = "",
-    int8: Annotated[bool, typer.Option(help="Faster, on a CPU only.")] = False,
     preset: Preset = "cpu",
     grammar_epochs: Annotated[int, typer.Option(help="0: the preset's.")] = 0,
     only: Only = "*",
 ) -> None:
-    """Parse the training sentences: with a compound PCFG induced on them, and with the parser."""
-    for corpus in TITLES:
-        splits = read_splits(splits_file(outputs, corpus))
-        if fnmatch((path := trees_file(outputs, corpus, "compound")).stem, only):
+    """Parse the training sentences: with the parser, and with a compound PCFG induced on them."""
+    for corpus, sources in SOURCES.items():
+        sentences = sentence_file(outputs, corpus, "train")
+        path = trees_file(outputs, corpus, "compound")
+        if "compound" in sources and fnmatch(path.stem, only):
             recipe = grammars.preset(preset, "compound").changed(epochs=grammar_epochs or None)
-            folder = outputs / "grammars" / corpus
+            folder, dev = outputs / "grammars" / corpus, list(sentence_file(outputs, corpus, "dev"))
             induced = grammars.induce(
-                splits["train"], recipe, dev=splits["dev"], checkpoint_dir=folder, verbose=True
+                list(sentences), recipe, dev=dev, checkpoint_dir=folder, verbose=True
             )
             induced.save(folder)
-            _write_trees(path, grammars.parse(induced.grammar, splits["train"], verbose=True))
+            trees = grammars.parse(induced.grammar, list(sentences), verbose=True)
+            write_lines(path, map(to_brackets, trees))
         if fnmatch((path := trees_file(outputs, corpus, "parser")).stem, only):
-            nlp, parser = ParserOptions(pipeline or None, method=method, int8=int8).load()
-            docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in splits["train"])
-            shown = progress_bar(docs, description=path.stem, total=len(splits["train"]))
-            _write_trees(path, [parser.trees(doc)[0] for doc in shown])
+            nlp, parser = ParserOptions(pipeline or None, method=method).load()
+            docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
+            shown = progress_bar(docs, description=path.stem)
+            write_lines(path, (to_brackets(parser.trees(doc)[0]) for doc in shown))
 
 
 @app.command()
 def train(
     outputs: Path,
     preset: Preset = "cpu",
-    epochs: Annotated[int, typer.Option(help="Before fine-tuning. 0: the preset's.")] = 0,
+    epochs: Annotated[int, typer.Option(help="Before fine-tuning. 0: the usual.")] = 0,
     only: Only = "*",
 ) -> None:
     """Train every model, then fine-tune it: as a URNNG or, for the same budget, as what it is."""
     for row in (row for row in all_rows() if fnmatch(row.name, only)):
-        splits = read_splits(splits_file(outputs, row.corpus))
-        corpus: list[Sentence] | list[Tree] = splits["train"]
-        if row.trees:
-            corpus = _read_trees(trees_file(outputs, row.corpus, row.trees), splits["train"])
-        first = language_models.preset(preset, row.start.kind).changed(epochs=epochs or None)
+        dev = list(sentence_file(outputs, row.corpus, "dev"))
+        is_large = preset == "cpu" and row.corpus == "raw"
+        first = language_models.preset(preset, row.start.kind)
+        first = first.changed(**LARGE if is_large else {}).changed(epochs=epochs or None)
         second = language_models.preset(preset, row.kind, fine_tuning=True)
+        second = second.changed(**LARGE_FINE_TUNING if is_large else {})
+        every = 1, FINE_TUNE_EVERY if is_large else 1
         model = None
-        for recipe, folder in zip((first, second), _stages(row, outputs), strict=True):
+        for recipe, folder, step in zip((first, second), _stages(row, outputs), every, strict=True):
             print(folder, file=sys.stderr)
+            corpus = islice(_training_data(outputs, row), 0, None, step)
             fitted = language_models.fit(
-                corpus, recipe, init=model, dev=splits["dev"], checkpoint_dir=folder, verbose=True
+                corpus, recipe, init=model, dev=dev, checkpoint_dir=folder, verbose=True
             )
             fitted.save(folder)
             model = fitted.model
@@ -159,28 +150,36 @@ def evaluate(
     outputs: Path,
     samples: Annotated[int, typer.Option(help="Trees a sentence.")] = 50,
     max_pairs: Annotated[int, typer.Option(help="For each construction.")] = 100,
+    blimp: Annotated[Path | None, typer.Option(help="A folder of BLiMP's JSONL files.")] = None,
     only: Only = "*",
 ) -> None:
     """Score every model on its held-out sentences and on the pairs, and write the tables."""
-    sampling, every_pair = Sampling(samples), language_models.read_pairs(pairs)
+    sampling, tokenizer = Sampling(samples), spacy.blank("en").tokenizer
+    suites = {
+        name: language_models.read_pairs(path, lambda text: (t.text for t in tokenizer(text)))
+        for name, path in (("pairs", pairs), ("blimp", blimp))
+        if path is pairs or (path and path.is_dir())
+    }
     results: dict[str, list[dict[str, Any]]] = {}
     for row in (row for row in all_rows() if fnmatch(row.name, only)):
-        splits = read_splits(splits_file(outputs, row.corpus))
+        test = list(sentence_file(outputs, row.corpus, "test"))
         model = LanguageModel.load(row.folder(outputs))
         if row.corpus not in results:
-            results[row.corpus] = _bigram_figures(splits, model)
-        own = every_pair if row.corpus == "raw" else []
-        chosen = language_models.choose_pairs(own, model.vocabulary, max_pairs)
+            results[row.corpus] = _bigram_figures(outputs, row.corpus, model)
+        chosen = {
+            name: language_models.choose_pairs(own, model.vocabulary, max_pairs)
+            for name, own in suites.items()
+            if row.corpus == "raw"
+        }
         # Scoring takes minutes in all, so the figures of the same inputs are kept.
-        inputs = model.to_bytes() + repr((sampling, chosen, splits["test"])).encode()
+        inputs = model.to_bytes() + repr((sampling, chosen, test)).encode()
         saved = row.folder(outputs) / f"figures-{hashlib.sha256(inputs).hexdigest()[:12]}.json"
         if not saved.exists():
             print(row.name, file=sys.stderr)
-            perplexity = model.perplexity(splits["test"], sampling, verbose=True)
+            perplexity = model.perplexity(test, sampling, verbose=True)
             figures = {"perplexity": perplexity.value, "tokens": perplexity.tokens}
-            if chosen:
-                scores = language_models.score_pairs(model, chosen, sampling, verbose=True)
-                figures |= {"pairs": scores}
+            for name, own in chosen.items():
+                figures[name] = language_models.score_pairs(model, own, sampling, verbose=True)
             FIGURES.write(saved, figures)
         figures = FIGURES.read(saved)
         results[row.corpus].append({"title": row.title, **figures, **_budget(row, outputs)})
@@ -194,10 +193,11 @@ def evaluate(
         write_file(outputs / "constructions.md", construction_table(results["raw"]))
 
 
-def _bigram_figures(splits: Splits, model: LanguageModel) -> list[dict[str, Any]]:
-    bigrams = Bigrams(splits["train"], model.vocabulary)
-    kinds = {"linear": bigrams.linear(splits["dev"]), "Kneser-Ney": bigrams.kneser_ney()}
-    found = {name: bigrams.perplexity(kind, splits["test"]) for name, kind in kinds.items()}
+def _bigram_figures(outputs: Path, corpus: str, model: LanguageModel) -> list[dict[str, Any]]:
+    bigrams = Bigrams(sentence_file(outputs, corpus, "train"), model.vocabulary)
+    dev, test = (list(sentence_file(outputs, corpus, part)) for part in ("dev", "test"))
+    kinds = {"linear": bigrams.linear(dev), "Kneser-Ney": bigrams.kneser_ney()}
+    found = {name: bigrams.perplexity(kind, test) for name, kind in kinds.items()}
     return [
         {"title": f"Bigram, {name} interpolation", "perplexity": own.value, "tokens": own.tokens}
         for name, own in found.items()
