@@ -29,9 +29,9 @@ def test_confidence_is_the_spans_marginal():
 @pytest.mark.parametrize("decoding", ["minimum-risk", "viterbi"])
 @pytest.mark.parametrize("kind", ["scalar", "compound"])
 def test_odd_sentences_each_get_a_tree_whatever_their_batch(kind, decoding, monkeypatch):
-    monkeypatch.setattr("spacy_headsup.grammars.settings.MAX_WORDS", 6)
     texts = ["", "?!", "Ada !", "zebras quaff 7 blue ideas", "( ada ) saw bo", "the dog " * 7]
     grammar, sentences = untrained(kind), [sentence(text) for text in texts]
+    monkeypatch.setattr("spacy_headsup.grammars.settings.MAX_WORDS", 6)
     trees = parse(grammar, sentences, decoding=decoding)
     assert [tree.tokens for tree in trees] == [s.tokens for s in sentences]
     for tree, one in zip(trees, sentences, strict=True):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import nltk
+import numpy as np
 import pytest
 import spacy
 from spacy.training import Example
@@ -37,9 +38,11 @@ OPTIONS = {
     "view": f"{INPUT} {PARSER} --output -o --format --gold --sentence --max-sentences --heads "
     "--head --dialect",
     "benchmark": "--suite --sentences --repeats --json --lang --encoder --gpu",
-    "grammar train": f"{TRAINING} --from --nonterminals --preterminals --embedding-size --z-rules",
+    "grammar train": f"{TRAINING} --from --nonterminals --preterminals --embedding-size --z-rules "
+    "--start --image-encoder --direction",
+    "grammar parse": f"{INPUT} --output -o --format --lang",
     "grammar analyse": "--output --report --no-report --samples --sentence --json --dialect "
-    "--encoding",
+    "--encoding --lang",
     "grammar sample": "--count --max-words --trees --seed",
     "grammar export": "--threshold --output",
     "lm train": f"{TRAINING} --init --grammar --size --layers --inference-size --dropout "
@@ -181,6 +184,27 @@ def test_the_grammars(tmp_path):
     config = {"mode": "parse", "decoding": "viterbi", "spans_key": "mine", "prefix": "my_"}
     nlp.add_pipe("headsup_grammar", config={"grammar": str(tmp_path), **config})
     assert nlp("The dog barked")[:]._.my_labels[0].startswith("NT-")
+
+
+def test_the_lexicalised_and_the_grounded_grammar(tmp_path):
+    gold = read_treebank(DEMO_TREES).scorable()
+    given, sentences = [own.tree for own in gold], [own.sentence for own in gold]
+    recipe = grammars.preset("cpu", "lexicalised").changed(epochs=1, start="parser")
+    result = grammars.induce(sentences, recipe, guide=given, direction="head-initial")
+    assert grammars.dependencies(result.grammar, sentences[:1])[0].count(None) == 1
+    result.save(tmp_path)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_grammar", config={"grammar": str(tmp_path)})
+    root = (doc := nlp("The dog barked"))[:]._.head_word
+    assert root._.grammar_head == root and doc.spans["constituents_heads"]
+
+    images = np.eye(len(sentences))
+    recipe = grammars.preset("cpu", "grounded").changed(epochs=1, nonterminals=2, preterminals=2)
+    grammar = grammars.induce(sentences, recipe, images=images).grammar
+    assert set(grammars.retrieval(grammar, sentences, images)) >= {
+        *("pairwise_accuracy", "recall_at_1", "recall_at_10"),
+        *("pairwise_chance", "chance_at_1", "chance_at_10"),
+    }
 
 
 def test_the_language_models(tmp_path):
