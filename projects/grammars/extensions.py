@@ -138,13 +138,13 @@ def _vectors(captions: Captions, cache: Path) -> np.ndarray:
 
 
 @app.command()
-def paper(data: Path, outputs: Path, sentences: int = 42_200, epochs: int = 7) -> None:
+def paper(data: Path, outputs: Path, sentences: int = 42_200, epochs: int = 6) -> None:
     """Train a neural PCFG with the paper preset, on CRAFT train and on political speeches."""
     english = LANGUAGES[0]
     text = [gold.sentence for gold in english.train(data).trees]
     others = _text(data / "raw_en/state_union")
     random.Random(0).shuffle(others)
-    recipe = grammars.preset("paper").changed(epochs=epochs, max_words=30 + epochs - 1)
+    recipe = grammars.preset("paper").changed(epochs=epochs, max_words=30)
     usable = [own for own in text + others if 2 <= len(own.words) <= recipe.max_words]
     result = _trained(outputs / "models/paper", usable[:sentences], recipe)
     analysis = grammars.analyse(result.grammar, english.test(data), verbose=True)

@@ -151,7 +151,7 @@ def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False
         z_rules="symbols" if recipe.architecture.has_z else None,
         endings=100,
         # An induced grammar is too sure of its trees. Chosen on CRAFT train.
-        temperature=1.0 if from_trees or kind == "lexicalised" else 1.5,
+        temperature=1.0 if from_trees or kind == "lexicalised" else 1.75,
         start="cues" if is_guided else "random",
         min_updates=3000 if is_guided else 0,
         sentences_first=not from_trees,
