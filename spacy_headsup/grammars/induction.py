@@ -114,7 +114,7 @@ def induce(
         description=f"{recipe.architecture.kind.capitalize()} PCFG",
         verbose=verbose,
     )
-    facts = {
+    facts: dict[str, object] = {
         "from": "text" if lessons[0].example.shape is None else "trees",
         "train_sentences": len(lessons),
         "dev_sentences": len(dev),

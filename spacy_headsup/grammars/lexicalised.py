@@ -73,7 +73,8 @@ class LexicalisedRules(RuleNetwork):
             for some in torch.arange(drawn.shape[1], device=drawn.device).split(_WORDS_AT_ONCE)
         )
         heads, (left, right) = shared.heads.exp(), shared.dependents.exp()
-        binary = sum(
+        head_last, head_first = (
             torch.einsum("ak,bk,ck->abc", kinds, *pair) for pair in ((left, heads), (heads, right))
         )
-        return RuleTables(shared.root[None], torch.log(binary)[None], shared.emissions[None, size:])
+        binary = (head_last + head_first).log()
+        return RuleTables(shared.root[None], binary[None], shared.emissions[None, size:])

@@ -153,7 +153,7 @@ def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False
         # An induced grammar is too sure of its trees. Chosen on CRAFT train.
         temperature=1.0 if from_trees or kind == "lexicalised" else 1.75,
         start="cues" if is_guided else "random",
-        min_updates=3000 if is_guided else 0,
+        min_updates=4000 if is_guided else 0,
         sentences_first=not from_trees,
         epochs=4,
         batch_size=16,

@@ -75,9 +75,9 @@ def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False)
     training = TrainingSettings(5, 32, 8e-3, max_gradient_norm=5.0, schedule="linear")
     recipe = Recipe(Architecture(kind), training)
     if name == "paper":
-        recipe = Recipe(Architecture(kind, 650, 2, 256, 0.5), training, 10_000, 1, 80, 8).changed(
-            epochs=18, batch_size=16, learning_rate=1e-3, schedule="plateau"
-        )
+        recipe = Recipe(
+            Architecture(kind, 650, 2, 256, 0.5), training, 10_000, 1, max_words=80, samples=8
+        ).changed(epochs=18, batch_size=16, learning_rate=1e-3, schedule="plateau")
     elif name != "cpu":
         raise ConfigError(f"There is no preset {name!r}. Choose cpu or paper.")
     recipe = recipe.changed(
