@@ -36,6 +36,8 @@ LARGE = {"dropout": 0.1, "vocabulary_size": 10_000, "batch_size": 64, "epochs": 
 LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
 # A URNNG's step scores several trees a sentence, so fine-tuning reads only a part of that text.
 FINE_TUNE_EVERY = 10
+# Too few trees overstate an RNNG's perplexity. Chosen on the sentences that choose the epoch.
+PERPLEXITY_SAMPLES_FACTOR, PERPLEXITY_TEMPERATURE = 6, 1.3
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -148,13 +150,14 @@ def _stages(row: Row, outputs: Path) -> tuple[Path, Path]:
 def evaluate(
     pairs: Path,
     outputs: Path,
-    samples: Annotated[int, typer.Option(help="Trees a sentence.")] = 50,
+    samples: Annotated[int, typer.Option(help="Trees a sentence, for the pairs.")] = 50,
     max_pairs: Annotated[int, typer.Option(help="For each construction.")] = 100,
     blimp: Annotated[Path | None, typer.Option(help="A folder of BLiMP's JSONL files.")] = None,
     only: Only = "*",
 ) -> None:
     """Score every model on its held-out sentences and on the pairs, and write the tables."""
     sampling, tokenizer = Sampling(samples), spacy.blank("en").tokenizer
+    thorough = Sampling(PERPLEXITY_SAMPLES_FACTOR * samples, PERPLEXITY_TEMPERATURE)
     suites = {
         name: language_models.read_pairs(path, lambda text: (t.text for t in tokenizer(text)))
         for name, path in (("pairs", pairs), ("blimp", blimp))
@@ -172,11 +175,11 @@ def evaluate(
             if row.corpus == "raw"
         }
         # Scoring takes minutes in all, so the figures of the same inputs are kept.
-        inputs = model.to_bytes() + repr((sampling, chosen, test)).encode()
+        inputs = model.to_bytes() + repr((sampling, thorough, chosen, test)).encode()
         saved = row.folder(outputs) / f"figures-{hashlib.sha256(inputs).hexdigest()[:12]}.json"
         if not saved.exists():
             print(row.name, file=sys.stderr)
-            perplexity = model.perplexity(test, sampling, verbose=True)
+            perplexity = model.perplexity(test, thorough, verbose=True)
             figures = {"perplexity": perplexity.value, "tokens": perplexity.tokens}
             for name, own in chosen.items():
                 figures[name] = language_models.score_pairs(model, own, sampling, verbose=True)
@@ -185,6 +188,7 @@ def evaluate(
         results[row.corpus].append({"title": row.title, **figures, **_budget(row, outputs)})
 
     record = {"samples": samples, "temperature": sampling.temperature, **results}
+    record["perplexity_sampling"] = vars(thorough)
     TABLES.write(outputs / "language_models.json", record)
     for corpus, models in results.items():
         write_file(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
