@@ -44,7 +44,8 @@ class Training:
                 "Add one of those."
             )
         kind = recipe.architecture.kind
-        if from_trees and recipe.start not in ("random", *["cues"] * (kind == "lexicalised")):
+        guides_heads = kind == "lexicalised" and recipe.start == "cues"
+        if from_trees and recipe.start != "random" and not guides_heads:
             raise ConfigError("--from trees leaves no shapes to guide. Leave out --start.")
         corpus, dev = self._start(grammars.Grammar)
         examples: list[Sentence] | list[Tree]
