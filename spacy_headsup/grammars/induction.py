@@ -16,7 +16,8 @@ from ..errors import TooLittleTextError
 from ..modelling.devices import seeded
 from ..modelling.examples import Example, hold_out
 from ..modelling.model import Trained
-from ..modelling.training import plan_epochs, train
+from ..modelling.plan import plan_epochs
+from ..modelling.training import train
 from ..modelling.versions import described, version_of
 from ..trees import Sentence, Tree
 from .errors import GrammarError

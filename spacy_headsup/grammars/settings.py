@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from ..errors import ConfigError
+from ..modelling.plan import Curriculum, TrainingSettings
 from ..modelling.recipe import MAX_WORDS, BaseRecipe, check_counts, check_max_words
-from ..modelling.training import Curriculum, TrainingSettings
 from ..modelling.versions import since_version_2
 
 Kind = Literal["scalar", "neural", "compound", "lexicalised", "grounded"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..errors import ConfigError
+from ..modelling.plan import TrainingSettings
 from ..modelling.recipe import BaseRecipe, check_counts, check_max_words
-from ..modelling.training import TrainingSettings
 from ..modelling.versions import since_version_2
 
 Kind = Literal["lstm", "rnng", "urnng"]

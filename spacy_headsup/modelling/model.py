@@ -13,8 +13,8 @@ from ..errors import InputError
 from ..io.formats import Format
 from ..io.reading import PathLike
 from ..io.writing import FileKind
+from .checkpoints import History
 from .devices import seeded
-from .training import History
 from .versions import described, version_of
 from .vocabulary import Vocabulary
 

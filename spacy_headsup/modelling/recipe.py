@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from ..errors import ConfigError, HeadsupWarning
-from .training import TrainingSettings, checkpoint_version
+from .checkpoints import checkpoint_version
+from .plan import TrainingSettings
 from .versions import in_version_1, since_version_2, version_of
 from .vocabulary import Vocabulary
 

@@ -13,8 +13,8 @@ from ..corpus.records import Record
 from ..errors import ConfigError, InputError
 from ..io.writing import check_outside
 from ..language_models.fitting import check_init
+from ..modelling.checkpoints import discard_checkpoint
 from ..modelling.model import Model, Trained
-from ..modelling.training import discard_checkpoint
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
 from ..trees import Sentence, Tree
@@ -52,20 +52,15 @@ class Training:
         images = guide = None
         if kind == "grounded":
             captions = Captions.read(corpus, given)
-            examples, images = (
-                captions.sentences,
-                captions.vectors(recipe.architecture.image_encoder),
-            )
-            trees = parse_sentences(examples, given) if is_parsed else []
+            images = captions.vectors(recipe.architecture.image_encoder)
+            sentences = captions.sentences
+            examples = parse_sentences(sentences, given) if from_trees else sentences
         elif from_trees:
-            trees = list(self._trees(corpus))
+            examples = list(self._trees(corpus))
         else:
-            examples = corpus.sentences(given)
-            trees = parse_sentences(examples, given) if is_parsed else []
-        if from_trees:
-            examples = trees
-        elif is_parsed:
-            guide = trees
+            examples = sentences = corpus.sentences(given)
+        if recipe.start == "parser":
+            guide = parse_sentences(sentences, given)
         induce = partial(grammars.induce, guide=guide, direction=given.direction, images=images)
         return self._finish(partial(induce, examples, recipe, dev=dev))
 

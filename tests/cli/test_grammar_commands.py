@@ -8,7 +8,7 @@ import pytest
 
 from spacy_headsup.benchmarks import inside as benchmark_inside
 from spacy_headsup.grammars import Grammar, sample
-from spacy_headsup.modelling.training import CHECKPOINT_NAME
+from spacy_headsup.modelling.checkpoints import CHECKPOINT_NAME
 from spacy_headsup.trees import to_brackets
 from tests.grammar_support import known_grammar
 from tests.support import ROOT, headsup

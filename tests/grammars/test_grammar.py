@@ -12,7 +12,7 @@ from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.grammars import Grammar, GrammarError, preset
 from spacy_headsup.grammars.compound import kl_from_prior
 from spacy_headsup.modelling.examples import Example
-from spacy_headsup.modelling.training import Curriculum
+from spacy_headsup.modelling.plan import Curriculum
 from spacy_headsup.modelling.vocabulary import Vocabulary
 from tests.grammar_support import known_grammar, sentence, untrained
 

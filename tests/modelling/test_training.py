@@ -7,14 +7,10 @@ import torch
 from torch import nn
 
 from spacy_headsup.errors import ConfigError
-from spacy_headsup.modelling.training import (
-    CHECKPOINT_NAME,
-    Curriculum,
-    TrainingError,
-    TrainingSettings,
-    batches_by_length,
-    train,
-)
+from spacy_headsup.modelling.checkpoints import CHECKPOINT_NAME
+from spacy_headsup.modelling.errors import TrainingError
+from spacy_headsup.modelling.plan import Curriculum, TrainingSettings, batches_by_length
+from spacy_headsup.modelling.training import train
 
 EXAMPLES = [number / 10 for number in range(20)]
 LENGTHS = [1 + number % 10 for number in range(20)]

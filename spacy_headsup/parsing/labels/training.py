@@ -19,7 +19,8 @@ from ...encoders.pieces import Piece
 from ...encoders.states import StoredPiece, store_states
 from ...evaluation.labelled import LabelledScores, checked_nodes
 from ...modelling.devices import default_device, quick_arithmetic, seeded
-from ...modelling.training import TrainingSettings, batches_by_length, train
+from ...modelling.plan import TrainingSettings, batches_by_length
+from ...modelling.training import train
 from ...trees import GoldTree, Node, Span, Tree, is_word
 from ...trees.tree import WORD_TAG, span_within
 from ..parser import Decoded, assemble_trees

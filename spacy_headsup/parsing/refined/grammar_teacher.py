@@ -18,7 +18,8 @@ from ...charts.inside_decoding import span_marginals
 from ...grammars.networks import NeuralRules
 from ...grammars.settings import Architecture
 from ...modelling.devices import seeded
-from ...modelling.training import TrainingSettings, batches_by_length, train
+from ...modelling.plan import TrainingSettings, batches_by_length
+from ...modelling.training import train
 from ..decoding import Chart
 from .scorer import Features
 

@@ -17,7 +17,7 @@ from ...encoders.observations import Observation
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
 from ...io.reading import PathLike
 from ...io.writing import FileKind
-from ...modelling.training import batches_by_length
+from ...modelling.plan import batches_by_length
 from ...modelling.weights import WeightsFormat
 from ...trees import Node, Span
 from ..decoding import Chart, best_nodes

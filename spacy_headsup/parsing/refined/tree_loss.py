@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ...charts.headed import log_partition
 from ...encoders.states import StoredPiece
-from ...modelling.training import TrainingSettings, train
+from ...modelling.plan import TrainingSettings
+from ...modelling.training import train
 from ...trees import Span
 from ...trees.tree import crossing_chart
 from .scorer import Features, SpanScorer

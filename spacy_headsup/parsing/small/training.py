@@ -14,7 +14,8 @@ from ...encoders.pieces import Piece
 from ...evaluation import score_trees
 from ...evaluation.labelled import LabelledScores
 from ...modelling.devices import default_device, quick_arithmetic
-from ...modelling.training import TrainingSettings, batches_by_length, train
+from ...modelling.plan import TrainingSettings, batches_by_length
+from ...modelling.training import train
 from ...trees import GoldTree, Sentence, Tree
 from ..labels.decoding import tagged_leaves
 from ..labels.training import calibration_of, chains_over
