@@ -21,7 +21,7 @@ from spacy_headsup.errors import InputError
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.language_models import LanguageModel, Sampling
+from spacy_headsup.language_models import LanguageModel, Recipe, Sampling
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
@@ -52,14 +52,15 @@ def steps() -> None:
     take_any_gpu()
 
 
-def _training_data(outputs: Path, row: Row) -> Iterator[Sentence | Tree]:
+def _training_data(outputs: Path, row: Row, step: int = 1) -> Iterator[Sentence | Tree]:
     """Put the trees on the sentences' own tokens, so that every model reads the same words."""
-    sentences = sentence_file(outputs, row.corpus, "train")
-    if row.trees is None:
+    sentences = islice(sentence_file(outputs, row.corpus, "train"), 0, None, step)
+    if row.trees is None or row.kind != "rnng":
         yield from sentences
         return
     path = trees_file(outputs, row.corpus, row.trees)
-    trees = (tree for _, tree in read_brackets(read_lines(path), path))
+    lines = (line if n % step == 0 else "" for n, line in enumerate(read_lines(path)))
+    trees = (tree for _, tree in read_brackets(lines, path))
     for sentence, tree in zip_longest(sentences, trees):
         if sentence is None or tree is None or len(sentence) != len(tree):
             raise InputError(path, "these are the trees of other sentences. Parse again.")
@@ -123,23 +124,34 @@ def train(
     only: Only = "*",
 ) -> None:
     """Train every model, then fine-tune it: as a URNNG or, for the same budget, as what it is."""
+    started: dict[Row, LanguageModel] = {}
     for row in (row for row in all_rows() if fnmatch(row.name, only)):
-        dev = list(sentence_file(outputs, row.corpus, "dev"))
         is_large = preset == "cpu" and row.corpus == "raw"
         first = language_models.preset(preset, row.start.kind)
         first = first.changed(**LARGE if is_large else {}).changed(epochs=epochs or None)
         second = language_models.preset(preset, row.kind, fine_tuning=True)
         second = second.changed(**LARGE_FINE_TUNING if is_large else {})
-        every = 1, FINE_TUNE_EVERY if is_large else 1
-        model = None
-        for recipe, folder, step in zip((first, second), _stages(row, outputs), every, strict=True):
-            print(folder, file=sys.stderr)
-            corpus = islice(_training_data(outputs, row), 0, None, step)
-            fitted = language_models.fit(
-                corpus, recipe, init=model, dev=dev, checkpoint_dir=folder, verbose=True
-            )
-            fitted.save(folder)
-            model = fitted.model
+        dev = list(sentence_file(outputs, row.corpus, "dev"))
+        start, folder = _stages(row, outputs)
+        if row.start not in started:
+            started[row.start] = _fit(_training_data(outputs, row.start), first, dev, start)
+        corpus = _training_data(outputs, row, FINE_TUNE_EVERY if is_large else 1)
+        _fit(corpus, second, dev, folder, started[row.start])
+
+
+def _fit(
+    corpus: Iterator[Sentence | Tree],
+    recipe: Recipe,
+    dev: list[Sentence],
+    folder: Path,
+    init: LanguageModel | None = None,
+) -> LanguageModel:
+    print(folder, file=sys.stderr)
+    fitted = language_models.fit(
+        corpus, recipe, init=init, dev=dev, checkpoint_dir=folder, verbose=True
+    )
+    fitted.save(folder)
+    return fitted.model
 
 
 def _stages(row: Row, outputs: Path) -> tuple[Path, Path]:
