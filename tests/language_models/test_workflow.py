@@ -9,7 +9,7 @@ import pytest
 
 from spacy_headsup.errors import InputError
 from spacy_headsup.language_models import read_pairs
-from spacy_headsup.trees import to_brackets
+from spacy_headsup.trees import Sentence, to_brackets
 from tests.language_models.support import tiny_recipe, toy_trees
 from tests.support import ROOT, workflow_script
 
@@ -99,3 +99,18 @@ def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
         text = (outputs / table).read_text("utf-8")
         assert all(f"{row['title']} | {row['perplexity']:.1f}" in text for row in figures[corpus])
     assert "| pairs | 1 / 0 / 1 |" in (outputs / "constructions.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_a_part_of_the_text_keeps_each_tree_with_its_sentence(script, tmp_path, step):
+    steps, trees = script("workflow"), toy_trees(12)
+    row, path = steps["Row"]("craft", "rnng", "gold"), tmp_path / "trees/craft-gold.mrg"
+    sentences = (Sentence.from_tokens(tree.tokens) for tree in trees)
+    steps["sentence_file"](tmp_path, "craft", "train").write(sentences)
+    steps["write_lines"](path, map(to_brackets, trees))
+    read = steps["_training_data"](tmp_path, row, step)
+    assert list(map(to_brackets, read)) == list(map(to_brackets, trees[::step]))
+
+    steps["write_lines"](path, map(to_brackets, trees[:3]))
+    with pytest.raises(InputError, match="trees of other sentences"):
+        list(steps["_training_data"](tmp_path, row, step))
