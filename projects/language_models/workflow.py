@@ -32,7 +32,14 @@ from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
 FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
 # The cpu preset is for a small corpus. These suit five million words.
-LARGE = {"dropout": 0.1, "vocabulary_size": 10_000, "batch_size": 64, "epochs": 2}
+LARGE = {
+    "size": 256,
+    "dropout": 0.1,
+    "vocabulary_size": 10_000,
+    "batch_size": 64,
+    "epochs": 2,
+    "learning_rate": 5e-3,
+}
 LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
 # A URNNG's step scores several trees a sentence, so fine-tuning reads only a part of that text.
 FINE_TUNE_EVERY = 10
