@@ -1,0 +1,76 @@
+"""What users stored with the second release opens whole, and gives what it gave then."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import spacy
+
+from tests.releases import freeze, freeze_v2
+from tests.releases.freeze import TEXT
+from tests.releases.test_formats import only_doc
+
+V2 = Path(__file__).with_name("v2")
+EXPECTED = json.loads((V2 / "expected.json").read_text("utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def copy_of_v2(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(V2, tmp_path / "v2", copy_function=shutil.copyfile))
+
+
+def assert_as_then(doc, name):
+    found, then = freeze.described(doc), EXPECTED[name]
+    assert found["trees"] == then["trees"]
+    assert found["confidences"] == pytest.approx(then["confidences"], abs=0.002)
+
+
+@pytest.mark.parametrize("folder", ["taught", "small"])
+def test_a_pipeline_with_a_labeller_or_a_small_model(folder):
+    assert_as_then((nlp := spacy.load(folder))(TEXT), folder)
+    nlp.to_disk("again")
+    assert_as_then(spacy.load("again")(TEXT), folder)
+
+
+@pytest.mark.parametrize("method", ["cued", "refined"])
+def test_the_cues_and_the_scorer_in_a_components_bytes(method):
+    assert_as_then(freeze_v2.from_bytes(method)(TEXT), method)
+
+
+@pytest.mark.parametrize("grammar", ["grammar", "lexicalised"])
+def test_the_grammars_and_the_language_model(grammar):
+    doc = freeze_v2.with_models(grammar)(TEXT)
+    assert_as_then(doc, grammar)
+    assert freeze.surprisals(doc) == pytest.approx(EXPECTED["surprisals"], abs=0.002)
+
+
+@pytest.mark.parametrize("folder", freeze_v2.TRAINING)
+def test_a_checkpoint_resumes_to_the_same_model_and_training_record(folder):
+    [weights] = set(Path(folder).glob("*.safetensors")) - {Path(folder, "checkpoint.safetensors")}
+    then = json.loads((record := Path(folder, "training.json")).read_text())
+    weights.unlink(), record.unlink()
+    assert "Resuming" in freeze_v2.train(folder).err
+    assert json.loads(record.read_text()).items() >= then.items()
+    grammar = "lexicalised" if folder == "lm" else folder
+    assert_as_then(doc := freeze_v2.with_models(grammar)(TEXT), grammar)
+    assert freeze.surprisals(doc) == pytest.approx(EXPECTED["surprisals"], abs=0.002)
+
+
+def test_docbins_with_labels_heads_and_surprisals():
+    assert_as_then(parsed := only_doc("parsed.spacy"), "parsed")
+    assert [token.tag_ for token in parsed] == EXPECTED["tags"]
+    assert freeze.run("measure parsed.spacy").out == EXPECTED["measure"]
+    assert_as_then(scored := only_doc("scored.spacy"), "lexicalised")
+    assert freeze_v2.heads(scored) == EXPECTED["heads"]
+    assert freeze.surprisals(scored) == EXPECTED["surprisals"]
+
+
+@pytest.mark.parametrize("name", ["parsed.jsonl", "parsed.mrg"])
+def test_labelled_output_is_searched_without_a_parser(name):
+    assert freeze.run(f"search NP<DT {name} --pipeline gone").out == EXPECTED["search"]
+
+
+@pytest.mark.parametrize("folder", freeze_v2.SHARDED)
+def test_shards_are_kept_by_the_command_that_made_them(folder):
+    assert "Shards kept from an earlier run: 1" in freeze_v2.shard(folder).err
