@@ -3,6 +3,8 @@
 docs/reference.md names what is public. Importing this registers the components and extensions.
 """
 
+import os
+
 import wrapt
 
 from .errors import HeadsupError, HeadsupWarning, NonConstituentError, NotParsedError, PatternError
@@ -14,6 +16,10 @@ __all__ = [
     "NotParsedError",
     "PatternError",
 ]
+
+# These libraries report on their users unless they find this when they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 # spaCy takes seconds to import, and `headsup --help` should not wait for it.

@@ -18,7 +18,8 @@ from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scor
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.grammars.parsing import parse_headed
 from spacy_headsup.grammars.settings import IMAGE_ENCODER
-from spacy_headsup.io.writing import replacing, write_file
+from spacy_headsup.io.outputs import write_output
+from spacy_headsup.io.writing import replacing
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.runs import ParserOptions, Reading
 from spacy_headsup.runs.captions import Captions
@@ -48,7 +49,7 @@ def _trained(folder: Path, text: list[Sentence], recipe: grammars.Recipe, **more
 
 
 def _report(path: Path, header: list[str], rows: list[list[str]], note: str) -> None:
-    write_file(path, text := f"{markdown_table(header, rows)}\n{note}\n")
+    write_output(path, text := f"{markdown_table(header, rows)}\n{note}\n")
     print(text)
 
 

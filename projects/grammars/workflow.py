@@ -17,6 +17,7 @@ from spacy_headsup import grammars
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.io.formats import Format
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.model import RECORD_FILE
@@ -144,9 +145,9 @@ def evaluate(
         training = grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
         shapes = _shapes(data, outputs, run.language, run.source)
         rows.append(make_row(run, training, FIGURES.read(saved), shapes))
-    Format("headsup-grammar-tables").write(outputs / "grammars.json", {"runs": rows})
-    write_file(outputs / "table4.md", table_4(rows))
-    write_file(outputs / "talk.md", talk_table(rows))
+    write_output(outputs / "grammars.json", Format("headsup-grammar-tables").text({"runs": rows}))
+    write_output(outputs / "table4.md", table_4(rows))
+    write_output(outputs / "talk.md", talk_table(rows))
     print(table_4(rows), talk_table(rows), sep="\n")
 
 

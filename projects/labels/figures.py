@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from spacy_headsup.evaluation.labelled import checked_nodes
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.trees import GoldTree, Tree
 
 sys.path.append(str(Path(__file__).parent.parent / "paper"))
@@ -29,5 +29,5 @@ def right_by_confidence(trees: Sequence[Tree], gold: Sequence[GoldTree]) -> dict
 
 
 def write_tables(output: Path, *tables: dict) -> None:
-    write_file(output, text := "\n".join(map(grid_table, tables)))
+    write_output(output, text := "\n".join(map(grid_table, tables)))
     print(text)

@@ -18,6 +18,7 @@ from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.devices import default_device
+from spacy_headsup.parsing.labels.given import given_trees
 from spacy_headsup.parsing.labels.network import Labeller, default_layers
 from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.options import FitOptions
@@ -134,7 +135,9 @@ def learn(data: Path, store: Path, output: Path, only: str = "") -> None:
             scores = []
             for seed in range(1 if size == "all" else DRAWS):
                 given = pool if size == "all" else random.Random(seed).sample(pool, size)
-                taught = start.method.learn(given, False, FitOptions(seed=seed, progress=False))
+                taught = start.method.learn(
+                    given_trees(given, False), FitOptions(seed=seed, progress=False)
+                )
                 trees = test.parse(replace(start, learned=start.learned.plus(*taught)))
                 scores.append(
                     (

@@ -22,7 +22,7 @@ from spacy_headsup.parsing.labels.training import (
     train_labeller,
     with_labels_of,
 )
-from spacy_headsup.parsing.learned import ANY_LANGUAGE
+from spacy_headsup.parsing.learned import ANY_LANGUAGE, ship
 from spacy_headsup.pipeline.settings import default_encoder
 from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree
@@ -95,14 +95,14 @@ def english(data: Path, store: Path, output: Path) -> None:
     labeller = maker.train(ENGLISH_EPOCHS, text, False)
     # CRAFT is all of one kind and GUM's trees are a parser's, so those two make it too sure.
     calibrate(labeller, [own for own in maker.held_out if "en_masc" in own.gold.place])
-    labeller.save(output)
+    ship(labeller, output)
 
 
 @app.command()
 def other(data: Path, store: Path, output: Path, without: str = "") -> None:
     """--without leaves languages out, as in de,hi,tr, to measure what an unseen one gets."""
     text = f"Phrases made from Universal Dependencies' tuning files. Left out: {without or 'none'}"
-    ud_maker(data, store, without).train(UD_EPOCHS, text, True).save(output)
+    ship(ud_maker(data, store, without).train(UD_EPOCHS, text, True), output)
 
 
 if __name__ == "__main__":

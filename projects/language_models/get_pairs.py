@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from spacy_headsup.errors import InputError
+from spacy_headsup.io.outputs import updating_folder
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.io.writing import updating_folder, write_file
+from spacy_headsup.io.writing import write_file
 from spacy_headsup.runs.scripts import run_script
 
 SOURCE = Path(__file__).with_name("pairs.json")

@@ -19,8 +19,8 @@ from tables import construction_table, model_table
 from spacy_headsup import grammars, language_models
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.formats import Format
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.io.writing import write_file
 from spacy_headsup.language_models import LanguageModel, Recipe, Sampling
 from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.modelling.model import RECORD_FILE
@@ -208,12 +208,12 @@ def evaluate(
 
     record = {"samples": samples, "temperature": sampling.temperature, **results}
     record["perplexity_sampling"] = vars(thorough)
-    TABLES.write(outputs / "language_models.json", record)
+    write_output(outputs / "language_models.json", TABLES.text(record))
     for corpus, models in results.items():
-        write_file(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
+        write_output(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
         print(TITLES[corpus], model_table(models), sep="\n\n")
     if "raw" in results:
-        write_file(outputs / "constructions.md", construction_table(results["raw"]))
+        write_output(outputs / "constructions.md", construction_table(results["raw"]))
 
 
 def _bigram_figures(outputs: Path, corpus: str, model: LanguageModel) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from markdown_tables import grid_table, mean_and_spread
 from methods import CHANGED_SAMPLE, Test
 from observed import Observed
 
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.runs.scripts import run_script
 
@@ -37,7 +37,7 @@ def main(data: Path, store: Path, stages: Path, output: Path) -> None:
                 learned = (observed.shipped.plus(scorer) for scorer in scorers)
                 f1 = [test.f1(test.parse("refined", each)) for each in learned]
                 table[row][column] = mean_and_spread(f1) if f1 else "not run"
-    write_file(output, grid_table(table))
+    write_output(output, grid_table(table))
 
 
 if __name__ == "__main__":

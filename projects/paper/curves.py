@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 
 _SCORE_COLOUR, _F1_COLOUR, _K_COLOUR = "#0072b2", "#d55e00", "#009e73"
 
@@ -17,7 +17,7 @@ def _save(figure: Figure, path: Path) -> None:
     output, kind = io.BytesIO(), path.suffix[1:]
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "headsup"}):
         figure.savefig(output, format=kind, metadata={"Date": None} if kind == "svg" else None)
-    write_file(path, output.getvalue())
+    write_output(path, output.getvalue())
 
 
 def plot_ranking_curves(curves: Mapping[str, Mapping[str, Any]], path: Path) -> None:

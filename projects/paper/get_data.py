@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from spacy_headsup.errors import HeadsupError, InputError
-from spacy_headsup.io.writing import updating_folder, write_file
+from spacy_headsup.io.outputs import updating_folder
+from spacy_headsup.io.writing import write_file
 from spacy_headsup.runs.scripts import run_script
 
 SOURCES = Path(__file__).with_name("sources.json")

@@ -14,7 +14,7 @@ from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.phrases import crossing_share
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.parsing.labels.network import default_layers
 from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
 from spacy_headsup.parsing.options import FitOptions
@@ -71,7 +71,7 @@ def main(
             print(language, rows[language])
     numbers = [key for key, cell in next(iter(rows.values())).items() if isinstance(cell, float)]
     means = {key: np.mean([row[key] for row in rows.values()]) for key in numbers}
-    write_file(output, grid_table(rows | {"Mean": {"Sentences": "", "Direction": "", **means}}))
+    write_output(output, grid_table(rows | {"Mean": {"Sentences": "", "Direction": "", **means}}))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from observed import Observed, decode_all, sentences_of
 from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.evaluation import baseline_scores, score_trees
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.parsing.decoding import best_nodes
 from spacy_headsup.parsing.heads.method import merge_trees
@@ -175,7 +176,7 @@ def report(output: Path) -> None:
         },
     }
     sections = (f"## {title}\n\n{grid_table(rows)}" for title, rows in tables.items())
-    write_file(output / "methods.md", "\n".join(sections))
+    write_output(output / "methods.md", "\n".join(sections))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from observed import Observed, score, sentences_of
 
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.parsing.heads.method import merge_trees
 from spacy_headsup.parsing.heads.ranking import PAPER_FIXED_K, HeadRanking, rank_heads
 from spacy_headsup.runs.scripts import run_script
@@ -135,10 +135,12 @@ def main(
     }
     sections = [f"## {titles[key]}\n\n{grid_table(table)}" for key, table in tables.items()]
     figure = "## Figure 1: ranking score and F1 against K\n\n![Figure 1](figure_1.svg)\n"
-    write_file(
+    write_output(
         output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", *sections, figure])
     )
-    write_file(output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves}))
+    write_output(
+        output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves})
+    )
     plot_ranking_curves(curves, output / "figure_1.svg")
 
 

@@ -7,6 +7,7 @@ import typer
 from raw_text import DESCRIPTION, raw_sentences
 
 from spacy_headsup.cues.counts import CueCounts
+from spacy_headsup.parsing.learned import ship
 
 
 def main(raw_text: Path, output: Path, min_count: int = 2) -> None:
@@ -19,7 +20,7 @@ def main(raw_text: Path, output: Path, min_count: int = 2) -> None:
     shipped = CueCounts(
         *(Counter({w: column[w] for w in kept}) for column in columns), made_from, counts.direction
     )
-    shipped.save(output)
+    ship(shipped, output)
     print(f"{shipped.words:,} words of {len(kept):,} kinds; direction {shipped.direction}")
 
 

@@ -9,6 +9,7 @@ from raw_text import DESCRIPTION, raw_sentences
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.observations import observe
 from spacy_headsup.parsing.heads.ranking import rank_heads
+from spacy_headsup.parsing.learned import ship
 from spacy_headsup.trees.sampling import sample_sentences
 
 ENCODERS = [
@@ -38,7 +39,7 @@ def main(
         model = Encoder.load(name)
         seen = observe(model, sample, rank=True, progress=name)
         ranking = replace(rank_heads(seen, model.identity), made_from=made_from)
-        ranking.save(output / f"{name.split('/')[-1]}.json")
+        ship(ranking, output / f"{name.split('/')[-1]}.json")
         print(ranking)
 
 

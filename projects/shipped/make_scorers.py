@@ -17,6 +17,7 @@ from revision import ENGLISH_WEIGHTS, English, revised_tree
 from student import Student, probabilities, stage
 
 from spacy_headsup.encoders.observations import Observation
+from spacy_headsup.parsing.learned import ship
 from spacy_headsup.parsing.options import EFFORTS
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.parsing.refined.self_training import SelfTraining
@@ -104,7 +105,7 @@ def main(data: Path, store: Path, output: Path, stages: Path) -> None:
     for seed in range(SEEDS):
         scorer = recipe.stage(f"seed-{seed}", partial(recipe.after_revising, once, seed))
         if seed == 0:
-            scorer.save(output)
+            ship(scorer, output)
 
     def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> SpanScorer:
         return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))

@@ -19,7 +19,7 @@ from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.cues.direction import Direction
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.parsing.decoding import Chart
-from spacy_headsup.parsing.learned import ANY_LANGUAGE, SHIPPED
+from spacy_headsup.parsing.learned import ANY_LANGUAGE, SHIPPED, ship
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 
 # The others are head-initial.
@@ -103,7 +103,7 @@ def main(data: Path, store: Path, output: Path, without: str = "") -> None:
     scorer = recipe.trained(taught, 3, seed=0)
     script = "projects/shipped/make_world_scorer.py"
     scorer.made_from |= {"script": script, "languages": sorted(taught)}
-    scorer.save(output)
+    ship(scorer, output)
 
 
 if __name__ == "__main__":

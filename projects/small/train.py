@@ -12,8 +12,9 @@ from texts import informal_text, raw_text, taught, treebank_lessons
 from torch import nn
 
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.io.writing import write_file
+from spacy_headsup.io.outputs import write_output
 from spacy_headsup.modelling.devices import seeded
+from spacy_headsup.parsing import learned
 from spacy_headsup.parsing.small.lessons import Lesson
 from spacy_headsup.parsing.small.network import Student
 from spacy_headsup.parsing.small.start import Survey, new_student, word_vectors
@@ -68,7 +69,7 @@ def ship(data: Path, store: Path, output: Path, labels: bool = False) -> None:
         "text": f"{RAW_TEXT}; {tuning} MASC dev, CRAFT train and GUM",
     }
     student.design = replace(student.design, made_from=made_from)
-    student.save(output)
+    learned.ship(student, output)
 
 
 @app.command()
@@ -89,7 +90,7 @@ def compare(data: Path, store: Path, output: Path) -> None:
         weights = sum(own.numel() for own in student.context.parameters())
         rows.append([name, f"{weights:,}", f"{f1:.1f}", f"{speed:,.0f}"])
     header = "Context", "Weights", "F1 against the teacher", "Sentences a second"
-    write_file(output, table := markdown_table(header, rows))
+    write_output(output, table := markdown_table(header, rows))
     print(table)
 
 

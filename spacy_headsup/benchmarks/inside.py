@@ -131,8 +131,8 @@ def describe(figures: dict[str, Any]) -> str:
         f"{PRETERMINALS} preterminals ({figures['device']}, threads: {figures['threads']})",
         f"{'':<14}{'words':>6}{'seconds':>10}{'sentences/s':>13}{'peak MB':>9}",
         *(
-            f"{name:<14}{row['words']:>6}{row['seconds']:>10.3f}"
-            f"{row['sentences_per_second']:>13.1f}{row['peak_mb']:>9.0f}"
+            f"{name:<14}{row['words']:>6} {row['seconds']:>9.3f}"
+            f" {row['sentences_per_second']:>12.1f} {row['peak_mb']:>8.0f}"
             for name, row in rows + ([("torch-struct", peer)] if peer else [])
         ),
     ]

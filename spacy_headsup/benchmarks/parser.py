@@ -40,7 +40,7 @@ _STARTED = Small.name, Refined.name
 
 
 def describe(figures: dict[str, Any]) -> str:
-    return "\n".join(f"{name.replace('_', ' '):<52}{value}" for name, value in figures.items())
+    return "\n".join(f"{name.replace('_', ' '):<51} {value}" for name, value in figures.items())
 
 
 def _rounded(value: float) -> float:

@@ -2,9 +2,9 @@
 
 import numpy as np
 from jaxtyping import Float, Int
-from numba import njit
 
 from ..trees import Span
+from .compiling import kernel
 
 
 def tree_from_distances(distances: Float[np.ndarray, " gaps"]) -> list[Span]:
@@ -18,7 +18,7 @@ def span_votes(heights: Int[np.ndarray, "trees gaps"]) -> Float[np.ndarray, "gap
     return _count_spans(heights.astype(np.float64)) / len(heights)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def gap_spans(distances: Float[np.ndarray, " gaps"]) -> Int[np.ndarray, "gaps 2"]:
     """Return the span that each gap splits: it reaches to the nearest larger gap on each side."""
     gaps = len(distances)
@@ -33,7 +33,7 @@ def gap_spans(distances: Float[np.ndarray, " gaps"]) -> Int[np.ndarray, "gaps 2"
     return spans
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count_spans(heights: np.ndarray) -> np.ndarray:
     counts = np.zeros((heights.shape[1] + 2, heights.shape[1] + 2))
     for tree in range(len(heights)):

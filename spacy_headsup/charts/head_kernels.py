@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from .compiling import kernel
 from .lanes import LANES, broadcast, load, sqrt, store, where_less
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
+_kernel = kernel(error_model="numpy")
 _inlined = njit(inline="always")
 
 # Costs this close are a tie, so that float32 rounding does not choose the split.

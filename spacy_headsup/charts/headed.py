@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from jaxtyping import Float
-from numba import njit
 from torch import Tensor
+
+from .compiling import kernel
 
 # The chart holds probabilities, not their logarithms, so a dependency's score must be within this.
 ARC_LIMIT = 10.0
@@ -48,7 +49,7 @@ def log_partition(
     return total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _inside(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return `shares[start, end, word]`, and each span's log sum over its subtrees.
 
@@ -85,7 +86,7 @@ def _inside(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
     return shares, inside
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _outside(
     scores: np.ndarray, weights: np.ndarray, shares: np.ndarray, inside: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import torch
 from jaxtyping import Float
-from numba import njit
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
+from .compiling import kernel
 from .lanes import LANES, broadcast, load, store
 
 # The log scale of a span that no symbol derives. Finite, so that differences are never NaN.
@@ -116,7 +116,7 @@ class _Inside(torch.autograd.Function):
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _split_shares(scales: np.ndarray, width: int) -> np.ndarray:
     """Give each span of this width its largest split's scale. Return each split's share of that."""
     _, words, batch = scales.shape
@@ -133,7 +133,7 @@ def _split_shares(scales: np.ndarray, width: int) -> np.ndarray:
     return shares
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _rescale(values: np.ndarray, log_scales: np.ndarray) -> np.ndarray:
     """Move each vector's largest entry into its log scale. Return what it was multiplied by."""
     gains = np.ones(len(values), np.float32)
@@ -149,12 +149,12 @@ def _rescale(values: np.ndarray, log_scales: np.ndarray) -> np.ndarray:
     return gains
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _in_lanes(table: np.ndarray) -> np.ndarray:
     return table.reshape(len(table), table.shape[1] // LANES, LANES)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _add_product(
     out: np.ndarray,
     at: int,
@@ -180,7 +180,7 @@ def _add_product(
         store(out, (at, lane + 3), load(out, (at, lane + 3)) + factor * d)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _combine(
     inside: np.ndarray,
     beside: np.ndarray,
@@ -214,7 +214,7 @@ def _combine(
                 _add_product(pair_lanes, at, 1.0, lefts, symbol, right_lanes, 0, width - 3)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _share_out(
     inside: np.ndarray,
     slopes: np.ndarray,

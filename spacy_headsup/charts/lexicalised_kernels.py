@@ -7,7 +7,8 @@ its largest entry is 1, and the factor taken out is kept as a logarithm.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from .compiling import kernel
 
 _LEFT, _RIGHT = 0, 1
 _TINY = 1e-30
@@ -39,7 +40,7 @@ class Cells(NamedTuple):
         return cls(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _dot(left: np.ndarray, row: int, right: np.ndarray, other: int) -> np.float32:
     total = np.float32(0)
     for column in range(left.shape[1]):
@@ -47,13 +48,13 @@ def _dot(left: np.ndarray, row: int, right: np.ndarray, other: int) -> np.float3
     return total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _add(out: np.ndarray, row: int, factor: float, source: np.ndarray, other: int) -> None:
     for column in range(out.shape[1]):
         out[row, column] += np.float32(factor) * source[other, column]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _parts(left: int, right: int, start: int, split: int, head: int) -> tuple[int, int]:
     """Return the row of the child with this head, and that of its sibling as a dependent."""
     if head < split:
@@ -61,7 +62,7 @@ def _parts(left: int, right: int, start: int, split: int, head: int) -> tuple[in
     return right + head - split, 2 * left + _LEFT
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def inside_pass(
     first_rows: np.ndarray, bonus: np.ndarray, gains: np.ndarray, rules: Rules, cells: Cells
 ) -> tuple[float, np.ndarray, np.ndarray]:
@@ -124,7 +125,7 @@ def inside_pass(
     return total, scales, commons
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def outside_pass(
     first_rows: np.ndarray,
     scales: np.ndarray,

@@ -2,7 +2,8 @@
 
 import numpy as np
 from jaxtyping import Float
-from numba import njit
+
+from .compiling import kernel
 
 Chart = Float[np.ndarray, "words+1 words+1"]
 
@@ -15,7 +16,7 @@ def span_marginals(scores: Chart) -> tuple[Chart, float]:
     return _inside_outside(np.ascontiguousarray(scores, dtype=np.float64))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _inside_outside(scores: np.ndarray) -> tuple[np.ndarray, float]:
     words = len(scores) - 1
     inside = np.zeros(scores.shape)

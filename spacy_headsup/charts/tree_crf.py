@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from jaxtyping import Float, Int
-from numba import njit
 from torch import Tensor
 
+from .compiling import kernel
 from .marginals import span_marginals
 
 
@@ -59,7 +59,7 @@ class TreeCRF:
         return torch.from_numpy(values).to(self.scores) + moved.sum((1, 2))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _inside(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return for each span the log sum over its subtrees, and their expected score."""
     inside, expected = np.zeros(scores.shape), np.zeros(scores.shape)
@@ -74,13 +74,13 @@ def _inside(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return inside, expected
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _share(scores: np.ndarray, inside: np.ndarray, start: int, split: int, end: int) -> float:
     halves = inside[start, split] + inside[split, end]
     return np.exp(scores[start, end] + halves - inside[start, end])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _entropy(scores: np.ndarray) -> tuple[np.ndarray, float]:
     """Return the entropy's gradient, minus each span's covariance with the score, and itself."""
     words = len(scores) - 1
@@ -102,7 +102,7 @@ def _entropy(scores: np.ndarray) -> tuple[np.ndarray, float]:
     return -covariance, inside[0, words] - expected[0, words]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _sample(scores: np.ndarray, noise: np.ndarray, trees: np.ndarray) -> None:
     words = len(scores) - 1
     inside, _ = _inside(scores)

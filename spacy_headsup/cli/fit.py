@@ -33,13 +33,13 @@ def fit(
     parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction k gpu"],
 ) -> None:
     """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
-    from ..runs.fitting import check_pipeline_folder, fit_pipeline
+    from ..runs.fitting import fit_pipeline, pipeline_folder
     from ..runs.inputs import Corpus
 
     if source is None and trees is None:
         raise ConfigError("Give raw TEXT, or --trees FILE, or both.")
-    check_pipeline_folder(output, source, parser)
-    treebank = read_treebank(trees, dialect, reading.encoding) if trees else None
-    corpus = None if source is None else Corpus(source, reading)
-    fit_pipeline(output, corpus, treebank, partial, parser, fitting)
+    with pipeline_folder(output, source):
+        treebank = read_treebank(trees, dialect, reading.encoding) if trees else None
+        corpus = None if source is None else Corpus(source, reading)
+        fit_pipeline(output, corpus, treebank, partial, parser, fitting)
     print(f"Saved. Use it with `headsup parse INPUT --pipeline {output}`.", file=sys.stderr)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..io.locks import claimed
+from ..io.outputs import write_output
 from ..io.reading import suffix_of
 from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
@@ -106,7 +108,8 @@ def train(
         seed=seed,
     )
     training = Training(source, output, dev, restart, checkpoint_seconds, reading, parser)
-    trained = training.grammar(recipe, from_trees=from_trees)
+    with claimed(output):
+        trained = training.grammar(recipe, from_trees=from_trees)
     print(json.dumps(trained.record) if as_json else f"Saved to {output}: {trained}.")
 
 
@@ -216,7 +219,7 @@ def export(
     if output is None:
         print(text, end="")
     else:
-        PCFG_FILE.write(output, text)
+        write_output(output, text)
 
 
 app = typer.Typer(help="Train a PCFG on raw text or on trees, and study it.", no_args_is_help=True)

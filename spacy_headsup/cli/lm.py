@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
+from ..io.locks import claimed
 from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
 from . import options
@@ -79,7 +80,8 @@ def train(
         seed=seed,
     )
     training = Training(source, output, dev, restart, checkpoint_seconds, reading, parser)
-    trained = training.language_model(recipe, init, grammar)
+    with claimed(output):
+        trained = training.language_model(recipe, init, grammar)
     print(json.dumps(trained.record) if as_json else f"Saved to {output}: {trained}.")
 
 
@@ -106,12 +108,13 @@ def evaluate(
     from ..runs.loading import blank_pipeline
 
     model, sampling = LanguageModel.load(folder), Sampling(samples, temperature, seed)
-    chosen = None
+    corpus, chosen = Corpus(source, reading), None
+    language = corpus.with_language(language)
     if pairs is not None:
         tokenizer = blank_pipeline(language.lang or "en", tokenised=True).tokenizer
         found = read_pairs(pairs, lambda text: (t.text for t in tokenizer(text)), reading.encoding)
         chosen = choose_pairs(found, model.vocabulary, max_pairs, seed)
-    figures = perplexity_figures(model, Corpus(source, reading).sentences(language), sampling)
+    figures = perplexity_figures(model, corpus.sentences(language), sampling)
     if chosen is not None:
         figures["pairs"] = score_pairs(model, chosen, sampling, verbose=True)
     print(json.dumps(figures) if as_json else report_text(figures))

@@ -17,6 +17,8 @@ import typer
 
 from ..corpus.plain import Lines
 from ..corpus.reading import InputFormat
+from ..io.outputs import forcing
+from ..io.terminal import guarding_stdout
 
 REJECTS_STATUS = 3
 
@@ -54,12 +56,13 @@ Seed = Annotated[int, option("Seeds every random choice.")]
 Dev = Annotated[str | None, option("Chooses the epoch. Default: 5% of INPUT.", metavar="FILE")]
 Restart = Annotated[bool, option("Discard the run that is in the folder.", "--restart")]
 CheckpointSeconds = Annotated[float, option("Time between saves.", min=0)]
+_Force = Annotated[bool, option("Replace an output that was edited, or is not ours.", "--force")]
 
 _FIELDS: dict[str, Any] = {
     "pipeline": Annotated[
         str | None, _parser("A saved or installed spaCy pipeline.", metavar="DIR")
     ],
-    "lang": Annotated[str | None, _parser("The text's language code. Default: en.")],
+    "lang": Annotated[str | None, _parser("The text's language code. Default: detect.")],
     "encoder": Annotated[
         str | None,
         _parser("A Hugging Face name or folder. Default: RoBERTa-base for English, else XLM-R."),
@@ -69,6 +72,9 @@ _FIELDS: dict[str, Any] = {
     ],
     "labels": Annotated[
         bool | None, _parser("Label phrases and tag words, by a model that learnt from treebanks.")
+    ],
+    "keep_tags": Annotated[
+        bool | None, _parser("Show an earlier component's tags in the trees, not the parser's.")
     ],
     "direction": Annotated[
         str | None,
@@ -132,12 +138,17 @@ def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
         else:
             parameters.append(own)
 
+    if any(own.name == "output" for own in parameters):
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter("force", keyword, default=False, annotation=_Force))
+
     @wraps(function)
     def command(**given: Any) -> None:
         made = {
             key: kind(**{n: given.pop(n) for n in names}) for key, (kind, names) in groups.items()
         }
-        function(**given, **made)
+        with forcing(given.pop("force", False)), guarding_stdout():
+            function(**given, **made)
 
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {own.name: own.annotation for own in parameters}

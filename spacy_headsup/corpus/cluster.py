@@ -22,14 +22,14 @@ _CONNECT_SECONDS = 10
 _TASKS_PER_WORKER = 4
 
 
-def require_dask() -> None:
-    if find_spec("distributed") is None:
+def require_dask(is_local: bool) -> None:
+    if not (find_spec("distributed") and (find_spec("cryptography") or not is_local)):
         raise ConfigError("--workers and --scheduler need Dask: pip install 'spacy-headsup[dask]'")
 
 
 @contextmanager
 def connected(scheduler: str | None, workers: int | None) -> Iterator[Any]:
-    """Yield a client of the scheduler, or of a new cluster that listens on loopback only."""
+    """Yield a client of the scheduler, or of a new cluster that only this process can use."""
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:
@@ -37,20 +37,24 @@ def connected(scheduler: str | None, workers: int | None) -> Iterator[Any]:
         log = logging.getLogger("distributed.client")
         stack.callback(log.setLevel, log.level)
         log.setLevel(logging.CRITICAL)
+        security = None
         if scheduler is None:
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
                 host=_LOOPBACK,
+                security=True,  # Or any user of this machine could run code as ours.
                 dashboard_address=f"{_LOOPBACK}:0",
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=0,  # The model is most of it, and Dask cannot spill that.
                 silence_logs=logging.ERROR,
                 local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
             )
-            scheduler = stack.enter_context(cluster).scheduler_address
+            scheduler, security = stack.enter_context(cluster).scheduler_address, cluster.security
         try:
-            client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client = Client(
+                scheduler, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
+            )
         except (OSError, ValueError) as error:
             raise ConfigError(
                 f"No Dask scheduler answers at {scheduler} ({error}). Give an address such as "

@@ -9,8 +9,8 @@ from pathlib import Path
 import conllu
 
 from ..errors import InputError
+from ..io.outputs import FileKind
 from ..io.reading import PathLike, read_lines, suffix_of
-from ..io.writing import FileKind
 from ..trees import GoldTree, Node, Sentence, Tree, Treebank, is_word, read_treebank
 from ..trees.dialects import Dialect
 from ..trees.tree import WORD_TAG, in_preorder
@@ -18,7 +18,7 @@ from ..trees.treebank import tree_files
 from .tokenised import conllu_blocks, conllu_sentence, is_conllu_row
 
 DEPENDENCIES = "conllu"
-CONLLU = FileKind("dependency trees", ".conllu", rb"\A# sent_id = headsup-1\r?\n")
+CONLLU = FileKind("dependency trees", ".conllu")
 
 # Universal Dependencies names its files by language, as in tr_boun-ud-test.conllu.
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import HeadsupWarning
+from ..io.outputs import FileKind, remove_output, replacing_output
 from ..io.tables import table_row
-from ..io.writing import FileKind, is_stream
 from .records import Reject
 
-REJECTS = FileKind("a list of rejects", ".tsv", rb"\Afile\tline\treason\r?\n")
+REJECTS = FileKind("a list of rejects", ".tsv")
 
 _WARNED = 5
 
@@ -34,7 +34,7 @@ class RejectLog:
 
     def _write(self, path: Path, reject: Reject) -> None:
         if self._file is None:
-            self._file = self._stack.enter_context(REJECTS.replacing(path))
+            self._file = self._stack.enter_context(replacing_output(path))
             self._file.write(table_row(Reject._fields).encode())
         self._file.write(table_row(reject).encode())
 
@@ -45,5 +45,5 @@ def logging_rejects(path: Path | None) -> Iterator[RejectLog]:
     with ExitStack() as stack:
         log = RejectLog(path, stack)
         yield log
-    if path is not None and not log.count and not is_stream(path) and REJECTS.wrote(path):
-        path.unlink()
+    if path is not None and not log.count:
+        remove_output(path)

@@ -1,23 +1,23 @@
 """A folder of numbered shards that a killed run can go on with."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from ..errors import ConfigError
-from ..io.formats import Format
-from ..io.writing import write_file
+from ..errors import ConfigError, HeadsupWarning
+from ..io.formats import Format, typed
+from ..io.locks import claimed
+from ..io.outputs import has_changed, is_forced, remove_output, write_output
+from ..io.writing import NOTES
 from .batches import ShardId
 from .records import Reject
 
 JOB, NOTE = Format("headsup-job"), Format("headsup-shard")
 REJECTS_NAME = "rejects.tsv"
 
-_STATE = ".headsup"
-_ADVICE = "Give another --output, or delete that folder."
+_ADVICE = "Give another --output, or replace those shards with --force."
 
 
 class ShardFolder:
@@ -25,80 +25,88 @@ class ShardFolder:
 
     def __init__(self, path: Path, suffix: str) -> None:
         self.path, self.suffix = path, suffix
-        self._state = path / _STATE
-        self._job, self._last_kept = self._state / "job.json", -1
+        self._job, self._last_kept = path / NOTES / "job.json", -1
 
     @contextmanager
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
         """Keep other runs out, and refuse a folder that was filled with other settings."""
-        job = self._job
-        self.path.mkdir(parents=True, exist_ok=True)
-        visible = [file for file in self.path.iterdir() if not file.name.startswith(".")]
-        shards = {file for file in visible if file.stem.isdecimal() and len(file.stem) >= 6}
-        lookalikes = {file for file in visible if file.suffix == self.suffix}
-        if foreign := sorted(lookalikes - shards if job.exists() else lookalikes | shards):
-            raise ConfigError(
-                f"{self.path} holds {foreign[0].name}, which is not from this job. "
-                "Give a new or empty folder as --output."
-            )
-        self._state.mkdir(exist_ok=True)
-        try:
-            lock = FileLock(self._state / "lock").acquire(blocking=False)
-        except Timeout:
-            raise ConfigError(f"Another run is writing to {self.path}. Wait for it.") from None
-        with lock:
-            if shards:
-                self._check_settings(settings)
-            else:
-                JOB.write(job, {"settings": settings})
-            self._last_kept = max((int(file.stem) for file in shards), default=-1)
-            for name in (f".??????*{self.suffix}", f".{REJECTS_NAME}", f"{_STATE}/.*"):
+        with claimed(self.path):
+            shards = self._shards()
+            if strangers := sorted(set(self.path.glob(f"[!.]*{self.suffix}")) - set(shards)):
+                raise ConfigError(
+                    f"{self.path} holds {strangers[0].name}, which is not from this job. "
+                    "Give a new or empty folder as --output."
+                )
+            if problem := shards and self._mismatch(settings, shards[0]):
+                self._give_up(shards, problem)
+            if not (kept := self._shards()):
+                JOB.write(self._job, {"settings": settings})
+            self._last_kept = max((int(file.stem) for file in kept), default=-1)
+            for name in (f".??????*{self.suffix}", f".{REJECTS_NAME}", f"{NOTES}/.*"):
                 for half_written in self.path.glob(f"{name}.????????.tmp"):
                     half_written.unlink()
             yield
 
     def earlier_settings(self) -> dict[str, Any]:
-        is_begun = self._job.exists() and any(self.path.glob("[0-9]" * 6 + "*"))
+        if not (self._job.exists() and self._shards()):
+            return {}
         with JOB.expecting_fields(self._job):
-            return dict(JOB.read(self._job)["settings"]) if is_begun else {}
+            return typed(dict[str, Any], JOB.read(self._job)["settings"])
 
-    def _check_settings(self, settings: Mapping[str, Any]) -> None:
+    def _shards(self) -> list[Path]:
+        return sorted(own for own in self.path.glob("[0-9]" * 6 + "*") if own.stem.isdecimal())
+
+    def _mismatch(self, settings: Mapping[str, Any], first: Path) -> str:
+        if not self._job.exists():
+            return f"holds {first.name}, which is not from this job."
         earlier = self.earlier_settings()
-        changes = [
-            f"{name} was {earlier.get(name)!r} and is now {value!r}"
-            for name, value in settings.items()
-            if earlier.get(name) != value
-        ]
-        if changes:
-            problem = f"holds shards made with other settings: {'; '.join(changes)}."
+        changes = "; ".join(
+            f"{name} was {earlier.get(name)!r} and is now {settings.get(name)!r}"
+            for name in {**settings, **earlier}
+            if earlier.get(name) != settings.get(name)
+        )
+        return changes and f"holds shards made with other settings: {changes}."
+
+    def _give_up(self, shards: list[Path], problem: str) -> None:
+        if not is_forced():
             raise ConfigError(f"{self.path} {problem} {_ADVICE}")
+        for shard in shards:
+            remove_output(shard)
+
+    def _give_up_other_input(self, shards: list[Path]) -> None:
+        self._give_up(shards, f"holds shards of other input, from {shards[0].name} on.")
 
     def _shard(self, number: int) -> Path:
         return self.path / f"{number:06}{self.suffix}"
 
     def _note(self, number: int) -> Path:
-        return self._state / f"{number:06}.json"
-
-    def _other_input(self, number: int) -> ConfigError:
-        name = self._shard(number).name
-        return ConfigError(f"{self.path} holds shards of other input, from {name} on. {_ADVICE}")
+        return self.path / NOTES / f"{number:06}.json"
 
     def finished(self, shard: ShardId) -> list[Reject] | None:
         """Return the shard's rejects if an earlier run finished it, and None if it is to do."""
-        if shard.number > self._last_kept:
+        file, note_file = self._shard(shard.number), self._note(shard.number)
+        if shard.number > self._last_kept or not file.exists():
             return None
-        note = NOTE.read(self._note(shard.number))
-        with NOTE.expecting_fields(self._note(shard.number)):
-            digest, rejects = note["input"], [Reject(*reject) for reject in note["rejects"]]
+        digest, rejects = None, []
+        if note_file.exists():
+            with NOTE.expecting_fields(note_file):
+                note = NOTE.read(note_file)
+                digest, rejects = typed(str, note["input"]), typed(list[Reject], note["rejects"])
         if digest != shard.digest:
-            raise self._other_input(shard.number)
-        return rejects if self._shard(shard.number).exists() else None
+            self._give_up_other_input([file])
+            return None
+        if has_changed(file):
+            if is_forced():
+                return None
+            message = f"{file} has changed since it was written. It is kept: --force replaces it."
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
+        return [Reject(*reject) for reject in rejects]
 
     def check_end(self, shards: int) -> None:
         """Refuse an input that ends before the shards that are there do."""
-        if self._last_kept >= shards:
-            raise self._other_input(shards)
+        if beyond := [file for file in self._shards() if int(file.stem) >= shards]:
+            self._give_up_other_input(beyond)
 
     def write(self, shard: ShardId, data: bytes, rejects: list[Reject]) -> None:
         NOTE.write(self._note(shard.number), {"input": shard.digest, "rejects": rejects})
-        write_file(self._shard(shard.number), data)
+        write_output(self._shard(shard.number), data)

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ..io.formats import Format
+from ..io.formats import Format, typed
 from ..io.reading import PathLike
 from ..trees import Sentence
 from ..trees.punctuation import paired_marks
@@ -54,7 +54,6 @@ class CueCounts:
     """For each lower-cased word: how often it occurs, precedes a break, and follows one."""
 
     FILE: ClassVar = "cues.json"
-    KIND: ClassVar = FORMAT.json_file
 
     total: Counter[str] = field(default_factory=Counter)
     before_break: Counter[str] = field(default_factory=Counter)
@@ -132,9 +131,10 @@ class CueCounts:
     def load(cls, path: PathLike) -> "CueCounts":
         record = FORMAT.read(path)
         with FORMAT.expecting_fields(path):
-            counts = cls(made_from=record["made_from"])
+            counts = cls(made_from=typed(str, record["made_from"]))
             for word, row in record["total_before_after"].items():
                 numbers = map(int, row.split())
                 counts.total[word], counts.before_break[word], counts.after_break[word] = numbers
-            direction = record.get("direction") or counts._direction_in_version_1()
+            is_first = record["version"] == 1
+            direction = counts._direction_in_version_1() if is_first else record["direction"]
             return replace(counts, direction=Direction(direction))

@@ -16,6 +16,7 @@ from jaxtyping import Bool
 from ..errors import EncoderError
 from ..io.formats import Format, check_files, pack_folder, unpacked_folder
 from ..trees import Sentence
+from .hub import from_cache_or_hub
 from .identity import EncoderIdentity
 from .model_variants import first_layers
 from .pieces import (
@@ -26,6 +27,7 @@ from .pieces import (
     overlap_alignment,
     reduce_to_words,
 )
+from .soundness import check_sound_files
 
 MAX_WORDPIECES = 512
 # Padded wordpieces in a batch. A CPU gains nothing from more, and pays for the padding.
@@ -95,20 +97,26 @@ class Encoder:
         int8: bool = False,
     ) -> "Encoder":
         """Load a model by its hub name, or from a folder. Its own code is never run."""
+
+        def read(place: dict[str, Any]) -> tuple[Any, Any]:
+            model, report = transformers.AutoModel.from_pretrained(
+                source,
+                output_loading_info=True,
+                attn_implementation="eager",  # The fused kernels return no attention.
+                dtype=torch.float32,
+                trust_remote_code=False,
+                use_safetensors=True,
+                **place,
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                source, trust_remote_code=False, **place
+            )
+            _check_whole(tokenizer, report["missing_keys"])
+            return model, tokenizer
+
         try:
             with quietly():
-                model, report = transformers.AutoModel.from_pretrained(
-                    source,
-                    output_loading_info=True,
-                    attn_implementation="eager",  # The fused kernels return no attention.
-                    dtype=torch.float32,
-                    trust_remote_code=False,
-                    use_safetensors=True,
-                )
-                tokenizer = transformers.AutoTokenizer.from_pretrained(
-                    source, trust_remote_code=False
-                )
-            _check_whole(tokenizer, report["missing_keys"])
+                model, tokenizer = from_cache_or_hub(source, read)
         except Exception as error:  # safetensors and tokenizers raise bare Exceptions.
             check_files(Path(source))
             raise EncoderError(
@@ -116,6 +124,7 @@ class Encoder:
                 f"folder, with safetensors weights. The cause: {str(error).strip()[:400]}"
             ) from error
         if Path(source).is_dir():
+            check_sound_files(Path(source).glob("model*.safetensors"))
             # Weights are mapped from their file, which Windows then refuses to replace.
             for weights in (*model.parameters(), *model.buffers()):
                 weights.data = weights.data.clone()
@@ -166,11 +175,13 @@ class Encoder:
                     ready.append(item)
         ready.sort(key=lambda item: -len(item.ids))
         budget = _CPU_BATCH if self.model.device.type == "cpu" else _GPU_BATCH
+        # Padding changes the last bits of a sum, and rounding to 8 bits would magnify that.
+        most_padding = 0 if self.int8 else budget // 16
         batch: list[Tokenised] = []
         for item in ready:
             longest = len((batch[0] if batch else item).ids)
             padding = sum(longest - len(other.ids) for other in [*batch, item])
-            if batch and ((len(batch) + 1) * longest > budget or padding > budget // 16):
+            if batch and ((len(batch) + 1) * longest > budget or padding > most_padding):
                 yield batch
                 batch = []
             batch.append(item)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from ..errors import EncoderError, HeadsupWarning
+from ..io.formats import typed
 
 _SAMPLED_WEIGHTS = 256
 _SKETCH_SIZE = 48
@@ -48,7 +49,7 @@ class EncoderIdentity:
 
     @classmethod
     def from_dict(cls, record: dict[str, Any]) -> "EncoderIdentity":
-        return cls(**{**record, "sketch": tuple(record["sketch"])})
+        return cls(**{**typed(cls, record), "sketch": tuple(record["sketch"])})
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

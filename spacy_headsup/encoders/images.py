@@ -12,6 +12,7 @@ from jaxtyping import Float
 from ..errors import EncoderError, InputError
 from ..progress import progress_bar
 from .encoder import quietly
+from .hub import from_cache_or_hub
 
 _SIDE, _BATCH = 224, 8
 _IMAGENET_MEAN, _IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -39,15 +40,18 @@ def encode_images(
 
 
 def _load(encoder: str) -> tuple[Any, dict[str, Any]]:
+    def read(place: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        model = transformers.AutoModel.from_pretrained(
+            encoder, dtype=torch.float32, trust_remote_code=False, use_safetensors=True, **place
+        )
+        settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(encoder, **place)
+        return getattr(model, "vision_model", model), settings
+
     try:
         with quietly():
-            model = transformers.AutoModel.from_pretrained(
-                encoder, dtype=torch.float32, trust_remote_code=False, use_safetensors=True
-            )
-            model = getattr(model, "vision_model", model)
-            if model.main_input_name != "pixel_values":
-                raise ValueError("it does not read images")
-            settings, _ = transformers.ImageProcessingMixin.get_image_processor_dict(encoder)
+            model, settings = from_cache_or_hub(encoder, read)
+        if model.main_input_name != "pixel_values":
+            raise ValueError("it does not read images")
     except Exception as error:  # safetensors raises bare Exceptions.
         raise EncoderError(
             f"Cannot load the image encoder {encoder!r}. Give a Hugging Face model's name or "

@@ -12,11 +12,14 @@ from types import SimpleNamespace
 from typing import Any
 
 import huggingface_hub
+import numpy as np
+import onnx
 import onnxruntime
 import torch
 import transformers
 from filelock import FileLock
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
 from ..errors import ConfigError, HeadsupWarning
 from ..io.writing import write_file
@@ -24,7 +27,7 @@ from .model_variants import rebuilt
 from .runtime import Runner
 
 # Raise it when the exported graph changes.
-_VERSION = 1
+_VERSION = 2
 _CHECKSUM_BYTES = 32
 
 
@@ -48,6 +51,8 @@ class _Int8Model:
 
     def __init__(self, model: Any, name: str, attention: bool) -> None:
         self.model, self.name, self.attention = model, name, attention
+        # A graph that the cache would not take. A forked child needs it again.
+        self._unsaved: bytes | None = None
         self._run = Runner(self._graph)
 
     def __call__(self, input_ids: Tensor, attention_mask: Tensor, **_: Any) -> SimpleNamespace:
@@ -65,7 +70,7 @@ class _Int8Model:
         with ExitStack() as stack:
             with suppress(OSError):  # Of several workers, one exports and the others wait for it.
                 stack.enter_context(FileLock(folder.with_suffix(".lock")))
-            return _read_cached(file) or self._export_to(file)
+            return self._unsaved or _read_cached(file) or self._export_to(file)
 
     def _export_to(self, file: Path) -> bytes:
         print(f"Exporting {self.name} in 8 bits, once, to {file.parent}.", file=sys.stderr)
@@ -73,6 +78,7 @@ class _Int8Model:
         try:
             write_file(file, hashlib.sha256(graph).digest() + graph)
         except OSError as error:
+            self._unsaved = graph
             message = f"{error} The next run must export again. Set HF_HOME to another folder."
             warnings.warn(message, HeadsupWarning, stacklevel=2)
         return graph
@@ -98,9 +104,9 @@ def _read_cached(file: Path) -> bytes | None:
 
 
 class _ScaledRows(nn.Module):
-    """A batch shares one scale of 256 steps, and a few tokens' activations would take them all."""
+    """Bring each token's activations to the range from -1 to 1, whatever its neighbours' are."""
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: Any) -> None:
         super().__init__()
         self.linear = linear
 
@@ -109,8 +115,9 @@ class _ScaledRows(nn.Module):
         return self.linear.weight  # T5 asks for its type.
 
     def forward(self, inputs: Tensor) -> Tensor:
-        scales = inputs.amax(-1, keepdim=True).clamp(min=0.2)
-        outputs = nn.functional.linear(inputs * (1 / scales), self.weight) * scales
+        scales = inputs.abs().amax(-1, keepdim=True).clamp(min=1e-6)
+        matrix = self.weight if isinstance(self.linear, Conv1D) else self.weight.T
+        outputs = (inputs * scales.reciprocal()) @ matrix * scales
         return outputs if self.linear.bias is None else outputs + self.linear.bias
 
 
@@ -119,8 +126,7 @@ class _Graph(nn.Module):
         super().__init__()
 
         def scaled(module: nn.Module) -> nn.Module | None:
-            narrows = type(module) is nn.Linear and module.in_features > module.out_features
-            return _ScaledRows(module) if narrows else None  # type: ignore[arg-type]
+            return _ScaledRows(module) if type(module) in (nn.Linear, Conv1D) else None
 
         self.model, self.attention = rebuilt(model, scaled), attention
 
@@ -156,8 +162,31 @@ def _exported(model: Any, attention: bool) -> bytes:
         del graph.graph.value_info[:]  # The quantiser transposes weights, and leaves these shapes.
         # Weights get 7 bits, as sums of 8 overflow on processors without VNNI.
         file = Path(folder, "int8.onnx")
-        quantize_dynamic(graph, file, ["MatMul"], per_channel=True, reduce_range=True)
-        return file.read_bytes()
+        options = {"per_channel": True, "reduce_range": True, "nodes_to_quantize": _scaled(graph)}
+        quantize_dynamic(graph, file, ["MatMul"], **options)
+        return _with_fixed_steps(onnx.load(file)).SerializeToString()
+
+
+def _scaled(model: onnx.ModelProto) -> list[str]:
+    """Name the products that `_ScaledRows` made. Any other would overflow the fixed steps."""
+    nodes = model.graph.node
+    factors = {own.output[0] for own in nodes if own.op_type == "Reciprocal"}
+    rows = {own.output[0] for own in nodes if own.op_type == "Mul" and factors & set(own.input)}
+    if names := [own.name for own in nodes if own.op_type == "MatMul" and own.input[0] in rows]:
+        return names
+    raise ValueError("it has no linear layer")
+
+
+def _with_fixed_steps(model: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX Runtime would fit its 256 steps to each batch, so one sentence would sway another."""
+    for node in (own for own in model.graph.node if own.op_type == "DynamicQuantizeLinear"):
+        _, step, zero = node.output
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(1 / 127, "f4"), step))
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(128, "u1"), zero))
+        node.op_type = "QuantizeLinear"
+        node.input.extend([step, zero])
+        del node.output[1:]
+    return model
 
 
 @contextmanager

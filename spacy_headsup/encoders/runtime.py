@@ -1,11 +1,28 @@
 """Running a graph on ONNX Runtime, with as many threads as torch has."""
 
+import ctypes
 import os
 from collections.abc import Callable
+from weakref import WeakSet
 
 import numpy as np
 import onnxruntime
 import torch
+
+# For a program that imported ONNX Runtime before us.
+onnxruntime.disable_telemetry_events()
+
+_threaded: WeakSet[onnxruntime.InferenceSession] = WeakSet()
+
+
+def _abandon_sessions() -> None:
+    """Never free a parent's sessions in its child: each would wait for threads that are gone."""
+    for session in _threaded:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session._sess))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_abandon_sessions)
 
 
 class Runner:
@@ -26,4 +43,5 @@ class Runner:
             self._sessions[key] = onnxruntime.InferenceSession(
                 self._graph(), options, providers=["CPUExecutionProvider"]
             )
+            _threaded.add(self._sessions[key])
         return self._sessions[key].run(None, inputs)

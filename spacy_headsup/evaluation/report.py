@@ -43,7 +43,7 @@ def bracket_report(
 
 
 def _row(name: str, first: str, second: str) -> str:
-    return f"{name.replace('_', ' '):<24}{first:<22}{second}"
+    return f"{name.replace('_', ' '):<22}  {first:<22}  {second}"
 
 
 def _with_interval(report: Mapping[str, Any], key: str) -> str:

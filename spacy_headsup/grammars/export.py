@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
-from ..io.writing import FileKind
+from ..io.outputs import FileKind
 from .errors import GrammarError
 from .grammar import Grammar
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 START = "S"
 DEFAULT_THRESHOLD = 1e-3
 
-PCFG_FILE = FileKind("an exported grammar", ".pcfg", rb"\AS -> NT-\d+ \[[01]\.\d{15}\]\n")
+PCFG_FILE = FileKind("an exported grammar", ".pcfg")
 
 
 class _Rule(NamedTuple):

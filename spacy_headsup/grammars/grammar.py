@@ -37,7 +37,7 @@ _MAX_BATCH = 32
 class Grammar(Model):
     """A scalar, neural, compound, lexicalised or grounded PCFG."""
 
-    FORMAT, RECORD_FORMAT = Format("headsup-grammar", 2), Format("headsup-grammar-training", 2)
+    FORMAT, RECORD_FORMAT = Format("headsup-grammar", 3), Format("headsup-grammar-training", 2)
     FILE, COMMAND, ARCHITECTURE = "grammar.safetensors", "headsup grammar train", Architecture
     architecture: Architecture
     network: RuleNetwork

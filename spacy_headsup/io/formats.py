@@ -5,17 +5,21 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import safetensors
 import srsly
 
 from ..errors import InputError
+from .checksums import DAMAGE_ADVICE
 from .reading import PathLike, list_files, read_lines
-from .writing import FileKind
+from .writing import write_file
 
-_DAMAGE = KeyError, IndexError, TypeError, ValueError, AttributeError, RuntimeError
+T = TypeVar("T")
+
+_DAMAGE = LookupError, TypeError, ValueError, AttributeError, RuntimeError, ArithmeticError
 
 
 @dataclass(frozen=True)
@@ -23,17 +27,14 @@ class Format:
     name: str
     version: int = 1
 
-    @property
-    def json_file(self) -> FileKind:
-        signature = rb'\A\{\s*"format": "%b"' % self.name.encode()
-        return FileKind(f"a {self.name} file", ".json", signature)
-
     def record(self, content: Mapping[str, Any]) -> dict[str, Any]:
         return {"format": self.name, "version": self.version, **content}
 
+    def text(self, content: Mapping[str, Any]) -> str:
+        return json.dumps(self.record(content), ensure_ascii=False, indent=1) + "\n"
+
     def write(self, path: PathLike, content: Mapping[str, Any]) -> None:
-        text = json.dumps(self.record(content), ensure_ascii=False, indent=1)
-        self.json_file.write(path, text + "\n")
+        write_file(path, self.text(content))
 
     def read(self, path: PathLike) -> dict[str, Any]:
         """Read what `write` wrote, at this version or an earlier one."""
@@ -62,8 +63,31 @@ class Format:
         except InputError:
             raise
         except (*_DAMAGE, safetensors.SafetensorError) as error:
-            problem = f"not a {self.name} file, or a damaged one ({error!r})."
-            raise InputError(source, problem) from error
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:300]
+            problem = f"not a {self.name} file, or a damaged one ({' '.join(cause.split())})."
+            raise InputError(source, f"{problem} {DAMAGE_ADVICE}") from error
+
+
+@cache
+def _validator(kind: Any) -> Any:
+    import pydantic
+
+    # A dataclass takes no config of its own, but inherits one from what holds it.
+    config = pydantic.ConfigDict(strict=True, allow_inf_nan=False)
+    return pydantic.TypeAdapter(tuple[kind], config=config)
+
+
+def typed(kind: Any, value: T) -> T:
+    """Return a value that was read from JSON, or raise ValueError if it is not of this type."""
+    import pydantic
+
+    try:
+        _validator(kind).validate_json(json.dumps([value]))
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:])) or "a field"
+        raise ValueError(f"{place} is {str(first['input'])[:40]}: {first['msg']}") from error
+    return value
 
 
 def check_files(
@@ -81,7 +105,7 @@ def check_files(
                 read(file)
             except Exception as error:
                 cause = " ".join(str(error).split())[:200] or type(error).__name__
-                problem = f"the file is damaged or cut short ({cause}). Get or save it again."
+                problem = f"the file is damaged or cut short ({cause}). {DAMAGE_ADVICE}"
                 raise InputError(file, problem) from error
 
 

@@ -1,4 +1,4 @@
-"""Writing so that nothing is lost: whole files or none, and only over our own."""
+"""Writing so that nothing is lost: whole files or none, and never over an input."""
 
 import gzip
 import os
@@ -6,23 +6,20 @@ import re
 import shutil
 import tempfile
 import uuid
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import ConfigError, InputError, OutputError
-from .reading import STDIN, PathLike, opened, suffix_of
+from ..errors import ConfigError, OutputError
+from .reading import STDIN, PathLike
+from .signals import cleaning_up, uninterrupted
+from .terminal import guarded
+
+# The hidden folder in which we keep our notes on a folder's files.
+NOTES = ".headsup"
 
 _DESCRIPTOR = re.compile(r"/dev/std(in|out|err)|/(dev|proc/\w+)/fd/\d+")
-# A reader would expect a certain format behind each of these.
-_TELLING_SUFFIXES = (
-    ".csv .tsv .json .jsonl .ndjson .spacy .mrg .psd .ptb .conllu .conll .html .htm .svg .tex "
-    ".xml .png .jpg .pdf .doc .docx .xls .xlsx .ods .parquet .zip .tar .bz2 .xz .zst .safetensors"
-)
-_STAMP_NS = 10**7
 
 
 def is_stream(path: PathLike) -> bool:
@@ -76,17 +73,30 @@ def check_outside(source: str, *outputs: PathLike | None) -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+def temporary_beside(path: Path) -> Iterator[Path]:
+    """Yield an unused name for a file or a folder, which is gone afterwards."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}.tmp")
+    with cleaning_up():
+        try:
+            yield temporary
+        finally:
+            with uninterrupted():
+                shutil.rmtree(temporary, ignore_errors=True)
+                temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(
+    path: PathLike, rename: Callable[[Path, Path], object] = os.replace
+) -> Iterator[IO[bytes]]:
     """Yield a file that takes the place of `path` once it is whole. A `.gz` is packed."""
     with writing_to(path):
         if is_stream(path):
             with open(path, "ab") as file:
-                yield file
+                yield guarded(file)
             return
-        target = Path(path).resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-        try:
+        with temporary_beside(target := Path(path).resolve()) as temporary:
             with temporary.open("xb") as file:
                 if target.exists():
                     shutil.copymode(target, temporary)
@@ -98,112 +108,10 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
                     yield stream
                 file.flush()
                 os.fsync(file.fileno())  # Or a power cut could leave the name without the content.
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
+            rename(temporary, target)
 
 
 def write_file(path: PathLike, content: str | bytes) -> None:
-    """Write under a name that we chose. For one that a user chose, see `FileKind`."""
+    """Write under a name that we chose. For one that a user chose, see `write_output`."""
     with replacing(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
-
-
-def _start(path: Path) -> bytes:
-    with opened(path) as file:
-        return file.read(1 << 16)
-
-
-@dataclass(frozen=True)
-class FileKind:
-    """A kind of output, and how to tell that we wrote a file of it."""
-
-    name: str
-    suffixes: str
-    # A pattern that is found in what `read` gives of our files, and of no others.
-    signature: bytes
-    read: Callable[[Path], bytes] = _start
-
-    def stamp(self, path: Path) -> None:
-        """Mark a file in the last digits of its time, as labelled trees look like anyone's."""
-        status = path.stat()
-        stamped = status.st_mtime_ns // _STAMP_NS * _STAMP_NS + self._mark(status.st_size)
-        with suppress(OSError):  # Some network disks refuse.
-            os.utime(path, ns=(status.st_atime_ns, stamped))
-
-    def _mark(self, size: int) -> int:
-        return 100 * zlib.crc32(f"{self.name} {size}".encode()) % _STAMP_NS  # NTFS counts 100 ns.
-
-    def has_stamp(self, path: Path) -> bool:
-        return path.stat().st_mtime_ns % _STAMP_NS == self._mark(path.stat().st_size)
-
-    def wrote(self, path: Path) -> bool:
-        with suppress(InputError):
-            return path.is_file() and (
-                self.has_stamp(path) or re.search(self.signature, self.read(path)) is not None
-            )
-        return False
-
-    def check(self, path: PathLike) -> None:
-        """Refuse a path that holds someone else's file, or that cannot be written."""
-        if is_stream(path):
-            return
-        own = Path(path)
-        if own.is_dir() or (own.exists() and own.stat().st_size and not self.wrote(own)):
-            raise OutputError(
-                f"{path} is there already, and is not {self.name} that spacy-headsup wrote. "
-                "Choose another name, or delete it first."
-            )
-        check_writable(path)
-
-    def check_suffix(self, path: PathLike) -> None:
-        suffix = suffix_of(path)
-        if suffix in _TELLING_SUFFIXES.split() and suffix not in self.suffixes.split():
-            advice = f"End the name in {self.suffixes.split()[0]}."
-            raise ConfigError(f"{path} would hold {self.name}, which is not {suffix}. {advice}")
-
-    def check_output(self, path: PathLike | None, *others: PathLike | None) -> None:
-        """Make every check of a command's output. `others` are its inputs and other outputs."""
-        if path is not None:
-            check_apart(path, *others)
-            self.check_suffix(path)
-            self.check(path)
-
-    @contextmanager
-    def replacing(self, path: PathLike) -> Iterator[IO[bytes]]:
-        self.check(path)
-        with replacing(path) as file:
-            yield file
-        if not is_stream(path):
-            self.stamp(Path(path))
-
-    def write(self, path: PathLike, content: str | bytes) -> None:
-        with self.replacing(path) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-
-
-@contextmanager
-def updating_folder(path: PathLike, stale: Iterable[PathLike] = ()) -> Iterator[Path]:
-    """Yield an empty folder, and move its files into `path` once all are whole.
-
-    Whatever else is there stays, but for the `stale` names that were not written again.
-    """
-    target, is_new = Path(path), not Path(path).exists()
-    staging = target / f".{uuid.uuid4().hex[:8]}.tmp"
-    with writing_to(path):
-        staging.mkdir(parents=True)
-        try:
-            yield staging
-            written = {file.relative_to(staging) for file in staging.rglob("*") if file.is_file()}
-            usual = staging.stat().st_mode & 0o666  # safetensors would give 0600.
-            for name in written:
-                old = target / name
-                old.parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).chmod(old.stat().st_mode if old.exists() else usual)
-                (staging / name).replace(old)
-            for name in set(map(Path, stale)) - written:
-                (target / name).unlink(missing_ok=True)
-        finally:
-            shutil.rmtree(staging)
-            if is_new and not any(target.iterdir()):
-                target.rmdir()

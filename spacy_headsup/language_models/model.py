@@ -47,7 +47,7 @@ def perplexity_of(scored: Sequence[Sentence], log_probs: Sequence[float], given:
 class LanguageModel(Model):
     """An LSTM, an RNNG or a URNNG. It reads a sentence's words, and never its punctuation."""
 
-    FORMAT, RECORD_FORMAT = Format("headsup-lm", 2), Format("headsup-lm-training", 2)
+    FORMAT, RECORD_FORMAT = Format("headsup-lm", 3), Format("headsup-lm-training", 2)
     FILE, COMMAND, ARCHITECTURE = "model.safetensors", "headsup lm train", Architecture
     architecture: Architecture
 

@@ -1,7 +1,8 @@
 """What a run has done so far, and the file from which it goes on."""
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -10,12 +11,15 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from ..io.writing import FileKind
+from ..encoders.soundness import check_sound
+from ..io.formats import typed
+from ..io.outputs import forcing, is_forced, write_output
 from .errors import TrainingError
+from .weights import check_checksum, checksum_of
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
 _CHECKPOINT_VERSIONS = "1", "2"
-_CHECKPOINT = FileKind("a checkpoint", ".safetensors", rb'"history":"\{\\"epochs')
+_ADVICE = "Choose another folder, or start again with --force (in Python, delete it first)."
 
 
 @dataclass(frozen=True)
@@ -52,11 +56,6 @@ class History:
         """How many epochs did not improve the dev measure."""
         devs = [epoch.dev for epoch in self.epochs if epoch.dev is not None]
         return sum(devs[index] >= min(devs[:index]) for index in range(1, len(devs)))
-
-
-def discard_checkpoint(folder: Path) -> None:
-    _CHECKPOINT.check(folder / CHECKPOINT_NAME)
-    (folder / CHECKPOINT_NAME).unlink(missing_ok=True)
 
 
 def checkpoint_version(folder: Path | None) -> str | None:
@@ -105,29 +104,52 @@ class Checkpoint:
             "fingerprint": self.fingerprint,
             "history": json.dumps(asdict(history)),
         }
-        _CHECKPOINT.write(self.folder / CHECKPOINT_NAME, safetensors.torch.save(tensors, metadata))
+        metadata["sha256"] = checksum_of(metadata["history"], tensors)
+        with forcing():  # `resume` has shown that what is there is this run's.
+            write_output(self.folder / CHECKPOINT_NAME, safetensors.torch.save(tensors, metadata))
 
     def resume(self) -> History:
         if self.folder is None or not (path := self.folder / CHECKPOINT_NAME).exists():
             return History()
-        advice = "Delete it to start again, or choose another folder."
-        groups: dict[str, dict[str, Tensor]] = {}
         try:
-            with safetensors.safe_open(path, framework="pt") as stored:
-                metadata = stored.metadata() or {}
-                if metadata.get("version") not in _CHECKPOINT_VERSIONS:
-                    raise TrainingError(f"{path} is not a checkpoint of this version. {advice}")
-                if metadata["fingerprint"] != self.fingerprint:
-                    raise TrainingError(f"{path} is from other data or settings. {advice}")
-                for key in stored.keys():  # noqa: SIM118 (not a dict)
-                    group, name = key.split("/", 1)
-                    groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
+            groups, history = self._read(path)
+        except TrainingError:
+            if is_forced():
+                return History()
+            raise
+        with _explaining_damage(path):
             self.model.load_state_dict(groups.pop("model"))
             self.best_weights = groups.pop("best", {})
             state = {int(key): members for key, members in groups.items()}
             self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
-            saved = json.loads(metadata["history"])
-            history = History(**saved | {"epochs": [Epoch(**e) for e in saved["epochs"]]})
-        except (safetensors.SafetensorError, KeyError, ValueError, RuntimeError) as error:
-            raise TrainingError(f"{path} cannot be read ({error}). {advice}") from error
         return history
+
+    def _read(self, path: Path) -> tuple[dict[str, dict[str, Tensor]], History]:
+        with _explaining_damage(path), safetensors.safe_open(path, framework="pt") as stored:
+            metadata = stored.metadata() or {}
+            if metadata.get("version") not in _CHECKPOINT_VERSIONS:
+                raise TrainingError(f"{path} is not a checkpoint of this version. {_ADVICE}")
+            if metadata["fingerprint"] != self.fingerprint:
+                raise TrainingError(f"{path} is from other data or settings. {_ADVICE}")
+            tensors = {key: stored.get_tensor(key).clone() for key in stored.keys()}  # noqa: SIM118
+            groups: dict[str, dict[str, Tensor]] = {}
+            for key, value in tensors.items():
+                group, name = key.split("/", 1)
+                groups.setdefault(group, {})[name] = value
+            saved = json.loads(metadata["history"])
+            if "sha256" in metadata:
+                check_checksum(metadata["sha256"], metadata["history"], tensors)
+            else:
+                check_sound([*groups["model"].items(), *groups.get("best", {}).items()])
+                typed(History, saved)
+            return groups, History(**saved | {"epochs": [Epoch(**e) for e in saved["epochs"]]})
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TrainingError:
+        raise
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise TrainingError(f"{path} cannot be read ({error}). {_ADVICE}") from error

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
+from ..io.locks import claimed
 from ..progress import progress_bar
 from .checkpoints import Checkpoint, Epoch, History
 from .devices import seed_generators, seeded
@@ -72,14 +73,14 @@ def train(
     initial_rates = [group["lr"] for group in optimizer.param_groups]
     fingerprint = _fingerprint(settings, lengths, identity)
     checkpoint = Checkpoint(model, optimizer, checkpoint_dir, fingerprint, version)
-    history = checkpoint.resume()
-    if verbose and (history.epochs or history.batches_done):
-        place = f"{len(history.epochs)} epochs and {history.batches_done} batches"
-        print(f"Resuming from {checkpoint_dir}, after {place}.", file=sys.stderr)
     progress.steps = sum(map(len, plan))
 
     device = parameters[0].device
-    with seeded(device=device):
+    with claimed(checkpoint_dir), seeded(device=device):
+        history = checkpoint.resume()
+        if verbose and (history.epochs or history.batches_done):
+            place = f"{len(history.epochs)} epochs and {history.batches_done} batches"
+            print(f"Resuming from {checkpoint_dir}, after {place}.", file=sys.stderr)
         for epoch in range(len(history.epochs), settings.epochs):
             model.train()
             label = f"{description}, epoch {epoch + 1}/{settings.epochs}"

@@ -2,22 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
+from ..io.checksums import check_whole, checksum
+from ..io.formats import Format, typed
+from ..io.outputs import forcing
 from ..io.reading import PathLike
-from ..io.writing import FileKind
 
 SHIPPED = Path(__file__).parent.parent / "data"
 ANY_LANGUAGE = "xx"
+
+_CHECKSUMS, _CHECKSUMS_FILE = Format("headsup-checksums"), SHIPPED / "checksums.json"
 
 
 class Part(Protocol):
     """Parts are never changed in place, so they can be shared."""
 
-    # Its name in a saved parser's folder, and how to tell that such a file is ours.
+    # Its name in a saved parser's folder.
     FILE: ClassVar[str]
-    KIND: ClassVar[FileKind]
 
     def save(self, path: PathLike) -> None: ...
 
@@ -28,10 +31,26 @@ class Part(Protocol):
 P = TypeVar("P", bound=Part)
 
 
+def shipped_checksums() -> dict[str, str]:
+    with _CHECKSUMS.expecting_fields(_CHECKSUMS_FILE):
+        return typed(dict[str, str], _CHECKSUMS.read(_CHECKSUMS_FILE)["sha256"])
+
+
+def ship(part: Part, file: Path) -> None:
+    """Save a part that a workflow has made. One that goes into the package is listed there."""
+    with forcing():
+        part.save(file)
+    if file.resolve().is_relative_to(root := SHIPPED.resolve()):
+        listed = shipped_checksums() | {file.resolve().relative_to(root).as_posix(): checksum(file)}
+        _CHECKSUMS.write(_CHECKSUMS_FILE, {"sha256": dict(sorted(listed.items()))})
+
+
 @cache
 def shipped(kind: type[P], pattern: str) -> list[P]:
     """Return the parts in the package's files of this pattern."""
-    return [kind.load(file) for file in sorted(SHIPPED.glob(pattern))]
+    files = {k: v for k, v in shipped_checksums().items() if PurePosixPath(k).match(pattern)}
+    check_whole(SHIPPED, files, "Install spacy-headsup again.")
+    return [kind.load(SHIPPED / name) for name in files]
 
 
 class Learned:
@@ -51,9 +70,6 @@ class Learned:
 
     def plus(self, *parts: Part | None) -> "Learned":
         return Learned(*self, *parts, is_saved=self.is_saved)
-
-    def without(self, kind: type[Part]) -> "Learned":
-        return Learned(*(own for own in self if not isinstance(own, kind)), is_saved=self.is_saved)
 
     def save(self, folder: Path) -> None:
         for part in self:

@@ -51,6 +51,11 @@ class Parser:
         return self.encoder_giving(self.method.reads)
 
     @property
+    def parts(self) -> Learned:
+        """All that it has learned, and the shipped parts that its method works with."""
+        return self.learned.plus(*self.method.learned)
+
+    @property
     def description(self) -> str:
         name = f"{self.method.name} with labels" if self.labels else self.method.name
         return f"{name}, {self.encoder.name}" if self.method.reads else name

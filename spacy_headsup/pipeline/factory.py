@@ -19,7 +19,7 @@ register_on_import()
 
 @Language.factory(
     PARSER_FACTORY,
-    assigns=["doc.spans", "token.is_sent_start", "doc.sents"],
+    assigns=["doc.spans", "token.is_sent_start", "doc.sents", "token.tag", "token.pos"],
     default_config={
         "encoder": None,
         "upstream": None,
@@ -35,6 +35,7 @@ register_on_import()
         "int8": False,
         "labels": False,
         "direction": "auto",
+        "keep_tags": False,
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     },
     # Training does not change the parser, so its score must not choose the best checkpoint.
@@ -57,6 +58,7 @@ def make_parser(
     int8: bool,
     labels: bool,
     direction: str,
+    keep_tags: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from .parser import HeadsupParser
@@ -77,6 +79,7 @@ def make_parser(
         int8=int8,
         labels=labels,
         direction=direction,
+        keep_tags=keep_tags,
     )
     return HeadsupParser(nlp, name, settings, scorer)
 

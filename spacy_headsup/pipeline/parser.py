@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,18 +16,18 @@ from spacy.training import Example
 
 from ..cues.counts import CueCounts
 from ..encoders.encoder import Encoder
-from ..errors import ConfigError, HeadsupWarning, TooLittleTextError
+from ..errors import ConfigError, EncoderError, HeadsupWarning, TooLittleTextError
 from ..io.formats import pack_folder, unpacked_folder
+from ..io.locks import claimed
 from ..io.reading import PathLike
 from ..parsing.heads.ranking import HeadRanking
-from ..parsing.labels.network import Labeller
+from ..parsing.labels.given import Given, after, given_trees, labelled_by
 from ..parsing.learned import ANY_LANGUAGE, Learned
 from ..parsing.method import Method, Output
 from ..parsing.methods import PARTS
 from ..parsing.options import ENOUGH_SENTENCES, MAX_SAMPLED_SENTENCES, DistilOptions, FitOptions
 from ..parsing.parser import Parser
 from ..parsing.refined.method import Refined
-from ..parsing.refined.scorer import SpanScorer
 from ..parsing.small.distilling import distil
 from ..parsing.small.method import Small
 from ..trees import GoldTree, Sentence, Tree
@@ -35,9 +36,11 @@ from ..trees.treebank import gold_from_nltk
 from . import parser_folder, upstream
 from .component import Component, Scorer
 from .encoders import Encoders, earlier_transformers, outputs_of
+from .language import warn_of_language
 from .sentences import placed_sentences, tokenise, warn_of_characters, whole_spans
 from .settings import Settings
-from .stored import PlacedTree, stored_trees, tags_on_tokens
+from .stored import PlacedTree, stored_trees
+from .tags import Tagging
 
 # A bare nlp.initialize() makes up one Doc of these words.
 _DUMMY_TEXT = ["x", "y", "z"]
@@ -47,11 +50,17 @@ class HeadsupParser(Component):
     """Give every sentence a constituency tree."""
 
     settings: Settings
+    # Whether to warn, once, of text in another language than the pipeline's.
+    doubts_language = True
 
     def __init__(self, nlp: Language, name: str, settings: Settings, scorer: Scorer) -> None:
         # Those that it has been added to, in order. `add_pipe(source=...)` shares one object.
         self._pipelines = [nlp]
         self.learned, self._encoders = Learned(), Encoders(self)
+        # The checksums of the files that it was loaded from, and so may be saved over.
+        self.read_files: dict[Path, str] = {}
+        # The trees that `learn` has had, which it rehearses. They are never saved.
+        self._given: list[Given] = []
         self._ready: tuple[Any, Parser] | None = None
         super().__init__(name, settings, scorer)
 
@@ -144,15 +153,17 @@ class HeadsupParser(Component):
         for doc, each in zip(docs, placed, strict=True):
             whole += whole_spans(doc, each, self.settings.keep_whole)
         warn_of_characters(pipelines[-1], sentences)
+        if self.doubts_language and warn_of_language(pipelines[-1], sentences):
+            self.doubts_language = False
         trees = iter(parser.parse(sentences, whole, self.settings.min_confidence, source))
         return [[PlacedTree(next(trees), own.positions) for own in each] for each in placed]
 
-    def store(self, doc: Doc, trees: Sequence[PlacedTree], /) -> None:
-        super().store(doc, [tags_on_tokens(doc, placed) for placed in trees])
-
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
-        super().set_annotations(docs, predictions)
-        if not self.settings.keep_attention and self._upstream(self._pipelines_up_to(docs)):
+        pipelines = self._pipelines_up_to(docs)
+        tagging = Tagging.in_pipeline(pipelines[-1], self, self.settings.keep_tags)
+        pairs = zip(docs, predictions, strict=True)
+        super().set_annotations(docs, ([tagging(doc, own) for own in each] for doc, each in pairs))
+        if not self.settings.keep_attention and self._upstream(pipelines):
             for doc in docs:
                 upstream.drop_attention(doc)
 
@@ -191,13 +202,8 @@ class HeadsupParser(Component):
         # The shipped rankings were made on English, and serve other languages better than theirs.
         options = replace(options, max_sentences=size, rerank=rerank or parser.language == "en")
         method = parser.build(kind or parser.candidates[0])
-        return self._adopt(method.fit(self._sentences(texts), options))
-
-    def _adopt(self, new: Learned) -> Self:
-        labeller = self.learned.get(Labeller)
-        if new.get(SpanScorer) and labeller and labeller.design.is_taught:
-            self.learned = self.learned.without(Labeller)  # A new scorer is a fresh start.
-        self.learned = self.learned.plus(*new)
+        with claimed(options.checkpoints):
+            self.learned = self.learned.plus(*method.fit(self._sentences(texts), options))
         return self
 
     def count_cues(self, texts: Iterable[str | Doc]) -> bool:
@@ -226,11 +232,18 @@ class HeadsupParser(Component):
         progress: bool = True,
     ) -> Self:
         """Learn from `nltk.Tree`s: their brackets, and their labels and tags if they have any."""
-        learner, given = self.learner(), list(trees)
-        gold = given if all(isinstance(tree, GoldTree) for tree in given) else gold_from_nltk(given)
-        folder = None if checkpoints is None else Path(checkpoints)
-        options = FitOptions(seed=seed, checkpoints=folder, progress=progress)
-        return self._adopt(learner.learn(gold, partial, options))
+        learner, listed = self.learner(), list(trees)
+        gold = listed if all(isinstance(t, GoldTree) for t in listed) else gold_from_nltk(listed)
+        new = given_trees(gold, partial)
+        if learner.taught_labeller and not new[0].has_labels:
+            new = labelled_by(self.core(), new)
+        given, folder = after(self._given, new), None if checkpoints is None else Path(checkpoints)
+        with claimed(folder):
+            parts = learner.learn(
+                given, FitOptions(seed=seed, checkpoints=folder, progress=progress)
+            )
+        self.learned, self._given = self.learned.plus(*parts), given
+        return self
 
     def distil(
         self,
@@ -245,7 +258,8 @@ class HeadsupParser(Component):
         """Teach a small model this parser's trees, and parse with it. Return how far they agree."""
         folder = None if checkpoints is None else Path(checkpoints)
         options = DistilOptions(max_sentences, epochs, seed, folder, progress)
-        student = distil(self.core(), self._sentences(texts), options)
+        with claimed(folder):
+            student = distil(self.core(), self._sentences(texts), options)
         self.learned, self._encoders = self.learned.plus(student), Encoders(self)
         self.configure(method=Small.name, labels=student.has_labels)
         return dict(student.design.made_from["agreement"])
@@ -286,19 +300,22 @@ class HeadsupParser(Component):
             self._encoders.upstream(self._pipelines, name, m.reads) for m in parser.candidates
         )
         if any(own and own.model.transformer is None for own in upstreams):
-            return parser_folder.save_parser(Path(path), self.learned, None)
+            return parser_folder.save_parser(Path(path), self.learned, None, self.read_files)
         # Nothing tells which of its pipelines is being saved, so each must have what it needs.
         counts = range(1, len(self._pipelines) + 1)
         is_shared = all(self._upstream(self._pipelines[:count]) for count in counts)
         has_encoder = parser.method.reads and not is_shared and "encoder" not in exclude
-        learned = self.learned.plus(*parser.method.learned)
-        parser_folder.save_parser(Path(path), learned, parser.encoder if has_encoder else None)
+        encoder = parser.encoder if has_encoder else None
+        parser_folder.save_parser(Path(path), parser.parts, encoder, self.read_files)
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:
-        name, learned = parser_folder.read_encoder_name(Path(path)), Learned.load(Path(path), PARTS)
-        if name is not None and "encoder" not in exclude:
-            self._encoders.load(Path(path, parser_folder.ENCODER), name)
-        self.learned = learned
+        saved = parser_folder.SavedParser.open(Path(path), "encoder" not in exclude)
+        learned = Learned.load(saved.folder, PARTS)
+        if saved.encoder_name is not None and "encoder" not in exclude:
+            self._encoders.load(saved.folder / parser_folder.ENCODER, saved.encoder_name)
+        self.learned, self.read_files, self._given = learned, saved.checksums, []
+        with suppress(EncoderError):  # An upstream transformer may have no weights yet.
+            saved.check_nothing_stands_in(self.core(), self.settings)
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -310,4 +327,4 @@ class HeadsupParser(Component):
 
     def __reduce__(self) -> tuple[Any, ...]:
         make, arguments, state = super().__reduce__()
-        return make, arguments, {**state, "_ready": None}
+        return make, arguments, {**state, "_ready": None, "_given": []}

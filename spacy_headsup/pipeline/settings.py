@@ -29,6 +29,7 @@ class Settings:
     int8: bool
     labels: bool
     direction: str = "auto"
+    keep_tags: bool = False
 
     def __post_init__(self) -> None:
         check_k(self.k)

@@ -1,7 +1,7 @@
 """The stored form of trees: one SpanGroup, in preorder. docs/reference.md describes it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -24,17 +24,6 @@ class PlacedTree:
 
     def doc_range(self, start: int, end: int) -> tuple[int, int]:
         return self.positions[start], self.positions[end - 1] + 1
-
-
-def tags_on_tokens(doc: Doc, placed: PlacedTree) -> PlacedTree:
-    """Give the tree's tags to the tokens that have none, and return the tree without them."""
-    blank = (WORD_TAG,) * len(placed.tree)
-    if placed.tree.tags == blank:
-        return placed
-    for position, tag in zip(placed.positions, placed.tree.tags, strict=True):
-        if tag != WORD_TAG and not (token := doc[position]).tag:
-            token.tag_ = tag
-    return replace(placed, tree=replace(placed.tree, tags=blank))
 
 
 def store_trees(

@@ -8,11 +8,10 @@ from pathlib import Path
 from ..grammars.analysis import Analysis, Symbol
 from ..grammars.retrieval import DEPTHS
 from ..io.formats import Format
-from ..io.writing import FileKind, write_file
+from ..io.outputs import check_replaceable, write_output
 from .grammar_plots import alignment_svg, mapped_tree_svg
 
 _FORMAT = Format("headsup-grammar-analysis")
-_PAGE = FileKind("a grammar's analysis", ".html", rb"<title>Grammar analysis</title>")
 _PHRASE_LABELS, _TAGS = 10, 30
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2em; color: #222; background: white }
@@ -49,7 +48,7 @@ def _summary_rows(analysis: Analysis) -> list[tuple[str, str]]:
 
 def summary_text(analysis: Analysis) -> str:
     """Return the scores, and a compound PCFG's neighbours by z."""
-    lines = [f"{name:<42}{value:>8}" for name, value in _summary_rows(analysis)]
+    lines = [f"{name:<41} {value:>8}" for name, value in _summary_rows(analysis)]
     for found in analysis.neighbours:
         lines += ["", f"Nearest by z to: {found.sentence}"]
         lines += [f"  {cosine:.2f}  {text}" for text, cosine in found.nearest]
@@ -64,17 +63,15 @@ def retrieval_text(figures: dict[str, float]) -> str:
     }
     lines = [f"{figures['captions']:,} distinct captions and {figures['images']:,} images"]
     for name, (own, chance) in rows.items():
-        lines.append(f"{name:<42}{figures[own]:>8.1f}  (by chance {figures[chance]:.1f})")
+        lines.append(f"{name:<41} {figures[own]:>8.1f}  (by chance {figures[chance]:.1f})")
     return "\n".join(lines)
 
 
 def check_report_folder(folder: Path) -> None:
-    """Refuse a folder in which the report would replace files that are not an earlier report's."""
-    _PAGE.check(folder / "index.html")
-    _FORMAT.json_file.check(folder / "analysis.json")
-    if not (folder / "analysis.json").exists():
-        for figure in (*folder.glob("*terminals.svg"), *folder.glob("sample-*.svg")):
-            _PAGE.check(figure)
+    """Refuse at the start a folder in which the report would replace what it must not."""
+    figures = *folder.glob("*terminals.svg"), *folder.glob("sample-*.svg")
+    for file in (folder / "index.html", folder / "analysis.json", *figures):
+        check_replaceable(file)
 
 
 def write_report(analysis: Analysis, folder: Path) -> Path:
@@ -106,12 +103,12 @@ def write_report(analysis: Analysis, folder: Path) -> Path:
     if analysis.has_z:
         body += _latent(analysis)
 
-    _FORMAT.write(folder / "analysis.json", analysis.to_dict())
+    write_output(folder / "analysis.json", _FORMAT.text(analysis.to_dict()))
     for name, svg in figures.items():
-        write_file(folder / f"{name}.svg", svg)
+        write_output(folder / f"{name}.svg", svg)
     head = f'<meta charset="utf-8"><title>Grammar analysis</title><style>{_STYLE}</style>'
     page = folder / "index.html"
-    _PAGE.write(page, "\n".join(["<!doctype html>", head, *body, ""]))
+    write_output(page, "\n".join(["<!doctype html>", head, *body, ""]))
     return page
 
 

@@ -41,7 +41,7 @@ def report_text(figures: dict[str, Any]) -> str:
     if pairs := figures.get("pairs"):
         rows = [*pairs["constructions"].items(), ("All pairs", pairs)]
         width = max(len("Construction"), *(len(name) for name, _ in rows))
-        layout = "{:<" + str(width) + "}{:>25}{:>9}{:>9}{:>9}"
+        layout = "{:<" + str(width) + "} {:>24} {:>8} {:>8} {:>8}"
         header = "Construction", "Accuracy (95% interval)", "Scored", "Unknown", "Total"
         lines += ["", layout.format(*header)]
         lines += [

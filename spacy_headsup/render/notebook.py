@@ -6,6 +6,7 @@ from typing import Any
 import nltk
 
 from .. import trees
+from ..io.terminal import spelled_out
 from ..trees.brackets import escape
 from .forest import to_forest
 from .svg import to_svg
@@ -45,7 +46,7 @@ class Tree(nltk.Tree):
 
     def to_text(self) -> str:
         """Return a drawing for a terminal, a word a line."""
-        return to_text(self._drawn())
+        return spelled_out(to_text(self._drawn()))  # It is for printing.
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

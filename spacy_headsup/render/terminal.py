@@ -1,11 +1,7 @@
 """A tree on its side, a word a line: it fits a terminal at any length and in any script."""
 
-import re
-
 from ..trees import Node, Tree
 from .layout import check_size, shown_label
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def to_text(tree: Tree) -> str:
@@ -33,6 +29,5 @@ def to_text(tree: Tree) -> str:
             unclosed.append((event, indent.ljust(len(line))))
         else:
             tag = shown_label(tree.tags[event])
-            # A control character in a word would be a command to the terminal.
-            lines.append(_CONTROL.sub("\ufffd", f"{line}{tag} {tree.tokens[event]}"))
+            lines.append(f"{line}{tag} {tree.tokens[event]}")
     return "\n".join(lines)

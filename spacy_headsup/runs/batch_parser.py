@@ -1,6 +1,5 @@
 """Parsing a batch of records, in this process or on a worker that loads the pipeline once."""
 
-import hashlib
 import json
 import threading
 import warnings
@@ -17,6 +16,7 @@ from spacy.tokens import Doc
 from ..corpus.batches import Batch, Parsed
 from ..corpus.records import Item, Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
+from ..pipeline.parser_folder import digest_of
 from ..pipeline.stored import PlacedTree, stored_trees
 from .inputs import make_doc
 from .options import ParserOptions
@@ -74,10 +74,10 @@ class BatchParser:
             **asdict(self.parser.settings),
             "method": self.parser.method,
             "encoder": self.parser.core().fingerprint,
-            "ranking, cues and scorer": hashlib.sha256(self.learned()).hexdigest()[:16],
+            "ranking, cues and scorer": digest_of(self.parser.core().parts),
         }
-        # The first release's shards have no such settings.
-        for name, default in (("labels", False), ("direction", "auto")):
+        # Earlier releases' shards have no such settings.
+        for name, default in (("labels", False), ("direction", "auto"), ("keep_tags", False)):
             if settings[name] == default:
                 del settings[name]
         return json.loads(json.dumps(settings))

@@ -13,6 +13,7 @@ from ..corpus.batches import BATCH_CHARS, SHARD_RECORDS
 from ..corpus.reading import name_within
 from ..corpus.records import Item, Lookahead, Record, Reject, characters, in_groups, same_name
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
+from ..io.formats import typed
 from ..io.reading import display_name, list_files
 from ..pipeline.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
@@ -104,7 +105,8 @@ class CorpusTrees:
 
     def _load(self, first: Lookahead[Item]) -> BatchParser:
         if self._parser is None:
-            nlp, parser = self.options.load(tokenised=self.corpus.is_tokenised)
+            options = self.corpus.with_language(self.options)
+            nlp, parser = options.load(tokenised=self.corpus.is_tokenised)
             prepare(nlp, parser, first)
             self._parser = BatchParser(nlp, parser, OutputFormat.brackets)
         return self._parser
@@ -152,15 +154,17 @@ def _of_docbin(record: Record, doc: Doc) -> Analysed | None:
 
 def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
     try:
-        if ours["version"] > JSONL_VERSION:
+        if typed(int, ours["version"]) > JSONL_VERSION:
             raise HeadsupError("a later release stored these trees. Upgrade spacy-headsup.")
-        text = ours.get("text", record.text)
+        text = typed(str, ours.get("text", record.text))
         sentences = [
-            _aligned(tree, text, own["start"])
+            _aligned(tree, text, typed(int, own["start"]))
             for own in ours["sentences"]
             for _, tree in read_brackets([own["tree"]])
         ]
-    except (KeyError, TypeError, AttributeError) as error:
+    except HeadsupError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
         problem = f"its field {JSONL_KEY!r} is not as `headsup parse` wrote it. Parse it again."
         raise HeadsupError(problem) from error
     return Analysed(replace(record, text=text, is_heading=bool(ours.get("heading"))), sentences)

@@ -14,7 +14,6 @@ from spacy.vocab import Vocab
 from ..corpus.records import Record
 from ..errors import InputError
 from ..io.reading import PathLike, display_name, opened
-from ..io.writing import FileKind
 
 # A DocBin is read whole. This is some five million tokens.
 MAX_DOCBIN_BYTES = 500_000_000
@@ -36,14 +35,6 @@ def _unpacked(path: PathLike, data: bytes) -> Iterator[bytes]:
     pieces = (stream.decompress(data[at : at + (1 << 14)]) for at in range(0, len(data), 1 << 14))
     with suppress(zlib.error):  # DocBin objects too, when it reads the data.
         yield from _bounded(path, pieces)
-
-
-DOCBIN = FileKind(
-    "a DocBin",
-    ".spacy",
-    rb"headsup:1:root",
-    lambda path: b"".join(_unpacked(path, _read_packed(path))),
-)
 
 
 def read_docbin(path: str) -> Iterator[Record]:

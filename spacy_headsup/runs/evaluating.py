@@ -13,12 +13,13 @@ from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
 from ..evaluation.phrases import phrase_report
 from ..evaluation.report import bracket_report
+from ..io.outputs import write_output
 from ..pipeline.gold import gold_doc, sentence_doc
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
-from .docbin import DOCBIN
+from .language import for_treebank
 from .options import ParserOptions
-from .outputs import BRACKETS
+from .outputs import BRACKETS, DOCBIN
 
 _BATCH_SENTENCES = 500
 
@@ -64,7 +65,7 @@ class Evaluation:
         else:
             trees, controls, told = self._parse(options, treebank, chosen)
         if self.output is not None:
-            BRACKETS.write(self.output, "".join(f"{to_brackets(t) or '(())'}\n" for t in trees))
+            write_output(self.output, "".join(f"{to_brackets(t) or '(())'}\n" for t in trees))
         told |= {"max_words": self.max_words, "sample": self.sample}
         report = phrase_report if is_of_dependencies else bracket_report
         return report(trees, chosen, controls, rival) | notes | told
@@ -75,7 +76,7 @@ class Evaluation:
     def _parse(
         self, options: ParserOptions, treebank: Treebank, chosen: Sequence[GoldTree]
     ) -> tuple[list[Tree], dict[str, list[Tree]], dict[str, Any]]:
-        nlp, parser = options.for_treebank(treebank.dialect).load(tokenised=True)
+        nlp, parser = for_treebank(options, treebank).load(tokenised=True)
         every, sentences = self._shown(treebank.scorable()), self._shown(chosen)
         notes = {
             "cues_counted_on_scored_words": parser.count_cues(
@@ -108,6 +109,6 @@ def convert_treebank(gold: Path, output: Path, dialect: str | None, encoding: st
     DOCBIN.check_output(output, gold)
     treebank, vocab = read_treebank(gold, dialect, encoding), Vocab()
     docs = DocBin(docs=(gold_doc(vocab, tree) for tree in treebank.trees if tree.tree.tokens))
-    DOCBIN.write(output, docs.to_bytes())
+    write_output(output, docs.to_bytes())
     left_out = f"Leaves that are not text, and are left out: {sum(treebank.left_out.values()):,}."
     return f"Wrote {len(docs)} trees (dialect: {treebank.dialect.name}). {left_out}"

@@ -8,6 +8,7 @@ from ..corpus.dependencies import CONLLU, conllu_text
 from ..corpus.records import in_groups
 from ..grammars import Grammar
 from ..grammars.parsing import check_lexicalised, parse_headed
+from ..io.outputs import replacing_output
 from ..io.writing import check_outside
 from ..progress import progress_bar
 from ..trees import Sentence, to_brackets
@@ -30,7 +31,7 @@ def write_parses(
     if output is None:
         sys.stdout.writelines(texts)
     else:
-        with kind.replacing(output) as file:
+        with replacing_output(output) as file:
             file.writelines(text.encode() for text in texts)
 
 

@@ -2,20 +2,29 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..corpus.language import SAMPLE_CHARS
 from ..corpus.reading import Reading, read_records
-from ..corpus.records import Item, Lookahead, Record, characters
+from ..corpus.records import Item, Lookahead, Record, Reject, characters
 from ..errors import HeadsupError, HeadsupWarning, InputError
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
 from .docbin import read_docbin
+from .language import for_texts, unless_english
 from .options import ParserOptions
 
 _FIRST_RECORDS = 100
+_OTHER_LANGUAGE = (
+    "it is in another language ({}) than the English files beside it. Give it apart, or give "
+    "--lang xx for a folder of several languages."
+)
 
 
 class Corpus(Lookahead[Item]):
@@ -30,6 +39,25 @@ class Corpus(Lookahead[Item]):
             raise HeadsupError(f"No record can be read. {first[0]}")
         self.is_tokenised = bool(records) and all(record.is_tokenised for record in records)
         self.is_treebank = bool(records) and all(record.written for record in records)
+        self._first_texts = [record.text for record in records]
+        self._told: ParserOptions | None = None
+
+    def with_language(self, options: ParserOptions) -> ParserOptions:
+        """Fill in the language, unless it is given. It is told once, from the first records."""
+        if options.names_a_language:
+            return options
+        self._told = self._told or for_texts(ParserOptions(), self._first_texts)
+        return replace(options, lang=self._told.lang)
+
+    def __iter__(self) -> Iterator[Item]:
+        """In a folder that was taken for English, a file in another language is a reject."""
+        is_folder = Path(self.source).is_dir()
+        for file, items in groupby(super().__iter__(), key=lambda item: item.file):
+            own, code = Lookahead(items, characters), None
+            if is_folder and self._told and self._told.lang is None:
+                first = own.head(_FIRST_RECORDS, SAMPLE_CHARS)
+                code = unless_english([item.text for item in first if isinstance(item, Record)])
+            yield from [Reject(file, None, _OTHER_LANGUAGE.format(code))] if code else own
 
     def docs(self, nlp: Language) -> Iterator[Doc]:
         """Yield a tokenised Doc for each record, and warn of those that are skipped."""
@@ -41,6 +69,7 @@ class Corpus(Lookahead[Item]):
 
     def tokeniser(self, options: ParserOptions) -> Language:
         # The parser that comes with the pipeline is never run, so it loads no encoder.
+        options = self.with_language(options)
         return ParserOptions(options.pipeline, options.lang).load(tokenised=self.is_tokenised)[0]
 
     def each_sentence(self, options: ParserOptions) -> Iterator[Sentence]:

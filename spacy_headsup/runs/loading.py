@@ -30,7 +30,7 @@ logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEB
 
 
 def load_pipeline(options: ParserOptions, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
-    keys = "encoder", "method", "min_confidence", "int8", "labels", "direction"
+    keys = "encoder", "method", "min_confidence", "int8", "labels", "direction", "keep_tags"
     given = {key: getattr(options, key) for key in keys}
     given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k
     config = {key: value for key, value in given.items() if value is not None}
@@ -48,6 +48,7 @@ def load_pipeline(options: ParserOptions, tokenised: bool) -> tuple[Language, "H
         raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
     parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
     parser.configure(**config)
+    parser.doubts_language = options.lang is None
     if options.ranking is not None:
         parser.ranking = options.ranking
     return nlp, parser

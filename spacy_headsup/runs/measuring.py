@@ -14,6 +14,7 @@ from typing import Any
 from ..corpus.layout import headings
 from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
+from ..io.outputs import replacing_output
 from ..io.reading import PathLike, suffix_of
 from ..io.tables import table_row
 from ..io.writing import writing_to
@@ -21,7 +22,7 @@ from ..trees.complexity import NEEDS_ENGLISH, Tally
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
 from .options import ParserOptions
-from .outputs import MEASURES, Unit
+from .outputs import Unit
 
 Row = dict[str, Any]
 
@@ -78,7 +79,7 @@ class Measuring:
                     table.write(line.encode())
                     is_ascii &= line.isascii()
                 table.seek(0)
-                with MEASURES.replacing(output) as file:
+                with replacing_output(output) as file:
                     # Excel needs the mark to read UTF-8, but it trips up other programs.
                     file.write(b"" if is_ascii else codecs.BOM_UTF8)
                     shutil.copyfileobj(table, file)

@@ -1,10 +1,9 @@
 """The options that choose a parser. The command line imports this, so it loads nothing heavy."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..io.reading import PathLike
-from ..trees.dialects import Dialect
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -27,15 +26,15 @@ class ParserOptions:
     gpu: bool = False
     labels: bool | None = None
     direction: str | None = None
+    keep_tags: bool | None = None
 
     @property
     def names_a_parser(self) -> bool:
         return bool(self.encoder or self.method or self.int8 or self.labels or self.direction)
 
-    def for_treebank(self, dialect: Dialect) -> "ParserOptions":
-        """Take the treebank's language, unless one is given."""
-        guess = "en" if dialect.name == "generic" else dialect.language
-        return self if self.pipeline or self.lang else replace(self, lang=guess)
+    @property
+    def names_a_language(self) -> bool:
+        return bool(self.pipeline or self.lang)
 
     def load(self, *, tokenised: bool = False) -> tuple["Language", "HeadsupParser"]:
         """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""

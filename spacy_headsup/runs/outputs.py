@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from ..corpus.records import Record
+from ..io.outputs import FileKind
 from ..io.reading import suffix_of
-from ..io.writing import FileKind
 from ..trees import to_brackets
 
 # The command line imports this for the formats' names, and does not wait for spaCy.
@@ -21,12 +21,10 @@ JSONL_KEY, JSONL_VERSION = "headsup", 1
 # JSON allows these in a string, but many readers take them for line ends.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
-_LINES_OF = rb"\A(?:(?:%b|[ )])++\n)++[^\n]*\Z"
-# Trees in which every label, or every tag, is our placeholder.
-_UNLABELLED = _LINES_OF % rb"\(X (?=\()|\([^\s()]++ [^\s()]++ ?\)"
-_UNTAGGED = _LINES_OF % rb"\([^\s()]++ (?=\()|\(XX [^\s()]++ ?\)"
-BRACKETS = FileKind("bracketed trees", ".mrg .psd .ptb", _UNLABELLED + b"|" + _UNTAGGED)
-JSONL = FileKind("parsed JSONL", ".jsonl .ndjson", rb'"headsup": \{"version"')
+BRACKETS = FileKind("bracketed trees", ".mrg .psd .ptb")
+JSONL = FileKind("parsed JSONL", ".jsonl .ndjson")
+DOCBIN = FileKind("a DocBin", ".spacy")
+MEASURES = FileKind("a table of measures", ".csv .tsv")
 
 
 class Picture(StrEnum):
@@ -37,14 +35,10 @@ class Picture(StrEnum):
 
 
 PICTURES = {
-    Picture.html: FileKind("a page of trees", ".html .htm", rb"--heat-top: #"),
-    Picture.svg: FileKind(
-        "a picture of trees", ".svg", rb"""\A<svg [^>]*'Noto Sans'[^>]*role="img" """
-    ),
-    Picture.forest: FileKind(
-        "trees in LaTeX", ".tex", rb"\A\\begin\{forest\}\nfor tree=.*l sep=3mm"
-    ),
-    Picture.text: FileKind("drawn trees", ".txt", r"\A\S*(┬─|──)\S* \S.*\n(│| |├|└|\n)".encode()),
+    Picture.html: FileKind("a page of trees", ".html .htm"),
+    Picture.svg: FileKind("a picture of trees", ".svg"),
+    Picture.forest: FileKind("trees in LaTeX", ".tex"),
+    Picture.text: FileKind("drawn trees", ".txt"),
 }
 
 
@@ -54,13 +48,10 @@ class MatchFormat(StrEnum):
     brackets = "brackets"
 
 
-# Lines of text look like anyone's, so only their stamp tells that they are ours.
 MATCHES = {
-    MatchFormat.text: FileKind("a list of matches", ".txt", rb"(?!)"),
-    MatchFormat.jsonl: FileKind(
-        "matches in JSONL", ".jsonl .ndjson", rb'\A\{"text": .*, "label": .*, "sentence": "'
-    ),
-    MatchFormat.brackets: FileKind("matching trees", ".mrg .psd .ptb", rb"(?!)"),
+    MatchFormat.text: FileKind("a list of matches", ".txt"),
+    MatchFormat.jsonl: FileKind("matches in JSONL", ".jsonl .ndjson"),
+    MatchFormat.brackets: FileKind("matching trees", ".mrg .psd .ptb"),
 }
 
 
@@ -68,14 +59,6 @@ class Unit(StrEnum):
     file = "file"
     record = "record"
     sentence = "sentence"
-
-
-# A table that its user has added columns to is no longer ours.
-MEASURES = FileKind(
-    "a table of measures",
-    ".csv .tsv",
-    rb"\A(\xef\xbb\xbf)?file(\Wid\Wline(\Wsentence\Wtext)?)?\Wsentences(\W\w+){25}\Wfrazier\n",
-)
 
 
 class OutputFormat(StrEnum):
@@ -91,8 +74,6 @@ class OutputFormat(StrEnum):
 
     @property
     def kind(self) -> FileKind:
-        from .docbin import DOCBIN
-
         return {self.brackets: BRACKETS, self.jsonl: JSONL, self.spacy: DOCBIN}[self]
 
     @property

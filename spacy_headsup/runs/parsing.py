@@ -17,7 +17,9 @@ from ..corpus.records import Item, Reject
 from ..corpus.rejects import REJECTS, RejectLog, logging_rejects
 from ..corpus.shards import REJECTS_NAME, ShardFolder
 from ..errors import ConfigError, HeadsupWarning
+from ..io.outputs import check_replaceable, forcing, replacing_output
 from ..io.reading import STDIN, PathLike, display_name
+from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
 from ..progress import progress_bar
 from .batch_parser import BatchParser, WorkerJob, parse_on_worker
@@ -47,9 +49,25 @@ def parse_corpus(
     rejects: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    force: bool = False,
 ) -> Summary:
     """Do what `headsup parse` does. docs/corpora.md says what each argument means."""
-    options, name = parser or ParserOptions(), "" if output in (None, STDIN) else str(output)
+    name = "" if output in (None, STDIN) else str(output)
+    choices = parser or ParserOptions(), reading or Reading(), output_format
+    with forcing(force):
+        return _parse_corpus(source, name, *choices, rejects, workers, scheduler)
+
+
+def _parse_corpus(
+    source: PathLike,
+    name: str,
+    options: ParserOptions,
+    reading: Reading,
+    output_format: str | None,
+    rejects: PathLike | None,
+    workers: int | None,
+    scheduler: str | None,
+) -> Summary:
     kind = OutputFormat(output_format) if output_format else OutputFormat.for_name(name)
     is_sharded = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
     if kind is OutputFormat.spacy and not name:
@@ -59,7 +77,7 @@ def parse_corpus(
             "Give --workers for a local cluster or --scheduler for another, not both."
         )
     if uses_dask := bool(workers or scheduler):
-        cluster.require_dask()
+        cluster.require_dask(is_local=not scheduler)
     check_outside(str(source), name, rejects)
     if is_sharded:
         check_writable(Path(name, REJECTS_NAME))
@@ -67,13 +85,14 @@ def parse_corpus(
         check_apart(name, source, rejects)
         if not output_format:
             kind.kind.check_suffix(name)
-        kind.kind.check(name)
+        check_replaceable(name)
     if rejects is None and name and not is_stream(name):
         rejects = Path(name, REJECTS_NAME) if is_sharded else f"{name}.{REJECTS_NAME}"
     rejects_file = None if rejects is None else Path(rejects)
     REJECTS.check_output(rejects_file, source)
 
-    corpus = Corpus(str(source), reading or Reading())
+    corpus = Corpus(str(source), reading)
+    options = corpus.with_language(options)
     folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None
     # With a cluster, only the workers need a GPU.
     nlp, component = replace(options, gpu=options.gpu and not uses_dask).load(
@@ -100,7 +119,7 @@ def parse_corpus(
         else:
             run.to_stream()
     if not (run.sentences or run.kept_shards or run.rejects.count):
-        warnings.warn(f"{display_name(source)} has no text.", HeadsupWarning, stacklevel=2)
+        warnings.warn(f"{display_name(source)} has no text.", HeadsupWarning, stacklevel=3)
     return Summary(run.records, run.sentences, run.kept_shards, run.rejects.count, rejects_file)
 
 
@@ -116,11 +135,11 @@ class Run:
 
     def to_stream(self) -> None:
         for data in self._whole_output():
-            sys.stdout.write(data.decode())
+            sys.stdout.write(as_shown(data.decode(), sys.stdout))
             sys.stdout.flush()
 
     def to_file(self, path: PathLike) -> None:
-        with self.format.kind.replacing(path) as file:
+        with replacing_output(path) as file:
             for data in self._whole_output():
                 file.write(data)
 

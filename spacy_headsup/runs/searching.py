@@ -10,6 +10,7 @@ from typing import Any
 
 from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
+from ..io.outputs import check_replaceable, replacing_output
 from ..io.reading import PathLike, suffix_of
 from ..io.writing import check_apart, check_outside, writing_to
 from ..trees import Node, Tree, is_word, to_brackets
@@ -92,7 +93,7 @@ class Search:
             if output is None:
                 sys.stdout.writelines(f"{match.line(form)}\n" for match in self)
                 return
-            with MATCHES[form].replacing(output) as file:
+            with replacing_output(output) as file:
                 file.writelines(f"{match.line(form)}\n".encode() for match in self)
 
 
@@ -106,7 +107,7 @@ def output_format(output: Path | None, given: MatchFormat | None, source: str) -
         MATCHES[form].check_suffix(output)
     check_outside(source, output)
     check_apart(output, source)
-    MATCHES[form].check(output)
+    check_replaceable(output)
     return form
 
 

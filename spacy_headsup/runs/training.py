@@ -11,9 +11,10 @@ from .. import grammars, language_models
 from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
+from ..io.outputs import check_replaceable, remove_output
 from ..io.writing import check_outside
 from ..language_models.fitting import check_init
-from ..modelling.checkpoints import discard_checkpoint
+from ..modelling.checkpoints import CHECKPOINT_NAME
 from ..modelling.model import Model, Trained
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
@@ -48,6 +49,7 @@ class Training:
         if from_trees and recipe.start != "random" and not guides_heads:
             raise ConfigError("--from trees leaves no shapes to guide. Leave out --start.")
         corpus, dev = self._start(grammars.Grammar)
+        given = corpus.with_language(given)
         examples: list[Sentence] | list[Tree]
         images = guide = None
         if kind == "grounded":
@@ -90,7 +92,7 @@ class Training:
 
     def _finish(self, train: Callable[..., Trained]) -> Trained:
         if self.restart:
-            discard_checkpoint(self.output)
+            remove_output(self.output / CHECKPOINT_NAME)
         seconds = self.checkpoint_seconds
         trained = train(checkpoint_dir=self.output, checkpoint_seconds=seconds, verbose=True)
         trained.save(self.output)
@@ -99,17 +101,18 @@ class Training:
     def _start(self, kind: type[Model]) -> tuple[Corpus, list[Sentence] | None]:
         # Improbable rules fill the chart with denormal numbers, on which some CPUs are very slow.
         torch.set_flush_denormal(True)
-        if self.output.is_file():
-            raise ConfigError(f"{self.output} is a file. --output names a folder.")
         check_outside(self.source, self.output)
         kind.check_folder(self.output)
-        dev = Corpus(self.dev, self.reading).sentences(self.parser) if self.dev else None
-        return Corpus(self.source, self.reading), dev
+        if self.restart:
+            check_replaceable(self.output / CHECKPOINT_NAME)
+        corpus = Corpus(self.source, self.reading)
+        language = corpus.with_language(self.parser)
+        return corpus, Corpus(self.dev, self.reading).sentences(language) if self.dev else None
 
     def _trees(self, corpus: Corpus) -> Iterator[Tree]:
         """Yield a treebank's own trees or, for text or where a parser is named, the parser's."""
         if self.parser.pipeline or self.parser.names_a_parser or not corpus.is_treebank:
-            nlp, parser = self.parser.load(tokenised=corpus.is_tokenised)
+            nlp, parser = corpus.with_language(self.parser).load(tokenised=corpus.is_tokenised)
             prepare(nlp, parser, corpus)
             parsed = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
             yield from progress_bar(parsed, description="Parsing")

@@ -14,6 +14,7 @@ from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
+from ..io.outputs import check_replaceable, replacing_output
 from ..io.reading import display_name, suffix_of
 from ..io.writing import check_apart, check_outside, writing_to
 from ..pipeline.gold import sentence_doc
@@ -25,6 +26,7 @@ from ..render.svg import to_svg
 from ..render.terminal import to_text
 from ..trees import GoldTree, Treebank, read_treebank
 from .inputs import Corpus
+from .language import for_texts, for_treebank
 from .options import ParserOptions
 from .outputs import PICTURES, Picture
 from .preparing import prepare
@@ -72,7 +74,7 @@ class View:
         if output is not None:
             check_outside(name, output)
             check_apart(output, self.source, self.gold)
-            PICTURES[picture].check(output)
+            check_replaceable(output)
         if not (entries := self._entries()):
             problem = (
                 f"there is no sentence {self.wanted.stop}."
@@ -99,7 +101,7 @@ class View:
             with writing_to("standard output"):
                 sys.stdout.writelines(parts)
         else:
-            with PICTURES[picture].replacing(output) as file:
+            with replacing_output(output) as file:
                 file.writelines(part.encode() for part in parts)
 
     def _page(self, entries: list[Entry], name: str, heads: dict[str, Any] | None) -> str:
@@ -118,6 +120,8 @@ class View:
     def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
         from ..render.heads import heads_view
 
+        if self._loaded is None:
+            self.options = for_texts(self.options, [entry.sentence.text for entry in entries])
         _, parser = self.pipeline(tokenised=True)
         if parser.core().method.reads is None:
             raise ConfigError(f"The method {parser.method} has no attention heads to show.")
@@ -148,6 +152,7 @@ class View:
             if treebank is None:
                 return [Entry(own.sentence, own.tree) for own in self._taken(given)]
             return self._taken(_matched(given, treebank))
+        self.options = corpus.with_language(self.options)
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
         prepare(nlp, parser, corpus)
         if len(nlp.pipeline) == 1:
@@ -170,7 +175,7 @@ class View:
         return taken[: len(self.wanted)]
 
     def _parsed_gold(self, treebank: Treebank) -> list[Entry]:
-        self.options = self.options.for_treebank(treebank.dialect)
+        self.options = for_treebank(self.options, treebank)
         nlp, parser = self.pipeline(tokenised=True)
         parser.count_cues(sentence_doc(nlp.vocab, gold.sentence) for gold in treebank.scorable())
         golds = self._taken(gold for gold in treebank.trees if gold.tree.tokens)

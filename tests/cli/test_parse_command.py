@@ -104,7 +104,7 @@ def test_the_suffix_chooses_the_format(parse, tmp_path):
 
 def test_a_file_is_written_whole_or_not_at_all(parse, tmp_path):
     (tmp_path / "out.mrg").write_text("(X (XX earlier))\n")
-    result = parse("-", "-o", tmp_path / "out.mrg", stdin=b"Dogs bark.\n" * 1200 + b"\0")
+    result = parse("-", "-o", tmp_path / "out.mrg", "--force", stdin=b"Dogs bark.\n" * 1200 + b"\0")
     assert result.status == 1 and "line 1201" in result.err
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [
         ("out.mrg", "(X (XX earlier))\n")

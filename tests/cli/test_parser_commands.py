@@ -97,3 +97,8 @@ def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tiny_en
     assert "refined_ratio" not in figures and "small_int8_ratio" not in figures
     for name in ("times_faster_than_forward", "latency_ms", "first_tree_seconds"):
         assert figures[f"small_{name}"] > 0 and figures[f"small_labels_{name}"] > 0
+
+
+def test_a_perfect_score_stays_apart_from_the_next_column():
+    report = headsup("evaluate", DEMO_TREES, "--predicted", DEMO_TREES).out
+    assert "100.0 (100.0 to 100.0)  100.0 (100.0 to 100.0)" in report

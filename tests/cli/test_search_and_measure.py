@@ -97,7 +97,7 @@ def test_a_treebank_is_cleaned_unless_the_pattern_needs_more():
     assert found("NP-TMP", "--cleaned", "--count") == "0\n"
 
 
-def test_outputs_replace_only_their_own_kind(tmp_path):
+def test_outputs_replace_only_what_we_wrote_there(tmp_path):
     (tmp_path / "mine.csv").write_text("file,grade\n")
     for command, own in (
         (["search", "NP"], "a.txt"),
@@ -110,7 +110,7 @@ def test_outputs_replace_only_their_own_kind(tmp_path):
             assert headsup(*command, "gold.mrg", "-o", other).status == 1
     assert (tmp_path / "a.txt").read_text() == "We\ntoday\n"
     (tmp_path / "copy.csv").write_bytes((tmp_path / "a.csv").read_bytes())
-    assert headsup("measure", "gold.mrg", "-o", "copy.csv").status == 0
+    assert headsup("measure", "gold.mrg", "-o", "copy.csv").status == 1
 
 
 def test_a_folder_of_essays_gives_a_row_each(tmp_path):

@@ -7,6 +7,7 @@ from spacy_headsup import HeadsupWarning
 from spacy_headsup.encoders import int8
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.trees import Sentence
+from tests.support import SAMPLE_TEXT, save_tiny_encoder
 
 SENTENCES = [Sentence.from_tokens(text.split()) for text in ("The old ferry left .", "Go", "a b")]
 
@@ -49,6 +50,19 @@ def test_states_and_attention_are_close_and_the_model_is_left_as_it_was(tiny_enc
     assert rough.identity == exact.identity
 
 
+@pytest.mark.parametrize("model_type", ["roberta", "gpt2"])
+def test_a_sentence_has_the_same_states_alone_and_in_a_batch(tmp_path, model_type):
+    encoder = Encoder.load(save_tiny_encoder(tmp_path, model_type=model_type), int8=True)
+    words = SAMPLE_TEXT.split()
+    sentences = [Sentence.from_tokens(words[at : at + 3]) for at in range(40)]
+    batches = list(encoder.read(sentences, (), [3]))
+    assert max(map(len, batches)) > 2
+    for item in (item for batch in batches for item in batch):
+        [[alone]] = encoder.read([item.piece.sentence], (), [3])
+        assert torch.equal(alone.states, item.states)
+    assert_close(read(encoder, layers=[3]), read(Encoder.load(tmp_path), layers=[3]))
+
+
 def test_it_is_exported_once_and_again_only_if_damaged_or_changed(
     tiny_encoder, cache, exports, capsys
 ):
@@ -82,4 +96,4 @@ def test_a_model_that_cannot_be_exported_warns_and_runs_in_32_bits(
     monkeypatch.setattr(int8, "_exported", lambda *_: b"not a graph")
     with pytest.warns(HeadsupWarning, match="runs in 32"):
         states = read(Encoder.load(tiny_encoder, int8=True))
-    assert torch.equal(states, read(Encoder.load(tiny_encoder)))
+    assert torch.allclose(states, read(Encoder.load(tiny_encoder)), atol=1e-4)

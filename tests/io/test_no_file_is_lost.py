@@ -3,6 +3,7 @@
 import gzip
 import os
 import shutil
+import signal
 import stat
 import subprocess
 import sys
@@ -10,10 +11,11 @@ from pathlib import Path
 
 import pytest
 import spacy
+from filelock import FileLock
 
 from spacy_headsup import HeadsupError, grammars
 from tests.grammar_support import known_grammar
-from tests.support import DEMO_TREES, SAMPLE_FILE, headsup, parse_strings
+from tests.support import DEMO_TREES, ROOT, SAMPLE_FILE, headsup, parse_strings
 
 pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
@@ -30,6 +32,9 @@ WRITERS = [
     ("convert gold.mrg --output out.spacy", "out.spacy"),
     ("rank gold.mrg --output out.json --pipeline P", "out.json"),
     *((f"view gold.mrg -o out.{end}", f"out.{end}") for end in ("html", "svg", "tex", "txt")),
+    *((f"search NP gold.mrg -o out.{end}", f"out.{end}") for end in ("txt", "jsonl", "mrg")),
+    ("measure gold.mrg -o out.csv", "out.csv"),
+    ("grammar parse known gold.mrg -o out.mrg", "out.mrg"),
     ("grammar export known --output out.pcfg", "out.pcfg"),
     ("grammar analyse known gold.mrg --samples 0 --output out", "out/index.html"),
     (f"grammar train gold.mrg {GRAMMAR} --output out", "out/training.json"),
@@ -58,12 +63,86 @@ def test_a_command_replaces_its_own_output_and_no_other_file(run, command, name)
     (file := Path(name)).parent.mkdir(exist_ok=True)
     file.write_text(MINE)
     before, refused = contents(), run(command)
-    assert refused.status == 1 and file.name in refused.err and contents() == before
-    file.unlink()
-    assert run(command).status == run(command).status == 0
-    if "--predicted" not in command:  # Those are gold trees, but for their time stamp.
-        os.utime(file, (1e9, 1e9))  # As a copy or a checkout leaves it.
-        assert run(command).status == 0
+    assert refused.status == 1 and file.name in refused.err and "--force" in refused.err
+    assert contents() == before
+    assert run(f"{command} --force").status == 0
+    os.utime(file, (1e9, 1e9))  # As a disk that keeps even seconds leaves it.
+    assert run(command).status == 0
+
+    file.write_bytes(file.read_bytes() + b"\n")
+    before, refused = contents(), run(command)
+    assert "has changed" in refused.err and "--force" in refused.err and contents() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "content"),
+    [
+        ("parse a.txt --pipeline P -o mine.mrg", "(X (XX My) (XX tree))\n"),
+        ("search NP gold.mrg -o mine.jsonl", '{"text": "a", "label": "b", "sentence": "c"}\n'),
+    ],
+)
+def test_a_file_that_looks_like_ours_is_not_replaced(run, command, content):
+    (file := Path(command.split()[-1])).write_text(content)
+    assert "--force" in run(command).err and file.read_text() == content
+
+
+def test_an_edit_during_the_run_is_kept(run, monkeypatch):
+    run("parse a.txt --pipeline P -o out.mrg")
+    monkeypatch.setattr(os, "fsync", lambda _: Path("out.mrg").write_text(MINE))
+    assert "--force" in run("parse a.txt --pipeline P -o out.mrg").err
+    assert Path("out.mrg").read_text() == MINE
+
+
+def test_shards_are_replaced_only_by_force(run):
+    command, shard = "parse a.txt --pipeline P -o out/", Path("out/000000.mrg")
+    run(command)
+    first = shard.read_text()
+    shard.write_text(MINE)
+    assert "--force" in run(command).err and shard.read_text() == MINE
+    assert run(f"{command} --force").status == 0 and shard.read_text() == first
+    Path("a.txt").write_text("Another text.")
+    for changed in (command, f"{command} --method heads"):
+        before, refused = contents(), run(changed)
+        assert refused.status == 1 and "--force" in refused.err and contents() == before
+        assert run(f"{changed} --force").status == 0 and "Another" in shard.read_text()
+        assert "Shards kept" in run(changed).err
+
+
+@pytest.mark.parametrize("name", ["config.cfg", "headsup_parser/ranking.json"])
+def test_fit_keeps_an_edit_in_its_pipeline(run, name):
+    command = "fit gold.mrg --method heads --pipeline P --output out"
+    assert run(command).status == 0
+    with Path("out", name).open("a") as file:
+        file.write("\n")
+    before, refused = contents(), run(command)
+    assert "--force" in refused.err and contents() == before
+    assert run(f"{command} --force").status == 0
+
+
+@pytest.mark.parametrize(
+    "command", ["distil", "fit", "grammar train", "lm train --kind lstm", "parse"]
+)
+def test_a_second_run_into_one_folder_is_refused_at_its_start(run, command):
+    Path("out/.headsup").mkdir(parents=True)
+    with FileLock("out/.headsup/lock"):
+        assert "Another run" in run(f"{command} gold.mrg --pipeline P --output out/").err
+    assert not list(Path().glob(".out*"))
+
+
+@posix
+@pytest.mark.parametrize("name", ["out.txt", "out"])
+def test_a_termination_leaves_no_temporary_file(run, name):
+    save = "known_grammar().save('out')" if name == "out" else "main()"
+    program = f"""
+import os, signal
+from spacy_headsup.cli.main import main
+from tests.grammar_support import known_grammar
+os.fsync = lambda _: os.kill(os.getpid(), signal.SIGTERM)
+{save}"""
+    before, path = contents(), os.pathsep.join([str(ROOT), *sys.path])
+    command = sys.executable, "-c", program, "view", "gold.mrg", "-o", name
+    done = subprocess.run(command, env={**os.environ, "PYTHONPATH": path})
+    assert done.returncode == -signal.SIGTERM and contents() == before
 
 
 @pytest.mark.parametrize(
@@ -81,7 +160,8 @@ def test_a_command_replaces_its_own_output_and_no_other_file(run, command, name)
         "parse a.txt -o new.txt --rejects new.txt --pipeline P",
         "parse a.txt -o new.mrg --rejects a.txt --pipeline P",
         "parse a.txt -o new/ --rejects new/000000.mrg --pipeline P",
-        "view gold.mrg -o ours.mrg --format svg",
+        "parse ours.mrg -o link.mrg --pipeline P --force",
+        "convert gold.mrg --output gold.mrg --force",
     ],
 )
 def test_an_input_or_another_output_is_never_written_over(run, command):
@@ -129,6 +209,16 @@ def test_saving_a_parser_refuses_a_namesake(load_tiny, tmp_path, name):
     assert contents(tmp_path) == {tmp_path / name: b"{}"}
 
 
+def test_a_copied_parser_is_saved_back_over_the_files_that_it_read(tiny_pipeline, tmp_path):
+    folder = shutil.copytree(tiny_pipeline, tmp_path / "a", ignore=shutil.ignore_patterns(".*"))
+    nlp = spacy.load(folder)
+    nlp.to_disk(folder)
+    (cues := folder / "headsup_parser" / "cues.json").write_text(MINE)
+    with pytest.raises(HeadsupError, match="has changed"):
+        nlp.to_disk(folder)
+    assert cues.read_text() == MINE
+
+
 def test_the_librarys_savers_refuse_too(load_tiny, tmp_path):
     (file := tmp_path / "grammar.safetensors").write_text(MINE)
     with pytest.raises(HeadsupError):
@@ -143,10 +233,8 @@ def test_fit_keeps_its_corpus_and_drops_only_the_parts_of_the_old_parser(
 ):
     shutil.copytree(tiny_pipeline, "model")
     shutil.copy(SAMPLE_FILE, "model/corpus.txt")
-    assert (
-        run(f"fit model/corpus.txt --output model --method heads --encoder {tiny_encoder}").status
-        == 0
-    )
+    options = f"--method heads --encoder {tiny_encoder} --force"
+    assert run(f"fit model/corpus.txt --output model {options}").status == 0
     assert Path("model/corpus.txt").read_bytes() == SAMPLE_FILE.read_bytes()
     assert not Path("model/headsup_parser/scorer.safetensors").exists()
 
@@ -170,11 +258,9 @@ def test_an_output_that_cannot_be_written_is_found_before_the_work(run, command)
     assert "Cannot write to a.txt/out" in result.err
 
 
-def test_a_full_disk_in_fit_is_a_message_and_keeps_the_old_pipeline(run, tiny_pipeline):
+def test_a_full_disk_in_fit_is_a_message_and_keeps_the_old_pipeline(run, tiny_encoder):
     resource = pytest.importorskip("resource", reason="needs POSIX limits")
-    shutil.copytree(tiny_pipeline, "model")
-    for name in ("cues.json", "scorer.safetensors"):  # Now the encoder's is the largest file.
-        Path("model/headsup_parser", name).unlink()
+    assert run(f"fit gold.mrg --method heads --encoder {tiny_encoder} --output model").status == 0
     before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, limits[1]))
     try:

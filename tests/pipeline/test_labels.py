@@ -18,7 +18,7 @@ from spacy_headsup.parsing.labels import choice, learning
 from spacy_headsup.parsing.labels.network import Labeller
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.pipeline.gold import sentence_doc
-from spacy_headsup.trees import read_treebank
+from spacy_headsup.trees import from_nltk, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
 pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
@@ -76,11 +76,18 @@ def test_labels_are_off_by_default_and_reading_them_warns_once(labelled):
         assert [nlp(text)[:]._.labels for text in ("...", TEXT)] == [("X",), ("S",)]
 
 
-def test_an_earlier_taggers_tags_win(labelled):
-    nlp = labelled()
+@pytest.mark.parametrize(("keep_tags", "shown"), [(False, "JJ"), (True, "MINE")])
+def test_an_earlier_tag_stays_on_its_token_and_enters_the_tree_on_request(
+    labelled, keep_tags, shown
+):
+    nlp = labelled(keep_tags=True) if keep_tags else labelled()
     doc = nlp.make_doc(TEXT)
-    doc[1].tag_ = "MINE"
-    assert [tag for _, tag in nlp(doc)[:]._.tree.pos()[:2]] == [GOLD[0].tree.tags[0], "MINE"]
+    doc[1].tag_, doc[2].pos_ = "MINE", "INTJ"
+    [doc] = DocBin().from_bytes(DocBin(docs=[nlp(doc)]).to_bytes()).get_docs(nlp.vocab)
+    assert [tag for _, tag in doc[:]._.tree.pos()[:2]] == ["DT", shown]
+    assert doc[1]._.parse_string == f"({shown} old)" and doc[1]._.labels == ()
+    assert [(t.tag_, t.pos_) for t in doc[:3]] == [("DT", "DET"), ("MINE", "ADJ"), ("NN", "INTJ")]
+    assert {"token.tag", "token.pos"} <= set(nlp.get_pipe_meta(NAME).assigns)
 
 
 def test_whole_spans_and_long_sentences_get_labels_and_tags(labelled):
@@ -157,19 +164,63 @@ def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled):
     nlp = labelled(labels=False)
     nlp.get_pipe(NAME).learn(GOLD[:1], progress=False)
     assert scores(nlp).f1 > 75
+    nlp = labelled(labels=False)
     tree = "(SATZ (NG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
     nlp.get_pipe(NAME).learn([tree] * 5, progress=False)
     assert labels(nlp(SAMPLE_TEXT)) <= {"SATZ", "NG", "VG"}
     assert nlp("The ferry left the pier")[:]._.tree == nlp("x")[:]._.tree.fromstring(tree)
 
 
-def test_a_fit_or_bare_brackets_after_learn_start_afresh(load_tiny):
+FIRST = "(SATZ (NG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
+SECOND = "(SATZ (PG (PRO Nobody)) (VG (V sang) (AG (ADV very) (ADV yodelingly))))"
+
+
+def has_learnt(nlp, written):
+    tree = from_nltk(nltk.Tree.fromstring(written))
+    [parsed] = nlp.get_pipe(NAME).trees(nlp(" ".join(tree.tokens)))
+    return [node[:3] for node in parsed.nodes] == [node[:3] for node in tree.nodes]
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_second_learn_keeps_the_first_and_no_tree_is_saved(labelled, tmp_path, is_loaded):
+    nlp = labelled(labels=False)
+    nlp.get_pipe(NAME).learn([FIRST] * 5, progress=False)
+    if is_loaded:
+        nlp.to_disk(tmp_path)
+        nlp = spacy.load(tmp_path)
+    parser = nlp.get_pipe(NAME).learn([SECOND] * 5, progress=False)
+    is_saved = b"yodelingly" in parser.to_bytes(exclude=["encoder"]) + pickle.dumps(nlp)
+    assert not is_saved
+    assert has_learnt(nlp, FIRST) and has_learnt(nlp, SECOND)
+
+
+def test_a_new_tree_of_the_same_sentence_corrects_the_old(labelled):
+    nlp, corrected = labelled(), FIRST.replace("(NG (ART the) (N pier))", "(ART the) (N pier)")
+    nlp.get_pipe(NAME).learn([FIRST] * 5, progress=False).learn([corrected] * 5, progress=False)
+    assert has_learnt(nlp, corrected)
+
+
+def test_fit_distil_and_bare_brackets_keep_what_was_learnt(load_tiny, tmp_path):
     nlp = load_tiny(method="refined")
-    parser = nlp.get_pipe(NAME)
-    parser.learn(GOLD[:3], progress=False).fit([SAMPLE_TEXT], effort="quick", progress=False)
-    assert labels(nlp(TEXT)) == {"X"}
-    parser.learn(GOLD[:3], progress=False).learn(["(X (X (XX a) (XX b)) (XX c))"], progress=False)
-    assert labels(nlp(TEXT)) == {"X"}
+    parser = nlp.get_pipe(NAME).learn([FIRST] * 5, progress=False)
+    parser.fit([SAMPLE_TEXT], effort="quick", progress=False)
+    assert has_learnt(nlp, FIRST)
+    parser.learn(["(X (X (XX Dogs) (XX chase)) (XX cats))"] * 5, progress=False)
+    assert has_learnt(nlp, FIRST) and nlp("Dogs chase cats")[:2]._.labels
+    with pytest.warns(HeadsupWarning, match="will be poor"):
+        parser.distil([SAMPLE_TEXT], epochs=1, progress=False)
+    nlp.to_disk(tmp_path)
+    config = {"components": {NAME: {"method": "refined"}}}
+    assert has_learnt(spacy.load(tmp_path, config=config), FIRST)
+
+
+@pytest.mark.parametrize("command", ["fit", "distil"])
+def test_a_command_does_not_save_over_what_was_learnt(tiny_pipeline, tmp_path, command):
+    (trees := tmp_path / "few.mrg").write_text(FIRST)
+    options = "--pipeline", tiny_pipeline, "--output", tmp_path / "out"
+    assert headsup("fit", "--trees", trees, *options).status == 0
+    assert "has learnt from trees" in headsup(command, DEMO_TREES, *options).err
+    assert (tmp_path / "out" / NAME / Labeller.FILE).exists()
 
 
 def test_partial_trees_with_labels_leave_the_other_brackets_as_x(load_tiny):

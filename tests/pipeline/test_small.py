@@ -79,7 +79,7 @@ def test_long_and_odd_sentences_get_whole_labelled_trees(text):
 
 def test_a_saved_one_has_no_encoder_and_can_still_be_given_labels(tmp_path):
     small().to_disk(tmp_path)
-    assert {file.name for file in (tmp_path / NAME).iterdir()} == {"parser.json", Student.FILE}
+    assert {file.name for file in (tmp_path / NAME).glob("[!.]*")} == {"parser.json", Student.FILE}
     nlp = spacy.load(tmp_path, config={"components": {NAME: {"labels": True}}})
     assert nlp(TEXT)[:]._.labels == ("S",)
     (tmp_path / NAME / Student.FILE).write_bytes(b"headsup-small")

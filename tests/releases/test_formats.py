@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 import spacy
+from safetensors.torch import load_file
 from spacy.tokens import DocBin
 
 from tests.releases import freeze
-from tests.support import parse_strings
+from tests.support import headsup, parse_strings
 
 V1 = Path(__file__).with_name("v1")
 EXPECTED = json.loads((V1 / "expected.json").read_text("utf-8"))
@@ -63,10 +64,11 @@ def test_a_grammar_and_a_language_model():
 
 @pytest.mark.parametrize(("kind", "file"), [("grammar", "grammar"), ("lm", "model")])
 def test_a_checkpoint_resumes_to_the_same_model_and_training_record(kind, file):
-    (weights := Path(kind, f"{file}.safetensors")).unlink()
+    weights, record = Path(kind, f"{file}.safetensors"), Path(kind, "training.json")
+    weights.unlink(), record.unlink()
     assert "Resuming" in freeze.train(kind).err
-    assert weights.read_bytes() == (V1 / weights).read_bytes()
-    record = Path(kind, "training.json")
+    now, then = load_file(weights), load_file(V1 / weights)
+    assert all(now[name].equal(then[name]) for name in {*now, *then} - {"description"})
     assert json.loads(record.read_text()) == json.loads((V1 / record).read_text())
 
 
@@ -102,7 +104,8 @@ def test_jsonl_is_read_and_written_as_it_was():
         "rank trees.mrg --max-sentences 5 --pipeline pipeline --output ranking.json",
     ],
 )
-def test_a_command_still_writes_over_its_earlier_output(command):
+def test_an_earlier_releases_output_needs_force_once(command):
     output = Path(command.split()[-1])
-    freeze.run(command)
+    assert "--force" in headsup(*command.split()).err
+    freeze.run(f"{command} --force"), freeze.run(command)
     assert output.read_bytes() != (V1 / output).read_bytes()

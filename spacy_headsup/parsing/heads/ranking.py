@@ -11,10 +11,12 @@ from jaxtyping import Float
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...errors import ConfigError, TooLittleTextError
-from ...io.formats import Format
+from ...io.formats import Format, typed
+from ...io.outputs import FileKind, forcing, write_output
 from ...io.reading import PathLike
 
 FORMAT = Format("headsup-ranking")
+RANKING_FILE = FileKind("a ranking", ".json")
 PAPER_FIXED_K = 30
 
 
@@ -44,7 +46,6 @@ class HeadRanking:
     """An encoder's heads as (layer, head), counted from 0, best first. Lower scores are better."""
 
     FILE: ClassVar = "ranking.json"
-    KIND: ClassVar = FORMAT.json_file
 
     heads: tuple[tuple[int, int], ...]
     scores: tuple[float, ...]
@@ -99,19 +100,21 @@ class HeadRanking:
             ],
         }
 
-    def save(self, path: PathLike) -> None:
-        FORMAT.write(path, self.to_dict())
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        with forcing(force):
+            write_output(path, FORMAT.text(self.to_dict()))
 
     @classmethod
     def load(cls, path: PathLike) -> "HeadRanking":
         record = FORMAT.read(path)
         with FORMAT.expecting_fields(path):
+            heads = [(row["layer"], row["head"]) for row in record["heads"]]
             return cls(
-                tuple((int(row["layer"]), int(row["head"])) for row in record["heads"]),
-                tuple(float(row["score"]) for row in record["heads"]),
-                int(record["k"]),
+                tuple(typed(list[tuple[int, int]], heads)),
+                tuple(typed(list[float], [row["score"] for row in record["heads"]])),
+                typed(int, record["k"]),
                 EncoderIdentity.from_dict(record["encoder"]),
-                record["made_from"],
+                typed(dict[str, Any], record["made_from"]),
             )
 
     def __repr__(self) -> str:

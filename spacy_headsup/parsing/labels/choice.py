@@ -4,7 +4,7 @@ import torch
 
 from ...encoders.identity import EncoderIdentity
 from ...modelling.devices import seeded
-from ..learned import ANY_LANGUAGE, shipped
+from ..learned import ANY_LANGUAGE, Learned, shipped
 from ..refined.scorer import SpanScorer
 from .network import ROLES, Design, Labeller
 
@@ -42,3 +42,12 @@ def labeller_within(scorer: SpanScorer) -> Labeller | None:
         labeller = Labeller(design)
     labeller.load_state_dict(weights)
     return labeller
+
+
+def taught_parts(learned: Learned) -> Learned:
+    """Return the parts that have learnt from the user's trees."""
+    scorer, labeller = learned.get(SpanScorer), learned.get(Labeller)
+    return Learned(
+        scorer if scorer and scorer.is_taught else None,
+        labeller if labeller and labeller.design.is_taught else None,
+    )

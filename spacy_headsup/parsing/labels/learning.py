@@ -16,6 +16,7 @@ from ..options import FitOptions
 from ..refined import scorer as scorers
 from ..refined.scorer import SpanScorer
 from ..refined.tree_loss import scorer_settings, train_on_brackets
+from .given import Given
 from .network import NO_PHRASE, Design, Labeller, default_layers
 from .training import (
     Example,
@@ -23,24 +24,20 @@ from .training import (
     encoded_examples,
     hold_out,
     labeller_settings,
+    pull_back,
     started,
     train_labeller,
     with_labels_of,
 )
 
-# The flattest treebank we know, IcePaHC, has more than this share of a binary tree's brackets.
-_COMPLETE_SHARE = 0.4
 # Labels match when the shipped labeller has this share of the user's.
 _MATCHING_SHARE = 0.97
 # With this many trees, a new labeller needs no scorer to find brackets, and some can be spared.
 MANY_TREES = 500
 # Log-odds against dropping a span, after few trees of new labels. Chosen on the tuning files.
 _FEW_TREES_PRIOR = -1.5
-
-
-def looks_partial(gold: Sequence[GoldTree]) -> bool:
-    brackets = sum(len(tree.scored.inner_spans()) for tree in gold)
-    return brackets < _COMPLETE_SHARE * sum(max(len(tree.scored) - 2, 0) for tree in gold)
+# How much of its earlier weights a taught labeller keeps. Chosen on ICON's dev trees.
+_KEPT_SHARE = 0.5
 
 
 def _matches(labels: Iterable[str], known: Collection[str]) -> bool:
@@ -53,79 +50,97 @@ class Lesson:
     """Some trees, and the scorer and labeller to start from, if there are any."""
 
     encoder: Encoder
-    gold: Sequence[GoldTree]
+    given: Sequence[Given]
     scorer: SpanScorer | None
     labeller: Labeller | None
     options: FitOptions
 
-    def learn(self, partial: bool | None = None) -> Learned:
-        """Brackets rule out the spans that cross them. Complete trees rule out all other spans."""
-        partial = looks_partial(self.gold) if partial is None else partial
-        design = self._design(partial)
+    def learn(self) -> Learned:
+        design, options = self._design(), self.options
         layers = sorted({*self._scorer_layers, *(design.layers if design else ())})
         with tempfile.TemporaryDirectory(prefix="headsup-") as temporary:
-            folder = self.options.checkpoints or Path(temporary)
-            examples = encoded_examples(
-                self.encoder, self.gold, layers, folder, self.options.progress
-            )
+            folder, gold = options.checkpoints or Path(temporary), [own.gold for own in self.given]
+            examples = encoded_examples(self.encoder, gold, layers, folder, options.progress)
             if design is None:
                 return Learned(self._taught_scorer(examples))
             scorer = self._taught_scorer(examples) if design.follows_scorer else None
+            pairs = ((own, self.given[own.stored.piece.index]) for own in examples)
+            examples = [
+                replace(own, filler=(PHRASE_LABEL,) if given.is_partial else NO_PHRASE)
+                for own, given in pairs
+                if given.has_labels
+            ]
             if scorer is not None:
                 examples = [_with_brackets(own, scorer) for own in examples]
-            return Learned(scorer, self._taught_labeller(design, examples, partial))
+            return Learned(scorer, self._taught_labeller(design, examples))
+
+    @property
+    def _labelled(self) -> list[GoldTree]:
+        return [own.gold for own in self.given if own.has_labels]
+
+    @property
+    def _is_partial(self) -> bool:
+        return any(own.is_partial for own in self.given if own.has_labels)
+
+    @property
+    def _is_few(self) -> bool:
+        return len(self._labelled) < MANY_TREES
 
     @property
     def _scorer_layers(self) -> Sequence[int]:
         return self.scorer.layers if self.scorer else scorers.default_layers(self.encoder.identity)
 
-    def _design(self, partial: bool) -> Design | None:
-        """Keep the shipped labeller's labels and tags where the user's are the same."""
-        labels = [node.label for tree in self.gold for node in tree.tree.nodes]
-        if set(labels) == {PHRASE_LABEL}:
+    def _design(self) -> Design | None:
+        """Keep all that was taught, and the shipped labels and tags where the user's are alike."""
+        if not (gold := self._labelled):
             return None
-        identity, is_few = self.encoder.identity, len(self.gold) < MANY_TREES
+        identity, is_few, partial = self.encoder.identity, self._is_few, self._is_partial
         new = Design(identity, default_layers(identity), [], context_layers=0 if is_few else 2)
         start = self.labeller.design if self.labeller else new
+        labels = (node.label for tree in gold for node in tree.tree.nodes)
         same_labels = _matches(labels, start.chains_with)
-        same_tags = _matches((tag for tree in self.gold for tag in tree.tree.tags), start.tags)
+        same_tags = _matches((tag for tree in gold for tag in tree.tree.tags), start.tags)
+        keeps_labels, keeps_tags = same_labels or start.is_taught, same_tags or start.is_taught
+        if start.is_taught:
+            needs_scorer = start.follows_scorer
+        else:  # A scorer that was taught holds an earlier lesson of bare brackets.
+            needs_scorer = self.labeller is None or bool(self.scorer and self.scorer.is_taught)
         # Other treebanks draw the few labels of the multilingual labeller in their own ways.
         keeps_style = same_labels and not (partial or start.follows_scorer)
-        chains = [*(start.chains if same_labels else ()), *[(PHRASE_LABEL,)] * partial]
         return replace(
             start,
             encoder=identity,
-            chains=chains,
-            tags=start.tags if same_tags else (),
-            word_tags=start.word_tags if same_tags else (),
-            follows_scorer=partial or (is_few and self.labeller is None),
+            chains=[*(start.chains if keeps_labels else ()), *[(PHRASE_LABEL,)] * partial],
+            tags=start.tags if keeps_tags else (),
+            word_tags=start.word_tags if keeps_tags else (),
+            follows_scorer=partial or (is_few and needs_scorer),
             calibration=start.calibration if keeps_style else None,
             is_taught=True,
             made_from=self._made_from(start.made_from),
         )
 
     def _made_from(self, start: dict[str, object]) -> dict[str, object]:
-        return {"start": start or None, "gold_trees": len(self.gold), "seed": self.options.seed}
+        return {"start": start or None, "gold_trees": len(self.given), "seed": self.options.seed}
 
-    def _taught_labeller(
-        self, design: Design, examples: Sequence[Example], partial: bool
-    ) -> Labeller:
-        options, is_many = self.options, len(self.gold) >= MANY_TREES
-        labeller = started(with_labels_of(design, examples), self.labeller, options.seed)
-        kept, held_out = hold_out(examples) if is_many and not partial else (examples, [])
-        is_new = self.labeller is None or design.calibration is None
+    def _taught_labeller(self, design: Design, examples: Sequence[Example]) -> Labeller:
+        options, start = self.options, self.labeller
+        labeller = started(with_labels_of(design, examples), start, options.seed)
+        kept, held_out = (examples, []) if self._is_few or self._is_partial else hold_out(examples)
+        is_new = start is None or design.calibration is None
         train_labeller(
             labeller,
             kept,
             held_out,
             labeller_settings(len(kept), is_new=is_new, seed=options.seed),
-            filler=(PHRASE_LABEL,) if partial else NO_PHRASE,
+            spares_unseen=bool(start and start.design.is_taught),
             checkpoints=options.checkpoints,
             progress=options.progress,
         )
+        if start and start.design.is_taught and self._is_few:
+            pull_back(labeller, start, _KEPT_SHARE)
         if design.follows_scorer:
             labeller.prior[0] = _no_phrase_prior(sum(len(own.leaves) for own in examples))
-        elif not is_many and design.calibration is None:
+        elif self._is_few and design.calibration is None:
             labeller.prior[0] = _FEW_TREES_PRIOR
         return labeller
 

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...encoders.identity import EncoderIdentity
+from ...io.formats import typed
 from ...io.reading import PathLike
-from ...io.writing import FileKind
+from ...io.writing import write_file
 from ...modelling.context import BothWays, in_context
 from ...modelling.weights import WeightsFormat
 from ...trees import Span
@@ -64,7 +65,6 @@ class Design:
 
 class Labeller(nn.Module):
     FILE: ClassVar = "labeller.safetensors"
-    KIND: ClassVar = FileKind("a labeller", ".safetensors", rb"headsup-labeller")
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -132,7 +132,7 @@ class Labeller(nn.Module):
         return self.output(functional.gelu(hidden)).float() + (width > 1)[:, None] * self.prior
 
     def save(self, path: PathLike) -> None:
-        self.KIND.write(path, FORMAT.packed(asdict(self.design), self.half_weights()))
+        write_file(path, FORMAT.packed(asdict(self.design), self.half_weights()))
 
     def half_weights(self) -> dict[str, Tensor]:
         return {name: value.half() for name, value in self.state_dict().items()}
@@ -140,6 +140,7 @@ class Labeller(nn.Module):
     @classmethod
     def load(cls, path: PathLike) -> "Labeller":
         with FORMAT.opened(path) as (record, weights):
+            typed(Design, record)
             record["encoder"] = EncoderIdentity.from_dict(record["encoder"])
             labeller = cls(Design(**{**record, "chains": list(map(tuple, record["chains"]))}))
             labeller.load_state_dict(weights)

@@ -1,5 +1,6 @@
 """Training a labeller on trees. The shipped ones and those of `learn` all come from here."""
 
+import copy
 import hashlib
 import math
 from collections import Counter
@@ -31,6 +32,7 @@ from .network import NO_PHRASE, Chain, Design, Labeller, all_spans, with_single_
 _UNKNOWN, _RUN, _RAREST_SPAN = -100, 25, 12
 # A chain that is rarer than this, in spans, is learnt as its outermost label.
 _RAREST_CHAIN = 2e-5
+_SAFE_LEAD = 1.0
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Example:
     gold: GoldTree
     # The scorer's spans of words, for a labeller that will meet no others. None: all spans.
     brackets: Sequence[Span] | None = None
+    # What a span of several leaves is learnt as, where the tree does not bracket it.
+    filler: Chain = NO_PHRASE
 
     def _own(self, values: Sequence) -> Sequence:
         piece = self.stored.piece
@@ -140,19 +144,23 @@ def started(design: Design, start: Labeller | None, seed: int) -> Labeller:
     with seeded(seed):
         labeller = Labeller(design)
     if start is not None:
-        weights, old = labeller.state_dict(), start.state_dict()
-        rows = {
-            "output": (design.chains, start.design.chains),
-            "tagger": (design.tags, start.design.tags),
-        }
-        for name in weights.keys() & old.keys() - {"prior"}:
-            if (layer := name.partition(".")[0]) not in rows:
-                weights[name].copy_(old[name])
-                continue
-            labels, known = rows[layer]
-            for row, label in ((r, label) for r, label in enumerate(labels) if label in known):
-                weights[name][row] = old[name][known.index(label)]
+        _copy_known(start, labeller)
     return labeller
+
+
+def _copy_known(start: Labeller, labeller: Labeller) -> None:
+    weights, old = labeller.state_dict(), start.state_dict()
+    rows = {
+        "output": (labeller.design.chains, start.design.chains),
+        "tagger": (labeller.design.tags, start.design.tags),
+    }
+    for name in weights.keys() & old.keys() - {"prior"}:
+        if (layer := name.partition(".")[0]) not in rows:
+            weights[name].copy_(old[name])
+            continue
+        labels, known = rows[layer]
+        for row, label in ((r, label) for r, label in enumerate(labels) if label in known):
+            weights[name][row] = old[name][known.index(label)]
 
 
 def train_labeller(
@@ -161,21 +169,28 @@ def train_labeller(
     held_out: Sequence[Example],
     settings: TrainingSettings,
     *,
-    filler: Chain = NO_PHRASE,
+    spares_unseen: bool = False,
     checkpoints: Path | None = None,
     progress: bool = False,
 ) -> None:
     """Train in place. `held_out` chooses the epoch and calibrates the confidence.
 
-    A span of several leaves that the trees do not bracket is learnt as `filler`.
+    With `spares_unseen`, it is not taught that a label or tag which these examples lack is rare.
     """
     design, device = labeller.design, default_device()
     chain_index = {chain: number for number, chain in enumerate(design.chains)}
     tag_index = {tag: number for number, tag in enumerate(design.tags)}
 
+    unseen_chains, unseen_tags = set(design.chains), set(design.tags)
+    for own in examples:
+        unseen_chains -= {NO_PHRASE, own.filler, *own.chains(own.leaves).values()}
+        unseen_tags -= set(own.tags)
+    spared_chains = torch.tensor([own in unseen_chains for own in design.chains], device=device)
+    spared_tags = torch.tensor([own in unseen_tags for own in design.tags], device=device)
+
     def targets(example: Example, leaves: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
         """Return a sample of the spans, their chains, and weights that undo the sampling."""
-        chart = np.full((len(leaves) + 1, len(leaves) + 1), chain_index[filler])
+        chart = np.full((len(leaves) + 1, len(leaves) + 1), chain_index[example.filler])
         np.fill_diagonal(chart[:, 1:], chain_index[NO_PHRASE])
         crossed = np.zeros(chart.shape, np.float32)
         for (start, end), chain in example.chains(leaves).items():
@@ -199,17 +214,20 @@ def train_labeller(
         with quick_arithmetic(device):
             vectors = labeller([own.stored.read(design.layers).states for own in batch])
             scores = labeller.span_scores(vectors, indices, spans)
-        losses = functional.cross_entropy(scores, torch.cat(chains).to(device), reduction="none")
+        right = torch.cat(chains).to(device)
+        scores = _sparing(scores, right, spared_chains) if spares_unseen else scores
+        losses = functional.cross_entropy(scores, right, reduction="none")
         loss = losses @ torch.cat(weights).to(device)
         if labeller.tagger is not None:
             tags = [tag_index.get(tag, _UNKNOWN) for own in batch for tag in own.tags]
             guesses, truth = labeller.tagger(vectors), torch.tensor(tags, device=device)
+            guesses = _sparing(guesses, truth, spared_tags) if spares_unseen else guesses
             loss = loss + functional.cross_entropy(guesses, truth, reduction="sum")
         return loss / len(vectors)
 
     whole = [own for own in held_out if own.is_whole]
     gold = [own.gold for own in whole]
-    identity = digest(examples, design, settings, filler)
+    identity = digest(examples, design, settings, max(own.filler for own in examples))
     train(
         labeller.to(device),
         examples,
@@ -227,6 +245,20 @@ def train_labeller(
     labeller.cpu().load_state_dict(labeller.half_weights())
     if whole:
         calibrate(labeller, whole)
+
+
+def _sparing(scores: Tensor, right: Tensor, spared: Tensor) -> Tensor:
+    """Take the spared classes out of the loss, wherever the right one is ahead of them."""
+    behind = scores < scores.gather(1, right.clamp(min=0)[:, None]) - _SAFE_LEAD
+    return scores.masked_fill(spared & behind, -math.inf)
+
+
+def pull_back(labeller: Labeller, start: Labeller, share: float) -> None:
+    """Move its weights a share of the way to those of `start`. New labels keep their own."""
+    earlier = copy.deepcopy(labeller)
+    _copy_known(start, earlier)
+    weights, old = labeller.state_dict(), earlier.state_dict()
+    labeller.load_state_dict({n: own.lerp(old[n], share).half() for n, own in weights.items()})
 
 
 def calibrate(labeller: Labeller, held_out: Sequence[Example]) -> None:

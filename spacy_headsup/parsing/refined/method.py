@@ -8,12 +8,13 @@ from ...encoders.cache import observe_all_heads
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import Encoded
-from ...errors import ConfigError, HeadsupWarning, NotFittedError, TooLittleTextError
-from ...trees import GoldTree, Sentence, Span
+from ...errors import ConfigError, HeadsupWarning, NotFittedError
+from ...trees import Sentence, Span
 from ..cued.method import Cued
 from ..heads.ranking import rank_heads
 from ..labels.choice import labeller_within, shipped_labeller
 from ..labels.decoding import labelled_trees
+from ..labels.given import Given
 from ..labels.learning import Lesson
 from ..labels.network import Labeller
 from ..learned import ANY_LANGUAGE, Learned, shipped
@@ -60,7 +61,7 @@ class Refined(Method):
         """Where there is no scorer, the labeller finds its own brackets."""
         if self.scorer is None:
             return False
-        has_users_brackets = "gold_trees" in self.scorer.made_from and not labeller.design.is_taught
+        has_users_brackets = self.scorer.is_taught and not labeller.design.is_taught
         return labeller.design.follows_scorer or has_users_brackets
 
     def prepare(self) -> Needs:
@@ -104,7 +105,7 @@ class Refined(Method):
         return labelled_trees(self.labeller, reading(self.labeller.design.layers), whole, brackets)
 
     def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
-        """Start from the shipped scorer, not an earlier one, so that each fit is a fresh one."""
+        """Start from the shipped scorer, so that each fit is a fresh one. A taught one stays."""
         sample, identity = options.sample(text), self.encoder.identity
         counts, ranking = self.cued.control.counted(sample, options), self.cued.heads.ranking
         start = self._shipped
@@ -124,6 +125,8 @@ class Refined(Method):
         else:
             identity.check_architecture(ranking.encoder, "ranking")
             seen = []
+        if self.scorer and self.scorer.is_taught:
+            return Learned(ranking, counts)
         heads = ranking.best(self.k)
         seen += observed(cached, rank=False)
         directed = self.cued.control.directed(counts)
@@ -133,16 +136,18 @@ class Refined(Method):
         plan = EFFORTS["quick" if start else options.effort]
         return Learned(ranking, counts, training.run(plan, options.seed))
 
-    def learn(self, gold: Iterable[GoldTree], partial: bool | None, options: FitOptions) -> Learned:
-        trees, identity = [tree for tree in gold if tree.sentence.words], self.encoder.identity
-        if not any(len(tree.sentence.words) > 1 for tree in trees):
-            raise TooLittleTextError("Learning needs at least one tree of two or more words.")
-        start = self.scorer
-        if start is not None:
-            identity.check_architecture(start.encoder, "span scorer")
-        labeller = shipped_labeller(self._language, identity)
-        lesson = Lesson(self.encoder, trees, start, labeller, options)
-        return self.cued.learned.plus(*lesson.learn(partial))
+    @property
+    def taught_labeller(self) -> Labeller | None:
+        return self.labeller if self.labeller and self.labeller.design.is_taught else None
+
+    def learn(self, given: Sequence[Given], options: FitOptions) -> Learned:
+        """Go on from what has been taught so far, or else from what ships."""
+        identity = self.encoder.identity
+        if self.scorer is not None:
+            identity.check_architecture(self.scorer.encoder, "span scorer")
+        labeller = self.taught_labeller or shipped_labeller(self._language, identity)
+        lesson = Lesson(self.encoder, given, self.scorer, labeller, options)
+        return self.cued.learned.plus(*lesson.learn())
 
 
 def cache_bytes(sentence: Sentence, encoder: EncoderIdentity, layers: int) -> int:

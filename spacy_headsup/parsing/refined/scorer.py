@@ -15,8 +15,9 @@ from ...cues.counts import classify_gaps
 from ...encoders.identity import EncoderIdentity
 from ...encoders.observations import Observation
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
+from ...io.formats import typed
 from ...io.reading import PathLike
-from ...io.writing import FileKind
+from ...io.writing import write_file
 from ...modelling.plan import batches_by_length
 from ...modelling.weights import WeightsFormat
 from ...trees import Node, Span
@@ -64,7 +65,6 @@ class SpanScorer(nn.Module):
     """
 
     FILE: ClassVar = "scorer.safetensors"
-    KIND: ClassVar = FileKind("a span scorer", ".safetensors", rb"headsup-scorer")
 
     def __init__(
         self,
@@ -87,6 +87,11 @@ class SpanScorer(nn.Module):
         self.as_head = nn.Linear(encoder.width, _EDGE_SIZE)
         self.distances = nn.Parameter(torch.zeros(2 * MAX_WHOLE_WORDS + 1))
         self.eval()
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether `learn` made it, from the user's own trees."""
+        return "gold_trees" in self.made_from
 
     def words(self, batch: Sequence[Features]) -> Float[Tensor, "all_words width"]:
         states = torch.cat([features.states for features in batch]).to(self.layer_mix)
@@ -149,14 +154,15 @@ class SpanScorer(nn.Module):
             # It came from version 1 and goes back so: shards know their parser by these bytes.
             form = replace(FORMAT, version=1)
             weights = {name: own for name, own in weights.items() if not name.startswith(_OF_ARCS)}
-        self.KIND.write(path, form.packed(record, weights))
+        write_file(path, form.packed(record, weights))
 
     @classmethod
     def load(cls, path: PathLike) -> "SpanScorer":
         with FORMAT.opened(path) as (record, weights):
             encoder = EncoderIdentity.from_dict(record["encoder"])
-            scorer = cls(encoder, record["layers"], record["made_from"])
-            scorer.labels = list(map(tuple, record["labels"]))
+            layers = typed(list[int], record["layers"])
+            scorer = cls(encoder, layers, typed(dict[str, Any], record["made_from"]))
+            scorer.labels = list(map(tuple, typed(list[list[str]], record["labels"])))
             names = [name for name in weights if name.startswith("labeller.")]
             scorer.label_weights = {name: weights.pop(name).clone() for name in names}
             if "distances" not in weights:

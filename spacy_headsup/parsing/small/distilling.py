@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ...corpus.records import in_groups
 from ...errors import HeadsupWarning, TooLittleTextError
+from ...io.reading import list_files
 from ...progress import progress_bar
 from ...trees import Sentence
 from ..options import FEWEST_SENTENCES, DistilOptions
@@ -96,8 +97,8 @@ def _name_of(teacher: Parser) -> str:
     settings = teacher.description, teacher.language, teacher.k, teacher.fingerprint, is_rough
     name = hashlib.sha256(repr(settings).encode())
     with tempfile.TemporaryDirectory(prefix="headsup-") as folder:
-        teacher.learned.plus(*teacher.method.learned).save(Path(folder))
-        for file in sorted(Path(folder).iterdir()):
+        teacher.parts.save(Path(folder))
+        for file in list_files(folder):
             name.update(file.read_bytes())
     return name.hexdigest()
 

@@ -10,8 +10,9 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...io.formats import typed
 from ...io.reading import PathLike
-from ...io.writing import FileKind
+from ...io.writing import write_file
 from ...modelling.context import BothWays, in_context
 from ...modelling.weights import WeightsFormat
 from ...trees import Sentence
@@ -49,7 +50,6 @@ class Design:
 
 class Student(nn.Module):
     FILE: ClassVar = "small.safetensors"
-    KIND: ClassVar = FileKind("a small model", ".safetensors", rb"headsup-small")
 
     def __init__(self, design: Design) -> None:
         super().__init__()
@@ -152,11 +152,12 @@ class Student(nn.Module):
         }
 
     def save(self, path: PathLike) -> None:
-        self.KIND.write(path, FORMAT.packed(asdict(self.design), self.stored_weights()))
+        write_file(path, FORMAT.packed(asdict(self.design), self.stored_weights()))
 
     @classmethod
     def load(cls, path: PathLike) -> "Student":
         with FORMAT.opened(path) as (record, weights):
+            typed(Design, record)
             student = cls(Design(**{**record, "chains": list(map(tuple, record["chains"]))}))
             student.load_state_dict(weights)
         return student
