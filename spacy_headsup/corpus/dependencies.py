@@ -48,8 +48,9 @@ class DependencyTree:
         """Return the subtrees that have no gap once punctuation is gone, named by head tag."""
         tokens = self.sentence.tokens
         is_scored = tuple(
-            is_word(token) if tag == "_" else tag != "PUNCT"
-            for token, tag in zip(tokens, self.tags, strict=True)
+            relation.lower().partition(":")[0] != "punct"
+            and (is_word(token) if tag == "_" else tag != "PUNCT")
+            for token, tag, relation in zip(tokens, self.tags, self.relations, strict=True)
         )
         rank = list(accumulate(is_scored))
         # For each subtree: its first word, its last, and how many it has.

@@ -9,26 +9,40 @@ from ..trees import GoldTree, Node, Tree
 from ..trees.tree import WORD_TAG
 
 CONVENTIONS = (
-    "Labelled F1 pools all brackets, as EVALB does: the root and one-word phrases count, "
-    "punctuation and function tags do not, and PRT is ADVP."
+    "Labelled F1 pools all brackets, as EVALB does with COLLINS.prm: one-word phrases and "
+    "sentences count, TOP and function tags do not, and PRT is ADVP. Of Penn's punctuation it "
+    "deletes only the tags , : . and the quotes."
 )
-_SAME_LABEL = {"PRT": "ADVP"}
+_SAME_LABEL, _DELETED_LABELS = {"PRT": "ADVP"}, {"TOP", "ROOT"}
 
 
 def _over_words(tree: Tree, truth: GoldTree) -> Tree:
     return tree.select(truth.is_scored) if len(tree) == len(truth.tree) else tree
 
 
-def _merged(node: Node) -> Node:
-    return node._replace(label=_SAME_LABEL.get(node.label, node.label))
+def _brackets(tree: Tree) -> list[Node]:
+    kept = (node for node in tree.nodes if node.label not in _DELETED_LABELS)
+    return [node._replace(label=_SAME_LABEL.get(node.label, node.label)) for node in kept]
+
+
+def _checked(tree: Tree, gold: Tree) -> Iterator[tuple[Node, bool]]:
+    unmatched = Counter(node[:3] for node in _brackets(gold))
+    for node in _brackets(tree):
+        unmatched[node[:3]] -= 1
+        yield node, unmatched[node[:3]] >= 0
 
 
 def checked_nodes(tree: Tree, truth: GoldTree) -> Iterator[tuple[Node, bool]]:
     """Yield each node over the scored words, and whether it is right. A gold node matches once."""
-    unmatched = Counter(_merged(node)[:3] for node in truth.scored.nodes)
-    for node in map(_merged, _over_words(tree, truth).nodes):
-        unmatched[node[:3]] -= 1
-        yield node, unmatched[node[:3]] >= 0
+    return _checked(_over_words(tree, truth), truth.scored)
+
+
+def _as_in_evalb(tree: Tree, truth: GoldTree) -> tuple[Tree, Tree]:
+    """A prediction that lacks the punctuation can only be compared over the words."""
+    if truth.is_in_evalb and len(tree) in (0, len(truth.tree)):
+        kept = truth.is_in_evalb
+        return tree.select(kept) if tree.tokens else tree, truth.tree.select(kept)
+    return _over_words(tree, truth), truth.scored
 
 
 def _percent(part: int, whole: int) -> float:
@@ -50,8 +64,9 @@ class LabelledScores:
     def of(cls, predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> "LabelledScores":
         scores = cls()
         for tree, truth in zip(predicted, gold, strict=True):
-            scores.gold.update(_merged(node).label for node in truth.scored.nodes)
-            for node, is_right in checked_nodes(tree, truth):
+            ours, theirs = _as_in_evalb(tree, truth)
+            scores.gold.update(node.label for node in _brackets(theirs))
+            for node, is_right in _checked(ours, theirs):
                 scores.predicted[node.label] += 1
                 scores.matched[node.label] += is_right
             # A sentence that the parser failed on has no tags, so all of them are wrong.

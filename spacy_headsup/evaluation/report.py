@@ -19,7 +19,9 @@ def bracket_report(
     gold: Sequence[GoldTree],
     controls: Mapping[str, Sequence[Tree]],
     rival: Sequence[Tree] | None,
+    short: Mapping[GoldTree, Tree] | None = None,
 ) -> dict[str, Any]:
+    """`short` has the trees of the sentences under two words, which only labelled F1 counts."""
     scores = score_trees(predicted, gold)
     beside = {name: score_trees(trees, gold) for name, trees in controls.items()}
     report = {
@@ -31,7 +33,8 @@ def bracket_report(
         },
     }
     if any(node.label != PHRASE_LABEL for tree in predicted for node in tree.nodes):
-        report |= LabelledScores.of(predicted, gold).to_dict()
+        short = short or {}
+        report |= LabelledScores.of([*predicted, *short.values()], [*gold, *short]).to_dict()
         report["conventions"] = f"{CONVENTIONS} {labelled.CONVENTIONS}"
     if rival is not None:
         rival_scores = score_trees(rival, gold)
@@ -93,14 +96,16 @@ def format_report(report: Mapping[str, Any]) -> str:
     ]
     if failed := report["failed_sentences"]:
         lines.append(f"Sentences that the system failed on, and that score 0: {failed:,}")
+    if differing := report.get("differing_sentences"):
+        lines.append(f"Sentences whose tokens differ, and that are left out: {differing:,}")
     if left_out := report.get("left_out"):
         counts = ", ".join(f"{label} {count:,}" for label, count in left_out.items())
         lines.append(f"Gold leaves that are not text, and are left out: {counts}")
     if "labelled_f1" in report:
         commonest = list(report["by_label"].items())[:_SHOWN_LABELS]
         lines += [
-            "Labelled F1 {labelled_f1:.1f}: precision {labelled_precision:.1f}, "
-            "recall {labelled_recall:.1f}".format(**report),
+            "Labelled F1 {labelled_f1:.2f}: precision {labelled_precision:.2f}, "
+            "recall {labelled_recall:.2f}".format(**report),
             "Labelled F1 by label: " + ", ".join(f"{n} {own['f1']:.1f}" for n, own in commonest),
         ]
     if "tag_accuracy" in report:

@@ -17,11 +17,14 @@ from ..io.outputs import write_output
 from ..pipeline.gold import gold_doc, sentence_doc
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
+from ..trees.treebank import MIN_SCORED_WORDS
 from .language import for_treebank
 from .options import ParserOptions
 from .outputs import BRACKETS, DOCBIN
 
 _BATCH_SENTENCES = 500
+
+Parses = dict[GoldTree, Tree]
 
 
 @dataclass(frozen=True)
@@ -56,27 +59,56 @@ class Evaluation:
         is_of_dependencies = treebank.dialect.name == DEPENDENCIES
         if is_of_dependencies and not any(tree.scored.inner_spans() for tree in chosen):
             raise InputError(self.gold, "no sentence has a phrase to find. Give longer ones.")
+        # EVALB counts the sentences of one word too.
+        is_whole = self.sample is None or self.sample >= len(treebank.scorable())
+        short = [
+            t
+            for t in treebank.trees
+            if is_whole and t.tree.tokens and len(t.scored) < MIN_SCORED_WORDS
+        ]
         rival = self._read(self.compare, treebank, chosen) if self.compare else None
-        notes = {"dialect": treebank.dialect.name, "left_out": treebank.left_out}
-        controls: dict[str, list[Tree]] = {}
+        controls: dict[str, Parses] = {}
         if self.predicted:
-            trees = self._read(self.predicted, treebank, chosen)
+            found = self._read(self.predicted, treebank, chosen)
             told: dict[str, Any] = {"system": self.predicted.name}
         else:
-            trees, controls, told = self._parse(options, treebank, chosen)
+            found, controls, told = self._parse(options, treebank, chosen, short)
         if self.output is not None:
-            write_output(self.output, "".join(f"{to_brackets(t) or '(())'}\n" for t in trees))
-        told |= {"max_words": self.max_words, "sample": self.sample}
-        report = phrase_report if is_of_dependencies else bracket_report
-        return report(trees, chosen, controls, rival) | notes | told
+            wanted = {*chosen, *(truth for truth in short if truth in found)}
+            lines = (
+                to_brackets(found[t]) if t in found else "" for t in treebank.trees if t in wanted
+            )
+            write_output(self.output, "".join(f"{line or '(())'}\n" for line in lines))
+        gold = [truth for truth in chosen if truth in found and (rival is None or truth in rival)]
+        if not gold:
+            raise InputError(self.gold, "no sentence to score has the predictions' tokens.")
+        told |= {
+            "dialect": treebank.dialect.name,
+            "left_out": treebank.left_out,
+            "differing_sentences": len(chosen) - len(gold),
+            "max_words": self.max_words,
+            "sample": self.sample,
+        }
+        trees, theirs = [found[t] for t in gold], rival and [rival[t] for t in gold]
+        beside = {name: [own[t] for t in gold] for name, own in controls.items()}
+        if is_of_dependencies:
+            return phrase_report(trees, gold, beside, theirs or None) | told
+        of_short = {truth: found[truth] for truth in short if truth in found}
+        return bracket_report(trees, gold, beside, theirs or None, of_short) | told
 
     def _shown(self, trees: Iterable[GoldTree]) -> list[Sentence]:
         return [(t.without_punctuation() if self.remove_punctuation else t).sentence for t in trees]
 
     def _parse(
-        self, options: ParserOptions, treebank: Treebank, chosen: Sequence[GoldTree]
-    ) -> tuple[list[Tree], dict[str, list[Tree]], dict[str, Any]]:
+        self,
+        options: ParserOptions,
+        treebank: Treebank,
+        chosen: list[GoldTree],
+        short: list[GoldTree],
+    ) -> tuple[Parses, dict[str, Parses], dict[str, Any]]:
         nlp, parser = for_treebank(options, treebank).load(tokenised=True)
+        if parser.settings.labels and not self.remove_punctuation:
+            chosen = chosen + short
         every, sentences = self._shown(treebank.scorable()), self._shown(chosen)
         notes = {
             "cues_counted_on_scored_words": parser.count_cues(
@@ -91,17 +123,18 @@ class Evaluation:
         trees = [
             parser.trees(d)[0] for d in progress_bar(docs, description="Parsing", total=len(chosen))
         ]
-        if not self.control:
-            return trees, {}, notes
-        return trees, {"no_attention_control": parser.core().control(every).parse(sentences)}, notes
+        controls = {}
+        if self.control:
+            theirs = parser.core().control(every).parse(sentences)
+            controls["no_attention_control"] = dict(zip(chosen, theirs, strict=True))
+        return dict(zip(chosen, trees, strict=True)), controls, notes
 
-    def _read(self, path: Path, treebank: Treebank, chosen: Sequence[GoldTree]) -> list[Tree]:
+    def _read(self, path: Path, treebank: Treebank, chosen: Sequence[GoldTree]) -> Parses:
         """Read trees for the whole treebank, or for just the sentences that are scored."""
-        predictions = read_treebank(path, encoding=self.encoding)
+        predictions = read_treebank(path, encoding=self.encoding, placeholders=True)
         if len(predictions.trees) == len(chosen) < len(treebank.scorable()):
             treebank = Treebank(tuple(chosen), treebank.dialect)
-        matched = match_predictions(predictions, treebank)
-        return [matched[truth] for truth in chosen]
+        return match_predictions(predictions, treebank)
 
 
 def convert_treebank(gold: Path, output: Path, dialect: str | None, encoding: str | None) -> str:

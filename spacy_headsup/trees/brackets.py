@@ -1,11 +1,10 @@
 """Bracketed trees, in and out. Nothing here recurses, so depth is no problem."""
 
 import re
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import HeadsupWarning, InputError
+from ..errors import InputError
 from ..io.reading import PathLike
 from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree
 
@@ -27,6 +26,14 @@ _ITEMS = r"(?<=\()\$\((?= [^\s(])|[()]|(?:\\\(|%s[^ \t\r\f\v()])+"
 _ITEM, _ESCAPING_ITEM = re.compile(_ITEMS % ""), re.compile(_ITEMS % r"\\\)(?=\S)|")
 _TREE_START = re.compile(r"\(\s*([^\s()]*\s*(\(|$)|[^\s()]+\s+[^\s)]|[A-Z]*\)$)")
 _NUMBERED_LEAF = re.compile(r"(\d{1,9})=.")
+_WORDLIKE = re.compile(r"[^\W\d_]+(['’][^\W\d_]+)?")
+_CATEGORY = re.compile(r"s|x|nt|top|root|sent|sentence|smain|sn|[navp]p|adjp|advp", re.IGNORECASE)
+_COMMON = re.compile(r"[Tt]he|[Ww]e|[Ss]?[Hh]e|[Tt]hey|[Ii]t|[Oo]ur|[Mm]y|[Hh]is|[Hh]er|is|was|and")
+# What parsers print in place of a tree. CoreNLP explains itself on a line before its placeholder.
+_PLACEHOLDER = re.compile(
+    r"[^()]{0,40}(skip|fail|unpars|error|no.?parse|null|none)[^()]{0,40}", re.I
+)
+_EXPLANATION = "Sentence skipped:"
 _ESCAPE_ADVICE = "A bracket that is a word must be written -LRB- or -RRB-."
 _COMMENT_STARTS = ("#", "<", "*", ";", "%", "//")
 _BLOCK_COMMENTS = {"/*": "*/", "/~*": "*~/"}
@@ -107,12 +114,7 @@ class TreeBuilder:
 def _checked(builder: TreeBuilder, source: PathLike, line: int) -> Tree:
     """Refuse a tree in a notation that would lose or invent words, if it were read as ours."""
     labels = [label for label in (*(node.label for node in builder.nodes), *builder.tags) if label]
-    has_bare_bracket = any(
-        not node.label and node.end - node.start > 1 for node in builder.nodes[1:]
-    )
-    if (has_bare_bracket or builder.has_spaced_label) and 2 * sum(map(_is_wordlike, labels)) > len(
-        labels
-    ):
+    if _are_words(labels, builder):
         problem = f"the brackets have no labels, so the word {labels[0]!r} would be taken for one."
         raise InputError(source, f"{problem} Put a label, such as X, after each '('.", line)
     numbers = sorted(int(m[1]) for m in map(_NUMBERED_LEAF.match, builder.tokens) if m)
@@ -122,13 +124,24 @@ def _checked(builder: TreeBuilder, source: PathLike, line: int) -> Tree:
     if builder.tokens and (
         lost := [label for label in builder.empty if label not in ("", "COMMENT")]
     ):
-        message = f"{source}: '({lost[0]})' is a label with no word, and is left out."
-        warnings.warn(message, HeadsupWarning, stacklevel=3)
+        problem = f"'({lost[0]})' is a label with no word, or a word with no label."
+        raise InputError(source, f"{problem} Write it as (TAG word), or remove it.", line)
     return builder.finish()
 
 
-def _is_wordlike(label: str) -> bool:
-    return label.isalpha() and not label.isupper()
+def _are_words(labels: Sequence[str], builder: TreeBuilder) -> bool:
+    """Tell the first words of unlabelled brackets from a treebank's labels in lower case."""
+    wordlike = [label for label in labels if _WORDLIKE.fullmatch(label) and not label.isupper()]
+    if not wordlike or 2 * len(wordlike) < len(labels):
+        return False
+    root, *inner = builder.nodes or [Node(0, 1, "")]
+    if builder.has_spaced_label or any(not n.label and n.end - n.start > 1 for n in inner):
+        return True
+    if any(map(_CATEGORY.fullmatch, labels)):
+        return False
+    has_bare_root = not root.label and root.end > 1 and not (inner and inner[0].span == root.span)
+    is_chain = len(builder.tokens) == 1 and len(labels) > 1
+    return has_bare_root or is_chain or "" in builder.tags or any(map(_COMMON.fullmatch, labels))
 
 
 def _items(line: str, builder: TreeBuilder, has_escapes: bool) -> Iterator[re.Match[str]]:
@@ -140,10 +153,13 @@ def _items(line: str, builder: TreeBuilder, has_escapes: bool) -> Iterator[re.Ma
     )
 
 
-def read_brackets(lines: Iterable[str], source: PathLike = "text") -> Iterator[tuple[int, Tree]]:
+def read_brackets(
+    lines: Iterable[str], source: PathLike = "text", placeholders: bool = False
+) -> Iterator[tuple[int, Tree]]:
     """Yield each tree as it is written, escapes and all, with the line that it starts on.
 
     Anything above the first tree is taken for a header. Comments and SGML may lie between trees.
+    With `placeholders`, a parser's line for a sentence that it skipped is a tree with no leaf.
     """
     builder = TreeBuilder()
     start_line, comment_end, has_escapes, before = 0, "", False, ("", "")
@@ -155,6 +171,13 @@ def read_brackets(lines: Iterable[str], source: PathLike = "text") -> Iterator[t
                     comment_end = closer
             if comment_end:
                 comment_end = "" if comment_end in line else comment_end
+                continue
+            if (
+                placeholders
+                and not line.startswith(_COMMENT_STARTS)
+                and _PLACEHOLDER.fullmatch(line)
+            ):
+                yield from [] if line.startswith(_EXPLANATION) else [(number, builder.finish())]
                 continue
             if line.startswith(_COMMENT_STARTS) or not (start_line or _TREE_START.match(line)):
                 continue

@@ -33,6 +33,8 @@ class Dialect:
     markup: frozenset[str] = frozenset()
     has_lemmas: bool = False
     joins_compounds: bool = False
+    # The tags that EVALB deletes, where those are not all of the punctuation.
+    evalb_deletes: frozenset[str] = frozenset()
 
     def is_markup(self, label: str) -> bool:
         return label in ("-NONE-", "CODE", "METADATA", "ID") or label in self.markup
@@ -65,6 +67,7 @@ DIALECTS = {
             _set(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
             _set("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
             markup=_set("SU"),
+            evalb_deletes=_set(", : . `` ''"),  # COLLINS.prm
         ),
         Dialect(
             "sequoia",

@@ -39,6 +39,8 @@ class GoldTree:
     left_out: tuple[str, ...] = ()
     # From a dependency treebank, the index of each token's head. A root has None.
     heads: tuple[int | None, ...] = ()
+    # The tokens that EVALB keeps, where those are not the scored ones.
+    is_in_evalb: tuple[bool, ...] = ()
 
     @property
     def sentence(self) -> Sentence:
@@ -79,7 +81,11 @@ class Treebank:
 
 
 def read_treebank(
-    path: PathLike | Sequence[PathLike], dialect: str | None = None, encoding: str | None = None
+    path: PathLike | Sequence[PathLike],
+    dialect: str | None = None,
+    encoding: str | None = None,
+    *,
+    placeholders: bool = False,
 ) -> Treebank:
     """Read bracketed trees from a file, a `.gz` or a folder, or from a list of those."""
     named = get_dialect(dialect) if dialect else None
@@ -88,7 +94,7 @@ def read_treebank(
         (f"{file}, line {line}", tree)
         for source in sources
         for file in tree_files(source)
-        for line, tree in read_brackets(read_lines(file, encoding), file)
+        for line, tree in read_brackets(read_lines(file, encoding), file, placeholders)
     ]
     if not any(tree.tokens for _, tree in written):
         problem = "no bracketed trees were found. A tree looks like (S (NP (NNS Dogs)) (VBP bark))."
@@ -144,7 +150,10 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
         not dialect.is_punctuation(*leaf) for leaf in zip(tokens, tree.tags, strict=True)
     )
     left_out = tuple(filter(None, reasons))
-    return GoldTree(Tree(tokens, tuple(nodes), tree.tags), spaces, is_scored, place, left_out)
+    deleted = dialect.evalb_deletes
+    is_in_evalb = tuple(tag not in deleted for tag in tree.tags) if deleted else ()
+    tree = Tree(tokens, tuple(nodes), tree.tags)
+    return GoldTree(tree, spaces, is_scored, place, left_out, is_in_evalb=is_in_evalb)
 
 
 def _warn_of_guesses(kept: Tree, reasons: Sequence[str], dialect: Dialect, place: str) -> None:

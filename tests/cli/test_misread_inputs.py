@@ -87,7 +87,19 @@ def test_a_leaf_is_neither_dropped_nor_invented(written, wanted):
     assert words(saved("a.mrg", written)) == [wanted]
 
 
-@pytest.mark.parametrize("written", ["((The baker) ((sold (warm rolls)) .))", "( Dogs bark )"])
+@pytest.mark.parametrize("written", ["(S (NNP (Oslo)) (VBZ is))", "(X (X a b) (c))"])
+def test_a_word_in_brackets_of_its_own_is_refused(written):
+    with pytest.raises(HeadsupError, match=r"line 1: '\((Oslo|c)\)' is a label with no word"):
+        read_treebank(saved("a.mrg", written))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *("((The baker) ((sold (warm rolls)) .))", "( Dogs bark )", "(dogs (chase cats))"),
+        *("((our cat) (eats (cold fish)))", "(She (ate it) (at noon))", "(cats chase mice)"),
+    ],
+)
 def test_brackets_without_labels_are_refused(written):
     with pytest.raises(HeadsupError, match="no labels"):
         read_treebank(saved("a.mrg", written))
@@ -96,7 +108,6 @@ def test_brackets_without_labels_are_refused(written):
 @pytest.mark.parametrize(
     ("written", "doubt"),
     [
-        ("(X (X a b) (c))", r"'\(c\)' is a label with no word"),
         ("(Q (W a) (W *T*-2) (W b))", "look like traces"),
         ("(Q (W a) (ID b) (W c))", "under ID are taken for markup"),
     ],
