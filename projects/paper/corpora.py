@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy_headsup.errors import InputError
+from spacy_headsup.io.reading import list_files
 from spacy_headsup.trees import GoldTree, Treebank, read_treebank
 
 MAX_WORDS = 100
@@ -59,7 +60,7 @@ def _find(folder: Path, pattern: str, what: str) -> list[Path]:
 
 
 def _glob(folder: Path, pattern: str) -> list[Path]:
-    return [file for file in folder.rglob("*") if Path(file.name.lower()).match(pattern)]
+    return [file for file in list_files(folder) if Path(file.name.lower()).match(pattern)]
 
 
 def licensed_corpora(ptb: str, spmrl: str) -> list[Corpus]:

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import InputError
 from ..trees import Sentence
 from ..trees.brackets import unescape_tokens
-from .records import Item, Lookahead, Record, Reject, no_such_field, same_name
+from .records import JSONL_KEY, Item, Lookahead, Record, Reject, no_such_field, same_name
 
 _KINDS = {type(None): "null", dict: "an object", list: "a list of other things", bool: "a boolean"}
 
@@ -50,12 +50,25 @@ def _check_start(file: str, sample: list[str], field: str) -> None:
             names.update(parse_object(line))
         except ValueError:
             continue
-    if names and not any(same_name(name, field) for name in names):
+    if names and JSONL_KEY not in names and not any(same_name(name, field) for name in names):
         raise no_such_field(file, "field", field, names)
+
+
+def parsed_texts(fields: dict[str, Any]) -> list[str]:
+    """Return the texts that our own output's trees may be of, whichever field was parsed."""
+    try:
+        ours = fields[JSONL_KEY]
+        end = max((sentence["end"] for sentence in ours["sentences"]), default=0)
+        texts = (own for own in (ours.get("text"), *fields.values()) if isinstance(own, str))
+        return [text for text in texts if len(text.rstrip()) == end]
+    except (KeyError, TypeError):
+        return []
 
 
 def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
     name = field if field in fields else next((n for n in fields if same_name(n, field)), None)
+    if name is None and (texts := parsed_texts(fields)):
+        return Record(file, number, texts[0], fields)
     if name is None:
         raise ValueError(f"the record has no field {field!r}.")
     value = fields[name]

@@ -1,23 +1,35 @@
 """What a reader sees in the lines of plain text: headings, list items and quoted replies."""
 
 import re
-from collections.abc import Sequence
-from itertools import chain
+
+from ..trees.sentence import NOTE_MARK
 
 STOP = r"[.!?…。！？؟।]"
 CLOSERS = r"""["'”’»)\]」』）]*"""
 HEADING_WORDS = 12
+FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n(?:[ \t]*(?:#.*)?\n){0,9}[\"']?[\w -]{1,40}[\"']? *[:=]"
+    r"(?s:.*?)\n(?:\1|\.\.\.)[ \t]*(?=\n|\Z)"
+)
+SENTENCE_END = re.compile(rf"{STOP}{CLOSERS}(?:\s|$|\[)|[。！？]")
 
-_FINISHED = re.compile(rf"(?:{STOP}|:){CLOSERS}$")
+# Speech may break off with a dash.
+_FINISHED = re.compile(rf"""(?:{STOP}|:|[-–—]["”’»]){CLOSERS}(?:\s?(?:{NOTE_MARK}))*$""")
 _FIRST_ITEM = re.compile(r"(?:[-*+•◦▪‣]|\(?1[.)])\s+\S")
 # Wrapped prose can begin a line so too, as when "on May" ends the line before "5. It rained".
 _LATER_ITEM = re.compile(r"(?:[–—]|\(?(?:\d{1,2}|[a-z])[.)])\s+\S")
 _INNER_STOP = re.compile(rf"[^\W\d]{{4}}{STOP} ")
+_RAISED_MARK = re.compile(r"[\d\s,;*†‡§()–-]+|(?:\[[^][]{1,40}\]\s*)+|[ivx]{1,5}|[a-d]")
 _QUOTE_MARKS = re.compile(r"(?:>[ \t]*)+")
 
 
 def is_finished(line: str) -> bool:
-    return _FINISHED.search(line[-8:]) is not None
+    return _FINISHED.search(line[-30:]) is not None
+
+
+def is_note_mark(raised: str) -> bool:
+    """Tell a raised note mark from the "th" of "19th"."""
+    return _RAISED_MARK.fullmatch(raised.strip()) is not None
 
 
 def starts_item(line: str, previous: str = "", in_list: bool = False) -> bool:
@@ -45,18 +57,3 @@ def is_heading(paragraph: str, before: str, after: str) -> bool:
     ):
         return False
     return not (is_finished(paragraph) or paragraph[:1].islower() or _INNER_STOP.search(paragraph))
-
-
-def headings(text: str, sentences: Sequence[tuple[int, int]]) -> list[bool]:
-    """Tell which of a text's sentences, given by their offsets, are lines that are headings."""
-    own = ["", *(text[start:end] for start, end in sentences), ""]
-    edges = [0, *chain(*sentences), len(text)]
-    breaks = ["\n" in text[end:start] for end, start in zip(edges[::2], edges[1::2], strict=True)]
-    has_stops = 4 * sum(map(is_finished, own)) >= len(sentences)
-    return [
-        has_stops
-        and (at == 0 or breaks[at])
-        and breaks[at + 1]
-        and is_heading(own[at + 1], own[at], own[at + 2])
-        for at in range(len(sentences))
-    ]

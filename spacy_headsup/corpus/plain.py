@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from enum import StrEnum
 from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..trees.sentence import is_unspaced_script
-from .layout import CLOSERS, STOP, is_finished, is_heading, quote_marks, starts_item
+from .headings import with_guessed_headings
+from .hyphens import Joiner
+from .layout import CLOSERS, SENTENCE_END, STOP, is_finished, quote_marks, starts_item
 from .records import Lookahead, Record
 
 # A longer paragraph becomes several records, so that a book on one line streams too.
 PARAGRAPH_CHARS = 50_000
 
-_SENTENCE_END = re.compile(rf"{STOP}{CLOSERS}(?:\s|$)|[。！？]")
 _FIRST_LETTER = re.compile(rf"(?:\A|{STOP}{CLOSERS}\s)\W{{0,9}}([^\W\d])")
 # Where to cut, best first. Three letters before the stop rule out "Mr." and "U.S.".
 _CUTS = (
@@ -77,7 +77,12 @@ def read_plain(
                 yield Record(file, number, text, is_one_sentence=True, line_offsets=((0, offset),))
         return
     sample = [line.text for line in _stripped(lines.head(1000), unquote)]
-    continues = _guess_wrapping(sample) if layout is Lines.auto else None
+    every, continues = _stripped(lines, unquote), None
+    if layout is Lines.auto:
+        if _is_double_spaced(sample):
+            every = _single_spaced(every)
+            sample = [own.text for own in _single_spaced(_stripped(sample, False))]
+        continues = _guess_wrapping(sample)
 
     def goes_on(paragraph: str, previous: _Line, line: _Line) -> bool:
         if continues is None:
@@ -86,24 +91,42 @@ def read_plain(
         is_apart = is_item or line.quote_depth != previous.quote_depth
         return not is_apart and continues(previous.text, line.text)
 
-    paragraphs = _paragraphs(file, _stripped(lines, unquote), goes_on)
-    has_stops = 4 * len(_SENTENCE_END.findall("\n".join(sample))) >= sum(map(bool, sample))
-    before = ""
-    for record, following in pairwise(chain(paragraphs, [Record(file, 0, "")])):
-        yield replace(
-            record, is_heading=has_stops and is_heading(record.text, before, following.text)
-        )
-        before = record.text
+    yield from with_guessed_headings(_paragraphs(file, every, goes_on, Joiner("\n".join(sample))))
+
+
+def _is_double_spaced(sample: Sequence[str]) -> bool:
+    """Tell whether sentences often run on across blank lines, and seldom across bare line ends."""
+    numbered = [(number, line) for number, line in enumerate(sample) if line]
+    gaps = [b - a for (a, line), (b, following) in pairwise(numbered) if _runs_on(line, following)]
+    across = sum(gap > 1 for gap in gaps)
+    return across > 3 * (len(gaps) - across) and 6 * across >= len(numbered) and _is_prose(sample)
+
+
+def _single_spaced(lines: Iterable[_Line]) -> Iterator[_Line]:
+    """Drop the blank line after each line, and all of them in the middle of a sentence."""
+    previous, blanks = "", list[_Line]()
+    for line in lines:
+        if not line.text:
+            blanks = [*blanks[:1], line]
+            continue
+        yield from () if previous and _runs_on(previous, line.text) else blanks[1:]
+        yield line
+        previous, blanks = line.text, []
+
+
+def _runs_on(line: str, following: str) -> bool:
+    is_broken = following[0].islower() or (line[-1] == "-" and line[-2:-1].isalpha())
+    return is_broken and not is_finished(line) and line.count(" ") > 1
 
 
 def _paragraphs(
-    file: str, lines: Iterable[_Line], goes_on: Callable[[str, _Line, _Line], bool]
+    file: str, lines: Iterable[_Line], goes_on: Callable[[str, _Line, _Line], bool], join: Joiner
 ) -> Iterator[Record]:
     text, first, offsets = "", 0, [(0, 0)]
     previous = blank = _Line(0, 0, "", 0)
     for line in chain(lines, [blank]):
         if text and line.text and goes_on(text, previous, line):
-            text += _gap(previous.text, line.text)
+            text = join(text, line.text)
             offsets.append((len(text), line.offset))
             text += line.text
         else:
@@ -126,12 +149,6 @@ def _without_first(offsets: Sequence[tuple[int, int]], characters: int) -> list[
     return [(own - characters, outer) for own, outer in offsets[cut_line:]]
 
 
-def _gap(line: str, following: str) -> str:
-    after_hyphen = line[-1] == "-" and line[-2:-1].isalpha()
-    unspaced = is_unspaced_script(line[-1]) and is_unspaced_script(following[0])
-    return "" if after_hyphen or unspaced else " "
-
-
 def _is_full(line: str, following: str, width: int) -> bool:
     word = 1 if is_unspaced_script(following[0]) else len(following[:30].split()[0])
     return len(line) + 1 + word > _FULL * width
@@ -152,18 +169,22 @@ def _wrap_width(sample: Sequence[str], is_prose: bool) -> int | None:
     return width if is_wrapped and _NARROWEST <= width <= _WIDEST else None
 
 
-def _guess_wrapping(sample: Sequence[str]) -> Callable[[str, str], bool]:
-    """Return a test of whether a line's paragraph goes on in the following line."""
+def _is_prose(sample: Sequence[str]) -> bool:
+    """Chats and transcripts have few stops, or few capitals after them."""
     text = "\n".join(sample).strip()
     firsts = _FIRST_LETTER.findall(text)
-    is_punctuated = 20 * len(_SENTENCE_END.findall(text)) >= len(sample)
-    is_prose = is_punctuated and 2 * sum(map(str.islower, firsts)) < len(firsts)
+    is_punctuated = 20 * len(SENTENCE_END.findall(text)) >= len(sample)
+    return is_punctuated and 2 * sum(map(str.islower, firsts)) < len(firsts)
+
+
+def _guess_wrapping(sample: Sequence[str]) -> Callable[[str, str], bool]:
+    """Return a test of whether a line's paragraph goes on in the following line."""
+    is_prose = _is_prose(sample)
     width = _wrap_width(sample, is_prose)
 
     def continues(line: str, following: str) -> bool:
         if width is not None and _is_full(line, following, width):
             return True
-        breaks_off = following[0].islower() and not is_finished(line) and line.count(" ") > 1
-        return is_prose and breaks_off
+        return is_prose and _runs_on(line, following)
 
     return continues

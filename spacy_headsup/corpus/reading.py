@@ -3,18 +3,30 @@
 import re
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 from ..errors import ConfigError, HeadsupWarning, InputError
-from ..io.reading import STDIN, PathLike, display_name, list_files, read_lines, suffix_of
+from ..io.reading import (
+    STDIN,
+    PathLike,
+    display_name,
+    list_files,
+    read_bytes,
+    read_lines,
+    suffix_of,
+)
+from .headings import with_guessed_headings
 from .jsonl import parse_object, read_jsonl
-from .markup import read_html, read_markdown
+from .layout import FRONT_MATTER
+from .left_out import LeftOut
 from .plain import Lines, read_plain
 from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
+from .rejects import is_list_of_rejects
 from .tables import read_table
 from .tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_words
 
@@ -23,6 +35,8 @@ class InputFormat(StrEnum):
     text = "text"
     markdown = "markdown"
     html = "html"
+    docx = "docx"
+    pdf = "pdf"
     tokens = "tokens"
     jsonl = "jsonl"
     csv = "csv"
@@ -33,19 +47,22 @@ class InputFormat(StrEnum):
 
 
 _SUFFIXES = {
-    **dict.fromkeys([".md", ".markdown"], InputFormat.markdown),
+    **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], InputFormat.markdown),
     **dict.fromkeys([".html", ".htm", ".xhtml"], InputFormat.html),
     **dict.fromkeys([".tok", ".tokens"], InputFormat.tokens),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], InputFormat.jsonl),
     **dict.fromkeys([".tsv", ".tab"], InputFormat.tsv),
     **dict.fromkeys([".conllu", ".conll"], InputFormat.conllu),
     **dict.fromkeys([".mrg", ".mrg_strict", ".psd", ".ptb", ".tree", ".gld"], InputFormat.treebank),
+    ".docx": InputFormat.docx,
+    ".pdf": InputFormat.pdf,
     ".csv": InputFormat.csv,
     ".spacy": InputFormat.docbin,
 }
+MAX_PACKED_BYTES = 200_000_000
 _UNREAD = {
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".parquet"], "Save the table as CSV."),
-    **dict.fromkeys([".docx", ".doc", ".odt", ".rtf", ".pdf"], "Save it as plain text."),
+    **dict.fromkeys([".doc", ".odt", ".rtf", ".pages"], "Save it as .docx or as plain text."),
     **dict.fromkeys([".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"], "Unpack it first."),
 }
 # Two or more opening brackets, with or without labels, and then a word.
@@ -73,13 +90,24 @@ class Reading:
 DocBinReader = Callable[[str], Iterator[Item]]
 
 
-def read_records(source: str, reading: Reading, read_docbin: DocBinReader) -> Iterator[Item]:
+def input_files(source: str, left_out: LeftOut) -> list[str]:
+    if source == STDIN or not Path(source).is_dir():
+        return [source]
+    found = list_files(source, left_out)
+    files = [str(file) for file in found if not is_list_of_rejects(file)]
+    left_out["our lists of rejects"] += len(found) - len(files)
+    return files
+
+
+def read_records(
+    source: str, reading: Reading, read_docbin: DocBinReader, left_out: LeftOut | None = None
+) -> Iterator[Item]:
     """Stream the records. In a folder, a file that cannot be read is one more reject."""
     is_folder = source != STDIN and Path(source).is_dir()
-    number = 0
-    for path in map(str, list_files(source)) if is_folder else [source]:
+    number, left_out = 0, LeftOut() if left_out is None else left_out
+    for path in input_files(source, left_out):
         try:
-            for item in _read_file(path, reading, read_docbin):
+            for item in _read_file(path, reading, read_docbin, left_out):
                 number += 1
                 if characters(item) > MAX_RECORD_CHARS:
                     item = Reject(item.file, item.line, TOO_LONG)
@@ -108,16 +136,26 @@ def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str
     known = reading.input_format or _SUFFIXES.get(suffix)
     damaged: deque[Reject] = deque()
     skip = (lambda error: damaged.append(Reject.of(error))) if known is InputFormat.jsonl else None
-    lines = Lookahead(read_lines(path, reading.encoding, skip), len)
+    lines = Lookahead(read_lines(path, reading.encoding, skip, partial(_declared, known)), len)
     if known is None and reading.lines is Lines.auto:
         known = _sniff(lines)
     return known or InputFormat.text, lines, damaged
+
+
+def _declared(known: InputFormat | None, head: bytes) -> str | None:
+    if known is InputFormat.html or (not known and _PAGE_START.match(head[:999].decode("latin-1"))):
+        from .html import declared_encoding
+
+        return declared_encoding(head)
+    return None
 
 
 def _sniff(lines: Lookahead[str]) -> InputFormat | None:
     """Recognise the formats that no prose looks like."""
     if _PAGE_START.match(" ".join(line[:200] for line in lines.head(5))):
         return InputFormat.html
+    if FRONT_MATTER.match("\n".join(lines.head(100))):
+        return InputFormat.markdown
     stripped = (line.strip()[:MAX_RECORD_CHARS] for line in lines.head(100))
     sample = [line for line in stripped if line and not line.startswith(("#", "*", "<", ";"))]
     if not sample:
@@ -134,7 +172,30 @@ def _sniff(lines: Lookahead[str]) -> InputFormat | None:
     return None
 
 
-def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterator[Item]:
+def _read_document(
+    path: str, kind: InputFormat, lines: Iterable[str], left_out: LeftOut
+) -> Iterable[Record]:
+    """These formats are read whole, by libraries that are imported only when they are needed."""
+    name = display_name(path)
+    if kind in (InputFormat.html, InputFormat.markdown):
+        from .html import read_html, whole_text
+        from .markdown import read_markdown
+
+        read = read_html if kind is InputFormat.html else read_markdown
+        return read(name, whole_text(name, lines), left_out)
+    data = read_bytes(path, MAX_PACKED_BYTES, "Split it.")
+    if kind is InputFormat.docx:
+        from .word import read_word
+
+        return read_word(name, data, left_out)
+    from .pdf import read_pdf
+
+    return read_pdf(name, data, left_out)
+
+
+def _read_file(
+    path: str, reading: Reading, read_docbin: DocBinReader, left_out: LeftOut
+) -> Iterator[Item]:
     kind, lines, damaged = _open_lines(path, reading)
     name = display_name(path)
     items: Iterator[Item]
@@ -142,10 +203,8 @@ def _read_file(path: str, reading: Reading, read_docbin: DocBinReader) -> Iterat
         case InputFormat.text:
             unquote = reading.input_format is None and reading.lines is Lines.auto
             items = read_plain(name, lines, reading.lines, unquote)
-        case InputFormat.markdown:
-            items = read_markdown(name, lines)
-        case InputFormat.html:
-            items = read_html(name, lines)
+        case InputFormat.markdown | InputFormat.html | InputFormat.docx | InputFormat.pdf:
+            items = with_guessed_headings(_read_document(path, kind, lines, left_out))
         case InputFormat.tokens:
             items = read_tokens(name, lines)
         case InputFormat.jsonl:

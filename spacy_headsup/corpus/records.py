@@ -10,6 +10,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from ..errors import InputError, MissingFieldError
 from ..trees import GoldTree, Sentence, Tree
 
+# The key under which our JSONL output has its trees.
+JSONL_KEY = "headsup"
 MAX_RECORD_CHARS = 5_000_000
 TOO_LONG = f"the record is over {MAX_RECORD_CHARS:,} characters long. Split it."
 
@@ -34,6 +36,10 @@ class Record:
     # A Doc from a DocBin, with its annotations.
     doc_bytes: bytes | None = field(default=None, repr=False)
     is_heading: bool = False
+    # Whether only its looks make it a heading. Its tree may yet show it to be a sentence.
+    is_guess: bool = False
+    # An item of a list in a document with markup, which is no heading however short it is.
+    is_item: bool = False
     # For each line of a paragraph of plain text: its offset in `text`, and in the file.
     line_offsets: tuple[tuple[int, int], ...] = ()
 

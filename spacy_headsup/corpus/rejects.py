@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -12,8 +12,17 @@ from ..io.tables import table_row
 from .records import Reject
 
 REJECTS = FileKind("a list of rejects", ".tsv")
+REJECTS_NAME = "rejects.tsv"
 
 _WARNED = 5
+
+
+def is_list_of_rejects(file: Path) -> bool:
+    if not f".{file.name}".endswith(f".{REJECTS_NAME}"):
+        return False
+    with suppress(OSError), file.open("rb") as stored:
+        return stored.readline(100).split() == [name.encode() for name in Reject._fields]
+    return False
 
 
 class RejectLog:

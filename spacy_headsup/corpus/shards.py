@@ -10,12 +10,12 @@ from ..errors import ConfigError, HeadsupWarning
 from ..io.formats import Format, typed
 from ..io.locks import claimed
 from ..io.outputs import has_changed, is_forced, remove_output, write_output
-from ..io.writing import NOTES
+from ..io.reading import NOTES
 from .batches import ShardId
 from .records import Reject
+from .rejects import REJECTS_NAME
 
 JOB, NOTE = Format("headsup-job"), Format("headsup-shard")
-REJECTS_NAME = "rejects.tsv"
 
 _ADVICE = "Give another --output, or replace those shards with --force."
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import ConfigError
-from .reading import PathLike
-from .writing import NOTES, writing_to
+from .reading import NOTES, PathLike
+from .writing import writing_to
 
 # A command claims its folder at its start, and the functions that it calls claim it again.
 _held: set[tuple[int, Path]] = set()

@@ -13,10 +13,9 @@ from typing import IO
 
 from ..errors import ConfigError, OutputError
 from .checksums import checksum
-from .reading import PathLike, list_files, suffix_of
+from .reading import NOTES, PathLike, list_files, suffix_of
 from .signals import cleaning_up, uninterrupted
 from .writing import (
-    NOTES,
     check_apart,
     check_writable,
     is_stream,

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import warnings
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,23 +19,42 @@ from ..errors import HeadsupWarning, InputError
 PathLike = str | os.PathLike[str]
 
 STDIN = "-"
+# The hidden folder in which we keep our notes on a folder's files.
+NOTES = ".headsup"
 MAX_LINE_CHARS = 20_000_000
 
+_SAMPLED_BYTES = 1 << 20
 _UNDECODED = re.compile("[\udc80-\udcff]")
-# Western text has accents and quotes here and there; other scripts have long runs of high bytes.
-_UNDECODED_RUN = re.compile("[\x80-\U0010ffff]{5}")
+# Western text has accents and quotes here and there. Read as Windows-1252, other scripts give long
+# runs of them, and UTF-8 gives these pairs.
+_NOT_WESTERN = re.compile("[^\0-\x7f]{5}|[ÂÃ][\xa0-\xbf]|â€")
+_ENCODING_ADVICE = "Save it as UTF-8, or name its encoding with --encoding."
 
 
-def list_files(path: PathLike) -> list[Path]:
-    """Return the file itself, or a folder's visible files at any depth, sorted by name."""
-    root = Path(path)
-    if not root.is_dir():
-        return [root]
-    return sorted(
-        file
-        for file in root.rglob("*")
-        if file.is_file() and not any(part[0] == "." for part in file.relative_to(root).parts)
-    )
+def list_files(path: PathLike, skipped: Counter[str] | None = None) -> list[Path]:
+    """Return the file itself, or a folder's visible files at any depth, sorted by name.
+
+    Links are followed, and what several names lead to is listed once. `skipped` counts the rest.
+    """
+    if not Path(path).is_dir():
+        return [Path(path)]
+    skipped = Counter() if skipped is None else skipped
+    files, seen, pending = [], set(), deque([Path(path)])
+    while pending:
+        if (real := os.path.realpath(own := pending.popleft())) in seen:
+            skipped["links to what is read already"] += 1
+        elif own.is_dir():
+            for child in sorted(own.iterdir()):
+                if child.name.startswith((".", "~$")):  # Word keeps a lock under the second.
+                    skipped["hidden files"] += child.name != NOTES
+                else:  # Links come last, so that a file goes by its own name.
+                    (pending.append if child.is_symlink() else pending.appendleft)(child)
+        elif own.is_file():
+            files.append(own)
+        else:
+            skipped["broken links and special files"] += 1
+        seen.add(real)
+    return sorted(files)
 
 
 def suffix_of(path: PathLike) -> str:
@@ -66,65 +86,76 @@ def opened(path: PathLike) -> Iterator[Any]:
         raise InputError(display_name(path), f"cannot be read ({cause}).") from error
 
 
-def _encoding_of(head: bytes) -> str | None:
+def read_bytes(path: PathLike, most: int, advice: str) -> bytes:
+    with opened(path) as file:
+        if len(data := file.read(most + 1)) > most:
+            raise InputError(display_name(path), f"it is over {most:,} bytes long. {advice}")
+    return data
+
+
+def _encoding_of(head: bytes) -> str:
     # Without NULs, a few bytes of Windows-1252 would pass for Chinese in unmarked UTF-16.
     choices = ["utf_8", "utf_16", "utf_32", *(("utf_16_le", "utf_16_be") if 0 in head else ())]
-    found = charset_normalizer.from_bytes(head, cp_isolation=choices, threshold=1.0).best()
-    return found.encoding if found else None
+    for cut in range(4 if len(head) > 4000 else 1):  # A sample may end in half a character.
+        sample = head[: len(head) - cut]
+        if found := charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=1).best():
+            return found.encoding
+    return "cp1252"
 
 
 def read_lines(
-    path: PathLike, encoding: str | None = None, skip: Callable[[InputError], None] | None = None
+    path: PathLike,
+    encoding: str | None = None,
+    skip: Callable[[InputError], None] | None = None,
+    declared: Callable[[bytes], str | None] | None = None,
 ) -> Iterator[str]:
     """Stream the lines of a file or of `-`, without line ends and byte-order marks.
 
     Given `skip`, a line past the first that is not text is reported to it and comes out blank.
+    `declared` finds the encoding that a file's first bytes name.
     """
-    name, number, warned = display_name(path), 0, False
-    with opened(path) as raw, _as_text(raw, name, encoding) as text:
-        while line := text.readline(MAX_LINE_CHARS + 1):
-            number += 1
-            line = line.removesuffix("\n")
-            if len(line) > MAX_LINE_CHARS:
-                problem = f"the line is over {MAX_LINE_CHARS:,} characters long. Split it."
-                raise InputError(name, problem, number)
-            try:
-                if "\0" in line:
-                    raise InputError(name, "this is not text (it has NUL bytes).", number)
-                if _UNDECODED.search(line):
-                    line = _as_windows_1252(line, name, number)
-                    if not warned:
-                        message = f"{name}, line {number}: not UTF-8, so read as Windows-1252."
-                        warnings.warn(message, HeadsupWarning, stacklevel=2)
-                        warned = True
-            except InputError as error:
-                if skip is None or number == 1:
-                    raise
-                skip(error)
-                line = ""
-            yield line.replace("\ufeff", "")
+    name, number, is_told = display_name(path), 0, False
+    with opened(path) as file:
+        raw = file if path == STDIN else io.BufferedReader(file, _SAMPLED_BYTES)
+        head = raw.peek(_SAMPLED_BYTES)
+        known = encoding or (declared and declared(head))
+        with _as_text(raw, name, known or _encoding_of(head)) as text:
+            is_guess = not known and text.encoding == "cp1252"
+            while line := text.readline(MAX_LINE_CHARS + 1):
+                number += 1
+                line = line.removesuffix("\n")
+                if len(line) > MAX_LINE_CHARS:
+                    problem = f"the line is over {MAX_LINE_CHARS:,} characters long. Split it."
+                    raise InputError(name, problem, number)
+                if fault := _fault_of(line, text.encoding, is_guess):
+                    if skip is None or number == 1 or is_guess:
+                        raise InputError(name, fault, number)
+                    skip(InputError(name, fault, number))
+                    line = ""
+                elif is_guess and not line.isascii() and not is_told:
+                    message = f"{name} is not UTF-8, so it is read as Windows-1252."
+                    warnings.warn(message, HeadsupWarning, stacklevel=2)
+                    is_told = True
+                yield line.replace("\ufeff", "")
+
+
+def _fault_of(line: str, encoding: str, is_guess: bool) -> str | None:
+    if "\0" in line:
+        return "this is not text (it has NUL bytes)."
+    if is_guess and (_UNDECODED.search(line) or _NOT_WESTERN.search(line)):
+        return f"the file is neither UTF-8 nor Windows-1252 throughout. {_ENCODING_ADVICE}"
+    if _UNDECODED.search(line):
+        return f"this line cannot be decoded as {encoding}. {_ENCODING_ADVICE}"
+    return None
 
 
 @contextmanager
-def _as_text(raw: Any, name: str, given: str | None) -> Iterator[io.TextIOWrapper]:
-    head = raw.peek(1024)[:1024]
-    found = _encoding_of(head) or _encoding_of(head[:-2])  # It may end in half an emoji.
+def _as_text(raw: Any, name: str, encoding: str) -> Iterator[io.TextIOWrapper]:
     try:
-        text = io.TextIOWrapper(
-            raw, given or found or "utf_8", None if given else "surrogateescape"
-        )
+        text = io.TextIOWrapper(raw, encoding, "surrogateescape")
     except LookupError as error:
-        raise InputError(name, f"there is no encoding called {given!r}.") from error
+        raise InputError(name, f"there is no encoding called {encoding!r}.") from error
     try:
         yield text
     finally:
         text.detach()  # Standard input is not ours to close.
-
-
-def _as_windows_1252(line: str, name: str, number: int) -> str:
-    """Decode one line, as a corpus is often joined files. A line is too little to detect on."""
-    decoded = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    if not _UNDECODED_RUN.search(decoded):
-        return decoded
-    problem = "this is neither UTF-8 nor Windows-1252. Save it as UTF-8, or name its encoding."
-    raise InputError(name, problem, number)

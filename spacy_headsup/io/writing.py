@@ -16,9 +16,6 @@ from .reading import STDIN, PathLike
 from .signals import cleaning_up, uninterrupted
 from .terminal import guarded
 
-# The hidden folder in which we keep our notes on a folder's files.
-NOTES = ".headsup"
-
 _DESCRIPTOR = re.compile(r"/dev/std(in|out|err)|/(dev|proc/\w+)/fd/\d+")
 
 

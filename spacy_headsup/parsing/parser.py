@@ -11,6 +11,7 @@ from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
 from ..evaluation.baselines import split_top_down
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
+from ..trees.cleaning import Cleaned
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
 from .cued.control import Control
 from .learned import Learned
@@ -84,7 +85,13 @@ class Parser:
         source: Source | None = None,
     ) -> list[Tree]:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
-        kept = [_compatible(spans) for spans in whole or [()] * len(sentences)]
+        cleaned = list(map(Cleaned.of, sentences))
+        wanted = [_compatible(spans) for spans in whole or [()] * len(sentences)]
+        kept = [
+            [span_within(own.positions, span) for span in spans] if own.is_changed else spans
+            for own, spans in zip(cleaned, wanted, strict=True)
+        ]
+        sentences = [own.sentence for own in cleaned]
         batches: Iterable[list[Encoded]]
         if any(self.needs):
             batches = (source or self.encoder).read(sentences, *self.needs)
@@ -97,8 +104,8 @@ class Parser:
                 spans = [_over_words(piece, kept[piece.index]) for piece in pieces]
                 yield from zip(pieces, self.method.parse(batch, spans), strict=True)
 
-        trees = assemble_trees(sentences, decoded())
-        return [_finished(*pair, min_confidence) for pair in zip(trees, kept, strict=True)]
+        trees = map(Cleaned.restored, cleaned, assemble_trees(sentences, decoded()))
+        return [_finished(*pair, min_confidence) for pair in zip(trees, wanted, strict=True)]
 
 
 def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) -> list[Tree]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
 from ..corpus.layout import is_heading, quote_marks, starts_item
 from ..trees import is_word
+from ..trees.cleaning import clean_token
 
 _SENTENCE_ENDS = frozenset(Sentencizer.default_punct_chars)
 _OPENERS, _CLOSERS = frozenset("「『（【〈《"), frozenset("\"'”’»)]")
@@ -24,18 +25,29 @@ _BEFORE_NAMES = _words("Capt Cf Col Cpl Fig Figs Hon Lt Maj Pres Rev Sgt cf viz"
 _UNLESS_CAPITAL = _words(
     "al approx appt apt assn ave avg blvd ca cent dept eq esp est etc excl ext fig figs ft govt "
     "hr hrs incl lb lbs max min mins misc mph oz pp pt qt rd ref resp sp spp sq tbsp tel tsp vol "
-    "vols wk wks yd yr yrs mon tue tues thu thur thurs fri"
+    "sr jr bros esq vols wk wks yd yr yrs mon tue tues thu thur thurs fri"
 )
 _BEFORE_NUMBERS = _words("art ch chap no nos op para sec sect")
 # These keep their stop, and may also end a sentence with it.
-_MAY_END = re.compile(r"(?!e\.g|i\.e|v\.s)([^\W\d]\.){2,}|(etc|inc|ltd|corp|co|jr)\.|\.{3,}|…")
+_MAY_END = re.compile(
+    r"(?!e\.g|i\.e|v\.s)([^\W\d]\.){2,}|(etc|inc|ltd|corp|co|jr|[a-z])\.|\.{3,}|…"
+)
+_NAMES = _words("May Will More Well Must Do So")
+_PRONOUNS = _words("i it we he she they you there this that my")
+_SAYING = _words(
+    "added answered asked asks began called cried demanded exclaimed gasped inquired insisted "
+    "laughed muttered replied replies said says screamed shouted shouts sighed snapped told "
+    "warned whispered wondered yelled"
+)
 
 
 def find_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> list[int]:
     """A sentence ends at a stop that is no abbreviation's, and where the layout shows an end."""
+    texts = [text if text.isascii() else clean_token(text) or text for text in texts]
     starts, first, stop, by_layout = [0], None, None, set(_layout_starts(doc, texts, spaces))
+    list_stops = _stops_of_list_numbers(texts)
     for index, text in enumerate(texts):
-        if text.isspace():
+        if text.isspace() or index in list_stops:
             continue
         if first is None:
             first = index
@@ -43,7 +55,7 @@ def find_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> lis
             starts.append(first := index)
             stop = None
         elif stop is not None and (is_word(text) or _opens_what_follows(doc[index])):
-            if _ends_sentence(doc, first, stop, index):
+            if _ends_sentence(doc, texts, first, stop, index):
                 starts.append(first := index)
             stop = None
         if text in _SENTENCE_ENDS or (text[-1] in ".…" and stop is None):
@@ -51,16 +63,24 @@ def find_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> lis
     return starts
 
 
-def _ends_sentence(doc: Doc, first: int, stop: int, index: int) -> bool:
+def _ends_sentence(doc: Doc, texts: Sequence[str], first: int, stop: int, index: int) -> bool:
     """Tell whether a sentence that starts at `first` ends at this stop, and one starts at index."""
-    mark, following = doc[stop].text, doc[index].text
+    mark, following = texts[stop], texts[index]
     if mark not in _SENTENCE_ENDS:
         word = doc[index] if is_word(following) else doc[min(index + 1, len(doc) - 1)]
-        begins = word.is_stop and word.is_title and word.text != "I"
+        is_letter = len(mark) == 2  # As in "vitamin C. They", but not in "Ann T. May".
+        begins = word.is_stop and word.is_title and word.text not in (_NAMES if is_letter else "I")
         return begins and stop > first and _MAY_END.fullmatch(mark.lower()) is not None
     if stop + 1 < index and doc[stop + 1].text in _CLOSERS and following.islower():
         # "Why?" she asked. But a sentence in brackets has ended, and so has one all in lower case.
         return doc[first].text in "([" or doc[first : first + 2].text.islower()
+    if mark in "?!" and stop + 1 < index and _names_the_speaker(doc[index : index + 4]):
+        return False
+    if following.islower() and not doc[first : first + 2].text.islower() and stop > first + 1:
+        is_ellipsis = mark == doc[stop - 1].text == "."
+        ends_a_title = mark in "?!" and doc[stop - 1].is_title and following not in _PRONOUNS
+        if is_ellipsis or ends_a_title:
+            return False
     if mark != "." or stop == first:
         return True
     before, begins_line = doc[stop - 1].text, first == 0 or doc[first - 1].is_space
@@ -71,6 +91,24 @@ def _ends_sentence(doc: Doc, first: int, stop: int, index: int) -> bool:
         or (before.lower() in _UNLESS_CAPITAL and not is_capital)
         or (before.lower() in _BEFORE_NUMBERS and following[0].isdigit())
     )
+
+
+def _names_the_speaker(words: Span) -> bool:
+    """Tell the "Nadia asked" that follows a quoted question from a new sentence."""
+    name = list(takewhile(lambda own: own.text == "I" or (own.is_title and not own.is_stop), words))
+    return 0 < len(name) < len(words) and words[len(name)].text in _SAYING
+
+
+def _stops_of_list_numbers(texts: Sequence[str]) -> set[int]:
+    """Find the stops of "1." and "2." in running text. A lone number may be a sentence."""
+    stops, last, expected = set(), 0, 0
+    for at, (before, number, mark) in enumerate(zip([":", *texts], texts, texts[1:], strict=False)):
+        if mark == "." and number.isdecimal() and (before[-1] in ".:!?" or before.isspace()):
+            if number == str(expected):
+                stops |= {last, at + 1}
+            if number in ("1", str(expected)):
+                last, expected = at + 1, int(number) + 1
+    return stops
 
 
 def _opens_what_follows(token: Token) -> bool:

@@ -31,6 +31,7 @@ from ..parsing.refined.method import Refined
 from ..parsing.small.distilling import distil
 from ..parsing.small.method import Small
 from ..trees import GoldTree, Sentence, Tree
+from ..trees.cleaning import Cleaned
 from ..trees.sampling import sample_sentences
 from ..trees.treebank import gold_from_nltk
 from . import parser_folder, upstream
@@ -41,6 +42,7 @@ from .sentences import placed_sentences, tokenise, warn_of_characters, whole_spa
 from .settings import Settings
 from .stored import PlacedTree, stored_trees
 from .tags import Tagging
+from .tokens import mend_tokens
 
 # A bare nlp.initialize() makes up one Doc of these words.
 _DUMMY_TEXT = ["x", "y", "z"]
@@ -144,6 +146,12 @@ class HeadsupParser(Component):
         reads = self.core(pipelines).method.reads
         return reads if self._encoders.upstream(pipelines, self.settings.upstream, reads) else None
 
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        nlp = self._pipelines_up_to(docs)[-1]
+        for doc in docs:
+            mend_tokens(nlp, doc)
+        super()._annotate(docs)
+
     def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         pipelines, placed = self._pipelines_up_to(docs), [placed_sentences(doc) for doc in docs]
         parser, source = self.core(pipelines), None
@@ -173,7 +181,7 @@ class HeadsupParser(Component):
     def _sentences(self, texts: Iterable[str | Doc]) -> Iterator[Sentence]:
         for text in [texts] if isinstance(texts, str | Doc) else texts:
             doc = text if isinstance(text, Doc) else tokenise(self.nlp, text)
-            yield from (placed.sentence for placed in placed_sentences(doc))
+            yield from (Cleaned.of(placed.sentence).sentence for placed in placed_sentences(doc))
 
     def fit(
         self,

@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import compress
 
 from spacy.tokens import Doc, Span
 
-from ..corpus.layout import headings
+from ..corpus.headings import sentences_to_count
 from ..errors import HeadsupWarning, NonConstituentError
 from ..trees import Tree
 from ..trees.complexity import NEEDS_ENGLISH, Measures, Tally
@@ -54,9 +55,8 @@ def complexity(item: Doc | Span, prefix: str) -> Measures:
     trees = list(map(placed_tree, _sentences(item, prefix)))
     wholes = (span.doc[slice(*own.doc_range(0, len(own.tree)))] for own in trees)
     offsets = [(own.start_char - span.start_char, own.end_char - span.start_char) for own in wholes]
-    for placed, is_heading in zip(trees, headings(span.text, offsets), strict=True):
-        if not is_heading:
-            tally.add(_part(placed, span))
+    for placed in compress(trees, sentences_to_count(span.text, offsets, [t.tree for t in trees])):
+        tally.add(_part(placed, span))
     if not tally.is_english:
         advice = ' In English, add the component with config={"labels": True}.'
         warnings.warn(NEEDS_ENGLISH + advice, HeadsupWarning, stacklevel=1)

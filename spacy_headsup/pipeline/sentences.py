@@ -17,6 +17,7 @@ from ..errors import ConfigError, HeadsupWarning
 from ..trees import Sentence
 from ..trees.tree import span_within
 from .boundaries import find_starts
+from .tokens import mend_tokens
 
 # Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
 _TOKENISED_AT_ONCE = 12_000
@@ -35,7 +36,7 @@ class PlacedSentence:
 
 
 def tokenise(nlp: Language, text: str) -> Doc:
-    """Return `nlp.make_doc(text)`, but in pieces where that would refuse or stall."""
+    """Return `nlp.make_doc(text)`, mended, and in pieces where that would refuse or stall."""
     runs = (_MARK.finditer(text, *run.span()) for run in _LONG_RUN.finditer(text))
     cuts = (
         mark.start() for run in runs for mark in islice(run, _MARKS_AT_ONCE, None, _MARKS_AT_ONCE)
@@ -43,6 +44,8 @@ def tokenise(nlp: Language, text: str) -> Doc:
     edges = [0, *cuts, len(text)]
     pieces = (p for a, b in pairwise(edges) for p in cut_text(text[a:b], _TOKENISED_AT_ONCE))
     docs = list(map(nlp.make_doc, pieces))
+    for doc in docs:
+        mend_tokens(nlp, doc)
     if len(docs) == 1:
         return docs[0]
     return Doc.from_docs(docs, ensure_whitespace=False, attrs=list(_TOKENIZER_ATTRIBUTES))

@@ -15,6 +15,7 @@ from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece, cut_into_pieces, heads_by_layer, reduce_to_words
 from ..parsing.method import Output
 from ..trees import Sentence
+from ..trees.cleaning import Cleaned
 from .sentences import PlacedSentence
 
 _BATCH_PIECES = 32
@@ -118,7 +119,8 @@ class UpstreamOutput:
         by_doc = zip((_windows(doc, output) for doc in docs), placed, strict=True)
         for index, (windows, own) in enumerate((w, s) for w, each in by_doc for s in each):
             words = (own.positions[leaf] for leaf in own.sentence.word_positions)
-            if windows and all(windows.wordpieces[position] for position in words):
+            is_as_read = not Cleaned.of(own.sentence).is_changed
+            if windows and is_as_read and all(windows.wordpieces[position] for position in words):
                 self._places[index] = windows, own.positions
 
     def read(

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,24 +11,36 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..corpus.batches import BATCH_CHARS, SHARD_RECORDS
-from ..corpus.reading import name_within
-from ..corpus.records import Item, Lookahead, Record, Reject, characters, in_groups, same_name
+from ..corpus.jsonl import parsed_texts
+from ..corpus.left_out import LeftOut
+from ..corpus.reading import input_files, name_within
+from ..corpus.records import (
+    JSONL_KEY,
+    Item,
+    Lookahead,
+    Record,
+    Reject,
+    characters,
+    in_groups,
+    same_name,
+)
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
 from ..io.formats import typed
-from ..io.reading import display_name, list_files
+from ..io.reading import display_name
 from ..pipeline.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
 from ..trees import Sentence, Span, Tree, read_brackets
 from ..trees.brackets import escape
 from .batch_parser import BatchParser
-from .docbin import HEADING_KEY
+from .docbin import GUESS_KEY, HEADING_KEY
 from .inputs import Corpus
 from .options import ParserOptions
-from .outputs import JSONL_KEY, JSONL_VERSION, OutputFormat
+from .outputs import JSONL_VERSION, OutputFormat
 from .preparing import prepare
 
 # CRAFT's labels.
 _HEADING_LABELS = "TITLE", "HEADING"
+_OUR_FIELDS = [("id", int), ("file", str), ("line", int), ("text", str)]
 
 
 class Located(NamedTuple):
@@ -72,7 +85,8 @@ class CorpusTrees:
     def empty_files(self) -> list[str]:
         """Once the stream has ended, name the files that held no text."""
         source = self.corpus.source
-        files = (own for own in list_files(source) if display_name(str(own)) not in self._files)
+        every = input_files(source, LeftOut())
+        files = (own for own in every if display_name(own) not in self._files)
         return [
             name_within(own, source) for own in files if Path(source).is_dir() or not self._files
         ]
@@ -80,7 +94,8 @@ class CorpusTrees:
     def _place(self, record: Record, number: int) -> dict[str, Any]:
         """What we have parsed before still names the file that it came from."""
         fields = record.fields or {}
-        if {"file", "id", "line"} <= set(fields):
+        ours = [(key, type(own)) for key, own in fields.items() if key != JSONL_KEY]
+        if ours == _OUR_FIELDS and (JSONL_KEY in fields or record.doc_bytes):
             return {key: fields[key] for key in ("file", "id", "line")}
         own_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
         return {
@@ -148,7 +163,8 @@ def _of_docbin(record: Record, doc: Doc) -> Analysed | None:
         group = TREES.find(doc, "")
     except NotParsedError:
         return None
-    record = replace(record, is_heading=bool(doc.user_data.get(HEADING_KEY)))
+    is_heading, is_guess = (bool(doc.user_data.get(key)) for key in (HEADING_KEY, GUESS_KEY))
+    record = replace(record, is_heading=is_heading, is_guess=is_guess)
     return _of_doc(record, doc, stored_trees(group))
 
 
@@ -156,18 +172,28 @@ def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
     try:
         if typed(int, ours["version"]) > JSONL_VERSION:
             raise HeadsupError("a later release stored these trees. Upgrade spacy-headsup.")
-        text = typed(str, ours.get("text", record.text))
-        sentences = [
-            _aligned(tree, text, typed(int, own["start"]))
+        trees = [
+            (tree, typed(int, own["start"]))
             for own in ours["sentences"]
             for _, tree in read_brackets([own["tree"]])
         ]
+        named = typed(str, ours.get("text", record.text))
+        text, sentences = _text_of(trees, [named, *parsed_texts(record.fields or {})])
     except HeadsupError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         problem = f"its field {JSONL_KEY!r} is not as `headsup parse` wrote it. Parse it again."
         raise HeadsupError(problem) from error
-    return Analysed(replace(record, text=text, is_heading=bool(ours.get("heading"))), sentences)
+    is_heading, is_guess = bool(ours.get("heading")), bool(ours.get("heading_is_guess"))
+    return Analysed(replace(record, text=text, is_heading=is_heading, is_guess=is_guess), sentences)
+
+
+def _text_of(trees: Sequence[tuple[Tree, int]], texts: Sequence[str]) -> tuple[str, list[Located]]:
+    """Return the first of the texts that the trees fit. `--field` may have named any."""
+    for text in texts[:-1]:
+        with suppress(HeadsupError):
+            return text, [_aligned(tree, text, start) for tree, start in trees]
+    return texts[-1], [_aligned(tree, texts[-1], start) for tree, start in trees]
 
 
 def _aligned(written: Tree, text: str, position: int) -> Located:

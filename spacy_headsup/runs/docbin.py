@@ -19,7 +19,7 @@ from ..io.reading import PathLike, display_name, opened
 MAX_DOCBIN_BYTES = 500_000_000
 # Where a record's fields go in `doc.user_data`.
 FIELDS_KEY = "record"
-HEADING_KEY = "headsup_heading"
+HEADING_KEY, GUESS_KEY = "headsup_heading", "headsup_heading_is_guess"
 
 _TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
@@ -91,5 +91,7 @@ def _with_fields(doc: Doc, record: Record) -> Doc:
     doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
     if record.is_heading:
         doc.user_data[HEADING_KEY] = True
+    if record.is_guess:
+        doc.user_data[GUESS_KEY] = True
     doc.user_data.pop(_TRANSFORMER_DATA, None)
     return doc

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.language import SAMPLE_CHARS
+from ..corpus.left_out import LeftOut
 from ..corpus.reading import Reading, read_records
 from ..corpus.records import Item, Lookahead, Record, Reject, characters
 from ..errors import HeadsupError, HeadsupWarning, InputError
@@ -30,9 +31,10 @@ _OTHER_LANGUAGE = (
 class Corpus(Lookahead[Item]):
     """An input's records. It is opened at once, so a mistake shows before a model is loaded."""
 
-    def __init__(self, source: str, reading: Reading) -> None:
-        super().__init__(read_records(source, reading, read_docbin), characters)
-        self.source = source
+    def __init__(self, source: str, reading: Reading, reports: bool = True) -> None:
+        """Unless it `reports`, the caller is to say what was left out."""
+        self.source, self.left_out, self._reports = source, LeftOut(), reports
+        super().__init__(read_records(source, reading, read_docbin, self.left_out), characters)
         first = list(self.head(_FIRST_RECORDS))
         records = [item for item in first if isinstance(item, Record)]
         if 0 < len(first) < _FIRST_RECORDS and not records:
@@ -50,6 +52,13 @@ class Corpus(Lookahead[Item]):
         return replace(options, lang=self._told.lang)
 
     def __iter__(self) -> Iterator[Item]:
+        try:
+            yield from self._in_one_language()
+        finally:
+            if self._reports:
+                self.left_out.report()
+
+    def _in_one_language(self) -> Iterator[Item]:
         """In a folder that was taken for English, a file in another language is a reject."""
         is_folder = Path(self.source).is_dir()
         for file, items in groupby(super().__iter__(), key=lambda item: item.file):

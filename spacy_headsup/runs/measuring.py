@@ -7,11 +7,12 @@ import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 from typing import Any
 
-from ..corpus.layout import headings
+from ..corpus.headings import sentences_to_count
+from ..corpus.left_out import HEADINGS
 from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
 from ..io.outputs import replacing_output
@@ -36,7 +37,7 @@ _PLACES = {
 class Measuring:
     def __init__(self, source: PathLike, by: Unit, options: ParserOptions, reading: Reading):
         labelled = replace(options, labels=True) if options.labels is None else options
-        self.by, self.trees = by, CorpusTrees(Corpus(str(source), reading), labelled)
+        self.by, self.trees = by, CorpusTrees(Corpus(str(source), reading, reports=False), labelled)
 
     def __iter__(self) -> Iterator[Row]:
         is_told = False
@@ -49,22 +50,34 @@ class Measuring:
                 is_told = True
             if tally.counts["sentences"] or self.by is not Unit.sentence:
                 yield place | tally.measures()
+        self.trees.corpus.left_out.report()
 
     def _groups(self) -> Iterator[tuple[Row, Iterable[Located]]]:
         if self.by is Unit.file:
             for name, records in groupby(self.trees, key=lambda own: own.place["file"]):
-                yield {"file": name}, (own for record in records for own in _counted(record))
+                yield {"file": name}, (own for record in records for own in self._counted(record))
             yield from (({"file": name}, ()) for name in self.trees.empty_files())
             return
         for analysed in self.trees:
             if self.by is Unit.record:
-                yield from (
-                    [] if analysed.record.is_heading else [(analysed.place, _counted(analysed))]
-                )
+                if (counted := self._counted(analysed)) or not analysed.record.is_heading:
+                    yield analysed.place, counted
                 continue
-            for number, own in enumerate(_counted(analysed), 1):
+            for number, own in enumerate(self._counted(analysed), 1):
                 text = analysed.record.text[slice(*own.characters(0, len(own.tree)))]
                 yield analysed.place | {"sentence": number, "text": " ".join(text.split())}, [own]
+
+    def _counted(self, analysed: Analysed) -> list[Located]:
+        record, sentences, counted = analysed.record, analysed.sentences, []
+        if record.is_guess or not record.is_heading:
+            spans, trees = (
+                [s.characters(0, len(s.tree)) for s in sentences],
+                [s.tree for s in sentences],
+            )
+            flags = sentences_to_count(record.text, spans, trees, record.is_guess)
+            counted = list(compress(sentences, flags))
+        self.trees.corpus.left_out[HEADINGS] += len(sentences) - len(counted)
+        return counted
 
     def write(self, output: Path | None) -> None:
         delimiter = "\t" if output and suffix_of(output) == ".tsv" else ","
@@ -88,14 +101,6 @@ class Measuring:
         yield [*_PLACES[self.by], *Tally().measures()]
         for row in self:
             yield [round(cell, 4) if isinstance(cell, float) else cell for cell in row.values()]
-
-
-def _counted(analysed: Analysed) -> list[Located]:
-    record, sentences = analysed.record, analysed.sentences
-    flags = headings(record.text, [own.characters(0, len(own.tree)) for own in sentences])
-    return [
-        own for own, flag in zip(sentences, flags, strict=True) if not (flag or record.is_heading)
-    ]
 
 
 def measure_corpus(

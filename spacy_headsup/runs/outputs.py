@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from ..corpus.records import Record
+from ..corpus.records import JSONL_KEY, Record
 from ..io.outputs import FileKind
 from ..io.reading import suffix_of
 from ..trees import to_brackets
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from ..pipeline.stored import PlacedTree
 
-JSONL_KEY, JSONL_VERSION = "headsup", 1
+JSONL_VERSION = 1
 
 # JSON allows these in a string, but many readers take them for line ends.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -118,6 +118,8 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"]) -> str
     ours: dict[str, Any] = {"version": JSONL_VERSION, "sentences": sentences}
     if record.is_heading:
         ours["heading"] = True
+    if record.is_guess:
+        ours["heading_is_guess"] = True
     if doc.text not in fields.values():  # The offsets need their text.
         ours["text"] = doc.text
     return json.dumps({**fields, JSONL_KEY: ours}, ensure_ascii=False).translate(LINE_ENDS)

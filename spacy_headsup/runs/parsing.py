@@ -14,8 +14,8 @@ from ..corpus import cluster
 from ..corpus.batches import Batch, Parsed, cut_into_batches, cut_into_shards
 from ..corpus.reading import Reading
 from ..corpus.records import Item, Reject
-from ..corpus.rejects import REJECTS, RejectLog, logging_rejects
-from ..corpus.shards import REJECTS_NAME, ShardFolder
+from ..corpus.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
+from ..corpus.shards import ShardFolder
 from ..errors import ConfigError, HeadsupWarning
 from ..io.outputs import check_replaceable, forcing, replacing_output
 from ..io.reading import STDIN, PathLike, display_name

@@ -1,6 +1,5 @@
 """What is done with the start of an input before all of it is parsed."""
 
-import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -42,11 +41,6 @@ def prepare(nlp: Language, parser: "HeadsupParser", corpus: Lookahead[Item]) -> 
         message = (
             f"{share:.0%} of the words are unknown to {parser.encoder.name}, so the trees will be "
             "poor. Give the text's language with --lang, or an --encoder that knows it."
-        )
-    elif any(len(unicodedata.normalize("NFC", s.text)) < len(s.text) for s in sentences):
-        message = (
-            "The text has accents as separate characters (Unicode NFD), and they are kept so. "
-            "Encoders know the composed form better: convert it, as with `uconv -x nfc`."
         )
     else:
         return

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from .production_units import CLAUSE_LABELS, UNITS, count_units
 from .sentence import is_word
@@ -102,8 +103,7 @@ class Tally:
             words=len(tree),
             depth=depth,
             yngve=yngve,
-            # Each phrase is on the path up from exactly one word: its first.
-            frazier_halves=sum(3 if own.label in _SENTENCE_LABELS else 2 for own in tree.nodes),
+            frazier_halves=_frazier_halves(tree),
             english_words=is_labelled * sum(tag in _PENN_TAGS for tag in tree.tags),
         )
 
@@ -129,6 +129,17 @@ class Tally:
 
 def _ratio(above: float | None, below: float | None) -> float | None:
     return above / below if above is not None and below else None
+
+
+def _frazier_halves(tree: Tree) -> int:
+    """Each phrase is on the path up from its first word. A run of sentence nodes counts once."""
+    halves = 0
+    for above, own in pairwise([Node(-1, -1), *tree.nodes]):
+        if own.label not in _SENTENCE_LABELS:
+            halves += 2
+        elif above.start != own.start or above.label not in _SENTENCE_LABELS:
+            halves += 3
+    return halves
 
 
 def _depths(tree: Tree) -> tuple[int, int]:

@@ -60,6 +60,15 @@ def count_units(tree: Tree) -> Counter[str]:
     )
 
 
+def has_main_clause(tree: Tree) -> bool:
+    """Outside English the tags do not show which verbs are finite, so any verb will do."""
+    if {"VERB", "AUX"} & set(tree.tags):
+        return True
+    parts = _parts(tree)
+    t_unit_of = _t_units(parts)
+    return any(_is_clause(own) and t_unit_of[own] and own.parent_label != "SBAR" for own in parts)
+
+
 def _parts(tree: Tree) -> list[_Part]:
     """Return them in preorder, each knowing what the rules need from below it."""
     parts: list[_Part] = []

@@ -12,6 +12,10 @@ from .tree import Span
 # Unicode files these under punctuation, but people read them aloud.
 _SPOKEN_SIGNS = frozenset("%‰‱&@§¶％＆＠′″")
 
+# As in [2], [3,4] and ².
+NOTE_MARK = r"\[\^?\d{1,3}(?:[,–-]\d{1,3}){0,9}\]|[⁰¹²³⁴-⁹]{1,3}"
+_NOTE_MARK = re.compile(NOTE_MARK)
+
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?%)\]}”’»…/-]|\.{2,}|[!?]+|['’][^\W\d]{0,2}|n['’]t|-[^\W\d]+")
 _NO_SPACE_AFTER = re.compile(r"[(\[{“‘«$£#¿¡/-]|[^\W\d]{1,6}['’]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
@@ -19,8 +23,8 @@ _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\u
 
 @lru_cache(maxsize=1 << 16)
 def is_word(token: str) -> bool:
-    """Tell words from punctuation and invisible marks, by their characters alone."""
-    return any(
+    """Tell words from punctuation, note marks and invisible marks, by their characters alone."""
+    return not _NOTE_MARK.fullmatch(token) and any(
         character in _SPOKEN_SIGNS
         or not (unicodedata.category(character)[0] in "PCZ" or character == "`")
         for character in token

@@ -151,7 +151,6 @@ def test_empty_input_is_a_warning(parse):
     [
         ("古いフェリーは夜明け前に港を出た。誰もそれを見なかった。", "looks unsegmented"),
         ("Старый паром вышел из гавани до рассвета.", "words are unknown to"),
-        ("The old cafe\u0301 left the harbour.", "Unicode NFD"),
     ],
 )
 def test_text_that_will_parse_badly_gets_a_warning(parse, text, warning):

@@ -3,10 +3,10 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup import HeadsupWarning
-from spacy_headsup.corpus import markup, plain
+from spacy_headsup.corpus import html, plain
+from spacy_headsup.corpus.reading import InputFormat
 from spacy_headsup.corpus.records import Lookahead
-from spacy_headsup.errors import InputError
+from spacy_headsup.errors import HeadsupError, InputError
 from spacy_headsup.pipeline.sentences import sentence_spans
 from spacy_headsup.runs import Reading
 from spacy_headsup.runs.inputs import Corpus
@@ -49,6 +49,12 @@ def read(tmp_path):
         "We came on May\n5. |It rained.",
         "Al wrote:\n|> It is late.\n|I know.",
         "The dose was\n> 5 mg in all.",
+        "It has vitamin C. |They keep. |Ann T. Marsh grew them for Al J. May.",
+        '"Where?" Nadia asked. |"Look!" I shouted. |"Why?" |He said nothing.',
+        "Al Hale Sr. owns it. |He waited . . . and sold it. |We saw Oklahoma! at school.",
+        "I love Paris! |it is big.",
+        "Do so. |1. Rinse it. |2. Boil it.",
+        "Do so: 1. Rinse it. |2. Boil it.",
         "My Holiday\n|We went to the coast for a week in July.",
         "When\nI went to the coast for a week in July, it rained.",
         "We went to the coast of\nWales for a week in July.",
@@ -74,7 +80,11 @@ def test_a_mail_is_read_without_its_quote_marks(read):
 
 def test_a_short_line_over_prose_is_a_heading(read):
     essay = "My Town\n\nIt is small.\n\n2. Shops\n\nWe have two.\n\n1. Bread\n2. Fish\n\nCome soon"
-    assert [own for own in read("a.txt", essay) if own[0] == "#"] == ["#My Town", "#2. Shops"]
+    assert [own for own in read("a.txt", essay) if own[0] == "#"] == [
+        "#My Town",
+        "#2. Shops",
+        "#Come soon",
+    ]
     assert read("a.txt", "Well I went\nYou did\nYes") == ["Well I went", "You did", "Yes"]
 
 
@@ -133,19 +143,120 @@ PAGE = """<!DOCTYPE html><title>Tab</title><style>p {}</style><nav><a>Home</a></
 
 @pytest.mark.parametrize("name", ["a.html", "a.htm", "saved"])
 def test_html_gives_its_prose(read, tmp_path, name):
-    wanted = ["#The mill", "It burned down <fast>.", "Sad.", "No end tag", "One", "Two", "港を出た"]
+    wanted = [
+        "#The mill",
+        "It burned down <fast>.",
+        "Sad.",
+        "#No end tag",
+        "One",
+        "Two",
+        "#港を出た",
+    ]
     assert read(name, PAGE) == wanted
     assert [own.line for own in Corpus(str(tmp_path / name), Reading())] == [2, 3, 3, 3, 5, 5, 5]
 
 
-@pytest.mark.parametrize("rest", ["<script>lost", "<!-- lost" * 50_000, "<nav>lost"], ids=len)
-def test_text_that_an_unclosed_tag_hides_is_reported(read, rest):
-    with pytest.warns(HeadsupWarning, match="never closed"):
-        assert read("a.html", f"<p>Kept.</p>{rest}") == ["Kept."]
+@pytest.mark.parametrize(
+    ("page", "wanted", "told"),
+    [
+        ("<p>Kept.</p><script>lost", "Kept.", "scripts and styles (1)"),
+        ("<p>Kept.</p>" + "<!-- lost" * 50_000, "Kept.", "comments (1)"),
+        ("<p>Kept.</p><nav>lost", "Kept.", "menus and controls (1)"),
+        ("<p hidden>No<p>Kept.<p style='DISPLAY : none'>No", "Kept.", "hidden passages (2)"),
+        (
+            "<style>.a{display:none} .a.b{display:block}</style><p class=a>No<p class='a b'>Kept.",
+            "Kept.",
+            "scripts and styles (1), hidden passages (1)",
+        ),
+        ("<p>The 19<sup>th</sup> war<sup>2</sup> ended.", "The 19th war ended.", "note marks (1)"),
+        ("<p>We <del>goed</del><ins>went</ins>.", "We went.", "deleted passages (1)"),
+        (
+            "<pre>We left at\ndawn.</pre><pre>x = f(1).</pre>",
+            "We left at dawn.",
+            "blocks of code (1)",
+        ),
+        ("<p>An inter-\nnational fair.</p></html>\n", "An international fair.", ""),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_a_page_leaves_out_is_counted(read, capsys, page, wanted, told):
+    assert read("a.html", page) == [wanted]
+    assert capsys.readouterr().err == (told and f"Left out: {told}.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "told"),
+    [
+        ("a.md", "\tWe left at dawn today.\n", ""),
+        ("a.md", "```\nWe left at dawn today.\n", ""),
+        ("a.md", "We left at dawn today.\n```sh\nls\n\nIt is lost.", "blocks of code (1)"),
+        ("a.md", "\n---\n# A note\nmy title: A\n...\nWe left at dawn today.", "front matter (1)"),
+        ("a.txt", "---\ntitle: A\n---\nWe left at dawn today.", "front matter (1)"),
+        ("a.md", "We left[^a] at dawn today.\n\n[^a]: Ibid.", "note marks (1), notes (1)"),
+        ("a.md", "> [!NOTE]\n> We left at dawn today.\n\n$$\nx\n$$", "formulas (1)"),
+        ("a.md", "- [x] We left at dawn today.", ""),
+    ],
+)
+def test_what_markdown_leaves_out_is_counted(read, capsys, name, text, told):
+    assert read(name, text) == ["We left at dawn today."]
+    assert capsys.readouterr().err == (told and f"Left out: {told}.\n")
+
+
+@pytest.mark.parametrize(
+    ("meta", "encoding", "text"),
+    [
+        ("charset=windows-1251", "cp1251", "Мост старый."),
+        ('http-equiv=content-type content="text/html; charset=Shift_JIS"', "sjis", "港を出た。"),
+        ("charset=iso-8859-1", "cp1252", "It’s a café."),
+        ("charset=iso-8859-2", "utf-8-sig", "Łódź."),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.html", "saved"])
+def test_a_page_is_read_in_the_encoding_that_it_declares(tmp_path, name, meta, encoding, text):
+    (tmp_path / name).write_text(f"<html><meta {meta}><p>{text}", encoding)
+    assert [own.text for own in Corpus(str(tmp_path / name), Reading())] == [text]
+
+
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [
+        ("inter-\nnational", "international"),
+        ("well-\nknown", "well-known"),
+        ("photo\xad\nsynthetic", "photo\xadsynthetic"),
+        ("Anglo-\nSaxon", "Anglo-Saxon"),
+        ("pre-\nand post-war", "pre- and post-war"),
+        ("crenel-\nlated", "crenellated"),
+        ("co-operation and co-\noperation", "co-operation and co-operation"),
+    ],
+)
+def test_a_word_that_a_line_end_broke_is_whole_again(read, broken, whole):
+    assert read("a.txt", f"We saw the {broken} fair.") == [f"We saw the {whole} fair."]
+
+
+PIECES = [
+    *("<p>", "</p>", "<pre>", "<sup>", "<td>", "<br>", "<!--", "-->", "<style>", "p{display:none}"),
+    *("</style>", "<code>", "</code>", "<?x ?>", "<b hidden>", "<meta charset=x>", "&#0;", "\x01"),
+    *("\n", "\n\n", "\t", "---", "```", "$$", "[^1]", "[^1]:", "> ", "- ", "a: b", "|", "-", " "),
+    *("Go", "on.", '"', ",", "{", '{"text": "A."}', "1\ta\t_\t_\t_\t_\t0\t_\t_\t_", "(S (A b))"),
+]
+
+
+@pytest.mark.filterwarnings("ignore::spacy_headsup.HeadsupWarning")
+@pytest.mark.parametrize("kind", InputFormat)
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
+def test_any_text_gives_records_or_our_error_however_it_is_saved(tmp_path_factory, kind, text):
+    def outcome(data):
+        (file := tmp_path_factory.getbasetemp() / "fuzzed").write_bytes(data)
+        try:
+            return list(Corpus(str(file), Reading(input_format=kind)))
+        except HeadsupError:
+            return None
+
+    assert outcome(text.encode()) == outcome(text.replace("\n", "\r\n").encode("utf-16"))
 
 
 def test_a_huge_document_is_refused(read, monkeypatch):
-    monkeypatch.setattr(markup, "MAX_DOCUMENT_CHARS", 10)
+    monkeypatch.setattr(html, "MAX_DOCUMENT_CHARS", 10)
     with pytest.raises(InputError, match="Split it"):
         read("a.md", "word\n" * 5)
 

@@ -141,8 +141,8 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
     for content, message in [
         (data[:100], "not a headsup-grammar file"),
         (safetensors.torch.save({"other": torch.ones(1)}), "damaged"),
-        (data.replace(b'"version": 1', b'"version": 9'), "Upgrade"),
-        (data.replace(b'"version": 1', b'"version": 0'), "a whole number"),
+        (data.replace(b'"version": 3', b'"version": 9'), "Upgrade"),
+        (data.replace(b'"version": 3', b'"version": 0'), "a whole number"),
         (data.replace(b'"nonterminals": 4', b'"nonterminals": 5'), "damaged"),
     ]:
         (tmp_path / Grammar.FILE).write_bytes(content)

@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from spacy_headsup.errors import InputError
 from spacy_headsup.io.reading import read_lines
 
 LINES = ["“Go,” she said – £5", "€5", "©", "café"]
@@ -25,15 +26,16 @@ def test_one_short_line(read, encoding, line):
     assert read(line.encode(encoding)) == [line]
 
 
-def test_joined_files_of_two_encodings_far_from_the_start(read):
+def test_joined_files_of_two_encodings_are_refused_with_their_line(read):
     data = b"plain\n" * 20_000 + "".join(f"{line}\n" for line in LINES).encode("cp1252")
-    with pytest.warns(match="line 20001: not UTF-8"):
-        assert read(data + "古い".encode())[20_000:] == [*LINES, "古い"]
+    with pytest.warns(match="not UTF-8"), pytest.raises(InputError, match=r"20005.*--encoding"):
+        read(data + "café".encode())
 
 
-@pytest.mark.parametrize("start", ["", "a"])
-def test_utf_16_wherever_its_sample_is_cut(read, start):
-    assert read((start + "😀" * 600).encode("utf-16")) == [start + "😀" * 600]
+@pytest.mark.parametrize("start", ["", "a", "é"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_a_long_file_wherever_its_sample_is_cut(read, start, encoding):
+    assert read((text := start + "😀" * 300_000).encode(encoding)) == [text]
 
 
 def test_packing_is_told_by_the_content(read):

@@ -57,7 +57,7 @@ def test_a_pickle_with_a_class_is_refused(script, tmp_path):
 
 def test_the_shared_pairs_match_the_checksums(script, shared_data, tmp_path):
     script("get_pairs")["main"](tmp_path / "pairs", str(shared_data))
-    assert len(list((tmp_path / "pairs").iterdir())) == 22
+    assert len(list((tmp_path / "pairs").glob("*.gz"))) == 22
 
 
 def test_the_raw_text_is_shared_out_and_none_is_lost(script, shared_data):

@@ -171,8 +171,8 @@ def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled):
     assert nlp("The ferry left the pier")[:]._.tree == nlp("x")[:]._.tree.fromstring(tree)
 
 
-FIRST = "(SATZ (NG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
-SECOND = "(SATZ (PG (PRO Nobody)) (VG (V sang) (AG (ADV very) (ADV yodelingly))))"
+FIRST = "(SATZ (SG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
+SECOND = "(SATZ (VG (V Feed) (NG (ART the) (N cat)) (AG (ADV very) (ADV yodelingly))))"
 
 
 def has_learnt(nlp, written):

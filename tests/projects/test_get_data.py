@@ -41,7 +41,7 @@ def download(tmp_path):
         (tmp_path / "sources.json").write_text(json.dumps({"xx": source | changes}))
         host = (tmp_path / "host").as_uri()
         get_data(tmp_path / "assets", host=host, sources=tmp_path / "sources.json")
-        return {file.name: file.read_text() for file in (tmp_path / "assets" / "xx").iterdir()}
+        return {file.name: file.read_text() for file in (tmp_path / "assets" / "xx").glob("[!.]*")}
 
     return run
 

@@ -63,7 +63,7 @@ def test_the_terminal_drawing():
         "│ └─┬─ old",
         "│   └─ ferry",
         "├─ left",
-        "└─ \ufffd",
+        "└─ \x1b",
     ]
 
 

@@ -1,3 +1,5 @@
+from itertools import groupby, takewhile
+
 import pytest
 
 from spacy_headsup.trees import read_brackets, read_treebank, to_nltk
@@ -92,10 +94,9 @@ def test_the_scores_equal_a_climb_from_each_word():
         for leaf in tree.treepositions("leaves"):
             path = [(tree[leaf[:at]], leaf[at]) for at in reversed(range(len(leaf) - 1))]
             yngve += sum(len(parent) - 1 - child for parent, child in path)
-            for parent, child in path:
-                if child:
-                    break
-                frazier += 1.5 if parent.label().startswith("S") else 1
+            climb = [parent.label() for parent, _ in takewhile(lambda own: not own[1], path)]
+            for is_sentence, run in groupby(climb, key=lambda label: label.startswith("S")):
+                frazier += 1.5 if is_sentence else len(list(run))
         tally.add(gold.scored)
         found = tally.measures()
         assert found["mean_depth"] == tree.height() - 2

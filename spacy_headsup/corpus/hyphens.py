@@ -1,0 +1,56 @@
+"""Joining a line to the next: a word that was broken there becomes whole again."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise, starmap
+from pathlib import Path
+
+import safetensors
+
+from ..trees.sentence import is_unspaced_script
+
+_SMALL_MODEL = Path(__file__).parent.parent / "data" / "small" / "en.safetensors"
+_LONGEST_WORD = 60
+_BROKEN = re.compile(r"([^\W\d_]+)[-\u2010]$")
+_REST = re.compile(r"([^\W\d_]+)")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
+# As in "pre- and post-war".
+_AFTER_HANGING_HYPHEN = {"and", "or", "und", "oder", "og", "och"}
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    with safetensors.safe_open(_SMALL_MODEL, "np") as stored:
+        return frozenset(json.loads(stored.metadata()["headsup"])["words"])
+
+
+class Joiner:
+    """Goes by how the text itself spells a word, and then by the small model's vocabulary."""
+
+    def __init__(self, sample: str) -> None:
+        self._own_words = set(_WORD.findall(sample.lower()))
+
+    def lines(self, lines: Iterable[str]) -> str:
+        kept = [*filter(None, map(str.strip, lines))]
+        return "".join([*starmap(self, pairwise(kept)), *kept[-1:]])
+
+    def __call__(self, line: str, following: str) -> str:
+        """Return the line as it is to stand before the following one. Both are stripped."""
+        if line.endswith("\xad"):
+            return line
+        if not (broken := _BROKEN.search(line[-_LONGEST_WORD:])):
+            is_unspaced = is_unspaced_script(line[-1]) and is_unspaced_script(following[0])
+            return line if is_unspaced else f"{line} "
+        rest = _REST.match(following[:_LONGEST_WORD])
+        if not rest or (rest[1][0].isupper() and not broken[1].isupper()):
+            return line
+        first, second = broken[1].lower(), rest[1].lower()
+        if f"{first}-{second}" in self._own_words:
+            return line
+        if first + second in self._own_words or first + second in _english_words():
+            return line[:-1]
+        if second in _AFTER_HANGING_HYPHEN:
+            return f"{line} "
+        return line if {first, second} <= _english_words() else line[:-1]

@@ -1,0 +1,77 @@
+"""What a parser reads in place of hasty or invisible characters. Trees keep the user's own."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from .sentence import NOTE_MARK, Sentence, is_unspaced_script
+from .tree import WORD_TAG, Tree
+
+# Soft hyphens, zero-width spaces and marks of direction. The joiners are spelling in some scripts.
+INVISIBLE = "\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+APOSTROPHES = "´ʼ＇`′‘’"
+# The marks of Chinese and Japanese keyboards, which hold their own space.
+WIDE_MARKS = dict(zip("，、；：！？．。（）", ",,;:!?..()", strict=True))
+
+_ODD = re.compile(rf"[^\0-\x7f]|`|{NOTE_MARK}")
+_INVISIBLE, _NOTE = re.compile(f"[{INVISIBLE}]"), re.compile(NOTE_MARK)
+_APOSTROPHE = re.compile(
+    rf"(?<=\w)[{APOSTROPHES}](?=[^\W\d])"  # Inside a word.
+    r"|^[´ʼ＇`′’](?=[a-zA-Z]+$)|(?<=[a-z])[´＇’]$|^[´ʼ＇]$"
+)
+
+
+def clean_token(token: str) -> str:
+    """Return nothing for a token that is not read at all."""
+    visible = _INVISIBLE.sub("", token)
+    if _NOTE.fullmatch(visible):
+        return ""
+    return _APOSTROPHE.sub("'", unicodedata.normalize("NFC", visible))
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """A sentence as it is read, and where each of those tokens stands in the user's."""
+
+    sentence: Sentence
+    original: Sentence
+    positions: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, original: Sentence) -> "Cleaned":
+        if not _ODD.search("".join(original.tokens)):
+            return cls(original, original)
+        tokens, spaces, positions = list[str](), list[bool](), list[int]()
+        forms = list(map(clean_token, original.tokens))
+        is_spaced = not any(is_unspaced_script(own[:1]) for own in forms if own not in WIDE_MARKS)
+        for at, (form, space) in enumerate(zip(forms, original.spaces, strict=True)):
+            if is_spaced and form in WIDE_MARKS:
+                form, space = WIDE_MARKS[form], space or form != "（"
+            if form:
+                tokens.append(form)
+                spaces.append(space)
+                positions.append(at)
+            elif spaces:
+                spaces[-1] = space or (spaces[-1] and forms[at + 1 : at + 2] != ["."])
+        if not tokens or tuple(tokens) == original.tokens:
+            return cls(original, original)
+        return cls(Sentence(tuple(tokens), (*spaces[:-1], False)), original, tuple(positions))
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.positions)
+
+    def restored(self, tree: Tree) -> Tree:
+        """Give a tree the user's tokens. One that was not read joins what holds its neighbours."""
+        if not self.is_changed:
+            return tree
+        size, positions = len(self.original), self.positions
+        nodes = [
+            node._replace(start=positions[node.start], end=positions[node.end - 1] + 1)
+            for node in tree.nodes
+        ]
+        nodes[0] = nodes[0]._replace(start=0, end=size)
+        tags = dict(zip(positions, tree.tags, strict=True))
+        return Tree(
+            self.original.tokens, tuple(nodes), tuple(tags.get(at, WORD_TAG) for at in range(size))
+        )
