@@ -50,12 +50,14 @@ def test_the_installed_command_prints_trees(tmp_path, route):
     assert licences >= {"LICENSE", "CC-BY-SA-4.0.txt", "LGPLLR.txt", "SOURCES.md"}
     environment = {**os.environ, "PYTHONPATH": str(target)}
     command = target / "bin" / "headsup", "parse", "-"
-    printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
-    leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]
-    assert leaves == [["Dogs", "bark", "."], ["Cats", "purr", "."]]
     offline = {**environment, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")}
     small = *command, "--method", "small", "--labels"
     assert run(*small, input="Dogs bark.", cwd=tmp_path, env=offline).startswith("(S (NP")
+    if route == "git":  # The files are the wheel's, so the slow parse is not needed twice.
+        return
+    printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
+    leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]
+    assert leaves == [["Dogs", "bark", "."], ["Cats", "purr", "."]]
     assert list(target.rglob("*.nbi")), "The installed copy ran, and cached its compiled charts."
 
 

@@ -30,6 +30,7 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 _TOO_BIG = f"it has over {MAX_PAGES:,} pages, or unpacks to over {MAX_CONTENT_BYTES:,} bytes."
 _LIGATURES = str.maketrans(dict(zip("ﬀﬁﬂﬃﬄ", ["ff", "fi", "fl", "ffi", "ffl"], strict=True)))
 _PAGE_NUMBER = re.compile(r"\W*(\w+\W+)?\d{1,4}(\W+(of\W+)?\d{1,4})?\W*|[ivx]{1,5}")
+_OWN_NUMBER = re.compile(r"\W*(page\W*)?\d{1,3}( of \d{1,3})?[^\w.]*", re.IGNORECASE)
 # Headers and footers lie in this share of a page's height, at either end.
 _MARGIN = 0.12
 # Beside the usual line's: the type of a note, the gap after a paragraph, and a last line's length.
@@ -158,6 +159,8 @@ class _Layout:
             b: min(b - a, c - b) for a, b, c in zip(heights, heights[1:], heights[2:], strict=False)
         }
         kept = [line for line in page if not self._is_furniture(line, gaps[line.height])]
+        if kept and _OWN_NUMBER.fullmatch(kept[-1].text):  # Wherever a short page has it.
+            kept.pop()
         # Notes are in smaller type, below the last line of the text.
         foot = min((own.height for own in kept if own.size >= _SMALLER * self._size), default=0)
         body = [line for line in kept if line.height >= foot or line.share > 0.5]

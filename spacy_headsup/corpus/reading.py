@@ -1,6 +1,7 @@
 """From a file, a folder or standard input to records, in whichever format."""
 
 import re
+import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +17,7 @@ from ..io.reading import (
     PathLike,
     display_name,
     list_files,
+    opened,
     read_bytes,
     read_lines,
     suffix_of,
@@ -59,6 +61,7 @@ _SUFFIXES = {
     ".csv": InputFormat.csv,
     ".spacy": InputFormat.docbin,
 }
+_FIRST_BYTES = {b"%PDF": InputFormat.pdf, b"PK\3\4": InputFormat.docx}
 MAX_PACKED_BYTES = 200_000_000
 _UNREAD = {
     **dict.fromkeys([".xlsx", ".xls", ".ods", ".parquet"], "Save the table as CSV."),
@@ -133,13 +136,22 @@ def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str
     suffix = suffix_of(path)
     if suffix in _UNREAD and reading.input_format is None:
         raise InputError(path, f"{suffix} files are not read. {_UNREAD[suffix]}")
-    known = reading.input_format or _SUFFIXES.get(suffix)
+    known = reading.input_format or _SUFFIXES.get(suffix) or _by_first_bytes(path)
     damaged: deque[Reject] = deque()
     skip = (lambda error: damaged.append(Reject.of(error))) if known is InputFormat.jsonl else None
     lines = Lookahead(read_lines(path, reading.encoding, skip, partial(_declared, known)), len)
     if known is None and reading.lines is Lines.auto:
         known = _sniff(lines)
     return known or InputFormat.text, lines, damaged
+
+
+def _by_first_bytes(path: str) -> InputFormat | None:
+    if path == STDIN:
+        return _FIRST_BYTES.get(sys.stdin.buffer.peek(4)[:4])  # type: ignore[union-attr]
+    if not Path(path).is_file():  # Opening a pipe would use it up.
+        return None
+    with opened(path) as file:
+        return _FIRST_BYTES.get(file.peek(4)[:4])
 
 
 def _declared(known: InputFormat | None, head: bytes) -> str | None:

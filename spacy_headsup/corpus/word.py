@@ -110,7 +110,8 @@ class _Body:
         return kinds.NOTE_MARKS if is_raised and is_note_mark(text) else None
 
     def _record(self, paragraph: Any, number: int, text: str) -> Record:
-        style = (self._formatting(paragraph, "pPr/pStyle", "name") or "").lower()
+        name = self._formatting(paragraph, "pPr/pStyle", "name")
+        style = (name or _setting(paragraph, "pPr/pStyle") or "").lower()
         is_label = paragraph.getparent().tag == qn("w:tc") and not is_finished(text)
         is_item = self._formatting(paragraph, "pPr/pStyle", "pPr/numPr") is not None
         is_heading = is_label or style.startswith(_HEADING_STYLES)

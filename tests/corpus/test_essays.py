@@ -61,6 +61,13 @@ def test_a_line_with_a_clause_is_a_sentence(line):
     assert nlp(text)._.complexity["sentences"] == 3
 
 
+@pytest.mark.parametrize("make", [essay.word, essay.pdf])
+def test_a_document_with_no_suffix_is_known_by_its_content(make):
+    Path("download").write_bytes(make())
+    piped = headsup("parse", "-", *SMALL, stdin=make())
+    assert "(NN library)" in piped.out and piped.out == headsup("parse", "download", *SMALL).out
+
+
 def scan():
     canvas = Canvas(data := io.BytesIO())
     canvas.rect(10, 10, 100, 100)
