@@ -1,8 +1,11 @@
+import functools
+import gc
 import warnings
 from pathlib import Path
 
 import pytest
 import spacy
+import transformers
 from hypothesis import settings
 
 from tests.support import SAMPLE_TEXT, SHARED, save_tiny_encoder
@@ -18,6 +21,21 @@ def _exports_apart(tmp_path_factory):
         folder = str(tmp_path_factory.mktemp("assets"))
         patch.setenv("HF_ASSETS_CACHE", folder)
         patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", folder)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quicker():
+    """XLM-R's tokenizer takes seconds to load, and so do the searches for garbage among imports."""
+    load = transformers.AutoTokenizer.from_pretrained
+    kept = functools.cache(load)
+
+    def from_pretrained(source, **options):
+        return (load if Path(source).is_dir() else kept)(source, **options)
+
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(transformers.AutoTokenizer, "from_pretrained", from_pretrained)
         yield
 
 

@@ -16,7 +16,7 @@ import numpy as np
 import spacy
 from figures import write_tables
 
-from spacy_headsup.pipeline.sentences import sentence_spans
+from spacy_headsup.pipeline.sentences import sentence_spans, tokenise
 from spacy_headsup.runs import ParserOptions, Reading, measure_corpus
 from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, read_treebank
@@ -39,7 +39,7 @@ def splitters() -> dict[str, Splitter]:
     ours, theirs = spacy.blank("en"), spacy.blank("en")
     theirs.add_pipe("sentencizer")
     found: dict[str, Splitter] = {
-        "Ours": lambda text: (own.text for own in sentence_spans(ours(text))),
+        "Ours": lambda text: (own.text for own in sentence_spans(tokenise(ours, text))),
         "spaCy's `sentencizer`": lambda text: (own.text for own in theirs(text).sents),
     }
     if find_spec("pysbd"):
