@@ -112,10 +112,10 @@ WORD, PDF = unpacked_word(), essay.pdf(pageCompression=0, invariant=1)
 
 
 @pytest.mark.parametrize("suffix", ["docx", "pdf"])
-@given(share=st.floats(0, 1), cut=st.integers(0, 30), junk=st.binary(max_size=3))
+@given(share=st.integers(0, 999), cut=st.integers(0, 30), junk=st.binary(max_size=3))
 def test_a_damaged_document_gives_records_or_our_error(tmp_path_factory, suffix, share, cut, junk):
     def damaged(data):
-        return data[: (at := int(share * len(data)))] + junk + data[at + cut :]
+        return data[: (at := share * len(data) // 1000)] + junk + data[at + cut :]
 
     file = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
     if suffix == "pdf":
