@@ -195,7 +195,9 @@ def _read_document(
 
         read = read_html if kind is InputFormat.html else read_markdown
         return read(name, whole_text(name, lines), left_out)
-    data = read_bytes(path, MAX_PACKED_BYTES, "Split it.")
+    data = read_bytes(
+        path, MAX_PACKED_BYTES, f"it is over {MAX_PACKED_BYTES:,} bytes long. Split it."
+    )
     if kind is InputFormat.docx:
         from .word import read_word
 

@@ -25,7 +25,7 @@ class ShardFolder:
 
     def __init__(self, path: Path, suffix: str) -> None:
         self.path, self.suffix = path, suffix
-        self._job, self._last_kept = path / NOTES / "job.json", -1
+        self._job = path / NOTES / "job.json"
 
     @contextmanager
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
@@ -39,9 +39,8 @@ class ShardFolder:
                 )
             if problem := shards and self._mismatch(settings, shards[0]):
                 self._give_up(shards, problem)
-            if not (kept := self._shards()):
+            if not self._shards():
                 JOB.write(self._job, {"settings": settings})
-            self._last_kept = max((int(file.stem) for file in kept), default=-1)
             for name in (f".??????*{self.suffix}", f".{REJECTS_NAME}", f"{NOTES}/.*"):
                 for half_written in self.path.glob(f"{name}.????????.tmp"):
                     half_written.unlink()
@@ -85,7 +84,7 @@ class ShardFolder:
     def finished(self, shard: ShardId) -> list[Reject] | None:
         """Return the shard's rejects if an earlier run finished it, and None if it is to do."""
         file, note_file = self._shard(shard.number), self._note(shard.number)
-        if shard.number > self._last_kept or not file.exists():
+        if not file.exists():
             return None
         digest, rejects = None, []
         if note_file.exists():

@@ -6,7 +6,7 @@ import re
 import sys
 import warnings
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -86,11 +86,18 @@ def opened(path: PathLike) -> Iterator[Any]:
         raise InputError(display_name(path), f"cannot be read ({cause}).") from error
 
 
-def read_bytes(path: PathLike, most: int, advice: str) -> bytes:
+def bounded(path: PathLike, pieces: Iterable[bytes], most: int, problem: str) -> Iterator[bytes]:
+    size = 0
+    for piece in pieces:
+        size += len(piece)
+        if size > most:
+            raise InputError(display_name(path), problem)
+        yield piece
+
+
+def read_bytes(path: PathLike, most: int, problem: str) -> bytes:
     with opened(path) as file:
-        if len(data := file.read(most + 1)) > most:
-            raise InputError(display_name(path), f"it is over {most:,} bytes long. {advice}")
-    return data
+        return b"".join(bounded(path, iter(lambda: file.read(1 << 20), b""), most, problem))
 
 
 def _encoding_of(head: bytes) -> str:

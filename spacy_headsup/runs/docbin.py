@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 
 from ..corpus.records import Record
 from ..errors import InputError
-from ..io.reading import PathLike, display_name, opened
+from ..io.reading import PathLike, bounded, display_name, read_bytes
 
 # A DocBin is read whole. This is some five million tokens.
 MAX_DOCBIN_BYTES = 500_000_000
@@ -25,21 +25,16 @@ _TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
 
 
-def _read_packed(path: PathLike) -> bytes:
-    with opened(path) as file:
-        return b"".join(_bounded(path, iter(lambda: file.read(1 << 20), b"")))
-
-
 def _unpacked(path: PathLike, data: bytes) -> Iterator[bytes]:
     stream = zlib.decompressobj()
     pieces = (stream.decompress(data[at : at + (1 << 14)]) for at in range(0, len(data), 1 << 14))
     with suppress(zlib.error):  # DocBin objects too, when it reads the data.
-        yield from _bounded(path, pieces)
+        yield from bounded(path, pieces, MAX_DOCBIN_BYTES, _TOO_BIG)
 
 
 def read_docbin(path: str) -> Iterator[Record]:
     """Yield a record for each Doc. Its number stands in for a line."""
-    name, data = display_name(path), _read_packed(path)
+    name, data = display_name(path), read_bytes(path, MAX_DOCBIN_BYTES, _TOO_BIG)
     deque(_unpacked(path, data), maxlen=0)  # Refuses one that is too big, before it is held.
     try:
         docs = DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab())
@@ -47,15 +42,6 @@ def read_docbin(path: str) -> Iterator[Record]:
             yield Record(name, number, doc.text, _fields(doc), doc_bytes=_stable_bytes(doc))
     except (zlib.error, ValueError, KeyError, TypeError, IndexError, AssertionError) as error:
         raise InputError(name, "not a DocBin, or a damaged one. Save it again.") from error
-
-
-def _bounded(path: PathLike, pieces: Iterator[bytes]) -> Iterator[bytes]:
-    size = 0
-    for piece in pieces:
-        size += len(piece)
-        if size > MAX_DOCBIN_BYTES:
-            raise InputError(display_name(path), _TOO_BIG)
-        yield piece
 
 
 def _stable_bytes(doc: Doc) -> bytes:

@@ -181,12 +181,9 @@ def train_labeller(
     chain_index = {chain: number for number, chain in enumerate(design.chains)}
     tag_index = {tag: number for number, tag in enumerate(design.tags)}
 
-    unseen_chains, unseen_tags = set(design.chains), set(design.tags)
-    for own in examples:
-        unseen_chains -= {NO_PHRASE, own.filler, *own.chains(own.leaves).values()}
-        unseen_tags -= set(own.tags)
-    spared_chains = torch.tensor([own in unseen_chains for own in design.chains], device=device)
-    spared_tags = torch.tensor([own in unseen_tags for own in design.tags], device=device)
+    spared_chains, spared_tags = (
+        _unseen(design, examples, device) if spares_unseen else (None, None)
+    )
 
     def targets(example: Example, leaves: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
         """Return a sample of the spans, their chains, and weights that undo the sampling."""
@@ -215,13 +212,13 @@ def train_labeller(
             vectors = labeller([own.stored.read(design.layers).states for own in batch])
             scores = labeller.span_scores(vectors, indices, spans)
         right = torch.cat(chains).to(device)
-        scores = _sparing(scores, right, spared_chains) if spares_unseen else scores
+        scores = _sparing(scores, right, spared_chains)
         losses = functional.cross_entropy(scores, right, reduction="none")
         loss = losses @ torch.cat(weights).to(device)
         if labeller.tagger is not None:
             tags = [tag_index.get(tag, _UNKNOWN) for own in batch for tag in own.tags]
             guesses, truth = labeller.tagger(vectors), torch.tensor(tags, device=device)
-            guesses = _sparing(guesses, truth, spared_tags) if spares_unseen else guesses
+            guesses = _sparing(guesses, truth, spared_tags)
             loss = loss + functional.cross_entropy(guesses, truth, reduction="sum")
         return loss / len(vectors)
 
@@ -247,8 +244,24 @@ def train_labeller(
         calibrate(labeller, whole)
 
 
-def _sparing(scores: Tensor, right: Tensor, spared: Tensor) -> Tensor:
+def _unseen(
+    design: Design, examples: Iterable[Example], device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """Mark the chains and the tags that no example has."""
+    chains, tags = {NO_PHRASE}, set[str]()
+    for own in examples:
+        chains |= {own.filler, *own.chains(own.leaves).values()}
+        tags |= set(own.tags)
+    return (
+        torch.tensor([own not in chains for own in design.chains], device=device),
+        torch.tensor([own not in tags for own in design.tags], device=device),
+    )
+
+
+def _sparing(scores: Tensor, right: Tensor, spared: Tensor | None) -> Tensor:
     """Take the spared classes out of the loss, wherever the right one is ahead of them."""
+    if spared is None:
+        return scores
     behind = scores < scores.gather(1, right.clamp(min=0)[:, None]) - _SAFE_LEAD
     return scores.masked_fill(spared & behind, -math.inf)
 
