@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint
@@ -27,9 +28,9 @@ lint: .venv/installed-dev
 	touch $@
 
 .venv/installed: pyproject.toml | .venv/torch
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --quiet --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/torch
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(INSTALL) --quiet --editable '.[dev]'
 	touch $@ .venv/installed

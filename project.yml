@@ -63,45 +63,45 @@ commands:
   - name: data
     help: "Get the open treebanks and the raw text."
     script:
-      - "python projects/paper/get_data.py assets --data-folder=${vars.data_folder}"
+      - "python -m projects.paper.get_data assets --data-folder=${vars.data_folder}"
     deps: ["projects/paper/sources.json"]
     outputs: ["assets"]
 
   - name: methods
     help: "Score the control, heads, cued and refined on every treebank."
     script:
-      - "python projects/paper/methods.py measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
-      - "python projects/paper/methods.py report outputs/methods"
+      - "python -m projects.paper.methods measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
+      - "python -m projects.paper.methods report outputs/methods"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/methods/methods.md"]
 
   - name: languages
     help: "Score the shipped XLM-R scorer on the 15 dependency treebanks."
     script:
-      - "python projects/paper/languages.py assets outputs/store outputs/languages/shipped.md --no-fit"
+      - "python -m projects.paper.languages assets outputs/store outputs/languages/shipped.md --no-fit"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/languages/shipped.md"]
 
   - name: score-labels
     help: "Score the shipped labellers, and learn on every treebank. This is supervised."
     script:
-      - "python projects/labels/measure.py english assets outputs/store outputs/labels/english.md"
-      - "python projects/labels/measure.py other assets outputs/store outputs/labels/other.md"
-      - "python projects/labels/measure.py learn assets outputs/store outputs/labels/learn.md"
+      - "python -m projects.labels.measure english assets outputs/store outputs/labels/english.md"
+      - "python -m projects.labels.measure other assets outputs/store outputs/labels/other.md"
+      - "python -m projects.labels.measure learn assets outputs/store outputs/labels/learn.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/english.md", "outputs/labels/other.md", "outputs/labels/learn.md"]
 
   - name: documents
     help: "Check the sentence splitter and the measures on MASC. data_folder needs en_masc/split.tsv."
     script:
-      - "python projects/labels/documents.py ${vars.data_folder} outputs/labels/documents.md"
+      - "python -m projects.labels.documents ${vars.data_folder} outputs/labels/documents.md"
     deps: ["spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
 
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
     script:
-      - "python projects/paper/tables.py assets outputs/store outputs/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=${vars.sample} --tuning-sample=${vars.tuning_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
+      - "python -m projects.paper.tables assets outputs/store outputs/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=${vars.sample} --tuning-sample=${vars.tuning_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
     deps: ["assets"]
     outputs: ["outputs/paper/tables.md", "outputs/paper/tables.json", "outputs/paper/figure_1.svg"]
 
@@ -115,166 +115,165 @@ commands:
   - name: parse
     help: "Parse the grammars' training text."
     script:
-      - "python projects/grammars/workflow.py parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences}"
+      - "python -m projects.grammars.workflow parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences}"
     deps: ["assets", "outputs/grammars/ranking.json"]
     outputs: ["outputs/grammars/trees"]
 
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python projects/grammars/workflow.py train assets outputs/grammars --preset ${vars.preset}"
+      - "python -m projects.grammars.workflow train assets outputs/grammars --preset ${vars.preset}"
     deps: ["assets", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/models/en/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
     help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
     script:
-      - "python projects/grammars/workflow.py evaluate assets outputs/grammars"
+      - "python -m projects.grammars.workflow evaluate assets outputs/grammars"
     deps: ["assets", "outputs/grammars/models/en/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
 
   - name: lexicalised
     help: "Train the lexicalised PCFG, and score its dependencies on EWT."
     script:
-      - "python projects/grammars/extensions.py lexicalised assets outputs/grammars"
+      - "python -m projects.grammars.extensions lexicalised assets outputs/grammars"
     deps: ["assets"]
     outputs: ["outputs/grammars/lexicalised.md"]
 
   - name: grounded
     help: "Train the grounded PCFG, and score its retrieval. data_folder needs nlvr/captions.jsonl."
     script:
-      - "python projects/grammars/extensions.py grounded outputs/grammars --data-folder=${vars.data_folder}"
+      - "python -m projects.grammars.extensions grounded outputs/grammars --data-folder=${vars.data_folder}"
     outputs: ["outputs/grammars/grounded.md"]
 
   - name: paper-recipe
     help: "Train one neural PCFG as Kim, Dyer and Rush do: from a random start, for 60,000 updates."
     script:
-      - "python projects/grammars/extensions.py paper assets outputs/grammars"
+      - "python -m projects.grammars.extensions paper assets outputs/grammars"
     deps: ["assets"]
     outputs: ["outputs/grammars/paper.md"]
 
   - name: pairs
     help: "Get the minimal pairs."
     script:
-      - "python projects/language_models/get_pairs.py outputs/pairs --data-folder=${vars.data_folder}"
+      - "python -m projects.language_models.get_pairs outputs/pairs --data-folder=${vars.data_folder}"
     deps: ["projects/language_models/pairs.json"]
     outputs: ["outputs/pairs"]
 
   - name: lm-trees
     help: "Split the language models' text, and parse it."
     script:
-      - "python projects/language_models/workflow.py split assets outputs/lm"
-      - "python projects/language_models/workflow.py parse outputs/lm --preset ${vars.preset}"
+      - "python -m projects.language_models.workflow split assets outputs/lm"
+      - "python -m projects.language_models.workflow parse outputs/lm --preset ${vars.preset}"
     deps: ["assets"]
     outputs: ["outputs/lm/splits", "outputs/lm/trees"]
 
   - name: lm-train
     help: "Train the LSTM, the RNNGs and the URNNGs."
     script:
-      - "python projects/language_models/workflow.py train outputs/lm --preset ${vars.preset}"
+      - "python -m projects.language_models.workflow train outputs/lm --preset ${vars.preset}"
     deps: ["outputs/lm/splits", "outputs/lm/trees"]
     outputs: ["outputs/lm/models"]
 
   - name: lm-evaluate
     help: "Write the talk's table of language models."
     script:
-      - "python projects/language_models/workflow.py evaluate outputs/pairs outputs/lm --blimp=${vars.data_folder}/blimp"
+      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --blimp=${vars.data_folder}/blimp"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
     outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 
   - name: ship-rankings
     help: "Remake the rankings in the package."
     script:
-      - "python projects/shipped/make_rankings.py assets/raw_en spacy_headsup/data/rankings"
+      - "python -m projects.shipped.make_rankings assets/raw_en spacy_headsup/data/rankings"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/rankings"]
 
   - name: ship-cues
     help: "Remake the English cue counts in the package."
     script:
-      - "python projects/shipped/make_cues.py assets/raw_en spacy_headsup/data/en/cues.json"
+      - "python -m projects.shipped.make_cues assets/raw_en spacy_headsup/data/en/cues.json"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/en/cues.json"]
 
   - name: ship-scorers
     help: "Remake the English span scorer in the package."
     script:
-      - "python projects/shipped/make_scorers.py assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
+      - "python -m projects.shipped.make_scorers assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
     deps: ["assets/raw_en", "assets/en_craft", "assets/en_masc", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation
     help: "Score the English scorer's other seeds, and its recipe with parts left out."
     script:
-      - "python projects/paper/ablation.py assets outputs/store outputs/scorers outputs/ablation.md"
+      - "python -m projects.paper.ablation assets outputs/store outputs/scorers outputs/ablation.md"
     deps: ["assets", "outputs/scorers"]
     outputs: ["outputs/ablation.md"]
 
   - name: world-data
     help: "Copy Wikipedia's text in six languages from data_folder."
     script:
-      - "python projects/paper/get_data.py assets --sources projects/shipped/sources.json --data-folder=${vars.data_folder}"
+      - "python -m projects.paper.get_data assets --sources projects/shipped/sources.json --data-folder=${vars.data_folder}"
     deps: ["projects/shipped/sources.json"]
     outputs: ["assets/raw_other"]
 
   - name: ship-world-scorer
     help: "Remake the XLM-R span scorer in the package. It needs jieba and spacy[ja]."
     script:
-      - "python projects/shipped/make_world_scorer.py assets outputs/store spacy_headsup/data/xx/xlm-roberta-base.safetensors"
+      - "python -m projects.shipped.make_world_scorer assets outputs/store spacy_headsup/data/xx/xlm-roberta-base.safetensors"
     deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
     outputs: ["spacy_headsup/data/xx/xlm-roberta-base.safetensors"]
 
   - name: unseen-languages
     help: "Train that scorer without three languages, and score it on them."
     script:
-      - "python projects/shipped/make_world_scorer.py assets outputs/store outputs/languages/unseen.safetensors --without ar,de,tr"
-      - "python projects/paper/languages.py assets outputs/store outputs/languages/unseen.md --scorer outputs/languages/unseen.safetensors --only ar,de,tr --no-fit"
+      - "python -m projects.shipped.make_world_scorer assets outputs/store outputs/languages/unseen.safetensors --without ar,de,tr"
+      - "python -m projects.paper.languages assets outputs/store outputs/languages/unseen.md --scorer outputs/languages/unseen.safetensors --only ar,de,tr --no-fit"
     deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
     outputs: ["outputs/languages/unseen.md"]
 
   - name: fitted-languages
     help: "Score the shipped XLM-R scorer before and after fit on each language's raw text."
     script:
-      - "python projects/paper/languages.py assets outputs/store outputs/languages/fitted.md"
+      - "python -m projects.paper.languages assets outputs/store outputs/languages/fitted.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/languages/fitted.md"]
 
   - name: ship-labels
     help: "Remake the labellers in the package."
     script:
-      - "python projects/labels/train.py english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
-      - "python projects/labels/train.py other assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
+      - "python -m projects.labels.train english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
+      - "python -m projects.labels.train other assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/labels"]
 
   - name: unseen-labels
     help: "Train the multilingual labeller without three languages, and score it on them."
     script:
-      - "python projects/labels/train.py other assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
-      - "python projects/labels/measure.py other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
+      - "python -m projects.labels.train other assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
+      - "python -m projects.labels.measure other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
     deps: ["assets"]
     outputs: ["outputs/labels/unseen.md"]
 
   - name: small-data
     help: "Get Wikipedia's text and ICON's training file, for the small models and the language models."
     script:
-      - "python projects/paper/get_data.py assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
+      - "python -m projects.paper.get_data assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
     deps: ["projects/small/sources.json"]
     outputs: ["assets/raw_wiki"]
 
   - name: ship-small
     help: "Remake the small models in the package."
     script:
-      - "python projects/small/train.py ship assets outputs/store spacy_headsup/data/small/en.safetensors"
-      - "python projects/small/train.py ship assets outputs/store spacy_headsup/data/small/en-labels.safetensors --labels"
+      - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en.safetensors"
+      - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en-labels.safetensors --labels"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/small"]
 
   - name: score-small
-    help: "Score the small models and int8, compare networks, and distil a model for Indonesian."
+    help: "Score the small models and int8, and distil a model for Indonesian."
     script:
-      - "python projects/small/measure.py english assets outputs/small/english.md"
-      - "python projects/small/train.py compare assets outputs/store outputs/small/networks.md"
-      - "python projects/small/measure.py indonesian assets outputs/store outputs/small/indonesian.md"
+      - "python -m projects.small.measure english assets outputs/small/english.md"
+      - "python -m projects.small.measure indonesian assets outputs/store outputs/small/indonesian.md"
     deps: ["assets", "spacy_headsup/data"]
-    outputs: ["outputs/small/english.md", "outputs/small/networks.md", "outputs/small/indonesian.md"]
+    outputs: ["outputs/small/english.md", "outputs/small/indonesian.md"]

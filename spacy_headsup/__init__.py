@@ -4,6 +4,7 @@ docs/reference.md names what is public. Importing this registers the components 
 """
 
 import os
+from importlib import import_module
 
 import wrapt
 
@@ -25,4 +26,5 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # spaCy takes seconds to import, and `headsup --help` should not wait for it.
 @wrapt.when_imported("spacy")
 def _register(_: object) -> None:
-    from .pipeline import factory, grammar_factory, lm_factory  # noqa: F401
+    for component in ("parser", "grammar", "lm"):
+        import_module(f".pipeline.{component}.factory", __name__)

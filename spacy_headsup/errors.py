@@ -1,6 +1,14 @@
 """The errors and the warning that a user can meet."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
+
+# What requirements-light.txt leaves out.
+HEAVY_PACKAGES = (
+    *("huggingface_hub", "llvmlite", "matplotlib", "numba", "onnxscript"),
+    *("spacy_transformers", "torch", "transformers"),
+)
 
 
 class HeadsupError(ValueError):
@@ -55,5 +63,27 @@ class NonConstituentError(HeadsupError):
     """The span is not a node of its sentence's tree."""
 
 
+class TrainingError(HeadsupError):
+    """Training cannot start or go on."""
+
+
+class NotInstalledError(HeadsupError, ImportError):
+    """The light install lacks a package that this needs."""
+
+
 class HeadsupWarning(UserWarning):
     """The work goes on, but the result may be worse than it could be."""
+
+
+@contextmanager
+def needing_full_install(what: str, otherwise: str = "") -> Iterator[None]:
+    """Say what to install, if an import in the block finds one of the heavy packages missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if (package := str(error.name).partition(".")[0]) not in HEAVY_PACKAGES:
+            raise
+        raise NotInstalledError(
+            f"{what} needs {package}, which the light install leaves out. Run `pip install .` in "
+            f"your clone of spacy-headsup{otherwise and f', or {otherwise}'}."
+        ) from error

@@ -4,7 +4,7 @@ import torch
 
 from spacy_headsup.grammars import Grammar, preset
 from spacy_headsup.grammars.settings import Architecture
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import Sentence
 
 S, NP, VP, PP, DET, NOUN, VERB, PREP, NAME = range(9)

@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import runpy
 import sys
 import warnings
 from dataclasses import dataclass
@@ -35,17 +34,6 @@ def shared_records(name):
         return [pytest.param(None, marks=pytest.mark.skip(reason="../shared/inputs is not here"))]
     records = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     return [pytest.param(r, id=r.get("name", str(n))) for n, r in enumerate(records)]
-
-
-def workflow_script(path):
-    """Return a script's names. Other workflows have modules of the same names, so none is kept."""
-    file = ROOT / "projects" / f"{path}.py"
-    with mock.patch.object(sys, "path", [str(file.parent), *sys.path]):
-        try:
-            return runpy.run_path(str(file))
-        finally:
-            for local in file.parent.glob("*.py"):
-                sys.modules.pop(local.stem, None)
 
 
 def tiny_tokenizer():

@@ -1,16 +1,23 @@
 import ast
+import graphlib
+import importlib
+import re
+from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, workflow_script
+from spacy_headsup.parsing.methods import METHODS
+from tests.support import ROOT
 
 PACKAGE = ROOT / "spacy_headsup"
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    *("errors", "progress", "io", "trees", "charts", "evaluation", "corpus", "encoders"),
-    *("cues", "modelling", "grammars", "language_models", "parsing", "render"),
+    *("errors", "progress", "io", "trees", "queries", "charts", "evaluation", "corpus", "cues"),
+    *("models", "encoders", "parsing", "training", "grammars", "language_models", "render"),
     *("pipeline", "runs", "benchmarks", "cli"),
 ]
+WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
+WITHOUT_TORCH |= {"errors", "progress", "cli"}
 MODULES = [
     path.relative_to(PACKAGE)
     for path in sorted(PACKAGE.rglob("*.py"))
@@ -36,19 +43,59 @@ def test_imports_follow_the_layers(module):
             assert LAYERS.index(rest[0]) <= LAYERS.index(layer)
         elif package in ("spacy", "spacy_transformers"):
             assert layer in LAYERS[-4:]
+        elif package in ("torch", "transformers"):
+            assert layer not in WITHOUT_TORCH
 
 
-@pytest.mark.parametrize("script", sorted(ROOT.glob("projects/*/*.py")), ids=lambda path: path.name)
+def imported_modules(module):
+    """Return the modules of ours that it imports, at any time."""
+    paths = (
+        Path(*parts[1:end]).with_suffix(".py")
+        for parts in imported(module)
+        for end in range(2, len(parts) + 1)
+        if parts[0] == "spacy_headsup"
+    )
+    return set(paths) & set(MODULES)
+
+
+def test_no_modules_import_each_other():
+    graphlib.TopologicalSorter({own: imported_modules(own) for own in MODULES}).prepare()
+
+
+def test_the_components_know_no_class_of_method():
+    methods = {own for own in MODULES if own.parts[0] == "parsing" and len(own.parts) > 2}
+    assert Path("parsing", "small", "method.py") in methods
+    for module in (own for own in MODULES if own.parts[0] == "pipeline"):
+        assert not imported_modules(module) & methods, module
+
+
+def test_nothing_edits_the_path_or_reads_the_stack():
+    for file in (*PACKAGE.rglob("*.py"), *ROOT.glob("projects/**/*.py")):
+        assert not re.search(r"sys\.path|_getframe|currentframe", file.read_text("utf-8")), file
+
+
+@pytest.mark.parametrize(
+    "script", sorted(ROOT.glob("projects/*/[!_]*.py")), ids=lambda own: own.name
+)
 def test_a_workflows_script_loads_and_leaves_the_commands_alone(script):
-    assert workflow_script(f"{script.parent.name}/{script.stem}")
+    importlib.import_module(f"projects.{script.parent.name}.{script.stem}")
     assert "spacy_headsup.cli" not in script.read_text("utf-8")
 
 
+def compared_names(source):
+    """Return the methods' names that are compared, whether spelt out or as `Small.name`."""
+    classes = {kind.__name__: kind.name for row in METHODS.values() for kind in row}
+    found = set()
+    for node in ast.walk(ast.parse(source)):
+        for own in ast.walk(node) if isinstance(node, ast.Compare | ast.MatchValue) else ():
+            if isinstance(own, ast.Constant):
+                found.add(own.value)
+            elif isinstance(own, ast.Attribute) and own.attr == "name":
+                found.add(classes.get(ast.unparse(own.value)))
+    return found & set(classes.values())
+
+
 def test_nothing_compares_a_methods_name():
+    assert compared_names("a == 'cued' or a in (Small.name, 'b')") == {"cued", "small"}
     for module in MODULES:
-        for node in ast.walk(ast.parse((PACKAGE / module).read_text("utf-8"))):
-            if isinstance(node, ast.Compare | ast.MatchValue):
-                values = {own.value for own in ast.walk(node) if isinstance(own, ast.Constant)}
-                assert not values & {"heads", "cued", "refined", "small"}, (
-                    f"{module}, line {node.lineno}"
-                )
+        assert not compared_names((PACKAGE / module).read_text("utf-8")), module

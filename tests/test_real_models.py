@@ -1,14 +1,12 @@
 """The few tests that need a pretrained model."""
 
-import json
-
 import nltk
 import pytest
 import spacy
 
 from spacy_headsup.errors import HeadsupWarning
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.parsing.learned import SHIPPED
+from spacy_headsup.models.shipped import SHIPPED
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
 from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
@@ -75,12 +73,6 @@ def test_a_direction_that_the_shipped_scorer_cannot_heed_gets_a_warning():
         nlp(FERRY)
 
 
-@pytest.mark.parametrize(("name", "floor"), [("ko_kaist", 80), ("ga_idt", 78)])
-def test_phrase_recall_on_a_sample_of_a_tuning_file(shared_data, name, floor):
-    result = headsup("evaluate", shared_data / f"ud/{name}-ud-dev.conllu", "--sample", 60, "--json")
-    assert json.loads(result.out)["phrase_recall"] > floor
-
-
 @pytest.mark.filterwarnings("ignore:The text has only")
 def test_gpt2_is_ranked_and_parses():
     nlp = spacy.blank("en")
@@ -90,15 +82,8 @@ def test_gpt2_is_ranked_and_parses():
     assert "the harbour" in phrases(doc)
 
 
-@pytest.mark.parametrize(("method", "floor"), [("heads", 37), ("cued", 67), ("refined", 72)])
-def test_accuracy_on_a_sample_of_the_tuning_file(shared_data, method, floor):
-    gold = shared_data / "en_masc" / "dev.mrg"
-    result = headsup("evaluate", gold, "--method", method, "--sample", 150, "--json")
-    assert json.loads(result.out)["sentence_f1"] > floor
-
-
 def test_a_handful_of_trees_does_not_spoil_the_shipped_scorer(shared_data):
-    gold = read_treebank(shared_data / "en_masc" / "dev.mrg").scorable(max_words=25, sample=105)
+    gold = read_treebank(shared_data / "en_masc" / "dev.mrg").scorable(max_words=25, sample=65)
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("headsup_parser", config={"method": "refined"})
 

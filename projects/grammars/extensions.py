@@ -7,12 +7,15 @@ from statistics import mean
 import numpy as np
 import torch
 import typer
-from guides import cue_heads, cue_tree
-from runs import LANGUAGES
-from tables import spread
 
+from projects.grammars.guides import cue_heads, cue_tree
+from projects.grammars.runs import LANGUAGES
+from projects.grammars.tables import spread
+from projects.paper.markdown_tables import markdown_table
+from projects.steps import run_script
 from spacy_headsup import grammars
 from spacy_headsup.corpus.dependencies import read_gold
+from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
 from spacy_headsup.grammars.guide import CueGuide
@@ -20,11 +23,9 @@ from spacy_headsup.grammars.parsing import parse_headed
 from spacy_headsup.grammars.settings import IMAGE_ENCODER
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import replacing
-from spacy_headsup.modelling.any_gpu import take_any_gpu
 from spacy_headsup.runs import ParserOptions, Reading
 from spacy_headsup.runs.captions import Captions
 from spacy_headsup.runs.inputs import Corpus
-from spacy_headsup.runs.scripts import markdown_table, run_script
 from spacy_headsup.runs.training import parse_sentences
 from spacy_headsup.trees import GoldTree, Sentence, is_word
 

@@ -5,9 +5,8 @@ from itertools import product
 from statistics import mean
 from typing import Any
 
-from runs import KINDS, LANGUAGES, STARTS, Run
-
-from spacy_headsup.runs.scripts import markdown_table
+from projects.grammars.runs import KINDS, LANGUAGES, STARTS, Run
+from projects.paper.markdown_tables import markdown_table
 
 Row = dict[str, Any]
 

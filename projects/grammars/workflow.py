@@ -9,23 +9,24 @@ from typing import Annotated
 
 import torch
 import typer
-from guides import cue_tree, parser_trees
-from runs import LANGUAGES, STARTS, Language, Run, all_runs, trees_file
-from tables import make_row, table_4, talk_table
 
+from projects.grammars.guides import cue_tree, parser_trees
+from projects.grammars.runs import LANGUAGES, STARTS, Language, Run, all_runs, trees_file
+from projects.grammars.tables import make_row, table_4, talk_table
+from projects.steps import run_script
 from spacy_headsup import grammars
+from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.modelling.any_gpu import take_any_gpu
-from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.render.grammar_report import write_report
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.training.generative.model import RECORD_FILE
 from spacy_headsup.trees import GoldTree, Tree, read_treebank, to_brackets
 
 TREES, FIGURES = Format("headsup-grammar-trees"), Format("headsup-grammar-figures")
@@ -79,7 +80,7 @@ def parse(
 
 
 def _parse(golds: list[GoldTree], options: ParserOptions) -> list[Tree]:
-    nlp, parser = options.load(tokenised=True)
+    nlp, parser = load_pipeline(options, tokenised=True)
     docs = [sentence_doc(nlp.vocab, gold.sentence) for gold in golds]
     if parser.core().method.wants_counts:  # Only English has shipped cues.
         parser.fit(docs)

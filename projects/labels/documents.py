@@ -14,13 +14,13 @@ from pathlib import Path
 
 import numpy as np
 import spacy
-from figures import write_tables
 
+from projects.labels.figures import write_tables
+from projects.steps import run_script
 from spacy_headsup.pipeline.sentences import sentence_spans, tokenise
+from spacy_headsup.queries.complexity import RATIOS, Tally
 from spacy_headsup.runs import ParserOptions, Reading, measure_corpus
-from spacy_headsup.runs.scripts import run_script
 from spacy_headsup.trees import GoldTree, read_treebank
-from spacy_headsup.trees.complexity import RATIOS, Tally
 
 Splitter = Callable[[str], Iterable[str]]
 

@@ -1,17 +1,14 @@
 """What the scripts that score labelled trees share."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from projects.paper.markdown_tables import grid_table
 from spacy_headsup.evaluation.labelled import checked_nodes
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.trees import GoldTree, Tree
-
-sys.path.append(str(Path(__file__).parent.parent / "paper"))
-from markdown_tables import grid_table
 
 BANDS = 0.0, 0.65, 0.75, 0.85, 0.95, 0.99, 1.01
 

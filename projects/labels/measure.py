@@ -1,7 +1,6 @@
 """Score the labellers. These figures are supervised: keep them apart from the others."""
 
 import random
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,29 +8,28 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from figures import right_by_confidence, write_tables
-from ud_phrases import ud_trees
 
+from projects.labels.figures import right_by_confidence, write_tables
+from projects.labels.ud_phrases import ud_trees
+from projects.paper.corpora import open_corpora
+from projects.paper.curves import plot_learning_curves
+from projects.paper.markdown_tables import mean_and_spread
+from projects.steps import run_script
+from spacy_headsup.encoders.any_gpu import take_any_gpu
+from spacy_headsup.encoders.devices import default_device
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.modelling.any_gpu import take_any_gpu
-from spacy_headsup.modelling.devices import default_device
-from spacy_headsup.parsing.labels.given import given_trees
-from spacy_headsup.parsing.labels.network import Labeller, default_layers
-from spacy_headsup.parsing.learned import Learned
-from spacy_headsup.parsing.options import FitOptions
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.networks import LABELLER_LAYERS, LabellerModel
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
-from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.training import learning
+from spacy_headsup.training.given import given_trees
+from spacy_headsup.training.options import FitOptions
+from spacy_headsup.training.states import StoredStates
 from spacy_headsup.trees import GoldTree, Sentence, Tree, Treebank
-
-sys.path.append(str(Path(__file__).parent.parent / "paper"))
-from corpora import open_corpora
-from curves import plot_learning_curves
-from markdown_tables import mean_and_spread
 
 SHOWN_LABELS = "NP", "VP", "PP", "S", "SBAR", "ADJP", "ADVP", "NML"
 SIZES, DRAWS, SAMPLE = (10, 50, 200), 3, 500
@@ -53,7 +51,7 @@ class Test:
     gold: Sequence[GoldTree]
     store: Path
 
-    def parser(self, *parts: Labeller | None, encoder: str = "") -> Parser:
+    def parser(self, *parts: LabellerModel | None, encoder: str = "") -> Parser:
         self.encoder = load_encoder(encoder or default_encoder(self.language))
         return Parser(
             [Refined], self.language, Learned(*parts), lambda _: self.encoder, labels=True
@@ -64,8 +62,8 @@ class Test:
         return [tree.sentence for tree in self.gold]
 
     def parse(self, parser: Parser) -> list[Tree]:
-        layers = default_layers(self.encoder.identity)
-        source = StoredStates(self.encoder, layers, self.store / "states", "Encoding")
+        layers = self.encoder.identity.layers_like(*LABELLER_LAYERS)
+        source = StoredStates(self.encoder, layers, self.store, "Encoding")
         return parser.parse(self.sentences, source=source)
 
 
@@ -115,7 +113,7 @@ def other(
         if not only or language in only.split(","):
             test = Test(language, Treebank(tuple(every), None).scorable(sample=SAMPLE), store)
             test.language = "xx" if language == "en" else language  # English has its own.
-            trees = test.parse(test.parser(labeller and Labeller.load(labeller)))
+            trees = test.parse(test.parser(labeller and LabellerModel.load(labeller)))
             rows[language] = label_figures(trees, test.gold)
     columns = next(iter(rows.values()))
     rows["Mean"] = {key: np.mean([row[key] for row in rows.values()]) for key in columns}
@@ -135,8 +133,8 @@ def learn(data: Path, store: Path, output: Path, only: str = "") -> None:
             scores = []
             for seed in range(1 if size == "all" else DRAWS):
                 given = pool if size == "all" else random.Random(seed).sample(pool, size)
-                taught = start.method.learn(
-                    given_trees(given, False), FitOptions(seed=seed, progress=False)
+                taught, _ = learning.learn(
+                    start, [], given_trees(given, False), FitOptions(seed=seed, progress=False)
                 )
                 trees = test.parse(replace(start, learned=start.learned.plus(*taught)))
                 scores.append(

@@ -4,18 +4,15 @@ A word and all that depends on it are a phrase. Inner phrases come from taking i
 in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries and late modifiers.
 """
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from projects.paper.ud import dependency_trees
 from spacy_headsup.corpus.dependencies import DependencyTree
 from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
-from spacy_headsup.trees.tree import crosses
-
-sys.path.append(str(Path(__file__).parent.parent / "paper"))
-from ud import dependency_trees
+from spacy_headsup.trees.tree import crosses, in_preorder
 
 SUBJECTS = {"nsubj", "csubj"}
 CLAUSES = {"csubj", "ccomp", "advcl", "acl"}
@@ -129,7 +126,8 @@ def labelled_phrases(tree: DependencyTree) -> GoldTree | None:
             head = tree.heads[head]
         if head is not None and word.at is not None:
             words[head].children.append(word)
-    phrases = with_tagged_punctuation(tokens, leaves, _phrases(words, len(leaves)), tree.tags)
+    nodes = in_preorder(_phrases(words, len(leaves)))
+    phrases = with_tagged_punctuation(tokens, leaves, nodes, tree.tags)
     return GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from spacy_headsup.language_models.model import is_scorable, perplexity_of
-from spacy_headsup.modelling.model import Perplexity
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.model import Perplexity
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import Sentence
 
 # p(word | previous word)

@@ -8,17 +8,16 @@ import hashlib
 import io
 import json
 import pickle
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
+from projects.steps import run_script
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.outputs import updating_folder
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.runs.scripts import run_script
 
 SOURCE = Path(__file__).with_name("pairs.json")
 HEADER = "construction", "case", "grammatical", "ungrammatical", "intrusive"
@@ -51,8 +50,7 @@ def checksum(lines: Iterable[str]) -> str:
 
 
 def clone(source: dict, host: str, into: Path) -> Path:
-    sys.path.append(str(Path(__file__).parent.parent / "paper"))
-    from get_data import check_out
+    from projects.paper.get_data import check_out
 
     print(f"Getting the minimal pairs. {source['credit']}")
     url, folder = f"{host}/{source['repository']}", source["folder"]

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from splits import SentenceFile
-
+from projects.language_models.splits import SentenceFile
 from spacy_headsup.language_models.settings import Kind
 
 TITLES = {"raw": "Raw English text", "craft": "CRAFT"}

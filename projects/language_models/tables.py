@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from projects.paper.markdown_tables import markdown_table
 from spacy_headsup.language_models.pairs import accuracy_text
-from spacy_headsup.runs.scripts import markdown_table
 
 Figures = dict[str, Any]
 

@@ -11,23 +11,24 @@ from typing import Annotated, Any
 import spacy
 import torch
 import typer
-from bigram import Bigrams
-from rows import SOURCES, TITLES, Row, all_rows, sentence_file, trees_file
-from splits import craft_splits, raw_splits, write_lines
-from tables import construction_table, model_table
 
+from projects.language_models.bigram import Bigrams
+from projects.language_models.rows import SOURCES, TITLES, Row, all_rows, sentence_file, trees_file
+from projects.language_models.splits import craft_splits, raw_splits, write_lines
+from projects.language_models.tables import construction_table, model_table
+from projects.steps import run_script
 from spacy_headsup import grammars, language_models
+from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import LanguageModel, Recipe, Sampling
-from spacy_headsup.modelling.any_gpu import take_any_gpu
-from spacy_headsup.modelling.model import RECORD_FILE
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.training.generative.model import RECORD_FILE
 from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
 FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
@@ -117,7 +118,7 @@ def parse(
             trees = grammars.parse(induced.grammar, list(sentences), verbose=True)
             write_lines(path, map(to_brackets, trees))
         if fnmatch((path := trees_file(outputs, corpus, "parser")).stem, only):
-            nlp, parser = ParserOptions(pipeline or None, method=method).load()
+            nlp, parser = load_pipeline(ParserOptions(pipeline or None, method=method))
             docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
             shown = progress_bar(docs, description=path.stem)
             write_lines(path, (to_brackets(parser.trees(doc)[0]) for doc in shown))

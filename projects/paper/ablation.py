@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from corpora import open_corpora
-from markdown_tables import grid_table, mean_and_spread
-from methods import CHANGED_SAMPLE, Test
-from observed import Observed
-
+from projects.paper.corpora import open_corpora
+from projects.paper.markdown_tables import grid_table, mean_and_spread
+from projects.paper.methods import CHANGED_SAMPLE, Test
+from projects.paper.observed import Observed
+from projects.steps import run_script
 from spacy_headsup.io.outputs import write_output
-from spacy_headsup.parsing.refined.scorer import SpanScorer
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.models.networks import ScorerModel
 
 ROWS = {
     "One round on `cued` trees, 5,000 sentences": "round-1",
@@ -33,7 +32,7 @@ def main(data: Path, store: Path, stages: Path, output: Path) -> None:
         tests = {corpus.name: Test(observed, corpus.test()), f"{corpus.name}, no punctuation": bare}
         for column, test in tests.items():
             for row, pattern in ROWS.items():
-                scorers = map(SpanScorer.load, sorted(stages.glob(f"{pattern}.safetensors")))
+                scorers = map(ScorerModel.load, sorted(stages.glob(f"{pattern}.safetensors")))
                 learned = (observed.shipped.plus(scorer) for scorer in scorers)
                 f1 = [test.f1(test.parse("refined", each)) for each in learned]
                 table[row][column] = mean_and_spread(f1) if f1 else "not run"

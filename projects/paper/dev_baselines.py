@@ -11,8 +11,8 @@ from jaxtyping import Float, Int
 from numba import njit
 
 from spacy_headsup.charts.gaps import gap_spans, tree_from_distances
-from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.errors import HeadsupError
+from spacy_headsup.training.observations import Observation
 from spacy_headsup.trees import GoldTree, Node
 
 PAPER_TOP_K = 20

@@ -11,10 +11,10 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from projects.steps import run_script
 from spacy_headsup.errors import HeadsupError, InputError
 from spacy_headsup.io.outputs import updating_folder
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.runs.scripts import run_script
 
 SOURCES = Path(__file__).with_name("sources.json")
 

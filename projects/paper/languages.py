@@ -1,41 +1,41 @@
 """Score the XLM-R scorer on Universal Dependencies, as it ships and after `fit`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from markdown_tables import grid_table
-from observed import load_encoder
-from ud import dependency_trees
 
+from projects.paper.markdown_tables import grid_table
+from projects.paper.observed import load_encoder
+from projects.paper.ud import dependency_trees
+from projects.shipped.world_text import world_text
+from projects.steps import run_script
 from spacy_headsup.cues.counts import CueCounts
-from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.phrases import crossing_share
 from spacy_headsup.io.outputs import write_output
-from spacy_headsup.parsing.labels.network import default_layers
-from spacy_headsup.parsing.learned import ANY_LANGUAGE, Learned
-from spacy_headsup.parsing.options import FitOptions
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.networks import LABELLER_LAYERS, ScorerModel
+from spacy_headsup.models.shipped import ANY_LANGUAGE
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
-from spacy_headsup.parsing.refined.scorer import SpanScorer
-from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.training import fitting
+from spacy_headsup.training.options import FitOptions
+from spacy_headsup.training.states import StoredStates
 from spacy_headsup.trees import GoldTree, Sentence, Treebank
-
-sys.path.append(str(Path(__file__).parent.parent / "shipped"))
-from world_text import world_text
 
 
 def measured(
-    gold: Sequence[GoldTree], text: Sequence[Sentence], store: Path, scorer: SpanScorer | None
+    gold: Sequence[GoldTree], text: Sequence[Sentence], store: Path, scorer: ScorerModel | None
 ) -> dict[str, float | str]:
     """No parser is told the language. With no `text`, nothing is fitted."""
     encoder, sentences = load_encoder(default_encoder(ANY_LANGUAGE)), [g.sentence for g in gold]
     # The labeller's layers hold the scorer's, so its workflow can share these states.
-    states = StoredStates(encoder, default_layers(encoder.identity), store / "states", "Encoding")
+    states = StoredStates(
+        encoder, encoder.identity.layers_like(*LABELLER_LAYERS), store, "Encoding"
+    )
     parser = Parser([Refined], ANY_LANGUAGE, Learned(scorer), lambda _: encoder)
     trees, trivial = parser.parse(sentences, source=states), baseline_scores(gold)
     row = {
@@ -47,7 +47,7 @@ def measured(
         "Crossing": crossing_share(trees, gold),
     }
     if text:
-        learned = parser.method.fit(text, FitOptions(checkpoints=store, progress=False))
+        learned = fitting.fit(parser.method, text, FitOptions(checkpoints=store, progress=False))
         fitted = replace(parser, learned=learned).parse(sentences, source=states)
         row["After `fit`"] = score_trees(fitted, gold).recall
     return row
@@ -67,7 +67,7 @@ def main(
         if not only or language in only.split(","):
             gold = Treebank(tuple(tree.phrases() for tree in trees), None).scorable()
             raw = text[language][0] if fit else ()
-            rows[language] = measured(gold, raw, store, scorer and SpanScorer.load(scorer))
+            rows[language] = measured(gold, raw, store, scorer and ScorerModel.load(scorer))
             print(language, rows[language])
     numbers = [key for key, cell in next(iter(rows.values())).items() if isinstance(cell, float)]
     means = {key: np.mean([row[key] for row in rows.values()]) for key in numbers}

@@ -1,7 +1,13 @@
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from spacy_headsup.runs.scripts import markdown_table
+from wasabi import MarkdownRenderer
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], aligns: Any = None) -> str:
+    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, *rows)]
+    return MarkdownRenderer().table(cells[1:], cells[0], aligns) + "\n"
 
 
 def mean_and_spread(values: Sequence[float]) -> str:

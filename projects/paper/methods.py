@@ -8,23 +8,25 @@ from typing import Any
 
 import numpy as np
 import typer
-from corpora import licensed_corpora, open_corpora
-from markdown_tables import grid_table, mean_and_spread
-from observed import Observed, decode_all, sentences_of
 
-from spacy_headsup.cues.counts import CueCounts
-from spacy_headsup.cues.scores import cue_scores
+from projects.paper.corpora import licensed_corpora, open_corpora
+from projects.paper.markdown_tables import grid_table, mean_and_spread
+from projects.paper.observed import Observed, decode_all, sentences_of
+from projects.steps import run_script
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.parsing.decoding import best_nodes
-from spacy_headsup.parsing.heads.method import merge_trees
-from spacy_headsup.parsing.heads.ranking import HeadRanking
-from spacy_headsup.parsing.learned import Learned
-from spacy_headsup.parsing.options import EFFORTS, MAX_SAMPLED_SENTENCES
-from spacy_headsup.parsing.refined.scorer import SpanScorer, default_layers
-from spacy_headsup.parsing.refined.self_training import SelfTraining
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.models.cues import Cues
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.networks import SCORER_LAYERS, ScorerModel
+from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.parsing.cued.chances import cued_chances
+from spacy_headsup.parsing.decoding import Parse, Scores, decode
+from spacy_headsup.parsing.heads.merging import merged_chart
+from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.training.observations import Observation
+from spacy_headsup.training.options import EFFORTS, MAX_SAMPLED_SENTENCES
+from spacy_headsup.training.self_training import SelfTraining
 from spacy_headsup.trees import GoldTree, Sentence, Tree
 from spacy_headsup.trees.sampling import sample_sentences
 
@@ -53,20 +55,23 @@ class Test:
     ) -> None:
         self.identity, self.gold = observed.encoder.identity, gold
         self.sentences = list(map(CHANGES[change], gold))
-        self.seen = observed.all_heads(self.sentences, default_layers(self.identity))
+        self.seen = observed.all_heads(self.sentences, self.identity.layers_like(*SCORER_LAYERS))
 
     def parse(self, method: str, learned: Learned) -> list[Tree]:
         """Decode as each method does, from the heads' charts: their attention is not kept."""
-        heads, counts = learned.get(HeadRanking).best(), learned.get(CueCounts)
-        decoders = {
-            "control": lambda seen: best_nodes(cue_scores(seen.sentence, counts)),
-            "heads": lambda seen: merge_trees(seen.attention(heads).trees),
-            "cued": lambda seen: best_nodes(
-                cue_scores(seen.sentence, counts, seen.attention(heads))
-            ),
-            "refined": lambda seen: learned.get(SpanScorer).decode([seen], [()])[0],
+        heads, counts = learned.get(HeadRanking).best(), learned.get(Cues)
+        scorer = SpanScorer.of(learned.get(ScorerModel))
+        charts = {
+            "control": lambda seen: cued_chances(seen.sentence, counts, None),
+            "heads": lambda seen: merged_chart(seen.attention(heads).trees, ()),
+            "cued": lambda seen: cued_chances(seen.sentence, counts, seen.attention(heads)),
+            "refined": lambda seen: scorer.chances([seen.encoded])[0],
         }
-        return decode_all(self.sentences, self.seen, decoders[method])
+
+        def nodes(seen: Observation) -> Parse:
+            return decode(Scores.of([charts[method](seen)]), [seen.sentence], [()])[0]
+
+        return decode_all(self.sentences, self.seen, nodes)
 
     def f1(self, trees: Sequence[Tree]) -> float:
         return score_trees(trees, self.gold).sentence_f1
@@ -81,12 +86,13 @@ class Test:
         return [100 * float(quartile.mean()) for quartile in np.array_split(correct, 4)]
 
 
-def fitted(observed: Observed) -> tuple[Learned, list[SpanScorer]]:
+def fitted(observed: Observed) -> tuple[Learned, list[ScorerModel]]:
     """Do what `fit` does on the test file's words, and repeat its last stage with other seeds."""
     identity, words = observed.encoder.identity, observed.corpus.test()
     sample = sample_sentences(sentences_of(words), MAX_SAMPLED_SENTENCES)
-    counts, seen = observed.counts(sample), observed.all_heads(sample, default_layers(identity))
-    start = observed.shipped.get(SpanScorer)
+    counts = observed.counts(sample)
+    seen = observed.all_heads(sample, identity.layers_like(*SCORER_LAYERS))
+    start = observed.shipped.get(ScorerModel)
     training = SelfTraining.on(seen, counts, observed.best_heads, identity, start, progress=True)
     [(scorer, trees)] = deque(training.rounds(EFFORTS["quick"], seed=0), maxlen=1)
     others = [training.distil(trees, seed) for seed in range(1, DRAWS)]

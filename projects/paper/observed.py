@@ -5,21 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from corpora import Corpus
-
-from spacy_headsup.cues.counts import CueCounts
-from spacy_headsup.encoders.cache import observe_all_heads
+from projects.paper.corpora import Corpus
+from spacy_headsup.encoders.any_gpu import take_any_gpu
+from spacy_headsup.encoders.devices import default_device
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import Observation
 from spacy_headsup.evaluation import Scores, score_trees
-from spacy_headsup.modelling.any_gpu import take_any_gpu
-from spacy_headsup.modelling.devices import default_device
-from spacy_headsup.parsing.heads.ranking import HeadRanking
-from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.models.cues import Cues
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.ranking import HeadRanking
 from spacy_headsup.parsing.method import Setup
 from spacy_headsup.parsing.parser import assemble_trees
 from spacy_headsup.parsing.refined.method import Refined
-from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.training.observations import Observation, observe_all_heads
 from spacy_headsup.trees import GoldTree, Node, Sentence, Tree
 
 Decoder = Callable[[Observation], Sequence[Node]]
@@ -47,9 +45,9 @@ class Observed:
             Setup(self.corpus.language, "dynamic", Learned(), lambda: self.encoder)
         ).learned
 
-    def counts(self, sentences: Iterable[Sentence]) -> CueCounts:
+    def counts(self, sentences: Iterable[Sentence]) -> Cues:
         """Return the shipped counts or, where there are none, counts on these sentences."""
-        return self.shipped.get(CueCounts) or CueCounts.count(sentences)
+        return self.shipped.get(Cues) or Cues.count(sentences)
 
     def all_heads(
         self, sentences: Sequence[Sentence], layers: Sequence[int] = (), rank: bool = False

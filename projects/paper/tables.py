@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from corpora import Corpus, licensed_corpora, open_corpora
-from curves import plot_ranking_curves
-from dev_baselines import choose_on_trees, heads_by_tree_cost
-from markdown_tables import grid_table
-from observed import Observed, score, sentences_of
-
+from projects.paper.corpora import Corpus, licensed_corpora, open_corpora
+from projects.paper.curves import plot_ranking_curves
+from projects.paper.dev_baselines import choose_on_trees, heads_by_tree_cost
+from projects.paper.markdown_tables import grid_table
+from projects.paper.observed import Observed, score, sentences_of
+from projects.steps import run_script
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
 from spacy_headsup.io.outputs import write_output
-from spacy_headsup.parsing.heads.method import merge_trees
-from spacy_headsup.parsing.heads.ranking import PAPER_FIXED_K, HeadRanking, rank_heads
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.parsing.heads.merging import merge_trees
+from spacy_headsup.training.ranking import PAPER_FIXED_K, rank_heads
 
 DYNAMIC = "ranked, dynamic K"
 Table = dict[str, dict[str, float]]

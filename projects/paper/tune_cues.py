@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 import typer
-from corpora import open_corpora
-from observed import Observed, sentences_of
 
+from projects.paper.corpora import open_corpora
+from projects.paper.observed import Observed, sentences_of
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.cues.scores import WEIGHTS, Weights, cue_charts
 from spacy_headsup.trees import Tree, is_word

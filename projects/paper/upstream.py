@@ -4,13 +4,13 @@ from pathlib import Path
 
 import spacy
 import typer
-from corpora import open_corpora
-from markdown_tables import grid_table
 from spacy.tokens import Doc
 
+from projects.paper.corpora import open_corpora
+from projects.paper.markdown_tables import grid_table
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.pipeline.gold import sentence_doc
-from spacy_headsup.pipeline.settings import default_encoder
+from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.trees import GoldTree, Tree
 
 GETTERS = {

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import typer
-from raw_text import DESCRIPTION, raw_sentences
 
+from projects.shipped.raw_text import DESCRIPTION, raw_sentences
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import observe
-from spacy_headsup.parsing.heads.ranking import rank_heads
-from spacy_headsup.parsing.learned import ship
+from spacy_headsup.models.shipped import ship
+from spacy_headsup.training.observations import observe
+from spacy_headsup.training.ranking import rank_heads
 from spacy_headsup.trees.sampling import sample_sentences
 
 ENCODERS = [

@@ -12,15 +12,15 @@ from pathlib import Path
 
 import numpy as np
 import typer
-from raw_text import DESCRIPTION, raw_sentences
-from revision import ENGLISH_WEIGHTS, English, revised_tree
-from student import Student, probabilities, stage
 
-from spacy_headsup.encoders.observations import Observation
-from spacy_headsup.parsing.learned import ship
-from spacy_headsup.parsing.options import EFFORTS
-from spacy_headsup.parsing.refined.scorer import SpanScorer
-from spacy_headsup.parsing.refined.self_training import SelfTraining
+from projects.shipped.raw_text import DESCRIPTION, raw_sentences
+from projects.shipped.revision import ENGLISH_WEIGHTS, English, revised_tree
+from projects.shipped.scorers import Student, probabilities, stage
+from spacy_headsup.models.networks import ScorerModel
+from spacy_headsup.models.shipped import ship
+from spacy_headsup.training.observations import Observation
+from spacy_headsup.training.options import EFFORTS
+from spacy_headsup.training.self_training import SelfTraining
 from spacy_headsup.trees import Sentence, Span, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
@@ -75,15 +75,15 @@ class Recipe:
         own, heads = self.student, self.student.heads if attention else ()
         return SelfTraining.on(seen, own.english_counts, heads, own.identity, progress=True)
 
-    def on_more_text(self) -> SpanScorer:
-        def fourth_round() -> SpanScorer:
+    def on_more_text(self) -> ScorerModel:
+        def fourth_round() -> ScorerModel:
             teacher = self.stage("round-3", lambda: self.self_training(self.first).run(THOROUGH, 0))
             rounds = self.self_training(self.every).rounds(THOROUGH[-1:], seed=1, teacher=teacher)
             return deque(rounds, maxlen=1)[0][0]
 
         return self.stage("more-text", fourth_round)
 
-    def revised(self, scorer: SpanScorer, attention: bool = True) -> dict[tuple, Sequence[Span]]:
+    def revised(self, scorer: ScorerModel, attention: bool = True) -> dict[tuple, Sequence[Span]]:
         trees = {}
         for seen, chances in zip(self.every, probabilities(scorer, self.every), strict=True):
             given = seen.attention(self.student.heads) if attention else None
@@ -91,12 +91,12 @@ class Recipe:
             trees[key(seen)] = revised_tree(charts, ENGLISH_WEIGHTS)
         return trees
 
-    def after_revising(self, scorer: SpanScorer, seed: int, attention: bool = True) -> SpanScorer:
+    def after_revising(self, scorer: ScorerModel, seed: int, attention: bool = True) -> ScorerModel:
         trees = self.revised(scorer, attention)
         known = [(s, trees[key(s)]) for s in self.every + self.copies if key(s) in trees]
         scorer = self.student.trained(known, 2, seed)
-        scorer.made_from |= {"script": "projects/shipped/make_scorers.py", "text": TEXT}
-        return scorer
+        origin = {"script": "projects/shipped/make_scorers.py", "text": TEXT}
+        return scorer.redesigned(made_from=scorer.design.made_from | origin)
 
 
 def main(data: Path, store: Path, output: Path, stages: Path) -> None:
@@ -107,7 +107,7 @@ def main(data: Path, store: Path, output: Path, stages: Path) -> None:
         if seed == 0:
             ship(scorer, output)
 
-    def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> SpanScorer:
+    def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> ScorerModel:
         return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))
 
     control = plan("no-attention", THOROUGH, recipe.first, attention=False)

@@ -8,19 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import typer
-from make_scorers import english_text, key
-from revision import WORLD_WEIGHTS, revised_tree, world_charts
-from student import Student, Taught, probabilities
-from world_text import world_text
 
-from spacy_headsup.charts.cky import best_tree
+from projects.shipped.make_scorers import english_text, key
+from projects.shipped.revision import WORLD_WEIGHTS, revised_tree, world_charts
+from projects.shipped.scorers import Student, Taught, probabilities
+from projects.shipped.world_text import world_text
+from spacy_headsup.charts.cky import Chart, best_tree
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.cues.direction import Direction
 from spacy_headsup.cues.scores import cue_scores
-from spacy_headsup.parsing.decoding import Chart
-from spacy_headsup.parsing.learned import ANY_LANGUAGE, SHIPPED, ship
-from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.models.networks import ScorerModel
+from spacy_headsup.models.shipped import ANY_LANGUAGE, SHIPPED, ship
 
 # The others are head-initial.
 DIRECTIONS = {
@@ -49,7 +48,7 @@ class Recipe:
         """Return the shipped English scorer's trees, for the text of its first rounds."""
         text = english_text(data)[0]
         seen = Student("en", store).observe(text)
-        charts = probabilities(SpanScorer.load(SHIPPED / "en" / "roberta-base.safetensors"), seen)
+        charts = probabilities(ScorerModel.load(SHIPPED / "en" / "roberta-base.safetensors"), seen)
         trees = dict(zip(map(key, seen), map(best_tree, charts), strict=True))
         return [(own, trees[key(own)]) for own in self.student.observe(text) if key(own) in trees]
 
@@ -77,7 +76,7 @@ class Recipe:
             for language in taught.keys() & group:
                 yield language, self._charts(language, scorer)
 
-    def _charts(self, language: str, scorer: SpanScorer) -> Iterator[dict[str, Chart]]:
+    def _charts(self, language: str, scorer: ScorerModel) -> Iterator[dict[str, Chart]]:
         seen, counts = self.seen[language], self.counts[language]
         for own, chances in zip(seen, probabilities(scorer, seen), strict=True):
             yield world_charts(own.sentence, counts, own.attention(self.student.heads), chances)
@@ -89,7 +88,7 @@ class Recipe:
         }
         return {own: list(zip(self.seen[own], trees[own], strict=True)) for own in taught}
 
-    def trained(self, taught: Mapping[str, list[Taught]], epochs: int, seed: int) -> SpanScorer:
+    def trained(self, taught: Mapping[str, list[Taught]], epochs: int, seed: int) -> ScorerModel:
         every = [pair for own in (self.english, *taught.values()) for pair in own]
         return self.student.trained(every, epochs, seed)
 
@@ -102,8 +101,8 @@ def main(data: Path, store: Path, output: Path, without: str = "") -> None:
         taught = recipe.revised(taught, seed)
     scorer = recipe.trained(taught, 3, seed=0)
     script = "projects/shipped/make_world_scorer.py"
-    scorer.made_from |= {"script": script, "languages": sorted(taught)}
-    ship(scorer, output)
+    origin = {"script": script, "languages": sorted(taught)}
+    ship(scorer.redesigned(made_from=scorer.design.made_from | origin), output)
 
 
 if __name__ == "__main__":

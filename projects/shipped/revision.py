@@ -10,12 +10,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from spacy_headsup.charts.cky import best_tree
+from spacy_headsup.charts.cky import Chart, best_tree
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.cues.counts import CueCounts, unpaired_breaks
-from spacy_headsup.cues.scores import cue_charts, cue_scores, holds_any
-from spacy_headsup.encoders.observations import Attention
-from spacy_headsup.parsing.decoding import Chart
+from spacy_headsup.cues.scores import Attention, cue_charts, cue_scores, holds_any
 from spacy_headsup.trees import Sentence, Span
 from spacy_headsup.trees.punctuation import paired_marks
 from spacy_headsup.trees.tree import span_within

@@ -1,23 +1,19 @@
 """Choose the weights in revision.py on the tuning files' trees, by ascent on expected F1."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-import make_scorers
-import make_world_scorer
 import numpy as np
 import typer
-from revision import ENGLISH_WEIGHTS, WORLD_WEIGHTS
-from student import probabilities
 
-from spacy_headsup.encoders.observations import Observation
+from projects.paper.corpora import open_corpora
+from projects.paper.tune_cues import FEWEST_WORDS, MOST_WORDS, Example, tuned
+from projects.paper.ud import dependency_trees
+from projects.shipped import make_scorers, make_world_scorer
+from projects.shipped.revision import ENGLISH_WEIGHTS, WORLD_WEIGHTS
+from projects.shipped.scorers import probabilities
+from spacy_headsup.training.observations import Observation
 from spacy_headsup.trees import GoldTree
-
-sys.path.append(str(Path(__file__).parent.parent / "paper"))
-from corpora import open_corpora
-from tune_cues import FEWEST_WORDS, MOST_WORDS, Example, tuned
-from ud import dependency_trees
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 

@@ -3,20 +3,17 @@
 Of a treebank, only the tuning part's words are read.
 """
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from projects.paper.corpora import open_corpora
+from projects.paper.ud import dependency_trees
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.parsing.options import MAX_SAMPLED_SENTENCES
 from spacy_headsup.pipeline.sentences import placed_sentences, tokenise
 from spacy_headsup.runs.loading import blank_pipeline
+from spacy_headsup.training.options import MAX_SAMPLED_SENTENCES
 from spacy_headsup.trees import Sentence
 from spacy_headsup.trees.sampling import sample_sentences
-
-sys.path.append(str(Path(__file__).parent.parent / "paper"))
-from corpora import open_corpora
-from ud import dependency_trees
 
 TREEBANK_SENTENCES = 1000
 # For each language with text from Wikipedia: its folder, and how many sentences are trained on.

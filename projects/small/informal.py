@@ -8,7 +8,8 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 
-from spacy_headsup.parsing.small.lessons import Lesson, can_teach
+from spacy_headsup.training.distilling import can_teach
+from spacy_headsup.training.examples import Lesson
 from spacy_headsup.trees import Node, Sentence, Tree
 
 LONGEST = 30
@@ -20,7 +21,10 @@ def is_personal(sentence: Sentence) -> bool:
 
 
 def recombined(seeds: Sequence[Lesson], count: int) -> list[Sentence]:
-    chance, parsed = random.Random(0), [seed.read() for seed in seeds]
+    chance, parsed = (
+        random.Random(0),
+        [(own.sentence, own.gold.tree) for own in (s.read() for s in seeds)],
+    )
     by_first_word: dict[str, list[Sentence]] = defaultdict(list)
     for sentence, tree in parsed:
         for node in tree.nodes[1:]:

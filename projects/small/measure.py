@@ -1,22 +1,20 @@
 """Score the small models beside their teachers, and distil one for Indonesian."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 import typer
 
+from projects.labels.figures import right_by_confidence, write_tables
+from projects.paper.corpora import open_corpora
+from projects.steps import run_script
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.scripts import run_script
+from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.trees import read_treebank
-
-sys.path += [str(Path(__file__).parent.parent / name) for name in ("paper", "labels")]
-from corpora import open_corpora
-from figures import right_by_confidence, write_tables
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -25,7 +23,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def english(data: Path, output: Path) -> None:
     """Also score `refined` in 8 bits. The workflow `methods` scores it in 32."""
     plain, labelled, rough = (
-        ParserOptions(**own).load()[1].core()
+        load_pipeline(ParserOptions(**own))[1].core()
         for own in ({"method": "small"}, {"method": "small", "labels": True}, {"int8": True})
     )
     unsupervised, supervised, by_confidence = {}, {}, {}
@@ -50,7 +48,7 @@ def english(data: Path, output: Path) -> None:
 @app.command()
 def indonesian(data: Path, store: Path, output: Path) -> None:
     """The text is the words of ICON's training file. Its trees are not used."""
-    nlp, parser = ParserOptions(lang="id", int8=True).load()
+    nlp, parser = load_pipeline(ParserOptions(lang="id", int8=True))
     text = read_treebank(data / "id_icon" / "train.txt").trees
     docs = [sentence_doc(nlp.vocab, tree.sentence) for tree in text]
     gold = next(own for own in open_corpora(data) if own.language == "id").test()

@@ -6,31 +6,29 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import spacy
-from informal import is_personal, recombined
 
+from projects.labels.penn_trees import ENGLISH, HELD_OUT, penn_trees, rewritten
+from projects.small.informal import is_personal, recombined
 from spacy_headsup.corpus.records import in_groups
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.states import StoredStates
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.parsing.labels.network import default_layers
-from spacy_headsup.parsing.labels.training import is_held_out
-from spacy_headsup.parsing.learned import Learned
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.networks import LABELLER_LAYERS
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
-from spacy_headsup.parsing.small.lessons import SHARD_SENTENCES, Lesson, can_teach, shard_of_lessons
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions, Reading
 from spacy_headsup.runs.inputs import Corpus
+from spacy_headsup.training.distilling import Teacher, can_teach
+from spacy_headsup.training.examples import Example, Lesson, is_held_out
+from spacy_headsup.training.states import StoredStates
+from spacy_headsup.training.store import SHARD_SENTENCES
 from spacy_headsup.trees import GoldTree, Sentence
-
-sys.path.append(str(Path(__file__).parent.parent / "labels"))
-from penn_trees import ENGLISH, HELD_OUT, penn_trees, rewritten
 
 # Each kind of raw text, and the share of its sentences that is taken. int.txt has lost its marks.
 RAW = {
@@ -86,16 +84,16 @@ def taught(
     encoder: Encoder, sentences: Sequence[Sentence], store: Path, labels: Sequence[bool]
 ) -> dict[bool, list[Lesson]]:
     """Return the trees of `refined`, with labels or without. The encoder reads the text once."""
-    parsers = [Parser([Refined], "en", Learned(), lambda _: encoder, labels=own) for own in labels]
+    parsers = (Parser([Refined], "en", Learned(), lambda _: encoder, labels=own) for own in labels)
+    teachers = [Teacher(parser, store) for parser in parsers]
     lessons: dict[bool, list[Lesson]] = {own: [] for own in labels}
     for shard in progress_bar(list(in_shards(sentences)), description="Teaching", unit="shards"):
         with tempfile.TemporaryDirectory() as temporary:
             # The workflow `labels` has left the treebanks' states in the store, in 32 bits.
-            folder = Path(temporary) if encoder.int8 else store / "states"
-            source = StoredStates(encoder, default_layers(encoder.identity), folder)
-            for parser in parsers:
-                teach, name = partial(parser.parse, source=source), parser.description
-                lessons[parser.labels] += shard_of_lessons(shard, teach, name, store / "lessons")
+            folder = Path(temporary) if encoder.int8 else store
+            source = StoredStates(encoder, encoder.identity.layers_like(*LABELLER_LAYERS), folder)
+            for own, teacher in zip(labels, teachers, strict=True):
+                lessons[own] += teacher.lessons(shard, source)
     return lessons
 
 
@@ -110,14 +108,14 @@ def treebank_lessons(
     for file, times in ENGLISH.items():
         trees = penn_trees(data / file)
         if labels:
-            lessons = _as_lessons(trees, store)
+            lessons = _as_lessons(trees)
         else:
             lessons = taught(encoder, [tree.sentence for tree in trees], store, [False])[False]
         usable = [at for at, tree in enumerate(trees) if can_teach(tree.sentence)]
         own = [at for at in usable if not is_held_out(at, HELD_OUT[file])]
         kept += times * [lessons[at] for at in own]
         if labels:
-            kept += _as_lessons(rewritten([trees[at] for at in own], chance), store)
+            kept += _as_lessons(rewritten([trees[at] for at in own], chance))
         if "masc" in file:
             held_out += [lessons[at] for at in sorted({*usable} - {*own})]
     return kept, held_out
@@ -136,10 +134,9 @@ def informal_text(encoder: Encoder, data: Path, store: Path, raw: list[Lesson]) 
     )
     gum = [sentence for sentence in gum if is_personal(sentence)]
     seeds = taught(encoder, [*web, *masc, *gum], store, [False])[False]
-    others = [lesson for lesson in raw if is_personal(lesson.read()[0])]
+    others = [lesson for lesson in raw if is_personal(lesson.read().sentence)]
     return [*web, *recombined([*3 * seeds, *others], INFORMAL_SENTENCES)]
 
 
-def _as_lessons(gold: Sequence[GoldTree], store: Path) -> list[Lesson]:
-    sentences, trees = [own.sentence for own in gold], [own.tree for own in gold]
-    return shard_of_lessons(sentences, lambda _: trees, repr(trees), store / "lessons")
+def _as_lessons(gold: Sequence[GoldTree]) -> list[Lesson]:
+    return [Example.taught(own.sentence, own.tree) for own in gold]

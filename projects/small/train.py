@@ -1,98 +1,57 @@
-"""Make the small models that ship in the package, and compare networks for them."""
+"""Make the small models that ship in the package."""
 
 import random
-import time
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-import typer
-from architectures import CONTEXTS
-from texts import informal_text, raw_text, taught, treebank_lessons
-from torch import nn
-
+from projects.small.texts import informal_text, raw_text, taught, treebank_lessons
+from projects.steps import run_script
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.io.outputs import write_output
-from spacy_headsup.modelling.devices import seeded
-from spacy_headsup.parsing import learned
-from spacy_headsup.parsing.small.lessons import Lesson
-from spacy_headsup.parsing.small.network import Student
-from spacy_headsup.parsing.small.start import Survey, new_student, word_vectors
-from spacy_headsup.parsing.small.training import calibrate, parsed, student_settings, train_student
-from spacy_headsup.pipeline.settings import default_encoder
-from spacy_headsup.runs.scripts import markdown_table, run_script
+from spacy_headsup.io.writing import write_file
+from spacy_headsup.models.shipped import ship
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.training.examples import Inventory, Lesson
+from spacy_headsup.training.losses import student_loss
+from spacy_headsup.training.spans import agreement, calibrate, train_spans
+from spacy_headsup.training.students import new_student, student_settings
 
 RAW_SENTENCES, HELD_OUT, RATE = 100_000, 1000, 4e-3
 # Without labels, and with them.
 EPOCHS = {False: 8, True: 6}
 INFORMAL_EPOCHS, INFORMAL_RATE, REPEATED = 4, 1.5e-3, 40_000
-COMPARED_SENTENCES, COMPARED_EPOCHS = 15_000, 4
 RAW_TEXT = "US addresses, OneStopEnglish and Wikipedia"
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
-
-@cache
-def teacher() -> Encoder:
-    return Encoder.load(default_encoder("en"), int8=True)
-
-
-def raw_lessons(data: Path, store: Path, labels: bool, size: int = RAW_SENTENCES) -> list[Lesson]:
-    return taught(teacher(), raw_text(data)[:size], store, [False, True])[labels]
-
-
-def started(lessons: list[Lesson]) -> Student:
-    survey = Survey(lessons)
-    design = survey.design()
-    return new_student(design, word_vectors(teacher(), survey.spellings(design.words), "Words"), 0)
-
-
-@app.command()
-def ship(data: Path, store: Path, output: Path, labels: bool = False) -> None:
-    raw = raw_lessons(data, store, labels)
+def main(data: Path, store: Path, output: Path, labels: bool = False) -> None:
+    teacher = Encoder.load(default_encoder("en"), int8=True)
+    raw = taught(teacher, raw_text(data)[:RAW_SENTENCES], store, [False, True])[labels]
     kept, masc = treebank_lessons(Encoder.load(default_encoder("en")), data, store, labels)
-    student = started(lessons := [*raw[HELD_OUT:], *kept])
-    settings = student_settings(len(lessons), EPOCHS[labels], RATE, seed=0)
-    print(train_student(student, lessons, raw[:HELD_OUT], settings, store, progress=True))
+    lessons, held_out = [*raw[HELD_OUT:], *kept], raw[:HELD_OUT]
+    student = new_student(lessons, Inventory.of(lessons), teacher, seed=0, progress=True)
+
+    def train(lessons: list[Lesson], epochs: int, rate: float) -> None:
+        settings = student_settings(len(lessons), epochs, rate, seed=0)
+        options = {"held_out": held_out, "checkpoints": store, "progress": "Small model"}
+        train_spans(student, lessons, student_loss, settings, **options)
+        print(agreement(student.stored(), held_out))
+
+    train(lessons, EPOCHS[labels], RATE)
     if labels:
         calibrate(student, masc)
     else:  # It has had no gold trees of speech, and is furthest behind its teacher there.
-        text = informal_text(teacher(), data, store, raw[HELD_OUT:])
-        informal = taught(teacher(), text, store, [False])[False]
-        lessons = [*informal, *random.Random(0).sample(lessons, REPEATED)]
-        settings = student_settings(len(lessons), INFORMAL_EPOCHS, INFORMAL_RATE, seed=0)
-        print(train_student(student, lessons, raw[:HELD_OUT], settings, store, progress=True))
+        text = informal_text(teacher, data, store, raw[HELD_OUT:])
+        informal = taught(teacher, text, store, [False])[False]
+        repeated = random.Random(0).sample(lessons, REPEATED)
+        train([*informal, *repeated], INFORMAL_EPOCHS, INFORMAL_RATE)
+        words = sorted(filter(str.isalpha, student.design.words))
+        write_file(output.parent.parent / "en" / "words.txt", "".join(f"{own}\n" for own in words))
     tuning = "the trees of" if labels else "the words of the English Web Treebank's dev file,"
     made_from = {
         "script": "projects/small/train.py",
         "teacher": "refined with labels" if labels else "refined",
         "text": f"{RAW_TEXT}; {tuning} MASC dev, CRAFT train and GUM",
     }
-    student.design = replace(student.design, made_from=made_from)
-    learned.ship(student, output)
-
-
-@app.command()
-def compare(data: Path, store: Path, output: Path) -> None:
-    """Train each kind of context briefly on the same lessons, without labels."""
-    raw = raw_lessons(data, store, False, HELD_OUT + COMPARED_SENTENCES)
-    held_out, lessons, rows = raw[:HELD_OUT], raw[HELD_OUT:], []
-    start, sentences = started(lessons), [lesson.read()[0] for lesson in held_out]
-    for name, (layer, depth, rate) in CONTEXTS.items():
-        student = new_student(start.design, start.word_vectors[1:], 0)
-        with seeded():
-            student.context = nn.ModuleList(layer(start.design.size, at) for at in range(depth))
-        settings = student_settings(len(lessons), COMPARED_EPOCHS, rate, seed=0)
-        f1 = train_student(student, lessons, held_out, settings, progress=True)["sentence_f1"]
-        began = time.process_time()
-        parsed(student, sentences)
-        speed = len(sentences) / (time.process_time() - began)
-        weights = sum(own.numel() for own in student.context.parameters())
-        rows.append([name, f"{weights:,}", f"{f1:.1f}", f"{speed:,.0f}"])
-    header = "Context", "Weights", "F1 against the teacher", "Sentences a second"
-    write_output(output, table := markdown_table(header, rows))
-    print(table)
+    ship(student.stored().redesigned(made_from=made_from), output)
 
 
 if __name__ == "__main__":
-    run_script(app)
+    run_script(main)

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..charts.inside import RuleScores, log_likelihood
-from ..modelling.devices import default_device
+from ..encoders.devices import default_device
 
 NONTERMINALS, PRETERMINALS, SENTENCES = 30, 60, 16
 LENGTHS = (10, 20, 40, 80)
@@ -55,6 +55,8 @@ def measure(
             "log_likelihood": our_result.mean().item(),
             "largest_difference": (our_result - their_result).abs().max().item(),
         }
+    else:
+        print("To time torch-struct too, run: pip install '.[benchmark]'", file=sys.stderr)
     return figures
 
 
@@ -122,25 +124,3 @@ def _row(words: int, seconds: float, megabytes: float) -> dict[str, Any]:
         "sentences_per_second": SENTENCES / seconds,
         "peak_mb": megabytes,
     }
-
-
-def describe(figures: dict[str, Any]) -> str:
-    rows, peer = [("headsup", row) for row in figures["inside"]], figures["torch_struct"]
-    lines = [
-        f"Forward and backward: {SENTENCES} sentences, {NONTERMINALS} nonterminals, "
-        f"{PRETERMINALS} preterminals ({figures['device']}, threads: {figures['threads']})",
-        f"{'':<14}{'words':>6}{'seconds':>10}{'sentences/s':>13}{'peak MB':>9}",
-        *(
-            f"{name:<14}{row['words']:>6} {row['seconds']:>9.3f}"
-            f" {row['sentences_per_second']:>12.1f} {row['peak_mb']:>8.0f}"
-            for name, row in rows + ([("torch-struct", peer)] if peer else [])
-        ),
-    ]
-    if not peer:
-        lines.append("torch-struct is not here to compare: pip install 'spacy-headsup[benchmark]'")
-    else:
-        lines.append(
-            f"{peer['speedup']:.0f} times torch-struct's speed. The log-likelihoods (mean "
-            f"{peer['log_likelihood']:.2f}) differ by at most {peer['largest_difference']:.1e}."
-        )
-    return "\n".join(lines)

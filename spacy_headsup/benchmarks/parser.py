@@ -1,8 +1,5 @@
 """The parser's timings. Each is a ratio to a peer in the same run."""
 
-import statistics
-import time
-import timeit
 import warnings
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -12,67 +9,42 @@ from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
-import spacy
 import torch
 
 from ..charts.heads import DISTANCES, SPAN_SCORES, head_charts
 from ..charts.plain import PlainHead
 from ..errors import HeadsupWarning, NotFittedError, TooLittleTextError
 from ..parsing.heads.method import Heads
-from ..parsing.learned import SHIPPED
 from ..parsing.methods import METHODS
-from ..parsing.options import EFFORTS
 from ..parsing.refined.method import Refined
-from ..parsing.small.method import Small
 from ..pipeline.gold import sentence_doc
-from ..pipeline.sentences import placed_sentences
-from ..progress import progress_bar
-from ..runs import ParserOptions, Reading
-from ..runs.inputs import Corpus
+from ..runs import ParserOptions
+from ..runs.loading import load_pipeline
+from ..training.options import EFFORTS
 from ..trees import Sentence
-from ..trees.sampling import sample_sentences
-from .starting import SHORT_SENTENCE, first_tree
+from . import small
+from .starting import matching, new_process
+from .timing import best_seconds, latency_ms, rounded, run_through, timed_sentences
 
-_ORACLE_SENTENCES, _ORACLE_HEADS, _LATENCY_CALLS = 5, 8, 30
-_PEER = "en_core_web_sm"
-# The methods that an application would choose between.
-_STARTED = Small.name, Refined.name
-
-
-def describe(figures: dict[str, Any]) -> str:
-    return "\n".join(f"{name.replace('_', ' '):<51} {value}" for name, value in figures.items())
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.3g}")
+_ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
 
 
 class Bench:
     def __init__(self, options: ParserOptions, source: str | None, size: int, repeats: int) -> None:
-        (self.nlp, self.parser), self.repeats = replace(options, method=Heads.name).load(), repeats
-        self.options = options
-        docs = Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading()).docs(self.nlp)
-        sample = sample_sentences((p.sentence for doc in docs for p in placed_sentences(doc)), size)
-        if not sample:
-            raise TooLittleTextError("The benchmark needs sentences of two or more words.")
-        self.distinct = len(sample)
-        self.sentences = list(islice(cycle(sample), size))
+        (self.nlp, self.parser), self.repeats = (
+            load_pipeline(replace(options, method=Heads.name)),
+            repeats,
+        )
+        self.options, self.source = options, source
+        self.sentences = timed_sentences(source, size, replace(options, lang=self.nlp.lang))
+        self.distinct = len(set(self.sentences))
         self.texts = [sentence.text for sentence in self.sentences]
         # This compiles the charts, and gives an encoder without a ranking one to be timed with.
         self._fit(self.sentences[:8])
 
-    def _seconds(self, jobs: dict[str, Callable[[], Any]]) -> dict[str, float]:
-        """Take turns, so that a busy spell of the machine falls on all jobs alike."""
-        best = dict.fromkeys(jobs, float("inf"))
-        for name in progress_bar([*jobs] * self.repeats, description="Timing", unit="runs"):
-            started = time.perf_counter()
-            jobs[name]()
-            best[name] = min(best[name], time.perf_counter() - started)
-        return best
-
     def _pipe(self, texts: Sequence[Any], **settings: Any) -> None:
         self.parser.configure(**settings)
-        deque(self.nlp.pipe(texts), maxlen=0)
+        run_through(self.nlp, texts)
 
     def _fit(self, sentences: Sequence[Sentence], method: str = Heads.name, **options: Any) -> None:
         learned, had_ranking = self.parser.learned, self.parser.ranking is not None
@@ -94,22 +66,22 @@ class Bench:
                 encoder.model(**inputs, output_attentions=True).last_hidden_state.cpu()
 
         forward(batches[:2])
-        seconds = self._seconds({"forward": lambda: forward(batches), **jobs})
+        seconds = best_seconds({"forward": lambda: forward(batches), **jobs}, self.repeats)
         return {
             **self._setting(),
-            **{f"{job}_ratio": _rounded(seconds[job] / seconds["forward"]) for job in jobs},
+            **{f"{job}_ratio": rounded(seconds[job] / seconds["forward"]) for job in jobs},
             **{
-                f"{job}_sentences_per_second": _rounded(len(self.sentences) / own)
+                f"{job}_sentences_per_second": rounded(len(self.sentences) / own)
                 for job, own in seconds.items()
             },
         }
 
     def _variants(self) -> dict[str, dict[str, Any]]:
-        """Return the settings of each way to parse that is ready, and has now run once."""
+        """Return the settings of each use of the encoder that is ready, and has now run once."""
         is_cpu, variants = self.parser.encoder.model.device.type == "cpu", {}
-        for [method] in (row for row in METHODS.values() if len(row) == 1):
+        for [method] in (row for row in METHODS.values() if len(row) == 1 and row[0].reads):
             for labels in {False, method.can_label}:
-                for int8 in {False, bool(is_cpu and method.reads)}:
+                for int8 in {False, is_cpu}:
                     settings = {"method": method.name, "labels": labels, "int8": int8}
                     with suppress(NotFittedError):
                         self._pipe(self.texts[:8], **settings)
@@ -121,43 +93,21 @@ class Bench:
         jobs = {name: partial(self._pipe, self.texts, **own) for name, own in variants.items()}
         # spaCy is slower on a word that it has not met, and no job is to pay that for the others.
         deque(map(self.nlp.make_doc, self.texts), maxlen=0)
-        every: dict[str, Callable[[], Any]] = {**jobs, **self._peer()}
+        every: dict[str, Callable[[], Any]] = dict(jobs)
         # Fitting reads each distinct sentence once, so repeated text would flatter it.
         if self.distinct == len(self.sentences):
             every["ranking"] = lambda: self._fit(self.sentences)
         figures = self._against_forward_pass(every)
-        for name in (name for name, own in variants.items() if own["method"] == Small.name):
-            ratio = figures[f"{name}_ratio"]
-            figures[f"{name}_times_faster_than_forward"] = _rounded(1 / ratio)
-            if peer := figures.get(f"{_PEER}_ratio"):
-                figures[f"{name}_times_faster_than_{_PEER}"] = _rounded(peer / ratio)
-        started = {name: own for name, own in variants.items() if own["method"] in _STARTED}
-        figures |= self._latency(started)
-        for name, settings in started.items():
-            own = first_tree(replace(self.options, **settings))
-            figures |= {f"{name}_{key}": value for key, value in own.items()}
-        return {**figures, "charts_times_faster_than_oracle": round(self._against_oracle())}
-
-    def _peer(self) -> dict[str, Callable[[], Any]]:
-        if not spacy.util.is_package(_PEER):
-            message = f"To time spaCy's parser too, run: python -m spacy download {_PEER}"
-            warnings.warn(message, HeadsupWarning, stacklevel=2)
-            return {}
-        peer = spacy.load(_PEER, enable=["tok2vec", "parser"])
-        deque(peer.pipe(self.texts), maxlen=0)
-        return {_PEER: lambda: deque(peer.pipe(self.texts), maxlen=0)}
-
-    def _latency(self, variants: dict[str, dict[str, Any]]) -> dict[str, float]:
-        """Return the median time for one sentence of ten words."""
-        times, figures = {}, {}
         for name, settings in variants.items():
-            self.parser.configure(**settings)
-            calls = timeit.repeat(lambda: self.nlp(SHORT_SENTENCE), repeat=_LATENCY_CALLS, number=1)
-            times[name] = statistics.median(calls)
-        for name, seconds in times.items():
-            figures[f"{name}_latency_ms"] = _rounded(1000 * seconds)
-            if name != Refined.name and Refined.name in times:
-                figures[f"{name}_latency_to_refined"] = _rounded(seconds / times[Refined.name])
+            if name.startswith(Refined.name):  # An application would choose no other of these.
+                self.parser.configure(**settings)
+                figures[f"{name}_latency_ms"] = latency_ms(self.nlp)
+                if started := new_process(matching(replace(self.options, **settings))):
+                    figures[f"{name}_first_match_seconds"] = rounded(started.seconds)
+                    figures[f"{name}_peak_mb"] = started.peak_mb
+        figures["charts_times_faster_than_oracle"] = round(self._against_oracle())
+        if self.nlp.lang == "en":
+            figures |= small.measure(self.source, len(self.sentences), self.repeats)
         return figures
 
     def fitting(self) -> dict[str, Any]:
@@ -180,7 +130,9 @@ class Bench:
                 for oracle in (PlainHead(head + 1e-30, distance) for distance in DISTANCES):
                     deque(map(oracle.parse, SPAN_SCORES), maxlen=0)
 
-        seconds = self._seconds({"plain": plain, "compiled": lambda: head_charts(attention)})
+        seconds = best_seconds(
+            {"plain": plain, "compiled": lambda: head_charts(attention)}, self.repeats
+        )
         return seconds["plain"] / seconds["compiled"]
 
     def scaling(self) -> dict[str, Any]:
@@ -193,13 +145,14 @@ class Bench:
             return lambda: self._pipe([sentence_doc(self.nlp.vocab, sentence)])
 
         self._pipe(self.texts[:8])
-        seconds = self._seconds(
+        seconds = best_seconds(
             {
                 "tenth": lambda: self._pipe(tenth),
                 "all": lambda: self._pipe(tenth * 10),
                 "short": one_sentence(40),
                 "long": one_sentence(1000),
-            }
+            },
+            self.repeats,
         )
         return {
             **self._setting(),

@@ -9,24 +9,14 @@ import torch
 from torch import Tensor
 
 from ..charts.tree_crf import TreeCRF
+from ..encoders.devices import default_device, seeded
 from ..language_models.derivations import closings_of
 from ..language_models.plain import plain_log_prob
 from ..language_models.rnng import RNNG
 from ..language_models.settings import preset
-from ..modelling.devices import default_device, seeded
 
 SENTENCES = 32
 SHORTEST, LONGEST = 10, 30
-
-
-def describe(figures: dict[str, Any]) -> str:
-    return (
-        "Forward and backward: {sentences} sentences of {shortest} to {longest} words with random "
-        "trees, size {size}, {vocabulary:,} known words ({device}, threads: {threads})\n"
-        "Batched: {batched_seconds:.3f} s. One sentence at a time: {oracle_seconds:.3f} s.\n"
-        "{speedup:.1f} times the oracle's speed. The log probabilities (mean "
-        "{log_probability:.2f}) differ by at most {largest_difference:.1e}."
-    ).format(**figures)
 
 
 def measure(repeats: int = 3) -> dict[str, Any]:

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from ..trees import Span
+
+Chart = Float[np.ndarray, "words+1 words+1"]
 
 # Scores this close are a tie, so that rounding does not choose the split.
 TIE = 1e-6
 
 
-def best_tree(scores: Float[np.ndarray, "words+1 words+1"]) -> list[Span]:
+def best_tree(scores: Chart) -> list[Span]:
     """Return in preorder the spans of the binary tree whose `scores[start, end]` sum highest.
 
     Single words are left out, and ties go to the leftmost split.
@@ -55,3 +57,41 @@ def _read_spans(splits: Int[np.ndarray, "starts widths"], words: int) -> list[Sp
         if split - start > 1:
             pending.append((start, split))
     return spans
+
+
+def uncrossed_best(
+    charts: Int[np.ndarray, " spans"],
+    starts: Int[np.ndarray, " spans"],
+    ends: Int[np.ndarray, " spans"],
+    gains: Float[np.ndarray, " spans"],
+) -> Bool[np.ndarray, " spans"]:
+    """Mark the spans, of which none cross in one chart, whose positive gains sum highest.
+
+    Few spans cross any other. CKY runs on those alone, and only over the gaps where they end.
+    """
+    gaps = ends.max(initial=0) + 1
+    firsts, afters = charts * gaps + starts, charts * gaps + ends
+    top = afters.max(initial=0)
+    is_kept = ~(_is_overrun(firsts, afters) | _is_overrun(top - afters, top - firsts))
+    if is_kept.all():
+        return is_kept
+    [crossed] = np.nonzero(~is_kept)
+    edges, places = np.unique([firsts[crossed], afters[crossed]], return_inverse=True)
+    _, offsets, counts = np.unique(edges // gaps, return_index=True, return_counts=True)
+    rows = np.searchsorted(offsets, places[0], "right") - 1
+    cells = rows, *(places - offsets[rows])
+    scores = np.zeros((len(counts), counts.max(), counts.max()))
+    scores[cells] = gains[crossed]
+    is_chosen = np.zeros(scores.shape, bool)
+    for row, tree in zip(is_chosen, best_trees(scores, (counts - 1).tolist()), strict=True):
+        row[tuple(zip(*tree, strict=True))] = True
+    is_kept[crossed] = is_chosen[cells]
+    return is_kept
+
+
+def _is_overrun(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Tell for each span whether another starts inside it and ends after it."""
+    reach = np.zeros(ends.max(initial=0) + 1, np.intp)
+    np.maximum.at(reach, starts, ends)
+    inside = np.maximum.reduceat(reach, np.column_stack([starts + 1, ends]).ravel())[::2]
+    return (inside > ends) & (ends - starts > 1)

@@ -4,12 +4,8 @@ Of a node's two halves, one gives it its head, and the other's head depends on t
 log-odds are the sum of its spans' scores and its dependencies'.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-import torch
 from jaxtyping import Float
-from torch import Tensor
 
 from .compiling import kernel
 
@@ -28,25 +24,6 @@ def headed_marginals(
     weights = np.exp(np.ascontiguousarray(arcs, dtype=np.float64))
     shares, inside = _inside(scores, weights)
     return *_outside(scores, weights, shares, inside), inside[0, -1]
-
-
-def log_partition(
-    spans: Float[Tensor, "batch words+1 words+1"],
-    arcs: Float[Tensor, "batch words words"],
-    lengths: Sequence[int],
-) -> Float[Tensor, " batch"]:
-    """Return the log of each sentence's sum over trees. The marginals are its gradient."""
-    scores, arc_scores = spans.detach().cpu().numpy(), arcs.detach().cpu().numpy()
-    by_span, by_arc, values = np.zeros(spans.shape), np.zeros(arcs.shape), np.zeros(len(spans))
-    for row, words in enumerate(lengths):
-        own_spans, own_arcs = np.s_[row, : words + 1, : words + 1], np.s_[row, :words, :words]
-        by_span[own_spans], by_arc[own_arcs], values[row] = headed_marginals(
-            scores[own_spans], arc_scores[own_arcs]
-        )
-    total = torch.from_numpy(values).to(spans)
-    for given, slopes in ((spans, by_span), (arcs, by_arc)):
-        total = total + ((given - given.detach()) * torch.from_numpy(slopes).to(given)).sum((1, 2))
-    return total
 
 
 @kernel(fastmath=True)

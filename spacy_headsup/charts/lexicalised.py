@@ -14,9 +14,9 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
+from .cky import Chart
 from .inside_shapes import Shape
 from .lexicalised_kernels import Cells, Rules, inside_pass, outside_pass
-from .marginals import Chart
 
 
 class HeadedScores(NamedTuple):

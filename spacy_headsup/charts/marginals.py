@@ -1,11 +1,9 @@
 """Span probabilities when a tree's probability grows with the sum of its spans' scores."""
 
 import numpy as np
-from jaxtyping import Float
 
+from .cky import Chart
 from .compiling import kernel
-
-Chart = Float[np.ndarray, "words+1 words+1"]
 
 
 def span_marginals(scores: Chart) -> tuple[Chart, float]:

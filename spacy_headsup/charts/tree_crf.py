@@ -55,8 +55,12 @@ class TreeCRF:
         slopes, values = np.zeros(self.scores.shape), np.zeros(len(self.scores))
         for row, chart in enumerate(self._charts()):
             slopes[row, : len(chart), : len(chart)], values[row] = program(chart)
-        moved = (self.scores - self.scores.detach()) * torch.from_numpy(slopes).to(self.scores)
-        return torch.from_numpy(values).to(self.scores) + moved.sum((1, 2))
+        return torch.from_numpy(values).to(self.scores) + sloping(self.scores, slopes)
+
+
+def sloping(charts: Float[Tensor, "batch a b"], slopes: np.ndarray) -> Float[Tensor, " batch"]:
+    """Return zeros whose gradient is `slopes`."""
+    return ((charts - charts.detach()) * torch.from_numpy(slopes).to(charts)).sum((1, 2))
 
 
 @kernel()

@@ -1,23 +1,20 @@
 """`headsup benchmark`."""
 
 import json
-from enum import StrEnum
-from typing import Annotated
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Annotated, Any, Literal
 
 import typer
 
-from ..modelling.any_gpu import take_any_gpu
+from ..encoders.any_gpu import take_any_gpu
+from ..errors import needing_full_install
 from ..runs import ParserOptions
 from . import options
 from .options import option
 
-
-class Suite(StrEnum):
-    parser = "parser"
-    scaling = "scaling"
-    fit = "fit"
-    inside = "inside"
-    rnng = "rnng"
+Suite = Literal["parser", "small", "scaling", "fit", "inside", "rnng"]
+_WITH_ENCODER = {"parser": "parsing", "scaling": "scaling", "fit": "fitting"}
 
 
 def benchmark(
@@ -29,25 +26,31 @@ def benchmark(
     ] = None,
     *,
     suite: Annotated[
-        Suite, option("Parsing, its growth, fitting, the PCFG chart or the RNNG.")
-    ] = Suite.parser,
+        Suite, option("All parsers, the small ones, growth, fitting, the PCFG chart or the RNNG.")
+    ] = "parser",
     sentences: Annotated[int, option("How many sentences to time.", min=3)] = 500,
     repeats: Annotated[int, option("Each time is the best of this many.", min=1)] = 1,
     as_json: options.Json = False,
     parser: Annotated[ParserOptions, "lang encoder gpu"],
 ) -> None:
-    """Time the parser, as ratios to a bare forward pass of its encoder in the same run."""
-    from ..benchmarks import inside, rnng
-    from ..benchmarks.parser import Bench, describe
-
-    if module := {Suite.inside: inside, Suite.rnng: rnng}.get(suite):
+    """Time the parser, as ratios to peers in the same run."""
+    if suite in _WITH_ENCODER:
+        with needing_full_install("This suite", "give --suite small"):
+            from ..benchmarks.parser import Bench
+        figures = getattr(Bench(parser, source, sentences, repeats), _WITH_ENCODER[suite])()
+    elif suite in ("inside", "rnng"):
         take_any_gpu()
-        figures, describe = module.measure(), module.describe
+        figures = import_module(f"..benchmarks.{suite}", __package__).measure()
     else:
-        suites = {
-            Suite.parser: Bench.parsing,
-            Suite.scaling: Bench.scaling,
-            Suite.fit: Bench.fitting,
-        }
-        figures = suites[suite](Bench(parser, source, sentences, repeats))
-    print(json.dumps(figures) if as_json else describe(figures))
+        from ..benchmarks import small
+
+        figures = small.measure(source, sentences, repeats)
+    print(json.dumps(figures) if as_json else "\n".join(_lines(figures)))
+
+
+def _lines(figures: Any, name: str = "") -> Iterator[str]:
+    if isinstance(figures, dict | list):
+        for key, own in figures.items() if isinstance(figures, dict) else enumerate(figures, 1):
+            yield from _lines(own, f"{name}{key} ".replace("_", " "))
+    else:
+        yield f"{name:<52}{f'{figures:.4g}' if isinstance(figures, float) else figures}"

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..parsing.options import DistilOptions
 from ..runs import ParserOptions, Reading
+from ..training.options import DistilOptions
 from . import options
 from .options import option
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
-from ..parsing.options import FitOptions
 from ..runs import ParserOptions, Reading
+from ..training.options import FitOptions
 from ..trees import read_treebank
 from . import options
 from .options import option

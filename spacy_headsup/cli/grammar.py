@@ -2,17 +2,16 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ..encoders.any_gpu import take_any_gpu
 from ..errors import InputError
 from ..io.locks import claimed
 from ..io.outputs import write_output
 from ..io.reading import suffix_of
-from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
 from ..trees import Sentence, to_brackets
 from . import options
@@ -24,30 +23,7 @@ if TYPE_CHECKING:
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="A folder that `headsup grammar train` wrote.")
 ]
-
-
-class Kind(StrEnum):
-    scalar = "scalar"
-    neural = "neural"
-    compound = "compound"
-    lexicalised = "lexicalised"
-    grounded = "grounded"
-
-
-class Start(StrEnum):
-    cues = "cues"
-    parser = "parser"
-    random = "random"
-
-
-class Format(StrEnum):
-    brackets = "brackets"
-    conllu = "conllu"
-
-
-class Source(StrEnum):
-    text = "text"
-    trees = "trees"
+Kind = Literal["scalar", "neural", "compound", "lexicalised", "grounded"]
 
 
 def train(
@@ -60,17 +36,17 @@ def train(
     ],
     *,
     output: Annotated[Path, option("The grammar's folder. A run in it is resumed.")],
-    kind: Annotated[Kind, option("How rules get their probabilities.")] = Kind.neural,
+    kind: Annotated[Kind, option("How rules get their probabilities.")] = "neural",
     learn_from: Annotated[
-        Source,
+        Literal["text", "trees"],
         option("text: words alone. trees: a treebank's shapes, or else the parser's.", "--from"),
-    ] = Source.text,
+    ] = "text",
     start: Annotated[
-        Start | None,
+        Literal["cues", "parser", "random"] | None,
         option("What guides the first steps. Default: cues, and for the paper preset random."),
     ] = None,
     dev: options.Dev = None,
-    preset: Annotated[Preset, option("Sizes for a CPU, or the papers'.")] = Preset.cpu,
+    preset: Annotated[Preset, option("Sizes for a CPU, or the papers'.")] = "cpu",
     epochs: Annotated[int | None, setting("Passes over the input.", min=1)] = None,
     nonterminals: Annotated[int | None, setting("Phrase symbols.", min=1)] = None,
     preterminals: Annotated[int | None, setting("Word symbols.", min=1)] = None,
@@ -92,9 +68,9 @@ def train(
     from .. import grammars
     from ..runs.training import Training
 
-    from_trees = learn_from is Source.trees
-    recipe = grammars.preset(preset, kind.value, from_trees=from_trees).changed(
-        start=start and start.value,
+    from_trees = learn_from == "trees"
+    recipe = grammars.preset(preset, kind, from_trees=from_trees).changed(
+        start=start,
         image_encoder=image_encoder,
         epochs=epochs,
         nonterminals=nonterminals,
@@ -175,7 +151,8 @@ def parse(
         Path | None, option("A file, instead of standard output.", "--output", "-o")
     ] = None,
     form: Annotated[
-        Format | None, option("conllu needs a lexicalised PCFG. Default: by suffix.", "--format")
+        Literal["brackets", "conllu"] | None,
+        option("conllu needs a lexicalised PCFG. Default: by suffix.", "--format"),
     ] = None,
     language: Annotated[ParserOptions, "lang"],
     reading: Reading,
@@ -185,7 +162,7 @@ def parse(
     from ..runs.grammar_parsing import write_parses
     from ..runs.inputs import Corpus
 
-    as_conllu = form is Format.conllu if form else suffix_of(output or "") == ".conllu"
+    as_conllu = form == "conllu" if form else suffix_of(output or "") == ".conllu"
     write_parses(Grammar.load(folder), Corpus(source, reading), language, output, as_conllu)
 
 
@@ -214,7 +191,7 @@ def export(
     from ..grammars import Grammar, to_nltk_pcfg
     from ..grammars.export import PCFG_FILE, pcfg_text
 
-    PCFG_FILE.check_output(output, folder / Grammar.FILE)
+    PCFG_FILE.check_output(output, folder / Grammar.STORED.FILE)
     text = pcfg_text(to_nltk_pcfg(Grammar.load(folder), threshold=threshold))
     if output is None:
         print(text, end="")

@@ -2,15 +2,14 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from ..encoders.any_gpu import take_any_gpu
 from ..errors import ConfigError
 from ..io.locks import claimed
-from ..modelling.any_gpu import take_any_gpu
 from ..runs import ParserOptions, Reading
 from . import options
 from .options import Preset, option, setting
@@ -21,23 +20,17 @@ Folder = Annotated[
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="Text, or a treebank's words.")]
 
 
-class Kind(StrEnum):
-    lstm = "lstm"
-    rnng = "rnng"
-    urnng = "urnng"
-
-
 def train(
     source: Annotated[str, typer.Argument(metavar="INPUT", help="Raw text, or a treebank.")],
     *,
     output: Annotated[Path, option("The model's folder. A run in it is resumed.")],
-    kind: Annotated[Kind, option("Only an rnng needs trees.")] = Kind.rnng,
+    kind: Annotated[Literal["lstm", "rnng", "urnng"], option("Only an rnng needs trees.")] = "rnng",
     init: Annotated[Path | None, option("A model to fine-tune.", metavar="DIR")] = None,
     grammar: Annotated[
         Path | None, option("Take an rnng's trees from this PCFG.", metavar="DIR")
     ] = None,
     dev: options.Dev = None,
-    preset: Annotated[Preset, option("Sizes for a CPU, or the paper's.")] = Preset.cpu,
+    preset: Annotated[Preset, option("Sizes for a CPU, or the paper's.")] = "cpu",
     epochs: Annotated[int | None, setting("Passes over the input.")] = None,
     size: Annotated[int | None, setting("Width of embeddings and states.")] = None,
     layers: Annotated[int | None, setting("Of the LSTM or stack LSTM.")] = None,
@@ -70,7 +63,7 @@ def train(
         given := [name.replace("_", "-") for name, own in shape.items() if own is not None]
     ):
         raise ConfigError(f"The model of --init has its own --{given[0]}. Leave that out.")
-    recipe = language_models.preset(preset, kind.value, fine_tuning=init is not None).changed(
+    recipe = language_models.preset(preset, kind, fine_tuning=init is not None).changed(
         **shape,
         epochs=epochs,
         max_words=max_words,

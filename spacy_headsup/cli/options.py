@@ -8,10 +8,9 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from enum import StrEnum
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
@@ -21,11 +20,7 @@ from ..io.outputs import forcing
 from ..io.terminal import guarding_stdout
 
 REJECTS_STATUS = 3
-
-
-class Preset(StrEnum):
-    cpu = "cpu"
-    paper = "paper"
+Preset = Literal["cpu", "paper"]
 
 
 def option(help: str, *names: str, panel: str | None = None, **more: Any) -> Any:

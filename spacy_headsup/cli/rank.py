@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..parsing.options import FitOptions
 from ..runs import ParserOptions, Reading
+from ..training.options import FitOptions
 from . import options
 
 
@@ -26,7 +26,7 @@ def rank(
 
     ranking = rank_corpus(source, output, reading, parser, fitting)
     if as_json:
-        print(json.dumps(ranking.to_dict()))
+        print(json.dumps(ranking.contents().record))
     elif output is None:
         print("rank\tlayer\thead\tscore")
         for place, (layer, head) in enumerate(ranking.heads):

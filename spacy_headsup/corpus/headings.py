@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
+from ..queries.production_units import has_main_clause
 from ..trees import Span, Tree
-from ..trees.production_units import has_main_clause
 from .layout import SENTENCE_END, is_finished, is_heading, starts_item
 from .records import Lookahead, Record, characters
 

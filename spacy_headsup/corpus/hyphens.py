@@ -1,17 +1,14 @@
 """Joining a line to the next: a word that was broken there becomes whole again."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise, starmap
 from pathlib import Path
 
-import safetensors
-
 from ..trees.sentence import is_unspaced_script
 
-_SMALL_MODEL = Path(__file__).parent.parent / "data" / "small" / "en.safetensors"
+ENGLISH_WORDS = Path(__file__).parent.parent / "data" / "en" / "words.txt"
 _LONGEST_WORD = 60
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u2010]$")
 _REST = re.compile(r"([^\W\d_]+)")
@@ -22,12 +19,11 @@ _AFTER_HANGING_HYPHEN = {"and", "or", "und", "oder", "og", "och"}
 
 @cache
 def _english_words() -> frozenset[str]:
-    with safetensors.safe_open(_SMALL_MODEL, "np") as stored:
-        return frozenset(json.loads(stored.metadata()["headsup"])["words"])
+    return frozenset(ENGLISH_WORDS.read_text("utf-8").split())
 
 
 class Joiner:
-    """Goes by how the text itself spells a word, and then by the small model's vocabulary."""
+    """Goes by how the text itself spells a word, and then by the commonest English words."""
 
     def __init__(self, sample: str) -> None:
         self._own_words = set(_WORD.findall(sample.lower()))

@@ -9,13 +9,13 @@ from typing import Any
 from ..errors import ConfigError, HeadsupWarning
 from ..io.formats import Format, typed
 from ..io.locks import claimed
-from ..io.outputs import has_changed, is_forced, remove_output, write_output
+from ..io.outputs import has_changed, has_receipt, is_forced, remove_output, write_output
 from ..io.reading import NOTES
 from .batches import ShardId
 from .records import Reject
 from .rejects import REJECTS_NAME
 
-JOB, NOTE = Format("headsup-job"), Format("headsup-shard")
+JOB, NOTE = Format("headsup-job", version=2), Format("headsup-shard")
 
 _ADVICE = "Give another --output, or replace those shards with --force."
 
@@ -46,19 +46,19 @@ class ShardFolder:
                     half_written.unlink()
             yield
 
-    def earlier_settings(self) -> dict[str, Any]:
-        if not (self._job.exists() and self._shards()):
-            return {}
-        with JOB.expecting_fields(self._job):
-            return typed(dict[str, Any], JOB.read(self._job)["settings"])
-
     def _shards(self) -> list[Path]:
-        return sorted(own for own in self.path.glob("[0-9]" * 6 + "*") if own.stem.isdecimal())
+        """Return those of this format, and any of another that we wrote."""
+        numbered = (own for own in self.path.glob("[0-9]" * 6 + "*") if own.stem.isdecimal())
+        return sorted(own for own in numbered if own.suffix == self.suffix or has_receipt(own))
 
     def _mismatch(self, settings: Mapping[str, Any], first: Path) -> str:
         if not self._job.exists():
             return f"holds {first.name}, which is not from this job."
-        earlier = self.earlier_settings()
+        with JOB.expecting_fields(self._job):
+            job = JOB.read(self._job)
+            earlier = typed(dict[str, Any], job["settings"])
+        if job["version"] < JOB.version:
+            return "holds shards that an earlier release began, so the run must start again."
         changes = "; ".join(
             f"{name} was {earlier.get(name)!r} and is now {settings.get(name)!r}"
             for name in {**settings, **earlier}

@@ -6,19 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 from jaxtyping import Bool, Float
 
-from ..io.formats import Format, typed
-from ..io.reading import PathLike
 from ..trees import Sentence
 from ..trees.punctuation import paired_marks
 from ..trees.sentence import is_unspaced_script
 from .direction import Direction, Signs, told_by_endings
-
-FORMAT = Format("headsup-cues", version=2)
 
 _PSEUDO_COUNTS = 5
 
@@ -53,8 +49,6 @@ def unpaired_breaks(sentence: Sentence) -> Bool[np.ndarray, " gaps"]:
 class CueCounts:
     """For each lower-cased word: how often it occurs, precedes a break, and follows one."""
 
-    FILE: ClassVar = "cues.json"
-
     total: Counter[str] = field(default_factory=Counter)
     before_break: Counter[str] = field(default_factory=Counter)
     after_break: Counter[str] = field(default_factory=Counter)
@@ -62,7 +56,7 @@ class CueCounts:
     direction: Direction = Direction.mixed
 
     @classmethod
-    def count(cls, sentences: Iterable[Sentence]) -> "CueCounts":
+    def count(cls, sentences: Iterable[Sentence]) -> Self:
         counts, firsts, lasts = cls(), Counter[str](), Counter[str]()
         for sentence in sentences:
             words, breaks = [word.lower() for word in sentence.words], unpaired_breaks(sentence)
@@ -75,13 +69,13 @@ class CueCounts:
         signs = Signs(counts._frequent_words_sign(), endings, counts._function_words_sign())
         return replace(counts, direction=signs.direction)
 
-    def __add__(self, other: "CueCounts") -> "CueCounts":
+    def __add__(self, other: "CueCounts") -> Self:
         """The sum has the direction of the larger."""
-        return CueCounts(
+        return type(self)(
             self.total + other.total,
             self.before_break + other.before_break,
             self.after_break + other.after_break,
-            direction=max(self, other, key=lambda own: own.words).direction,
+            direction=(self if self.words >= other.words else other).direction,
         )
 
     @cached_property
@@ -112,29 +106,3 @@ class CueCounts:
         )
         totals = np.array([self.total[word] for word in lowered])
         return np.log((seen + _PSEUDO_COUNTS * rate) / (totals + _PSEUDO_COUNTS) / rate)
-
-    def save(self, path: PathLike) -> None:
-        rows = {
-            word: f"{count} {self.before_break[word]} {self.after_break[word]}"
-            for word, count in sorted(self.total.items())
-        }
-        # Where version 1 says as much, it is written: shards know their parser by these bytes.
-        form, record = replace(FORMAT, version=1), {"made_from": self.made_from}
-        if self.direction is not self._direction_in_version_1():
-            form, record = FORMAT, record | {"direction": self.direction}
-        form.write(path, record | {"total_before_after": rows})
-
-    def _direction_in_version_1(self) -> Direction:
-        return Direction.final if self._frequent_words_sign() < 0 else Direction.initial
-
-    @classmethod
-    def load(cls, path: PathLike) -> "CueCounts":
-        record = FORMAT.read(path)
-        with FORMAT.expecting_fields(path):
-            counts = cls(made_from=typed(str, record["made_from"]))
-            for word, row in record["total_before_after"].items():
-                numbers = map(int, row.split())
-                counts.total[word], counts.before_break[word], counts.after_break[word] = numbers
-            is_first = record["version"] == 1
-            direction = counts._direction_in_version_1() if is_first else record["direction"]
-            return replace(counts, direction=Direction(direction))

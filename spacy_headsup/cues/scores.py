@@ -7,16 +7,22 @@ mixed one has the mean of both.
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
 
+from ..charts.cky import Chart
 from ..charts.gaps import span_votes
-from ..charts.marginals import Chart
-from ..encoders.observations import Attention
 from ..trees import Sentence
 from ..trees.punctuation import paired_marks
 from ..trees.tree import crossing_chart, span_within
 from .counts import CueCounts, classify_gaps, unpaired_breaks
 from .leaks import leak_charts, looks_ahead
+
+
+class Attention(NamedTuple):
+    """Some heads' trees, and the mean attention of the linking heads."""
+
+    trees: Int[np.ndarray, "trees gaps"]
+    links: Float[np.ndarray, "words words"]
 
 
 class Weights(NamedTuple):

@@ -13,21 +13,17 @@ import torch
 import transformers
 from jaxtyping import Bool
 
-from ..errors import EncoderError
+from ..errors import EncoderError, InputError
+from ..io.checksums import DAMAGE_ADVICE
 from ..io.formats import Format, check_files, pack_folder, unpacked_folder
+from ..models.identity import EncoderIdentity
+from ..models.soundness import check_sound
 from ..trees import Sentence
+from .fingerprint import identity_of
 from .hub import from_cache_or_hub
-from .identity import EncoderIdentity
 from .model_variants import first_layers
-from .pieces import (
-    Encoded,
-    Piece,
-    cut_into_pieces,
-    heads_by_layer,
-    overlap_alignment,
-    reduce_to_words,
-)
-from .soundness import check_sound_files
+from .pieces import Encoded, Piece, by_length, cut_into_pieces
+from .reducing import heads_by_layer, overlap_alignment, reduce_to_words
 
 MAX_WORDPIECES = 512
 # Padded wordpieces in a batch. A CPU gains nothing from more, and pays for the padding.
@@ -80,6 +76,14 @@ def _check_whole(tokenizer: Any, missing: Iterable[str]) -> None:
         raise ValueError(f"its file lacks {len(used)} weights, such as {used[0]}.")
 
 
+def _check_sound(model: Any, folder: Path) -> None:
+    try:
+        check_sound((name, own.detach().numpy()) for name, own in model.named_parameters())
+    except ValueError as error:
+        place = file if (file := folder / "model.safetensors").exists() else folder
+        raise InputError(place, f"the weights are damaged ({error}). {DAMAGE_ADVICE}") from error
+
+
 class Encoder:
     """A frozen transformer and its tokenizer."""
 
@@ -124,7 +128,7 @@ class Encoder:
                 f"folder, with safetensors weights. The cause: {str(error).strip()[:400]}"
             ) from error
         if Path(source).is_dir():
-            check_sound_files(Path(source).glob("model*.safetensors"))
+            _check_sound(model, Path(source))
             # Weights are mapped from their file, which Windows then refuses to replace.
             for weights in (*model.parameters(), *model.buffers()):
                 weights.data = weights.data.clone()
@@ -148,7 +152,7 @@ class Encoder:
 
     @cached_property
     def identity(self) -> EncoderIdentity:
-        return EncoderIdentity.of(self.name, self.model)
+        return identity_of(self.name, self.model)
 
     @cached_property
     def max_wordpieces(self) -> int:
@@ -173,20 +177,11 @@ class Encoder:
                     pending += [half for half in item.piece.halves() if half.sentence.words]
                 else:
                     ready.append(item)
-        ready.sort(key=lambda item: -len(item.ids))
         budget = _CPU_BATCH if self.model.device.type == "cpu" else _GPU_BATCH
         # Padding changes the last bits of a sum, and rounding to 8 bits would magnify that.
-        most_padding = 0 if self.int8 else budget // 16
-        batch: list[Tokenised] = []
-        for item in ready:
-            longest = len((batch[0] if batch else item).ids)
-            padding = sum(longest - len(other.ids) for other in [*batch, item])
-            if batch and ((len(batch) + 1) * longest > budget or padding > most_padding):
-                yield batch
-                batch = []
-            batch.append(item)
-        if batch:
-            yield batch
+        return by_length(
+            ready, lambda item: len(item.ids), budget, 0 if self.int8 else budget // 16
+        )
 
     def inputs(self, batch: Sequence[Tokenised]) -> dict[str, torch.Tensor]:
         """Pad on the right, whatever the tokenizer prefers. GPT-2 has no padding token at all."""
@@ -283,5 +278,5 @@ class Encoder:
                 )
             if layers:
                 states = torch.stack([output.hidden_states[at][row, :size] for at in layers], dim=1)
-            encoded.append(reduce_to_words(item.piece, item.alignment, attention, states))
+            encoded.append(reduce_to_words(item.piece, item.alignment, attention, states, layers))
         return encoded

@@ -1,14 +1,13 @@
-"""Pieces of sentences, and an encoder's output for them, reduced from wordpieces to words."""
+"""Pieces of sentences, and an encoder's output for them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
-import torch
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 
-from ..trees import Sentence, Span, is_word
+from ..trees import Sentence, is_word
 
 # A head's chart costs the fourth power of the length, so longer sentences are cut into pieces.
 MAX_WHOLE_WORDS = 100
@@ -20,7 +19,8 @@ _BOUNDARY_STRENGTH = {
     **dict.fromkeys(";:；：", 3),
     **dict.fromkeys([",", "，", "、", "—", "–", "--"], 2),
 }
-_NO_HEADS, _NO_LAYERS = np.empty((0, 0, 0), np.float32), torch.empty(0, 0, 0)
+T = TypeVar("T")
+NO_HEADS = np.empty((0, 0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -55,13 +55,16 @@ class Encoded:
 
     piece: Piece
     # Rows are not normalised yet.
-    attention: Float[np.ndarray, "heads words words"] = field(default_factory=lambda: _NO_HEADS)
-    states: Float[torch.Tensor, "tokens layers width"] = _NO_LAYERS
+    attention: Float[np.ndarray, "heads words words"] = field(default_factory=lambda: NO_HEADS)
+    # A torch tensor of tokens by layers by width.
+    states: Any = None
+    layers: Sequence[int] = ()
 
-    def with_layers(self, present: Sequence[int], wanted: Sequence[int]) -> "Encoded":
-        if list(present) == list(wanted):
+    def with_layers(self, wanted: Sequence[int]) -> "Encoded":
+        if list(self.layers) == list(wanted):
             return self
-        return replace(self, states=self.states[:, [present.index(layer) for layer in wanted]])
+        states = self.states[:, [self.layers.index(layer) for layer in wanted]]
+        return replace(self, states=states, layers=wanted)
 
 
 class Source(Protocol):
@@ -93,43 +96,20 @@ def cut_into_pieces(sentences: Sequence[Sentence]) -> list[Piece]:
     return pieces
 
 
-def overlap_alignment(
-    sentence: Sentence, offsets: Sequence[Span]
-) -> Bool[np.ndarray, "tokens wordpieces"]:
-    """Align as spacy-transformers does: by shared characters, and a space with the token before."""
-    starts, ends = np.array(sentence.character_spans()).T[:, :, None]
-    piece_starts, piece_ends = np.array(offsets).reshape(-1, 2).T
-    has_text = piece_starts < piece_ends
-    aligned = (starts < piece_ends) & (piece_starts < ends) & has_text
-    return aligned | ((piece_starts == ends) & has_text & ~aligned.any(axis=0))
-
-
-def reduce_to_words(
-    piece: Piece,
-    alignment: Bool[np.ndarray, "tokens wordpieces"],
-    attention: Float[torch.Tensor, "heads wordpieces wordpieces"] | None,
-    states: Float[torch.Tensor, "wordpieces layers width"] | None,
-) -> Encoded:
-    """Average the rows of each token's wordpieces and sum their columns. Only words keep theirs."""
-    word_attention, token_states = _NO_HEADS, _NO_LAYERS
-    sums = torch.from_numpy(alignment).float()
-    means = sums / sums.sum(dim=1, keepdim=True).clamp(min=1)
-    if attention is not None:
-        words = list(piece.sentence.word_positions)
-        rows, columns = means[words].to(attention.device), sums[words].T.to(attention.device)
-        word_attention = (rows @ (attention.float() @ columns)).cpu().numpy()
-    if states is not None:
-        token_states = torch.tensordot(means.to(states.device), states.float(), dims=1)
-    return Encoded(piece, word_attention, token_states)
-
-
-def compact(states: torch.Tensor) -> torch.Tensor:
-    limit = torch.finfo(torch.float16).max
-    return states.float().clamp(-limit, limit).to("cpu", torch.float16)
-
-
-def heads_by_layer(heads: Sequence[int], heads_per_layer: int) -> dict[int, list[int]]:
-    grouped: dict[int, list[int]] = {}
-    for head in heads:
-        grouped.setdefault(head // heads_per_layer, []).append(head % heads_per_layer)
-    return grouped
+def by_length(
+    items: Iterable[T],
+    size: Callable[[Any], int] = lambda item: len(item.piece.sentence.tokens),
+    most: int = 2000,
+    most_padding: int = 60,
+) -> Iterator[list[T]]:
+    """Yield batches, longest first. A larger batch would fall out of the processor's cache."""
+    batch: list[T] = []
+    padding = 0
+    for item in sorted(items, key=size, reverse=True):
+        longest = size(batch[0] if batch else item)
+        padding += longest - size(item)
+        if batch and ((len(batch) + 1) * longest > most or padding > most_padding):
+            yield batch
+            batch, padding = [], 0
+        batch.append(item)
+    yield from [batch] if batch else ()

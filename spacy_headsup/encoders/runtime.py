@@ -1,4 +1,4 @@
-"""Running a graph on ONNX Runtime, with as many threads as torch has."""
+"""Running a graph on ONNX Runtime."""
 
 import ctypes
 import os
@@ -7,7 +7,8 @@ from weakref import WeakSet
 
 import numpy as np
 import onnxruntime
-import torch
+
+from .threads import thread_count
 
 # For a program that imported ONNX Runtime before us.
 onnxruntime.disable_telemetry_events()
@@ -28,13 +29,13 @@ if hasattr(os, "register_at_fork"):
 class Runner:
     """The graph is asked for when it is first run, and is not kept."""
 
-    def __init__(self, graph: Callable[[], bytes]) -> None:
-        self._graph = graph
+    def __init__(self, graph: Callable[[], bytes], threads: int | None = None) -> None:
+        self._graph, self._threads = graph, threads
         self._sessions: dict[tuple[int, int], onnxruntime.InferenceSession] = {}
 
     def __call__(self, **inputs: np.ndarray) -> list[np.ndarray]:
         # A session's threads do not survive a fork, so each process makes its own.
-        key = os.getpid(), torch.get_num_threads()
+        key = os.getpid(), self._threads or thread_count()
         if key not in self._sessions:
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads, options.log_severity_level = key[1], 4

@@ -11,7 +11,7 @@ import torch
 from ..evaluation import Scores, baseline_scores, score_trees
 from ..evaluation.attachment import attachment_score, neighbour_scores
 from ..evaluation.many_to_one import SymbolScores, score_symbols
-from ..modelling.model import Perplexity
+from ..training.generative.model import Perplexity
 from ..trees import GoldTree, Sentence, Tree
 from .grammar import Grammar
 from .latent import Neighbours, SubtreeAxis, mean_z, nearest_sentences, subtree_axes

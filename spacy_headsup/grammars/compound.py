@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from ..charts.inside import RuleScores
+from ..training.generative.rules import NeuralRules, RuleTables, initialise_xavier
 from .grounding import SpanMatcher
-from .networks import NeuralRules, RuleTables, initialise_xavier
 from .settings import Architecture
 
 # Under Adam a factor on a parameter is a learning rate of its own.

@@ -11,12 +11,14 @@ from torch.nn.utils.rnn import pad_sequence
 from ..charts.inside import RuleScores, log_likelihood
 from ..charts.inside_shapes import shape_log_likelihood
 from ..charts.lexicalised import Trees, inside_outside
+from ..encoders.devices import default_device
 from ..io.formats import Format
-from ..modelling.devices import default_device
-from ..modelling.examples import Example
-from ..modelling.model import Model, Perplexity
-from ..modelling.recipe import MAX_WORDS
-from ..modelling.vocabulary import Vocabulary
+from ..models.networks import GrammarWeights
+from ..training.generative.examples import Example
+from ..training.generative.model import Model, Perplexity
+from ..training.generative.recipe import MAX_WORDS
+from ..training.generative.rules import NeuralRules, RuleNetwork, RuleTables, ScalarRules
+from ..training.generative.vocabulary import Vocabulary
 from ..trees import Sentence
 from .compound import (
     CompoundRules,
@@ -28,7 +30,6 @@ from .compound import (
 from .errors import GrammarError
 from .grounding import SpanMatcher
 from .lexicalised import LexicalisedRules
-from .networks import NeuralRules, RuleNetwork, RuleTables, ScalarRules
 from .settings import MIN_WORDS, Architecture
 
 _MAX_BATCH = 32
@@ -37,8 +38,8 @@ _MAX_BATCH = 32
 class Grammar(Model):
     """A scalar, neural, compound, lexicalised or grounded PCFG."""
 
-    FORMAT, RECORD_FORMAT = Format("headsup-grammar", 3), Format("headsup-grammar-training", 2)
-    FILE, COMMAND, ARCHITECTURE = "grammar.safetensors", "headsup grammar train", Architecture
+    STORED, RECORD_FORMAT = GrammarWeights, Format("headsup-grammar-training", 2)
+    COMMAND, ARCHITECTURE = "headsup grammar train", Architecture
     architecture: Architecture
     network: RuleNetwork
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Int
 
-from ..charts.marginals import Chart, span_marginals
+from ..charts.cky import Chart
+from ..charts.marginals import span_marginals
 from ..cues.counts import CueCounts
 from ..cues.direction import Direction
 from ..cues.scores import cue_scores

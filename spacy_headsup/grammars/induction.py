@@ -5,20 +5,19 @@ import json
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from jaxtyping import Float
 
+from ..encoders.devices import seeded
 from ..errors import TooLittleTextError
-from ..modelling.devices import seeded
-from ..modelling.examples import Example, hold_out
-from ..modelling.model import Trained
-from ..modelling.plan import plan_epochs
-from ..modelling.training import train
-from ..modelling.versions import described, version_of
+from ..training.generative.examples import Example, hold_out
+from ..training.generative.model import Trained
+from ..training.loop import train
+from ..training.plan import plan_epochs
 from ..trees import Sentence, Tree
 from .errors import GrammarError
 from .grammar import Grammar
@@ -55,7 +54,6 @@ def induce(
     corpus is held out for that. `guide` has a tree for each sentence, for the start "parser".
     `direction` overrules the cues' test. A grounded PCFG needs a row of `images` a sentence.
     """
-    recipe = recipe.to_resume(checkpoint_dir)
     if images is not None:
         images = np.asarray(images, np.float32)
         recipe = recipe.changed(image_size=images.shape[-1])
@@ -111,7 +109,6 @@ def induce(
         checkpoint_dir=checkpoint_dir,
         checkpoint_seconds=checkpoint_seconds,
         identity=_digest(objective, lessons, dev),
-        version=version_of(recipe),
         description=f"{recipe.architecture.kind.capitalize()} PCFG",
         verbose=verbose,
     )
@@ -123,10 +120,10 @@ def induce(
         "skipped_too_long": too_long,
         "terminals": len(known),
         "seconds": sum(epoch.seconds for epoch in history.epochs),
+        "start": recipe.start,
+        "updates": objective.progress.steps,
+        "direction": cues.counts.direction if cues else None,
     }
-    if version_of(recipe) > 1:
-        facts |= {"start": recipe.start, "updates": objective.progress.steps}
-        facts |= {"direction": cues.counts.direction if cues else None}
     return Induction.of(grammar, recipe, history, facts)
 
 
@@ -178,19 +175,12 @@ def _long_enough(recipe: Recipe, lengths: Sequence[int], fragments: set[int]) ->
 
 
 def _digest(objective: Objective, lessons: Sequence[Lesson], dev: Sequence[Sentence]) -> str:
-    grammar, cues = objective.grammar, objective.cues
-    parts = [
-        described(grammar.architecture),
-        grammar.vocabulary.terminals,
-        [(own.example.words, own.example.shape) for own in lessons],
-        [sentence.words for sentence in dev],
-    ]
-    digest = hashlib.sha256(json.dumps(parts).encode())
-    if version_of(objective.recipe) > 1:
-        settings = described(objective.recipe) | {"training": cues and cues.counts.direction}
-        digest.update(json.dumps(settings).encode())
-        for own in lessons:
-            spans = own.parsed and [node.span for node in own.parsed.nodes]
-            digest.update(json.dumps([own.sentence.tokens, spans]).encode())
-            digest.update(b"" if own.image is None else own.image.numpy().tobytes())
+    cues = objective.cues
+    settings = asdict(objective.recipe) | {"training": cues and cues.counts.direction}
+    words = objective.grammar.vocabulary.terminals, [sentence.words for sentence in dev]
+    digest = hashlib.sha256(json.dumps([settings, words]).encode())
+    for own in lessons:
+        spans = own.parsed and [node.span for node in own.parsed.nodes]
+        digest.update(json.dumps([own.sentence.tokens, own.example.shape, spans]).encode())
+        digest.update(b"" if own.image is None else own.image.numpy().tobytes())
     return digest.hexdigest()

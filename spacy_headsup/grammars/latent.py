@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
-from ..modelling.examples import Example
+from ..training.generative.examples import Example
 from ..trees import Sentence, Tree, is_word, to_brackets
 from .compound import CompoundRules
 from .errors import GrammarError

@@ -7,7 +7,13 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from ..charts.lexicalised import HeadedScores
-from .networks import RuleNetwork, RuleScorer, RuleTables, initialise_xavier, start_apart
+from ..training.generative.rules import (
+    RuleNetwork,
+    RuleScorer,
+    RuleTables,
+    initialise_xavier,
+    start_apart,
+)
 from .settings import Architecture
 
 # Under Adam a factor on a parameter is a learning rate of its own.

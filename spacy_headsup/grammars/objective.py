@@ -9,8 +9,8 @@ from torch import Tensor
 
 from ..charts.inside import log_likelihood
 from ..charts.lexicalised import Trees
-from ..modelling.examples import Example
-from ..modelling.training import Progress
+from ..training.generative.examples import Example
+from ..training.loop import Progress
 from ..trees import Sentence, Tree
 from .grammar import Grammar, span_bonuses
 from .grounding import matching_loss

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 
-from ..charts.cky import best_tree
+from ..charts.cky import Chart, best_tree
 from ..charts.inside import RuleScores
 from ..charts.inside_decoding import (
     Derivation,
@@ -19,11 +19,10 @@ from ..charts.inside_decoding import (
 )
 from ..charts.inside_shapes import shape_of
 from ..charts.lexicalised import HeadedScores, Trees, best_heads, inside_outside
-from ..charts.marginals import Chart
 from ..errors import ConfigError
 from ..evaluation.attachment import Heads
-from ..modelling.examples import Example
 from ..progress import progress_bar
+from ..training.generative.examples import Example
 from ..trees import Node, Sentence, Tree, with_punctuation
 from ..trees.tree import WORD_TAG, span_within
 from .errors import GrammarError

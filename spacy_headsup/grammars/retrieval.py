@@ -8,8 +8,8 @@ import torch
 from jaxtyping import Float
 
 from ..charts.inside_decoding import span_marginals
-from ..modelling.examples import Example
-from ..modelling.recipe import MAX_WORDS
+from ..training.generative.examples import Example
+from ..training.generative.recipe import MAX_WORDS
 from ..trees import Sentence
 from .errors import GrammarError
 from .grammar import Grammar

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import torch
 
+from ..training.generative.rules import RuleTables
 from ..trees import Tree
 from ..trees.brackets import TreeBuilder
 from .compound import CompoundRules
 from .errors import GrammarError
 from .grammar import Grammar
 from .lexicalised import LexicalisedRules
-from .networks import RuleTables
 
 _ATTEMPTS = 1000
 

@@ -2,13 +2,11 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from ..errors import ConfigError
-from ..modelling.plan import Curriculum, TrainingSettings
-from ..modelling.recipe import MAX_WORDS, BaseRecipe, check_counts, check_max_words
-from ..modelling.versions import since_version_2
+from ..training.generative.recipe import MAX_WORDS, BaseRecipe, check_counts, check_max_words
+from ..training.plan import Curriculum, TrainingSettings
 
 Kind = Literal["scalar", "neural", "compound", "lexicalised", "grounded"]
 ZRules = Literal["all", "symbols", "words"]
@@ -42,10 +40,10 @@ class Architecture:
     z_size: int = 16
     encoder_size: int = 64
     z_rules: ZRules = "words"
-    temperature: float = since_version_2(1.0)
-    rule_rank: int = since_version_2(64)
-    image_encoder: str = since_version_2("")
-    image_size: int = since_version_2(1)
+    temperature: float = 1.0
+    rule_rank: int = 64
+    image_encoder: str = ""
+    image_size: int = 1
 
     def __post_init__(self) -> None:
         choices = {
@@ -85,10 +83,10 @@ class Recipe(BaseRecipe[Architecture]):
     and other fragments wait for the second half of the epochs.
     """
 
-    start: Start = since_version_2("random")
-    guided_updates: int = since_version_2(1500)
-    min_updates: int = since_version_2(0)
-    sentences_first: bool = since_version_2(False)
+    start: Start = "random"
+    guided_updates: int = 1500
+    min_updates: int = 0
+    sentences_first: bool = False
 
     def __post_init__(self) -> None:
         if self.start not in get_args(Start):
@@ -109,12 +107,6 @@ class Recipe(BaseRecipe[Architecture]):
         if changes.get("epochs") is not None:
             changes.setdefault("min_updates", 0)
         return super().changed(**changes)
-
-    def to_resume(self, folder: Path | None) -> Self:
-        recipe = super().to_resume(folder)
-        # The cpu preset of version 1 had "words".
-        is_earlier = recipe is not self and self.architecture.z_rules == "symbols"
-        return recipe.changed(z_rules="words") if is_earlier else recipe
 
 
 def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False) -> Recipe:

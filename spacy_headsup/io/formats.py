@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import safetensors
 import srsly
@@ -73,20 +73,25 @@ def _validator(kind: Any) -> Any:
     import pydantic
 
     # A dataclass takes no config of its own, but inherits one from what holds it.
-    config = pydantic.ConfigDict(strict=True, allow_inf_nan=False)
+    config = pydantic.ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
     return pydantic.TypeAdapter(tuple[kind], config=config)
 
 
-def typed(kind: Any, value: T) -> T:
-    """Return a value that was read from JSON, or raise ValueError if it is not of this type."""
+def built(kind: type[T], value: object) -> T:
+    """Make a value that was read from JSON into this type, or raise ValueError."""
     import pydantic
 
     try:
-        _validator(kind).validate_json(json.dumps([value]))
+        return _validator(cast(Any, kind)).validate_json(json.dumps([value]))[0]
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) or "a field"
         raise ValueError(f"{place} is {str(first['input'])[:40]}: {first['msg']}") from error
+
+
+def typed(kind: Any, value: T) -> T:
+    """Return the value as it is, if it can be made into this type."""
+    built(kind, value)
     return value
 
 

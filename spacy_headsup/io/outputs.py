@@ -15,14 +15,7 @@ from ..errors import ConfigError, OutputError
 from .checksums import checksum
 from .reading import NOTES, PathLike, list_files, suffix_of
 from .signals import cleaning_up, uninterrupted
-from .writing import (
-    check_apart,
-    check_writable,
-    is_stream,
-    replacing,
-    temporary_beside,
-    writing_to,
-)
+from .writing import check_apart, check_writable, is_stream, replacing, temporary_beside, writing_to
 
 FORCE_ADVICE = "Choose another name, or replace it with --force (in Python, delete it first)."
 
@@ -62,6 +55,10 @@ def _keep_receipt(path: Path, digest: str) -> None:
     with suppress(OSError), temporary_beside(receipt := _receipt_of(path)) as new:
         new.write_bytes(_receipt(digest))
         new.replace(receipt)
+
+
+def has_receipt(path: PathLike) -> bool:
+    return _receipt_of(path).is_file()
 
 
 def has_changed(path: PathLike) -> bool:

@@ -5,18 +5,17 @@ import json
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from ..encoders.devices import seeded
 from ..errors import TooLittleTextError
-from ..modelling.devices import seeded
-from ..modelling.examples import Example, PackedExamples, hold_out
-from ..modelling.model import Trained
-from ..modelling.training import Progress, adam, train
-from ..modelling.versions import described, version_of
+from ..training.generative.examples import Example, PackedExamples, hold_out
+from ..training.generative.model import Trained
+from ..training.loop import Progress, adam, train
 from ..trees import Sentence, Tree
 from .lstm import LSTM
 from .model import LanguageModel, LanguageModelError, is_scorable
@@ -52,7 +51,7 @@ def fit(
     lowest perplexity on `dev` is kept; without `dev`, a seeded 5% of the corpus is held out.
     The corpus is read once, and may be a stream.
     """
-    recipe, kind, skipped = recipe.to_resume(checkpoint_dir), recipe.architecture.kind, 0
+    kind, skipped = recipe.architecture.kind, 0
 
     def usable() -> Iterator[Example]:
         nonlocal skipped
@@ -83,13 +82,7 @@ def fit(
         print(summary.format(limit=recipe.max_words, **counts), file=sys.stderr)
     start = hashlib.sha256(init.to_bytes()).hexdigest() if init else None
     used, progress = replace(recipe, architecture=model.architecture), Progress()
-    settings: object
-    data: object
-    if version_of(recipe) == 1:  # As its checkpoints know their runs.
-        settings, data = recipe.samples, [vars(examples[number]) for number in numbers]
-    else:
-        settings, data = described(recipe) | {"training": None}, examples.digest()
-    words = [model.vocabulary.terminals, data, [sentence.words for sentence in dev]]
+    words = [model.vocabulary.terminals, examples.digest(), [own.words for own in dev]]
 
     def batch_loss(batch: list[int]) -> Tensor:
         is_warming = init is None and recipe.warm_up_epochs
@@ -105,8 +98,7 @@ def fit(
         dev_measure=lambda: model.perplexity(dev, DEV_SAMPLING).value,
         optimizer=_optimizer(model, recipe),
         progress=progress,
-        identity=json.dumps([described(model.architecture), settings, start, words]),
-        version=version_of(recipe),
+        identity=json.dumps([asdict(used) | {"training": None}, start, words]),
         description=kind.upper(),
         checkpoint_dir=checkpoint_dir,
         checkpoint_seconds=checkpoint_seconds,

@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from ..charts.tree_crf import TreeCRF
-from ..modelling.recipe import MAX_WORDS
+from ..training.generative.recipe import MAX_WORDS
 from .words import Words, padded
 
 
@@ -69,7 +69,7 @@ class DifferenceNetwork(InferenceNetwork):
 
 
 class EdgeNetwork(InferenceNetwork):
-    """That of models stored in version 1. It has embeddings of its own."""
+    """That of a model without `as_published`. It has embeddings of its own."""
 
     def __init__(self, size: int, words: int) -> None:
         super().__init__()

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
+from ..encoders.devices import default_device
 from ..errors import HeadsupError
 from ..io.formats import Format
-from ..modelling.devices import default_device
-from ..modelling.model import Model, Perplexity
-from ..modelling.recipe import MAX_WORDS, check_counts
-from ..modelling.vocabulary import Vocabulary
+from ..models.networks import LanguageModelWeights
 from ..progress import progress_bar
+from ..training.generative.model import Model, Perplexity
+from ..training.generative.recipe import MAX_WORDS, check_counts
+from ..training.generative.vocabulary import Vocabulary
 from ..trees import Sentence
 from .beam import beam_log_probs
 from .lstm import LSTM
@@ -47,8 +48,8 @@ def perplexity_of(scored: Sequence[Sentence], log_probs: Sequence[float], given:
 class LanguageModel(Model):
     """An LSTM, an RNNG or a URNNG. It reads a sentence's words, and never its punctuation."""
 
-    FORMAT, RECORD_FORMAT = Format("headsup-lm", 3), Format("headsup-lm-training", 2)
-    FILE, COMMAND, ARCHITECTURE = "model.safetensors", "headsup lm train", Architecture
+    STORED, RECORD_FORMAT = LanguageModelWeights, Format("headsup-lm-training", 2)
+    COMMAND, ARCHITECTURE = "headsup lm train", Architecture
     architecture: Architecture
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:

@@ -15,8 +15,8 @@ from ..corpus.records import Lookahead, Record, same_name
 from ..corpus.tables import read_table
 from ..errors import InputError, MissingFieldError
 from ..io.reading import PathLike, list_files, read_lines, suffix_of
-from ..modelling.recipe import MAX_WORDS
-from ..modelling.vocabulary import Vocabulary
+from ..training.generative.recipe import MAX_WORDS
+from ..training.generative.vocabulary import Vocabulary
 from ..trees import Sentence, is_word
 from .model import LanguageModel
 from .settings import Sampling

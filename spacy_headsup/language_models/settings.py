@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..errors import ConfigError
-from ..modelling.plan import TrainingSettings
-from ..modelling.recipe import BaseRecipe, check_counts, check_max_words
-from ..modelling.versions import since_version_2
+from ..training.generative.recipe import BaseRecipe, check_counts, check_max_words
+from ..training.plan import TrainingSettings
 
 Kind = Literal["lstm", "rnng", "urnng"]
 
@@ -24,7 +23,7 @@ class Architecture:
     layers: int = 1
     inference_size: int = 64
     dropout: float = 0.2
-    as_published: bool = since_version_2(False)
+    as_published: bool = False
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
@@ -59,9 +58,9 @@ class Recipe(BaseRecipe[Architecture]):
 
     max_words: int = 40
     samples: int = 4
-    inference_rate: float = since_version_2(0.0)
-    warm_up_epochs: int = since_version_2(0)
-    sampled_words: int = since_version_2(0)
+    inference_rate: float = 0.0
+    warm_up_epochs: int = 0
+    sampled_words: int = 0
 
     def __post_init__(self) -> None:
         check_counts(vocabulary_size=self.vocabulary_size)

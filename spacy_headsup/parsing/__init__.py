@@ -1,1 +1,1 @@
-"""From sentences to trees: the parser, and a folder for each of its methods."""
+"""From sentences to trees: the parser, its decoder, and a folder for each method."""

@@ -1,19 +1,18 @@
 """What a method of parsing is. docs/code.md says how to add one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 from ..cues.direction import Direction
-from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded
-from ..trees import Node, Sentence, Span, Tree
-from .learned import Learned, Part
-from .options import FitOptions
+from ..models.files import Stored
+from ..models.learned import Learned
+from .decoding import Scores, Whole
 
-# The nodes over a piece's words or, from a method that gives tags, the tree over all its tokens.
-Parse = Sequence[Node] | Tree
+if TYPE_CHECKING:
+    from ..encoders.encoder import Encoder
 
 
 class Output(StrEnum):
@@ -38,7 +37,7 @@ class Setup:
     k: int | str
     learned: Learned
     # The first call may download it, so a method that reads no encoder never calls this.
-    encoder: Callable[[], Encoder]
+    encoder: Callable[[], "Encoder"]
     labels: bool = False
     # None leaves it to the text.
     direction: Direction | None = None
@@ -53,9 +52,9 @@ class Method(Protocol):
     # Whether it honours `Setup.labels`.
     can_label: ClassVar[bool] = False
     # Whether it has anything to learn from raw text alone.
-    can_fit: ClassVar[bool] = True
+    can_fit: ClassVar[bool] = False
     # The kinds of part that it stores.
-    parts: ClassVar[tuple[type[Part], ...]]
+    parts: ClassVar[tuple[type[Stored], ...]]
     # The parts that it works with: the setup's, and shipped ones where those are missing.
     learned: Learned
     # Whether it can parse this language with them.
@@ -68,8 +67,5 @@ class Method(Protocol):
     def prepare(self) -> Needs:
         """Check the parts against the encoder, once. Raise NotFittedError if one is missing."""
 
-    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> Sequence[Parse]:
-        """Parse each piece. Its `whole` spans, which are over its words, must be nodes."""
-
-    def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
-        """Return the parts that it learns from raw text."""
+    def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
+        """Score each piece's spans, given that its `whole` ones are nodes."""

@@ -1,4 +1,4 @@
-"""The one table of methods."""
+"""The one table of methods. Each imports torch and numba only when it is about to run."""
 
 from ..errors import ConfigError
 from .cued.method import Cued
@@ -15,7 +15,6 @@ METHODS: dict[str, tuple[type[Method], ...]] = {
     Refined.name: (Refined,),
     Small.name: (Small,),
 }
-PARTS = tuple(dict.fromkeys(part for row in METHODS.values() for m in row for part in m.parts))
 
 
 def methods_named(name: str) -> tuple[type[Method], ...]:

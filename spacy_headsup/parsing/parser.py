@@ -4,18 +4,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
-from ..cues.counts import CueCounts
 from ..cues.direction import Direction
-from ..encoders.encoder import Encoder
-from ..encoders.pieces import Encoded, Piece, Source, cut_into_pieces
+from ..encoders.pieces import Encoded, Piece, Source, by_length, cut_into_pieces
 from ..evaluation.baselines import split_top_down
+from ..models.cues import Cues
+from ..models.learned import Learned
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
 from ..trees.cleaning import Cleaned
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
 from .cued.control import Control
-from .learned import Learned
-from .method import Method, Needs, Output, Parse, Setup
+from .decoding import Parse, decode
+from .method import Method, Needs, Output, Setup
+
+if TYPE_CHECKING:
+    from ..encoders.encoder import Encoder
 
 Decoded = tuple[Piece, Parse]
 
@@ -26,7 +30,7 @@ class Parser:
     candidates: Sequence[type[Method]]
     language: str
     learned: Learned
-    encoder_giving: Callable[[Output | None], Encoder]
+    encoder_giving: Callable[[Output | None], "Encoder"]
     k: int | str = "dynamic"
     labels: bool = False
     direction: Direction | None = None
@@ -48,7 +52,7 @@ class Parser:
         return method
 
     @property
-    def encoder(self) -> Encoder:
+    def encoder(self) -> "Encoder":
         return self.encoder_giving(self.method.reads)
 
     @property
@@ -70,7 +74,7 @@ class Parser:
         """Return the no-attention control. If it has no cues, they are counted on this text."""
         control = replace(self, candidates=[Control])
         if control.method.wants_counts:
-            return replace(control, learned=self.learned.plus(CueCounts.count(text)))
+            return replace(control, learned=self.learned.plus(Cues.count(text)))
         return control
 
     @cached_property
@@ -96,13 +100,15 @@ class Parser:
         if any(self.needs):
             batches = (source or self.encoder).read(sentences, *self.needs)
         else:
-            batches = [list(map(Encoded, cut_into_pieces(sentences)))]
+            batches = by_length(map(Encoded, cut_into_pieces(sentences)))
 
         def decoded() -> Iterator[Decoded]:
-            for batch in batches:
+            for batch in filter(None, batches):
                 pieces = [item.piece for item in batch]
                 spans = [_over_words(piece, kept[piece.index]) for piece in pieces]
-                yield from zip(pieces, self.method.parse(batch, spans), strict=True)
+                scores = self.method.scores(batch, spans)
+                parses = decode(scores, [piece.sentence for piece in pieces], spans)
+                yield from zip(pieces, parses, strict=True)
 
         trees = map(Cleaned.restored, cleaned, assemble_trees(sentences, decoded()))
         return [_finished(*pair, min_confidence) for pair in zip(trees, wanted, strict=True)]

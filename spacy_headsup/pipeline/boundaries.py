@@ -101,7 +101,9 @@ def _names_the_speaker(words: Span) -> bool:
 
 def _stops_of_list_numbers(texts: Sequence[str]) -> set[int]:
     """Find the stops of "1." and "2." in running text. A lone number may be a sentence."""
-    stops, last, expected = set(), 0, 0
+    stops, last, expected = set[int](), 0, 0
+    if "1" not in texts and "0" not in texts:
+        return stops
     for at, (before, number, mark) in enumerate(zip([":", *texts], texts, texts[1:], strict=False)):
         if mark == "." and number.isdecimal() and (before[-1] in ".:!?" or before.isspace()):
             if number == str(expected):
@@ -121,6 +123,8 @@ def _opens_what_follows(token: Token) -> bool:
 
 def _layout_starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> Iterator[int]:
     """Yield the first token of each line that begins a paragraph, a list item or a quotation."""
+    if not any(map(str.isspace, texts)):
+        return
     gaps = [
         at for at, text in enumerate(texts) if text.isspace() and ("\n" in text or "\u2029" in text)
     ]

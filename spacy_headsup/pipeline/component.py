@@ -4,22 +4,24 @@ import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
-from typing import Any, ClassVar, Self
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import torch
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..corpus.records import in_groups
+from ..encoders.threads import set_thread_count
 from ..errors import NotFittedError
 from ..io.reading import PathLike
-from ..modelling.model import Model
-from .extensions import register_extensions
-from .sentences import set_sentence_starts
-from .stored import PlacedTree, store_trees
+from .extensions.constituents import register_extensions
+from .extensions.stored import PlacedTree, store_trees
+from .sentences import give_boundaries
+
+if TYPE_CHECKING:
+    from ..training.generative.model import Model
 
 # Enough tokens to fill batches of like length, and few enough to keep memory flat.
 _BUFFERED_TOKENS = 20_000
@@ -31,12 +33,12 @@ Scorer = Callable[..., dict[str, Any]] | None
 def _make_forks_safe() -> None:
     # OpenMP's threads do not survive a fork, and a child that asks for them hangs.
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+        os.register_at_fork(after_in_child=partial(set_thread_count, 1))
 
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """A batch's many nodes would make Python search all of torch's objects for garbage, often."""
+    """A batch's many nodes would make Python search all of its objects for garbage, often."""
     with ExitStack() as undo:
         if gc.isenabled():
             undo.callback(gc.enable)
@@ -64,7 +66,7 @@ class Component(Pipe):
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
         for doc, own in zip(docs, predictions, strict=True):
-            set_sentence_starts(doc)
+            give_boundaries(doc, [sentence.positions[0] for sentence in own])
             self.store(doc, own)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
@@ -106,9 +108,9 @@ def _unpickled(cls: type[Component]) -> Component:
 class ModelComponent(Component):
     """Runs a trained model, from the folder that one of its settings names."""
 
-    MODEL: ClassVar[type[Model]]
+    MODEL: ClassVar[type["Model"]]
     SETTING: ClassVar[str]
-    _loaded: Model | None = None
+    _loaded: "Model | None" = None
 
     # Not `model`: spaCy takes an attribute of that name for a Thinc model.
     @property

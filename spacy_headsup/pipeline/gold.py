@@ -14,7 +14,7 @@ from ..evaluation import score_trees
 from ..trees import GoldTree, Sentence, Tree, is_word, read_treebank
 from ..trees.tree import span_within
 from ..trees.treebank import MIN_SCORED_WORDS
-from .stored import DEFAULT_KEY, PlacedTree, store_trees, stored_trees
+from .extensions.stored import DEFAULT_KEY, PlacedTree, store_trees, stored_trees
 
 # The tokens whose gold tag is punctuation.
 UNSCORED_KEY = "constituents_unscored"

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START, SPACY
+from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
@@ -17,7 +17,7 @@ from ..errors import ConfigError, HeadsupWarning
 from ..trees import Sentence
 from ..trees.tree import span_within
 from .boundaries import find_starts
-from .tokens import mend_tokens
+from .tokens import mend_tokens, token_columns
 
 # Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
 _TOKENISED_AT_ONCE = 12_000
@@ -64,34 +64,28 @@ def warn_of_characters(nlp: Language, sentences: Iterable[Sentence]) -> None:
         warnings.warn(message, HeadsupWarning, stacklevel=2)
 
 
-def _columns(doc: Doc) -> tuple[list[str], list[int]]:
-    """Return the tokens' texts and spaces. Making a Token for each costs more."""
-    orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
-    return list(map(doc.vocab.strings.__getitem__, orths)), spaces
-
-
-def sentence_starts(doc: Doc) -> list[int]:
-    """Return the Doc's own sentence starts or, if it has none, those that we would give it."""
-    return _starts(doc, *_columns(doc))
-
-
 def _starts(doc: Doc, texts: Sequence[str], spaces: Sequence[object]) -> list[int]:
-    if doc.has_annotation("SENT_START") or len(doc) < 2:
+    """Return the Doc's own sentence starts or, if it has none, those that we would give it."""
+    if doc.has_annotation(SENT_START) or len(doc) < 2:
         return [sentence.start for sentence in doc.sents]
     return find_starts(doc, texts, spaces)
 
 
 def sentence_spans(doc: Doc) -> list[Span]:
-    return [doc[start:end] for start, end in pairwise([*sentence_starts(doc), len(doc)])]
+    return [doc[a:b] for a, b in pairwise([*_starts(doc, *token_columns(doc)), len(doc)])]
 
 
-def set_sentence_starts(doc: Doc, starts: Iterable[int] | None = None) -> None:
-    """Give these boundaries to a Doc or, by default, ours if it has none."""
-    if len(doc) and (starts is not None or not doc.has_annotation("SENT_START")):
-        # One write for the whole Doc: setting a token at a time scans the Doc each time.
-        marks: Any = np.full(len(doc), -1)
-        marks[sentence_starts(doc) if starts is None else list(starts)] = 1
-        doc.from_array([SENT_START], marks.astype("uint64"))
+def set_sentence_starts(doc: Doc, starts: Sequence[int]) -> None:
+    # One write for the whole Doc: setting a token at a time scans the Doc each time.
+    marks: Any = np.full(len(doc), -1)
+    marks[starts] = 1
+    doc.from_array([SENT_START], marks.view("uint64"))
+
+
+def give_boundaries(doc: Doc, firsts: Sequence[int]) -> None:
+    """Give a Doc with no boundaries those of its placed sentences, from each one's first leaf."""
+    if len(doc) and not doc.has_annotation(SENT_START):
+        set_sentence_starts(doc, [0, *firsts[1:]])
 
 
 def is_leaf(token: Token) -> bool:
@@ -104,6 +98,9 @@ def place_sentence(span: Span) -> PlacedSentence:
 
 
 def _placed(start: int, texts: Sequence[str], spaces: Sequence[object]) -> PlacedSentence:
+    if texts and not any(map(str.isspace, texts)):
+        sentence = Sentence(tuple(texts), (*map(bool, spaces[:-1]), False))
+        return PlacedSentence(sentence, tuple(range(start, start + len(texts))))
     leaves = [at for at, text in enumerate(texts) if not text.isspace()]
     gaps = [bool(spaces[a]) or b > a + 1 for a, b in pairwise(leaves)] + [False]
     return PlacedSentence(
@@ -114,7 +111,7 @@ def _placed(start: int, texts: Sequence[str], spaces: Sequence[object]) -> Place
 
 def placed_sentences(doc: Doc) -> list[PlacedSentence]:
     """Return the sentences that have a leaf. The Doc is not changed."""
-    texts, spaces = _columns(doc)
+    texts, spaces = token_columns(doc)
     edges = pairwise([*_starts(doc, texts, spaces), len(doc)])
     every = (_placed(start, texts[start:end], spaces[start:end]) for start, end in edges)
     return [placed for placed in every if placed.positions]

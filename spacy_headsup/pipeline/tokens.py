@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -24,10 +25,21 @@ _RUN, _LONGEST_RUN = re.compile(r"\S+"), 200
 _ANNOTATIONS = "TAG", "POS", "MORPH", "LEMMA", "DEP", "ENT_IOB"
 
 
+def token_columns(doc: Doc) -> tuple[list[str], list[int]]:
+    """Return the tokens' texts and spaces. Making a Token for each costs more."""
+    orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
+    return list(map(doc.vocab.strings.__getitem__, orths)), spaces
+
+
 def mend_tokens(nlp: Language, doc: Doc) -> None:
     """Cut the text as its clean form would be cut. Tokens that anything relies on are left."""
     tokenizer = nlp.tokenizer
-    if type(tokenizer) is not Tokenizer or not _SUSPECT.search(text := doc.text):
+    if type(tokenizer) is not Tokenizer:
+        return
+    text = "".join(
+        [own + " " if space else own for own, space in zip(*token_columns(doc), strict=True)]
+    )
+    if not _SUSPECT.search(text):
         return
     has_extras = doc.spans or doc.user_data or doc.user_hooks or doc.tensor.size
     has_sentences = len(doc) > 1 and doc.has_annotation("SENT_START")

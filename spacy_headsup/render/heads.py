@@ -9,8 +9,8 @@ from jaxtyping import Float
 from ..charts.heads import head_charts
 from ..encoders.pieces import MAX_WHOLE_WORDS, Source
 from ..errors import ConfigError
-from ..parsing.heads.method import merge_trees
-from ..parsing.heads.ranking import HeadRanking
+from ..models.ranking import HeadRanking
+from ..parsing.heads.merging import merge_trees
 from ..trees import Sentence, with_punctuation
 from .svg import interactive_svg
 

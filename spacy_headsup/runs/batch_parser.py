@@ -15,15 +15,16 @@ from spacy.tokens import Doc
 
 from ..corpus.batches import Batch, Parsed
 from ..corpus.records import Item, Record, Reject
+from ..encoders.threads import set_thread_count, thread_count
 from ..errors import ConfigError, HeadsupWarning, InputError
-from ..pipeline.parser_folder import digest_of
-from ..pipeline.stored import PlacedTree, stored_trees
+from ..pipeline.extensions.stored import PlacedTree, stored_trees
 from .inputs import make_doc
+from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import OutputFormat
 
 if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+    from ..pipeline.parser.component import HeadsupParser
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,8 @@ class BatchParser:
             **asdict(self.parser.settings),
             "method": self.parser.method,
             "encoder": self.parser.core().fingerprint,
-            "ranking, cues and scorer": digest_of(self.parser.core().parts),
+            "models": self.parser.core().parts.digest,
         }
-        # Earlier releases' shards have no such settings.
-        for name, default in (("labels", False), ("direction", "auto"), ("keep_tags", False)):
-            if settings[name] == default:
-                del settings[name]
         return json.loads(json.dumps(settings))
 
 
@@ -99,24 +96,20 @@ class WorkerJob:
     def of(
         cls, local: BatchParser, options: ParserOptions, tokenised: bool, workers: int | None
     ) -> "WorkerJob":
-        import torch
-
         def anywhere(name: Any) -> Any:  # A worker has another working directory.
             return str(Path(name).resolve()) if name and Path(name).exists() else name
 
         places = {"pipeline": anywhere(options.pipeline), "encoder": anywhere(options.encoder)}
         portable = replace(options, **places, ranking=None, method=local.parser.method)
-        threads = max(torch.get_num_threads() // workers, 1) if workers else None
+        threads = max(thread_count() // workers, 1) if workers else None
         fingerprint = local.parser.core().fingerprint
         return cls(portable, tokenised, local.format, local.learned(), fingerprint, threads)
 
     def load(self) -> BatchParser:
-        import torch
-
         if self.threads:
-            torch.set_num_threads(self.threads)
+            set_thread_count(self.threads)
         with warnings.catch_warnings(action="ignore", category=HeadsupWarning):  # Already given.
-            nlp, parser = self.options.load(tokenised=self.tokenised)
+            nlp, parser = load_pipeline(self.options, tokenised=self.tokenised)
             parser.from_bytes(self.learned, exclude=["encoder"])
             parser.predict([])
         if parser.core().fingerprint != self.encoder_fingerprint:

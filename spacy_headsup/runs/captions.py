@@ -7,9 +7,9 @@ import numpy as np
 from spacy.language import Language
 
 from ..corpus.records import Item, Record, same_name
+from ..encoders.devices import default_device
 from ..encoders.images import encode_images
 from ..errors import InputError
-from ..modelling.devices import default_device
 from ..pipeline.sentences import placed_sentences
 from ..trees import Sentence
 from .inputs import Corpus, make_doc

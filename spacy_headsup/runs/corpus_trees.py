@@ -27,13 +27,14 @@ from ..corpus.records import (
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
 from ..io.formats import typed
 from ..io.reading import display_name
-from ..pipeline.stored import TREES, PlacedTree, stored_trees
+from ..pipeline.extensions.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
 from ..trees import Sentence, Span, Tree, read_brackets
 from ..trees.brackets import escape
 from .batch_parser import BatchParser
 from .docbin import GUESS_KEY, HEADING_KEY
 from .inputs import Corpus
+from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import JSONL_VERSION, OutputFormat
 from .preparing import prepare
@@ -121,7 +122,7 @@ class CorpusTrees:
     def _load(self, first: Lookahead[Item]) -> BatchParser:
         if self._parser is None:
             options = self.corpus.with_language(self.options)
-            nlp, parser = options.load(tokenised=self.corpus.is_tokenised)
+            nlp, parser = load_pipeline(options, tokenised=self.corpus.is_tokenised)
             prepare(nlp, parser, first)
             self._parser = BatchParser(nlp, parser, OutputFormat.brackets)
         return self._parser

@@ -19,6 +19,7 @@ from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
 from ..trees.treebank import MIN_SCORED_WORDS
 from .language import for_treebank
+from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import BRACKETS, DOCBIN
 
@@ -106,7 +107,7 @@ class Evaluation:
         chosen: list[GoldTree],
         short: list[GoldTree],
     ) -> tuple[Parses, dict[str, Parses], dict[str, Any]]:
-        nlp, parser = for_treebank(options, treebank).load(tokenised=True)
+        nlp, parser = load_pipeline(for_treebank(options, treebank), tokenised=True)
         if parser.settings.labels and not self.remove_punctuation:
             chosen = chosen + short
         every, sentences = self._shown(treebank.scorable()), self._shown(chosen)

@@ -15,22 +15,22 @@ from ..io.locks import claimed
 from ..io.outputs import check_replaceable, is_forced, updating_folder
 from ..io.reading import list_files
 from ..io.writing import check_apart, check_outside
+from ..models.folder import check_parser_folder, own_files
+from ..models.learned import Learned
+from ..models.ranking import RANKING_FILE, HeadRanking
 from ..parsing.heads.method import Heads
-from ..parsing.heads.ranking import RANKING_FILE, HeadRanking
-from ..parsing.labels.choice import taught_parts
-from ..parsing.learned import Learned
-from ..parsing.methods import PARTS
-from ..parsing.options import DistilOptions, FitOptions
 from ..parsing.refined.method import Refined
-from ..pipeline import parser_folder
+from ..training.learning import learner
+from ..training.options import DistilOptions, FitOptions
 from ..trees import Treebank
 from .inputs import Corpus
 from .language import for_treebank
+from .loading import load_pipeline
 from .options import ParserOptions
 from .preparing import prepare
 
 if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+    from ..pipeline.parser.component import HeadsupParser
 
 
 @contextmanager
@@ -63,9 +63,9 @@ def fit_pipeline(
         chosen = corpus.with_language(chosen)
     elif treebank is not None:
         chosen = for_treebank(chosen, treebank)
-    nlp, parser = chosen.load(tokenised=corpus is None or corpus.is_tokenised)
+    nlp, parser = load_pipeline(chosen, tokenised=corpus is None or corpus.is_tokenised)
     if treebank is not None:
-        parser.learner()  # A method that cannot learn says so now.
+        learner(parser.core())  # A method that cannot learn says so now.
     with _saving(nlp, parser, output, is_taught=treebank is not None) as folder:
         if corpus is not None:
             parser.fit_with(corpus.docs(nlp), replace(options, checkpoints=folder))
@@ -81,7 +81,7 @@ def distil_pipeline(
     check_outside(source, output)
     with pipeline_folder(output, source):
         corpus = Corpus(source, reading)
-        nlp, parser = corpus.with_language(teacher).load(tokenised=corpus.is_tokenised)
+        nlp, parser = load_pipeline(corpus.with_language(teacher), tokenised=corpus.is_tokenised)
         with _saving(nlp, parser, output, is_taught=False) as folder:
             prepare(nlp, parser, corpus)
             return parser.distil(corpus.docs(nlp), **asdict(replace(options, checkpoints=folder)))
@@ -92,16 +92,16 @@ def _saving(
     nlp: Language, parser: "HeadsupParser", output: Path, *, is_taught: bool
 ) -> Iterator[Path]:
     """Yield a folder for checkpoints, which stays until the pipeline has been saved."""
-    parser_folder.check_folder(own := output / parser.name, {})
-    keeps_lessons = is_taught or is_forced() or taught_parts(parser.learned)
-    if not keeps_lessons and taught_parts(Learned.load(own, PARTS)):
+    check_parser_folder(own := output / parser.name, {})
+    keeps_lessons = is_taught or is_forced() or parser.learned.from_users_trees
+    if not keeps_lessons and Learned.load(own).from_users_trees:
         raise OutputError(
             f"The parser in {output} has learnt from trees, and this one has not. Go on from it "
             f"with --pipeline {output}, choose another folder, or replace it with --force."
         )
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
     yield checkpoints
-    with updating_folder(output, (Path(parser.name, f) for f in parser_folder.OWN_FILES)) as new:
+    with updating_folder(output, (Path(parser.name, f) for f in own_files())) as new:
         nlp.to_disk(new)
     shutil.rmtree(checkpoints, ignore_errors=True)
 
@@ -112,7 +112,7 @@ def rank_corpus(
     RANKING_FILE.check_output(output, source)
     corpus = Corpus(source, reading)
     chosen = replace(corpus.with_language(chosen), method=Heads.name)
-    nlp, parser = chosen.load(tokenised=corpus.is_tokenised)
+    nlp, parser = load_pipeline(chosen, tokenised=corpus.is_tokenised)
     ranking = parser.fit_with(corpus.docs(nlp), replace(options, rerank=True)).ranking
     assert ranking is not None
     made_from = {**ranking.made_from, "text": Path(source).name, "language": nlp.lang}

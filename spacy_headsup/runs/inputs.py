@@ -19,6 +19,7 @@ from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
 from .docbin import read_docbin
 from .language import for_texts, unless_english
+from .loading import load_pipeline
 from .options import ParserOptions
 
 _FIRST_RECORDS = 100
@@ -79,7 +80,9 @@ class Corpus(Lookahead[Item]):
     def tokeniser(self, options: ParserOptions) -> Language:
         # The parser that comes with the pipeline is never run, so it loads no encoder.
         options = self.with_language(options)
-        return ParserOptions(options.pipeline, options.lang).load(tokenised=self.is_tokenised)[0]
+        return load_pipeline(
+            ParserOptions(options.pipeline, options.lang), tokenised=self.is_tokenised
+        )[0]
 
     def each_sentence(self, options: ParserOptions) -> Iterator[Sentence]:
         """Yield the sentences. Of a treebank, only the tokens are kept."""
@@ -104,6 +107,6 @@ def make_doc(nlp: Language, item: Item) -> Doc:
         raise
     except Exception as error:  # Each segmenter has errors of its own.
         raise InputError(item.file, f"the tokenizer failed ({error}).", item.line) from error
-    if item.is_one_sentence:
+    if item.is_one_sentence and len(doc):
         set_sentence_starts(doc, [0])
     return doc

@@ -12,11 +12,11 @@ from spacy.language import Language
 from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..io.formats import check_files
 from ..io.reading import PathLike
-from ..pipeline.factory import PARSER_FACTORY
+from ..pipeline.parser.factory import PARSER_FACTORY
 from .options import ParserOptions
 
 if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+    from ..pipeline.parser.component import HeadsupParser
 
 _SEGMENTERS = {
     "ja": "pip install 'spacy[ja]'",
@@ -29,7 +29,10 @@ _CONFIGS = {"zh": {"nlp": {"tokenizer": {"segmenter": "jieba"}}}}
 logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
-def load_pipeline(options: ParserOptions, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
+def load_pipeline(
+    options: ParserOptions, *, tokenised: bool = False
+) -> tuple[Language, "HeadsupParser"]:
+    """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
     keys = "encoder", "method", "min_confidence", "int8", "labels", "direction", "keep_tags"
     given = {key: getattr(options, key) for key in keys}
     given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k

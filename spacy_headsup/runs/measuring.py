@@ -19,7 +19,7 @@ from ..io.outputs import replacing_output
 from ..io.reading import PathLike, suffix_of
 from ..io.tables import table_row
 from ..io.writing import writing_to
-from ..trees.complexity import NEEDS_ENGLISH, Tally
+from ..queries.complexity import NEEDS_ENGLISH, Tally
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
 from .options import ParserOptions

@@ -1,14 +1,8 @@
 """The options that choose a parser. The command line imports this, so it loads nothing heavy."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..io.reading import PathLike
-
-if TYPE_CHECKING:
-    from spacy.language import Language
-
-    from ..pipeline.parser import HeadsupParser
 
 
 @dataclass(frozen=True)
@@ -35,9 +29,3 @@ class ParserOptions:
     @property
     def names_a_language(self) -> bool:
         return bool(self.pipeline or self.lang)
-
-    def load(self, *, tokenised: bool = False) -> tuple["Language", "HeadsupParser"]:
-        """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
-        from .loading import load_pipeline
-
-        return load_pipeline(self, tokenised)

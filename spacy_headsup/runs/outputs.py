@@ -14,7 +14,7 @@ from ..trees import to_brackets
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-    from ..pipeline.stored import PlacedTree
+    from ..pipeline.extensions.stored import PlacedTree
 
 JSONL_VERSION = 1
 

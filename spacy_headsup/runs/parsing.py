@@ -24,6 +24,7 @@ from ..io.writing import check_apart, check_outside, check_writable, is_stream, 
 from ..progress import progress_bar
 from .batch_parser import BatchParser, WorkerJob, parse_on_worker
 from .inputs import Corpus
+from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import OutputFormat
 from .preparing import prepare
@@ -95,13 +96,9 @@ def _parse_corpus(
     options = corpus.with_language(options)
     folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None
     # With a cluster, only the workers need a GPU.
-    nlp, component = replace(options, gpu=options.gpu and not uses_dask).load(
-        tokenised=corpus.is_tokenised
+    nlp, component = load_pipeline(
+        replace(options, gpu=options.gpu and not uses_dask), tokenised=corpus.is_tokenised
     )
-    # Shards go on with the method that began them, whichever is the best today.
-    earlier = folder.earlier_settings().get("method") if folder else None
-    if earlier in [candidate.name for candidate in component.core().candidates]:
-        component.configure(method=earlier)
     prepare(nlp, component, corpus)
     local = BatchParser(nlp, component, kind)
     with writing_to(name or "standard output"), ExitStack() as stack:

@@ -18,7 +18,7 @@ from ..trees.sentence import is_unspaced_script
 from .inputs import make_doc
 
 if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+    from ..pipeline.parser.component import HeadsupParser
 
 CUE_RECORDS, CUE_CHARS = 20_000, 2_000_000
 _CHECKED_RECORDS, _CHECKED_CHARS = 200, 20_000

@@ -1,16 +1,12 @@
-"""What a program needs round a run: the command, and the workflows' scripts."""
+"""What the command and the workflows' steps need round a run."""
 
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import Any
 
-import typer
-from wasabi import MarkdownRenderer
-
-from ..errors import HeadsupError, HeadsupWarning
-from ..io.outputs import forcing
+from ..errors import HeadsupError, HeadsupWarning, needing_full_install
 from ..io.signals import cleaning_up
 from ..io.terminal import as_shown
 
@@ -27,7 +23,7 @@ def report_mistakes(run: Callable[[], Any]) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        with cleaning_up():
+        with cleaning_up(), needing_full_install("This command"):
             run()
     except HeadsupError as error:
         sys.exit(as_shown(f"Error: {error}", sys.stderr))
@@ -37,29 +33,3 @@ def report_mistakes(run: Callable[[], Any]) -> None:
     except OSError as error:
         message = f"Error: {error.filename or 'A file'}: {error.strerror or error}."
         sys.exit(as_shown(message, sys.stderr))
-
-
-def run_script(main: Callable[..., Any]) -> None:
-    """Run a function or a Typer app as a step of project.yml, with `--name=value` options last.
-
-    On Windows, quotes would stay in the arguments. So a step has none, and a value that was cut at
-    its spaces is joined again here. Every step takes `--force`, as the commands do.
-    """
-    arguments: list[str] = []
-    for word in sys.argv[1:]:
-        if (
-            arguments
-            and arguments[-1].startswith("--")
-            and "=" in arguments[-1]
-            and word[:2] != "--"
-        ):
-            word = f"{arguments.pop()} {word}"
-        arguments.append(word)
-    sys.argv[1:] = [own for own in arguments if own != "--force"]
-    with forcing("--force" in arguments):
-        report_mistakes(main if isinstance(main, typer.Typer) else lambda: typer.run(main))
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], aligns: Any = None) -> str:
-    cells = [[cell.replace("|", r"\|") for cell in row] for row in (header, *rows)]
-    return MarkdownRenderer().table(cells[1:], cells[0], aligns) + "\n"

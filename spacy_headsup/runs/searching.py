@@ -13,9 +13,9 @@ from ..errors import HeadsupWarning
 from ..io.outputs import check_replaceable, replacing_output
 from ..io.reading import PathLike, suffix_of
 from ..io.writing import check_apart, check_outside, writing_to
+from ..queries.patterns import Pattern
 from ..trees import Node, Tree, is_word, to_brackets
 from ..trees.brackets import leaf_brackets
-from ..trees.patterns import Pattern
 from ..trees.tree import PHRASE_LABEL, WORD_TAG
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus

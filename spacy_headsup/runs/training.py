@@ -14,13 +14,14 @@ from ..errors import ConfigError, InputError
 from ..io.outputs import check_replaceable, remove_output
 from ..io.writing import check_outside
 from ..language_models.fitting import check_init
-from ..modelling.checkpoints import CHECKPOINT_NAME
-from ..modelling.model import Model, Trained
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
+from ..training.checkpoints import CHECKPOINT_NAME
+from ..training.generative.model import Model, Trained
 from ..trees import Sentence, Tree
 from .captions import Captions
 from .inputs import Corpus
+from .loading import load_pipeline
 from .options import ParserOptions
 from .preparing import prepare
 
@@ -112,7 +113,9 @@ class Training:
     def _trees(self, corpus: Corpus) -> Iterator[Tree]:
         """Yield a treebank's own trees or, for text or where a parser is named, the parser's."""
         if self.parser.pipeline or self.parser.names_a_parser or not corpus.is_treebank:
-            nlp, parser = corpus.with_language(self.parser).load(tokenised=corpus.is_tokenised)
+            nlp, parser = load_pipeline(
+                corpus.with_language(self.parser), tokenised=corpus.is_tokenised
+            )
             prepare(nlp, parser, corpus)
             parsed = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
             yield from progress_bar(parsed, description="Parsing")
@@ -129,7 +132,7 @@ class Training:
 
 def parse_sentences(sentences: Sequence[Sentence], options: ParserOptions) -> list[Tree]:
     """Return the parser's tree for each. Cues that the language lacks are counted on them."""
-    nlp, parser = options.load(tokenised=True)
+    nlp, parser = load_pipeline(options, tokenised=True)
     parser.count_cues(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
     docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
     shown = progress_bar(docs, description="Parsing", total=len(sentences))

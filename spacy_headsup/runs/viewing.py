@@ -27,12 +27,13 @@ from ..render.terminal import to_text
 from ..trees import GoldTree, Treebank, read_treebank
 from .inputs import Corpus
 from .language import for_texts, for_treebank
+from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import PICTURES, Picture
 from .preparing import prepare
 
 if TYPE_CHECKING:
-    from ..pipeline.parser import HeadsupParser
+    from ..pipeline.parser.component import HeadsupParser
 
 T = TypeVar("T")
 
@@ -135,7 +136,7 @@ class View:
         return heads_view(parser.ranking, k, parser.encoder, sentence, head)
 
     def pipeline(self, *, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
-        self._loaded = self._loaded or self.options.load(tokenised=tokenised)
+        self._loaded = self._loaded or load_pipeline(self.options, tokenised=tokenised)
         return self._loaded
 
     def _entries(self) -> list[Entry]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 from .sentence import NOTE_MARK, Sentence, is_unspaced_script
 from .tree import WORD_TAG, Tree
@@ -21,6 +22,7 @@ _APOSTROPHE = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 14)
 def clean_token(token: str) -> str:
     """Return nothing for a token that is not read at all."""
     visible = _INVISIBLE.sub("", token)
@@ -41,8 +43,10 @@ class Cleaned:
     def of(cls, original: Sentence) -> "Cleaned":
         if not _ODD.search("".join(original.tokens)):
             return cls(original, original)
-        tokens, spaces, positions = list[str](), list[bool](), list[int]()
         forms = list(map(clean_token, original.tokens))
+        if tuple(forms) == original.tokens and WIDE_MARKS.keys().isdisjoint(forms):
+            return cls(original, original)
+        tokens, spaces, positions = list[str](), list[bool](), list[int]()
         is_spaced = not any(is_unspaced_script(own[:1]) for own in forms if own not in WIDE_MARKS)
         for at, (form, space) in enumerate(zip(forms, original.spaces, strict=True)):
             if is_spaced and form in WIDE_MARKS:

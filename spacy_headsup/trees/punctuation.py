@@ -1,10 +1,13 @@
 """Putting punctuation back into a tree over words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
-from .tree import WORD_TAG, Node, Span, Tree, in_preorder, span_within
+from .tree import WORD_TAG, Node, Span, Tree, as_nodes, in_preorder, span_within
+
+# A node, or its fields.
+_Row = tuple[int, int, str, float]
 
 _CLOSERS = {
     **dict(zip("([{（［｛「『【〈《‹", ")]}）］｝」』】〉》›", strict=True)),
@@ -52,26 +55,29 @@ def with_punctuation(
             constituents.add((start, end))
         if start < end and (start, end) in constituents:
             pairs.append(marks)
-    placed = _placed(len(tokens), word_positions, pairs, zip(nodes, repeat(True))) if tokens else ()
+    placed = _placed(len(tokens), word_positions, pairs, nodes, lambda _: True) if tokens else ()
     return Tree(tuple(tokens), placed, (WORD_TAG,) * len(tokens))
 
 
 def with_tagged_punctuation(
-    tokens: Sequence[str], leaves: Sequence[int], nodes: Iterable[Node], tags: Sequence[str]
+    tokens: Sequence[str], leaves: Sequence[int], nodes: Sequence[_Row], tags: Sequence[str]
 ) -> Tree:
-    """Do the same for labelled nodes, and add none. Of those in a pair, only a PRN takes it."""
-    marks = set(range(len(tokens))).difference(leaves)
-    pairs = [(a, b) for a, b in paired_marks(tokens) if a in marks and b - 1 in marks]
-    ordered = in_preorder(nodes)
-    # For each span, the last of its nodes that takes the marks round it.
-    last = {(0, len(leaves)): 0}
-    last |= {node.span: at for at, node in enumerate(ordered) if node.label == "PRN"}
-    taking = ((node, at <= last.get(node[:2], -1)) for at, node in enumerate(ordered))
-    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, taking), tuple(tags))
+    """Do the same for labelled nodes in preorder, and add none. Only a PRN takes its own pair."""
+    pairs = [(a, b) for a, b in paired_marks(tokens) if a not in leaves and b - 1 not in leaves]
+
+    def takes_own(at: int) -> bool:
+        on_same_span = takewhile(lambda own: own[:2] == nodes[at][:2], nodes[at:])
+        return at == 0 or any(label == "PRN" for _, _, label, _ in on_same_span)
+
+    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_own), tuple(tags))
 
 
 def _placed(
-    length: int, leaves: Sequence[int], pairs: Iterable[Span], nodes: Iterable[tuple[Node, bool]]
+    length: int,
+    leaves: Sequence[int],
+    pairs: Sequence[Span],
+    nodes: Sequence[_Row],
+    takes_own: Callable[[int], bool],
 ) -> tuple[Node, ...]:
     """Move nodes from leaves to tokens. Each takes the pairs inside it, and if told its own."""
     opening: dict[int, list[Span]] = defaultdict(list)
@@ -82,14 +88,14 @@ def _placed(
             opening[start].append((end, first))
             closing[end].append((start, after))
     placed, count = [], len(leaves)
-    for (start, end, label, confidence), takes_own in nodes:
-        if takes_own and end - start == count:
-            placed.append(Node(0, length, label, confidence))
+    for at, (start, end, label, confidence) in enumerate(nodes):
+        if end - start == count and takes_own(at):
+            placed.append((0, length, label, confidence))
             continue
         first, after = leaves[start], leaves[end - 1] + 1
-        if start in opening:
-            first = min((at for to, at in opening[start] if to < end + takes_own), default=first)
-        if end in closing:
-            after = max((at for by, at in closing[end] if by > start - takes_own), default=after)
-        placed.append(Node(first, after, label, confidence))
-    return in_preorder(placed)
+        if pairs and (start in opening or end in closing):
+            reach = takes_own(at)
+            first = min((m for to, m in opening.get(start, ()) if to < end + reach), default=first)
+            after = max((m for by, m in closing.get(end, ()) if by > start - reach), default=after)
+        placed.append((first, after, label, confidence))
+    return in_preorder(as_nodes(placed)) if pairs else tuple(as_nodes(placed))

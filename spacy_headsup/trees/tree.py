@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, compress, takewhile
+from itertools import accumulate, compress, repeat, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +25,14 @@ class Node(NamedTuple):
         return self.start, self.end
 
 
+def as_nodes(rows: Iterable[tuple[int, int, str, float]]) -> Iterator[Node]:
+    """This takes a third of the time that calling Node does."""
+    return map(tuple.__new__, repeat(Node), rows)  # type: ignore[arg-type]
+
+
 def in_preorder(nodes: Iterable[Node]) -> tuple[Node, ...]:
     """Sort nodes. Those over the same tokens keep their order, outermost first."""
-    return tuple(sorted(nodes, key=lambda node: (node.start, -node.end)))
+    return tuple(sorted(nodes, key=lambda node: (node[0], -node[1])))
 
 
 def crosses(first: Span, second: Span) -> bool:

@@ -1,11 +1,12 @@
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.charts.cky import best_tree, best_trees
+from spacy_headsup.charts.cky import best_tree, best_trees, uncrossed_best
 from spacy_headsup.charts.gaps import span_votes, tree_from_distances
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.evaluation.baselines import split_top_down
@@ -53,3 +54,26 @@ def test_votes_are_shares_of_trees():
     counts = Counter(span for tree in heights for span in tree_from_distances(tree))
     votes = span_votes(heights)
     assert {span: 4 * votes[span] for span in zip(*votes.nonzero(), strict=True)} == counts
+
+
+@given(
+    st.lists(
+        st.sets(st.sampled_from(list(combinations(range(7), 2))), min_size=1),
+        min_size=1,
+        max_size=3,
+    ),
+    st.integers(0, 99),
+)
+def test_the_uncrossed_spans_are_those_of_the_best_of_all_trees(charts, seed):
+    rows = [(chart, *span) for chart, spans in enumerate(charts) for span in sorted(spans)]
+    gains = np.random.default_rng(seed).uniform(0.01, 1, len(rows))
+    kept = {
+        row
+        for row, is_kept in zip(rows, uncrossed_best(*np.array(rows).T, gains), strict=True)
+        if is_kept
+    }
+    for chart in range(len(charts)):
+        own = {row[1:]: gain for row, gain in zip(rows, gains, strict=True) if row[0] == chart}
+        best = max(all_trees(0, 6), key=lambda tree, own=own: sum(own.get(s, 0) for s in tree))
+        wanted = {span for span in own if span in best or span[1] - span[0] == 1}
+        assert {row[1:] for row in kept if row[0] == chart} == wanted

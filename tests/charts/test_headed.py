@@ -4,9 +4,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.charts.headed import ARC_LIMIT, headed_marginals, log_partition
+from spacy_headsup.charts.headed import ARC_LIMIT, headed_marginals
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.parsing.decoding import FORCED
+from spacy_headsup.training.losses import log_partition
 
 
 def headed_trees(start, end):

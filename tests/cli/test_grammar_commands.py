@@ -2,14 +2,16 @@ import json
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import nltk
 import pytest
 
 from spacy_headsup.benchmarks import inside as benchmark_inside
-from spacy_headsup.grammars import Grammar, sample
-from spacy_headsup.modelling.checkpoints import CHECKPOINT_NAME
-from spacy_headsup.trees import to_brackets
+from spacy_headsup.evaluation import score_trees
+from spacy_headsup.grammars import Grammar, parse, sample
+from spacy_headsup.training.checkpoints import CHECKPOINT_NAME
+from spacy_headsup.trees import read_treebank, to_brackets
 from tests.grammar_support import known_grammar
 from tests.support import ROOT, headsup
 
@@ -38,10 +40,20 @@ def test_train_then_analyse(files, tmp_path, kind, source):
     assert (record["from"], record["recipe"]["architecture"]["kind"]) == (source, kind)
     analysed = headsup("grammar", "analyse", tmp_path, files / "trees.mrg", "--json", "--no-report")
     figures = json.loads(analysed.out)
-    assert figures["sentences"] == 60 and figures["perplexity"] > 1
-    assert all(
-        0 <= figures[k] <= 100 for k in ("sentence_f1", "preterminal_accuracy", "rule_accuracy")
-    )
+    grammar, gold = Grammar.load(tmp_path), read_treebank(files / "trees.mrg").scorable()
+    trees = parse(grammar, sentences := [own.sentence for own in gold])
+    assert figures["sentences"] == 60
+    assert figures["perplexity"] == pytest.approx(grammar.perplexity(sentences).value, abs=0.01)
+    assert figures["sentence_f1"] == pytest.approx(score_trees(trees, gold).sentence_f1, abs=0.01)
+    # Each preterminal counts as its commonest gold tag, so one tag for all words is the least.
+    tags = Counter(tag for own in gold for tag in own.tree.tags)
+    assert figures["preterminal_accuracy"] >= round(100 * max(tags.values()) / tags.total(), 2)
+
+
+def test_the_true_grammar_has_nearly_all_of_its_own_symbols_right(files):
+    command = "grammar", "analyse", files / "known", files / "trees.mrg", "--json", "--no-report"
+    figures = json.loads(headsup(*command).out)
+    assert figures["preterminal_accuracy"] > 95 and figures["rule_accuracy"] > 90
 
 
 def test_raw_text_is_told_from_trees_and_skips_are_counted(files, tmp_path):

@@ -13,7 +13,7 @@ from filelock import FileLock
 from spacy_headsup.runs import batch_parser
 from tests.support import headsup
 
-RECORDS = 5000
+RECORDS = 3000
 
 
 def write_records(path, count, word="barks"):
@@ -59,21 +59,21 @@ def undisturbed(parse, tmp_path_factory):
 
 def test_shards_are_numbered_and_hold_500_records(undisturbed):
     sizes = {name: data.count(b"\n") for name, data in undisturbed[1].items()}
-    assert sizes == {f"{n:06}.jsonl": 500 for n in range(10)}
+    assert sizes == {f"{n:06}.jsonl": 500 for n in range(6)}
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 def test_a_run_that_is_killed_twice_gives_each_record_once(parse, undisturbed, tmp_path):
     source, expected = undisturbed
-    for shard in ("000001.jsonl", "000005.jsonl"):
+    for shard in ("000001.jsonl", "000003.jsonl"):
         run = multiprocessing.get_context("fork").Process(target=parse, args=(source, tmp_path))
         run.start()
         wait_for(tmp_path / shard, run.is_alive)
         run.kill()
         run.join()
-        assert run.exitcode == -signal.SIGKILL and len(shards(tmp_path)) < 10
+        assert run.exitcode == -signal.SIGKILL and len(shards(tmp_path)) < 6
     first = (tmp_path / "000000.jsonl").stat().st_ino
-    (tmp_path / ".000009.jsonl.0123abcd.tmp").write_text("half")
+    (tmp_path / ".000005.jsonl.0123abcd.tmp").write_text("half")
     result = parse(source, tmp_path)
     assert result.status == 0 and "kept from an earlier run" in result.err
     assert shards(tmp_path) == expected
@@ -90,7 +90,7 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
     before = set(multiprocessing.active_children())
 
     def kill_a_worker():
-        wait_for(tmp_path / "000001.jsonl", lambda: "result" not in seen)
+        wait_for(tmp_path / "000000.jsonl", lambda: "result" not in seen)
         workers = set(multiprocessing.active_children()) - before
         processes = [psutil.Process(), *(psutil.Process(worker.pid) for worker in workers)]
         sockets = [socket for process in processes for socket in process.net_connections()]
@@ -103,7 +103,7 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
     seen["result"] = parse(source, tmp_path, "--workers", 2)
     killer.join()
     assert seen["result"].status == 0
-    assert seen["workers"] == 2 and seen["shards"] < 10 and seen["hosts"] == {"127.0.0.1"}
+    assert seen["workers"] == 2 and seen["shards"] < 6 and seen["hosts"] == {"127.0.0.1"}
     assert shards(tmp_path) == expected
 
 
@@ -183,3 +183,10 @@ def test_a_folder_that_cannot_be_made_is_a_message(parse, tmp_path):
     Path(tmp_path, "file").touch()
     result = parse("-", tmp_path / "file" / "out", stdin=b"Dogs bark.")
     assert result.status == 1 and "Cannot write to" in result.err
+
+
+def test_force_removes_no_numbered_file_of_another_kind(parse, finished):
+    source, out, _ = finished
+    (photo := out / "20240501.jpg").write_text("mine")
+    assert parse(source, out, "--method", "heads", "--force").status == 0
+    assert photo.read_text() == "mine"

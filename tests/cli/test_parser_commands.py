@@ -4,7 +4,8 @@ import shutil
 import pytest
 import spacy
 
-from spacy_headsup.parsing.heads.ranking import HeadRanking
+from spacy_headsup.benchmarks.small import PEER
+from spacy_headsup.models.ranking import HeadRanking
 from tests.support import DEMO_TREES, SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 
 
@@ -70,7 +71,7 @@ def test_a_fit_that_dies_while_saving_leaves_the_earlier_pipeline(
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(HeadRanking, "save", die)
+        patch.setattr(HeadRanking, "to_bytes", die)
         options = "--pipeline", folder, "--method", "heads", "--output", folder
         assert headsup("fit", SAMPLE_FILE, *options).status != 0
     assert parse_strings(spacy.load(folder)(SAMPLE_TEXT)) == before
@@ -95,8 +96,9 @@ def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tiny_en
     figures = as_json("benchmark", "--encoder", tiny_encoder, "--sentences", 5)
     assert figures["cued_ratio"] > 0 and figures["cued_int8_ratio"] > 0
     assert "refined_ratio" not in figures and "small_int8_ratio" not in figures
-    for name in ("times_faster_than_forward", "latency_ms", "first_tree_seconds"):
-        assert figures[f"small_{name}"] > 0 and figures[f"small_labels_{name}"] > 0
+    for name in ("sentences_per_second", "latency_ms", "first_match_to_blank_ratio"):
+        assert figures[f"small_labels_{name}"] > 0
+    assert ("small_times_faster_than_en_core_web_sm" in figures) == spacy.util.is_package(PEER)
 
 
 def test_a_perfect_score_stays_apart_from_the_next_column():

@@ -27,7 +27,7 @@ for command in ("", "parse", "distil", "grammar train", "lm evaluate"):
 
 
 @pytest.mark.parametrize(
-    "imports", ["spacy_headsup, spacy", "spacy_headsup.pipeline.stored, spacy"]
+    "imports", ["spacy_headsup, spacy", "spacy_headsup.pipeline.extensions.stored, spacy"]
 )
 def test_importing_the_package_before_spacy_registers_the_extensions(imports):
     assert "spacy" in imported_by(

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,15 +7,14 @@ import torch
 import transformers
 
 from spacy_headsup.cues.leaks import looks_ahead
-from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.encoders.observations import linking_heads, observe
 from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.errors import EncoderError
+from spacy_headsup.models.learned import Learned
 from spacy_headsup.parsing.heads.method import Heads
-from spacy_headsup.parsing.learned import Learned
-from spacy_headsup.parsing.options import FitOptions
 from spacy_headsup.parsing.parser import Parser
+from spacy_headsup.training.observations import observe, observe_all_heads
+from spacy_headsup.training.options import FitOptions
 from spacy_headsup.trees import Sentence
 from tests.support import save_tiny_encoder
 
@@ -118,7 +118,7 @@ def test_every_architecture_ranks_and_parses(encoder):
 
 
 def test_links_are_the_linking_heads_mean(encoder):
-    linking = linking_heads(encoder.identity)
+    linking = encoder.identity.linking_heads
     attention = next(encoder.read(SENTENCES[:1], linking, ()))[0].attention
     [seen] = observe(encoder, SENTENCES[:1])
     assert seen.links == pytest.approx(attention.mean(axis=0), abs=1e-6)
@@ -146,13 +146,14 @@ def test_long_sentences_are_cut_at_their_strongest_punctuation():
 
 def test_the_store_gives_back_what_it_saved_without_the_encoder(tiny_encoder, tmp_path):
     encoder, sentences = Encoder.load(tiny_encoder), [*SENTENCES, Sentence.from_tokens(["a"] * 130)]
-    made = observe_all_heads(encoder, sentences, layers=[1, 2], rank=True, store=tmp_path)
+    observed = partial(observe_all_heads, encoder, sentences, layers=[1, 2], rank=True)
+    made, _ = observed(), observed(store=tmp_path)
     encoder.read = None
-    loaded = observe_all_heads(encoder, sentences, layers=[2], store=tmp_path)
+    loaded = observed(store=tmp_path)
     assert len(loaded) > len(sentences)
     for first, second in zip(made, loaded, strict=True):
         assert first.piece == second.piece
-        assert torch.equal(first.states[:, 1:], second.states)
+        assert torch.equal(first.encoded.states, second.encoded.states)
         for name, array in vars(first.charts).items():
             assert np.array_equal(array, getattr(second.charts, name))
 

@@ -11,9 +11,9 @@ from spacy_headsup.charts.inside_shapes import shape_log_likelihood
 from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.grammars import Grammar, GrammarError, preset
 from spacy_headsup.grammars.compound import kl_from_prior
-from spacy_headsup.modelling.examples import Example
-from spacy_headsup.modelling.plan import Curriculum
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.examples import Example
+from spacy_headsup.training.generative.vocabulary import Vocabulary
+from spacy_headsup.training.plan import Curriculum
 from tests.grammar_support import known_grammar, sentence, untrained
 
 VARIANTS = [

@@ -10,7 +10,7 @@ from PIL import Image
 from spacy_headsup import grammars
 from spacy_headsup.grammars.grounding import matching_loss
 from spacy_headsup.grammars.objective import Lesson, Objective
-from spacy_headsup.modelling.examples import Example
+from spacy_headsup.training.generative.examples import Example
 from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe, untrained
 from tests.support import headsup
 

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from spacy_headsup.errors import ConfigError
+from spacy_headsup.errors import ConfigError, TrainingError
 from spacy_headsup.grammars import GrammarError, induce, parse, preset, sample
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.grammars.objective import Lesson, Objective
-from spacy_headsup.modelling.errors import TrainingError
-from spacy_headsup.modelling.examples import Example
-from spacy_headsup.modelling.training import Progress
+from spacy_headsup.training.generative.examples import Example
+from spacy_headsup.training.loop import Progress
 from spacy_headsup.trees import Tree
 from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe, untrained
 

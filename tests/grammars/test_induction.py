@@ -1,10 +1,9 @@
 import pytest
 import torch
 
-from spacy_headsup.errors import TooLittleTextError
+from spacy_headsup.errors import TooLittleTextError, TrainingError
 from spacy_headsup.grammars import GrammarError, induce, parse, sample
-from spacy_headsup.modelling.errors import TrainingError
-from spacy_headsup.modelling.examples import Example
+from spacy_headsup.training.generative.examples import Example
 from spacy_headsup.trees import Tree
 from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe
 

@@ -11,8 +11,8 @@ from spacy_headsup import grammars
 from spacy_headsup.corpus.dependencies import read_dependencies, read_gold
 from spacy_headsup.errors import ConfigError, NotParsedError
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
-from spacy_headsup.modelling.examples import Example
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.examples import Example
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import to_brackets
 from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe, untrained
 from tests.support import headsup

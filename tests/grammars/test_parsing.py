@@ -5,7 +5,7 @@ from spacy_headsup.errors import ConfigError
 from spacy_headsup.grammars import GrammarError, label, parse, sample, to_nltk_pcfg
 from spacy_headsup.grammars.export import pcfg_text
 from spacy_headsup.grammars.grammar import Grammar
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import Tree, from_nltk, to_brackets
 from tests.grammar_support import known_grammar, sentence, sentences_of, untrained
 

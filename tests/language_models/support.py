@@ -6,7 +6,7 @@ import torch
 from spacy_headsup import grammars
 from spacy_headsup.language_models import LanguageModel, preset
 from spacy_headsup.language_models.derivations import closings_of
-from spacy_headsup.modelling.vocabulary import Vocabulary
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from tests.grammar_support import known_grammar
 from tests.support import all_trees
 

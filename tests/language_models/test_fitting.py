@@ -4,6 +4,7 @@ import re
 import pytest
 import torch
 
+from projects.language_models.bigram import Bigrams
 from spacy_headsup.errors import ConfigError, InputError, TooLittleTextError
 from spacy_headsup.language_models import (
     LanguageModel,
@@ -13,15 +14,12 @@ from spacy_headsup.language_models import (
     model,
     preset,
 )
-from spacy_headsup.modelling import training
+from spacy_headsup.training import loop as training
 from spacy_headsup.trees import Tree
 from tests.grammar_support import sentence, sentences_of
 from tests.language_models.support import VOCABULARY, tiny_recipe, toy_trees, untrained
-from tests.support import workflow_script
 
 KINDS = ["lstm", "rnng", "urnng"]
-
-Bigrams = workflow_script("language_models/bigram")["Bigrams"]
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import torch
 from spacy_headsup.language_models import fit
 from spacy_headsup.language_models.objectives import variational_bound
 from spacy_headsup.language_models.words import WordLayer
-from spacy_headsup.modelling.examples import Example, PackedExamples
+from spacy_headsup.training.generative.examples import Example, PackedExamples
 from tests.grammar_support import sentences_of
 from tests.language_models.support import tiny_recipe, toy_trees, untrained
 

@@ -7,13 +7,12 @@ from unittest import mock
 
 import pytest
 
+from projects.language_models import get_pairs, splits, workflow
 from spacy_headsup.errors import InputError
 from spacy_headsup.language_models import read_pairs
 from spacy_headsup.trees import Sentence, to_brackets
 from tests.language_models.support import tiny_recipe, toy_trees
-from tests.support import ROOT, workflow_script
 
-PROJECT = ROOT / "projects" / "language_models"
 CASES = {"past": [("no dog saw ada", "the dog saw ada", "a dog saw ada")]}
 TABLE = (
     "construction\tcase\tgrammatical\tungrammatical\tintrusive\n"
@@ -21,55 +20,48 @@ TABLE = (
 )
 
 
-@pytest.fixture
-def script():
-    return lambda name: workflow_script(f"language_models/{name}")
-
-
-def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(script, tmp_path):
-    get_pairs, home = script("get_pairs"), tmp_path / "host" / "pairs"
+def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(tmp_path):
+    home = tmp_path / "host" / "pairs"
     (home / "templates").mkdir(parents=True)
     (home / "templates" / "npi.pickle").write_bytes(pickle.dumps(CASES, protocol=2))
     git = ["git", "-C", home, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     for step in (["init"], ["add", "."], ["commit", "-m", "Add"], ["rev-parse", "HEAD"]):
         commit = subprocess.run([*git, *step], check=True, capture_output=True, text=True).stdout
-    sums = {"npi": get_pairs["checksum"](TABLE.splitlines())}
+    sums = {"npi": get_pairs.checksum(TABLE.splitlines())}
     known = {"credit": "", "repository": "pairs", "commit": commit.strip(), "folder": "templates"}
     (source := tmp_path / "pairs.json").write_text(json.dumps(known | {"sha256": sums}))
 
-    get_pairs["main"](tmp_path / "syneval", host=home.parent.as_uri(), source=source)
+    get_pairs.main(tmp_path / "syneval", host=home.parent.as_uri(), source=source)
     table = tmp_path / "syneval" / "npi.tsv.gz"
     assert gzip.decompress(table.read_bytes()).decode() == TABLE
-    get_pairs["main"](tmp_path / "copy", str(tmp_path), source=source)
+    get_pairs.main(tmp_path / "copy", str(tmp_path), source=source)
     assert read_pairs(tmp_path / "copy") == read_pairs(table)
 
     table.write_bytes(gzip.compress(TABLE.replace("ada", "bo").encode()))
     with pytest.raises(InputError, match="do not match their checksum"):
-        get_pairs["main"](tmp_path / "other", str(tmp_path), source=source)
+        get_pairs.main(tmp_path / "other", str(tmp_path), source=source)
     assert not (tmp_path / "other").exists()
 
 
-def test_a_pickle_with_a_class_is_refused(script, tmp_path):
+def test_a_pickle_with_a_class_is_refused(tmp_path):
     (tmp_path / "npi.pickle").write_bytes(pickle.dumps({"past": [Path("a")]}))
     with pytest.raises(InputError, match="asks for pathlib"):
-        script("get_pairs")["pickle_lines"](tmp_path / "npi.pickle")
+        get_pairs.pickle_lines(tmp_path / "npi.pickle")
 
 
-def test_the_shared_pairs_match_the_checksums(script, shared_data, tmp_path):
-    script("get_pairs")["main"](tmp_path / "pairs", str(shared_data))
+def test_the_shared_pairs_match_the_checksums(shared_data, tmp_path):
+    get_pairs.main(tmp_path / "pairs", str(shared_data))
     assert len(list((tmp_path / "pairs").glob("*.gz"))) == 22
 
 
-def test_the_raw_text_is_shared_out_and_none_is_lost(script, shared_data):
-    train, *held = (
-        list(script("splits")["raw_lines"](shared_data, p)) for p in ("train", "dev", "test")
-    )
+def test_the_raw_text_is_shared_out_and_none_is_lost(shared_data):
+    train, *held = (list(splits.raw_lines(shared_data, p)) for p in ("train", "dev", "test"))
     assert sum(len(line.split()) for part in (train, *held) for line in part) > 5_300_000
     long = set(train).intersection(line for part in held for line in part if len(line) > 1000)
     assert all(held) and not long
 
 
-def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
+def test_the_steps_write_the_tables(tiny_pipeline, tmp_path):
     trees, data, outputs = toy_trees(200), tmp_path / "data", tmp_path / "out"
     texts = [f"inaugural/{n}.txt" for n in range(20)] + [
         "onestopenglish/adv.txt",
@@ -84,14 +76,13 @@ def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
         (data / name).parent.mkdir(parents=True, exist_ok=True)
         (data / name).write_text(text)
 
-    steps = script("workflow")
-    steps["split"](data, outputs, craft_sentences=16)
-    steps["parse"](outputs, method="refined", pipeline=tiny_pipeline, grammar_epochs=1)
+    workflow.split(data, outputs, craft_sentences=16)
+    workflow.parse(outputs, method="refined", pipeline=tiny_pipeline, grammar_epochs=1)
     with mock.patch(
         "spacy_headsup.language_models.preset", lambda _, kind, **__: tiny_recipe(kind)
     ):
-        steps["train"](outputs, epochs=1)
-    steps["evaluate"](data / "pairs.tsv", outputs, samples=2)
+        workflow.train(outputs, epochs=1)
+    workflow.evaluate(data / "pairs.tsv", outputs, samples=2)
     figures = json.loads((outputs / "language_models.json").read_text())
     for corpus, table, models in (("raw", "talk.md", 3), ("craft", "craft.md", 7)):
         assert [row.get("epochs") for row in figures[corpus]] == [None] * 2 + [[1, 1]] * models
@@ -102,15 +93,15 @@ def test_the_steps_write_the_tables(script, tiny_pipeline, tmp_path):
 
 
 @pytest.mark.parametrize("step", [1, 5])
-def test_a_part_of_the_text_keeps_each_tree_with_its_sentence(script, tmp_path, step):
-    steps, trees = script("workflow"), toy_trees(12)
-    row, path = steps["Row"]("craft", "rnng", "gold"), tmp_path / "trees/craft-gold.mrg"
+def test_a_part_of_the_text_keeps_each_tree_with_its_sentence(tmp_path, step):
+    trees = toy_trees(12)
+    row, path = workflow.Row("craft", "rnng", "gold"), tmp_path / "trees/craft-gold.mrg"
     sentences = (Sentence.from_tokens(tree.tokens) for tree in trees)
-    steps["sentence_file"](tmp_path, "craft", "train").write(sentences)
-    steps["write_lines"](path, map(to_brackets, trees))
-    read = steps["_training_data"](tmp_path, row, step)
+    workflow.sentence_file(tmp_path, "craft", "train").write(sentences)
+    workflow.write_lines(path, map(to_brackets, trees))
+    read = workflow._training_data(tmp_path, row, step)
     assert list(map(to_brackets, read)) == list(map(to_brackets, trees[::step]))
 
-    steps["write_lines"](path, map(to_brackets, trees[:3]))
+    workflow.write_lines(path, map(to_brackets, trees[:3]))
     with pytest.raises(InputError, match="trees of other sentences"):
-        list(steps["_training_data"](tmp_path, row, step))
+        list(workflow._training_data(tmp_path, row, step))

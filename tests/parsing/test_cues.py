@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.cues.counts import CueCounts, classify_gaps, unpaired_breaks
+from spacy_headsup.charts.cky import best_tree
+from spacy_headsup.charts.marginals import span_marginals
+from spacy_headsup.cues.counts import classify_gaps, unpaired_breaks
 from spacy_headsup.cues.direction import Direction
 from spacy_headsup.cues.leaks import leak_charts, link_weights
-from spacy_headsup.cues.scores import WEIGHTS, cue_charts, cue_scores
-from spacy_headsup.encoders.observations import Attention
+from spacy_headsup.cues.scores import WEIGHTS, Attention, cue_charts, cue_scores
+from spacy_headsup.models.cues import Cues
+from spacy_headsup.models.learned import Learned
 from spacy_headsup.parsing.cued.control import Control
-from spacy_headsup.parsing.decoding import best_nodes
-from spacy_headsup.parsing.learned import Learned
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.trees import Sentence
 
@@ -36,8 +37,8 @@ def random_view(size, seed):
 
 
 SEEDS = st.integers(0, 1000)
-COUNTS = replace(CueCounts.count(map(sentence, LINES * 20)), direction=Direction.initial)
-MIRRORED = replace(CueCounts.count(map(backwards, LINES * 20)), direction=Direction.final)
+COUNTS = replace(Cues.count(map(sentence, LINES * 20)), direction=Direction.initial)
+MIRRORED = replace(Cues.count(map(backwards, LINES * 20)), direction=Direction.final)
 TOKENS = st.lists(st.sampled_from(["the", "dog", "cat", "saw", "new", ","]), max_size=10).filter(
     lambda tokens: len(tokens) - tokens.count(",") > 1
 )
@@ -52,7 +53,7 @@ def test_punctuation_is_a_break_and_a_tight_hyphen_is_a_join():
 def test_a_particle_after_a_quote_is_not_counted_as_starting_a_phrase():
     given = sentence("彼 は 、 「 猫 」 と 言う 。")
     assert unpaired_breaks(given).tolist() == [True, False, True, False, False, True]
-    assert CueCounts.count([given]).after_break == {"彼": 1, "猫": 1}
+    assert Cues.count([given]).after_break == {"彼": 1, "猫": 1}
     # Stored scorers were trained with a break there.
     assert classify_gaps(given)[0][3]
 
@@ -67,7 +68,7 @@ def test_counts_ignore_case():
 
 def test_counts_survive_a_file(tmp_path):
     COUNTS.save(tmp_path / "cues.json")
-    assert CueCounts.load(tmp_path / "cues.json") == COUNTS
+    assert Cues.load(tmp_path / "cues.json") == COUNTS
 
 
 @given(TOKENS, SEEDS)
@@ -116,7 +117,7 @@ def test_leaks_equal_their_plain_sums(size, seed):
 def test_words_that_attend_to_each_other_form_a_phrase(groups, wanted, counts):
     links = np.array([[1.0 if a == b else 0.05 for b in groups] for a in groups])
     scores = cue_scores(sentence("v w x y z"), counts, Attention(np.ones((4, 4), int), links))
-    assert wanted <= {node.span for node in best_nodes(scores)}
+    assert wanted <= set(best_tree(span_marginals(scores)[0]))
 
 
 def test_a_word_that_only_draws_attention_changes_no_link():
@@ -134,7 +135,7 @@ def test_a_left_to_right_model_follows_its_heads_trees_whatever_its_links(height
     one_way = np.tril(random_view(5, seed)[1])
     one_way[1, 2] = 0.5  # These two words share a wordpiece.
     scores = cue_scores(sentence("v w x y z"), COUNTS, Attention(np.array([heights]), one_way))
-    assert wanted <= {node.span for node in best_nodes(scores)}
+    assert wanted <= set(best_tree(span_marginals(scores)[0]))
 
 
 @given(TOKENS, SEEDS)

@@ -8,10 +8,10 @@ import pytest
 import spacy
 
 from spacy_headsup.corpus.dependencies import read_dependencies
-from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.cues.direction import Direction, told_by_endings
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.errors import ConfigError
+from spacy_headsup.models.cues import Cues
 from spacy_headsup.trees import Sentence
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 
@@ -29,7 +29,7 @@ def test_an_ending_is_judged_by_the_other_tokens_that_have_it():
 
 @pytest.mark.parametrize("text", [[], [Sentence.from_tokens(["..."])], VERB_FINAL[:1]])
 def test_too_little_text_leaves_it_unsure(text):
-    assert CueCounts.count(text).direction is Direction.mixed
+    assert Cues.count(text).direction is Direction.mixed
 
 
 @pytest.mark.parametrize("size", [100, 340])
@@ -37,13 +37,13 @@ def test_it_is_right_on_every_dependency_treebank(shared_data, size):
     found = {}
     for file in (shared_data / "ud").glob("*-test.conllu"):
         trees = zip(range(size), read_dependencies(file), strict=False)
-        found[file.name[:2]] = CueCounts.count(tree.sentence for _, tree in trees).direction
+        found[file.name[:2]] = Cues.count(tree.sentence for _, tree in trees).direction
     wanted = dict.fromkeys(found, Direction.initial) | {"zh": Direction.mixed}
     assert found == wanted | dict.fromkeys(["hi", "ja", "ko", "tr"], Direction.final)
 
 
 def test_mixed_has_the_mean_of_both_directions_scores():
-    counts = CueCounts.count(VERB_FINAL)
+    counts = Cues.count(VERB_FINAL)
     initial, final, mixed = (
         cue_scores(VERB_FINAL[1], replace(counts, direction=own)) for own in Direction
     )
@@ -53,8 +53,8 @@ def test_mixed_has_the_mean_of_both_directions_scores():
 
 @pytest.mark.parametrize("direction", Direction)
 def test_it_survives_a_file(tmp_path, direction):
-    replace(CueCounts.count(VERB_FINAL), direction=direction).save(tmp_path / "cues.json")
-    assert CueCounts.load(tmp_path / "cues.json").direction is direction
+    replace(Cues.count(VERB_FINAL), direction=direction).save(tmp_path / "cues.json")
+    assert Cues.load(tmp_path / "cues.json").direction is direction
 
 
 @pytest.mark.parametrize(("row", "wanted"), [("9 0 5", "head-initial"), ("9 5 0", "head-final")])
@@ -63,7 +63,7 @@ def test_version_1_keeps_the_direction_of_its_day(tmp_path, row, wanted):
     (file := tmp_path / "cues.json").write_text(
         json.dumps(record | {"total_before_after": {"a": row}})
     )
-    assert CueCounts.load(file).direction == wanted
+    assert Cues.load(file).direction == wanted
 
 
 def test_the_setting_overrules_the_text(load_tiny):

@@ -12,15 +12,15 @@ from torch import nn
 
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import Encoded, Piece
-from spacy_headsup.parsing.labels.decoding import labelled_trees
-from spacy_headsup.parsing.labels.network import ROLES, Design, all_spans
-from spacy_headsup.parsing.labels.training import (
-    encoded_examples,
-    fit_calibration,
-    started,
-)
+from spacy_headsup.models.networks import LabellerDesign
+from spacy_headsup.parsing.decoding import Spans, decode
+from spacy_headsup.parsing.refined.labeller import ROLES
+from spacy_headsup.training.examples import encoded_examples
+from spacy_headsup.training.labellers import started
+from spacy_headsup.training.spans import fit_calibration
 from spacy_headsup.trees import Node, Sentence, is_word, read_treebank, to_brackets
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
+from spacy_headsup.trees.tree import in_preorder
 from tests.support import DEMO_TREES, all_trees
 
 CHAINS = [(), ("NP",), ("S", "VP"), ("VP",)]
@@ -33,7 +33,9 @@ def encoder(tiny_encoder):
 
 @pytest.fixture(scope="module")
 def labeller(encoder):
-    design = Design(encoder.identity, [1, 2], CHAINS, ["NN", "VB"], context_size=16, span_size=8)
+    design = LabellerDesign(
+        encoder.identity, [1, 2], CHAINS, ["NN", "VB"], context_size=16, span_size=8
+    )
     labeller = started(design, None, seed=0)
     with torch.no_grad():
         labeller.output.weight.mul_(6)
@@ -44,14 +46,24 @@ def labeller(encoder):
 
 def random_states(*lengths):
     generator = torch.Generator().manual_seed(sum(lengths))
-    return [torch.randn(length, 2, 32, generator=generator) for length in lengths]
+    pieces = (Piece(0, 0, Sentence.from_tokens(["word"] * length)) for length in lengths)
+    return [
+        Encoded(
+            own, states=torch.randn(len(own.sentence), 2, 32, generator=generator), layers=[1, 2]
+        )
+        for own in pieces
+    ]
+
+
+def all_spans(*leaves):
+    return Spans.of(itertools.combinations(range(count + 1), 2) for count in leaves)
 
 
 @torch.no_grad()
 def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
     states = random_states(5, 1, 9)
     for own, found in zip(states, labeller(states).split([5, 1, 9]), strict=True):
-        vectors = labeller.projection(nn.functional.layer_norm(own, [32]).flatten(1))
+        vectors = labeller.projection(nn.functional.layer_norm(own.states, [32]).flatten(1))
         for layer in labeller.context:
             plain = nn.LSTM(16, 8, bidirectional=True)
             back = {f"{name}_reverse": w for name, w in layer.backwards.state_dict().items()}
@@ -63,8 +75,7 @@ def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
 @torch.no_grad()
 def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
     vectors, leaves = labeller(random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
-    spans = [all_spans(len(own)) for own in leaves]
-    found = iter(labeller.span_scores(vectors, list(map(torch.tensor, leaves)), spans))
+    found = iter(labeller.span_scores(vectors, [6, 3], [[0, 1, 3, 5], [0, 1]], all_spans(4, 2)))
     for own in leaves:
         roles = labeller.roles(vectors[own]).chunk(ROLES, -1)
         before, first, last, after, inside, opening, closing = roles
@@ -80,13 +91,18 @@ def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
 @pytest.mark.parametrize(("length", "whole"), [(1, []), (4, []), (6, []), (7, []), (7, [(2, 5)])])
 def test_the_phrases_are_the_best_of_all_trees(labeller, length, whole):
     [states], spans = random_states(length), all_spans(length)
-    scores = labeller.span_scores(labeller([states]), [torch.arange(length)], [spans])
-    gains = dict(zip(map(tuple, spans.T.tolist()), 0.5 - scores.softmax(-1)[:, 0], strict=True))
+    scores = labeller.span_scores(labeller([states]), [length], [range(length)], spans)
+    gains = dict(
+        zip(
+            itertools.combinations(range(length + 1), 2),
+            0.5 - scores.softmax(-1)[:, 0],
+            strict=True,
+        )
+    )
     allowed = (tree for tree in all_trees(0, length) if set(whole) <= set(tree))
     best = max(allowed, key=lambda tree: sum(max(gains[span], 0) for span in tree))
     words = [(at, at + 1) for at in range(length)]
-    piece = Piece(0, 0, Sentence.from_tokens(["word"] * length))
-    [tree] = labelled_trees(labeller, [Encoded(piece, states=states)], [whole])
+    [tree] = decode(labeller.scores([states]), [states.piece.sentence], [whole])
     wanted = {(0, length), *whole, *(span for span in best + words if gains[span] > 0)}
     assert {node.span for node in tree.nodes} == wanted
     assert length < 6 or 2 < len(wanted) < 2 * length - 1
@@ -117,7 +133,7 @@ def test_stored_states_are_the_encoders_and_are_not_made_twice(encoder, tmp_path
     examples = encoded_examples(encoder, gold, [1, 3], tmp_path, False)
     assert [own.gold for own in examples] == list(gold)
     for number, own in enumerate(examples):
-        assert (own.stored.read([3]).states - wanted[number]).abs().mean() < 0.1
+        assert (own.source.with_layers([3]).states - wanted[number]).abs().mean() < 0.1
 
 
 def marked(text, *nodes):
@@ -144,5 +160,5 @@ def test_marks_never_change_the_nodes_over_the_words(tokens, random):
     spans = random.choice(all_trees(0, len(leaves))) + [(at, at + 1) for at in range(len(leaves))]
     chosen = [spans[0], *random.choices(spans, k=len(spans))]
     nodes = [Node(*span, random.choice(["NP", "PRN"])) for span in chosen]
-    tree = with_tagged_punctuation(tokens, leaves, nodes, ["T"] * len(tokens))
+    tree = with_tagged_punctuation(tokens, leaves, in_preorder(nodes), ["T"] * len(tokens))
     assert list(tree.select(is_leaf).nodes) == sorted(nodes, key=lambda n: (n.start, -n.end))

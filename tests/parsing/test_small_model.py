@@ -1,15 +1,22 @@
 """The small model's fast paths, against plain ones."""
 
+import itertools
+
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.modelling.devices import seeded
+from spacy_headsup.encoders.devices import seeded
+from spacy_headsup.encoders.pieces import Encoded, Piece
+from spacy_headsup.models.networks import SmallDesign
+from spacy_headsup.parsing.decoding import Spans, decode
+from spacy_headsup.parsing.labelling import shape_of, tagged_leaves
 from spacy_headsup.parsing.small import words
-from spacy_headsup.parsing.small.decoding import small_trees
-from spacy_headsup.parsing.small.network import Design, Student
+from spacy_headsup.parsing.small.reader import SmallReader
 from spacy_headsup.parsing.small.words import UNKNOWN, Lexicon
+from spacy_headsup.training.student import Student
 from spacy_headsup.trees import Sentence
 from tests.support import all_trees
 
@@ -25,27 +32,49 @@ SENTENCES = st.lists(
 
 def random_student(**design):
     with seeded(1):
-        student = Student(Design(WORDS, 3, size=16, edge_size=8, **design))
+        student = Student(SmallDesign(WORDS, 3, size=16, edge_size=8, **design))
         student.word_vectors.normal_()
         student.edges.weight.data *= 10
-    return student
+    return Student.of(student.stored())
 
 
 PLAIN = random_student()
 LABELLED = random_student(chains=[("NP",), ("S", "VP")], tags=["A", "B"], word_tags=["A"])
+READERS = {own: SmallReader(own.stored()) for own in (PLAIN, LABELLED)}
+
+
+def scores_of(student, sentences):
+    return READERS[student].scores([Encoded(Piece(0, 0, own)) for own in sentences])
+
+
+def small_trees(student, sentences, whole):
+    return decode(scores_of(student, sentences), sentences, whole)
 
 
 @given(SENTENCES)
 @torch.no_grad()
 def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(sentences):
-    for vectors, sentence in zip(PLAIN.quickly(sentences), sentences, strict=True):
-        assert torch.allclose(vectors[: len(sentence)], PLAIN([sentence])[0], atol=1e-5)
+    scores = scores_of(LABELLED, sentences)
+    for row, (sentence, leaves) in enumerate(zip(sentences, scores.leaves, strict=True)):
+        gaps = LABELLED.gaps(vectors := LABELLED([sentence]), [len(sentence)])
+        tags = ["AB"[best] for best in LABELLED.tagger(vectors)[0].argmax(-1)]
+        assert (scores.tags[row], leaves) == (tags, tagged_leaves(sentence, tags, ["A"]))
+        chances = LABELLED.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid()
+        for start, end in itertools.combinations(range(len(leaves) + 1), 2):
+            assert scores.phrases[row, start, end] == pytest.approx(
+                chances[start, end].item(), abs=1e-4
+            )
+        phrase = [0, leaves[0], leaves[-1] + 1, shape_of(len(leaves), len(leaves))]
+        chance, best = LABELLED.chain_scores(gaps, torch.tensor([phrase])).softmax(-1)[0].max(0)
+        labels = scores.labeller(Spans.of([*[()] * row, [(0, len(leaves))]]), np.ones(1))
+        assert tuple(labels.names) == LABELLED.design.chains[best]
+        assert labels.confidences[0] == pytest.approx(chance.item(), abs=1e-4)
 
 
 @given(SENTENCES)
 @torch.no_grad()
 def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(sentences):
-    batch = small_trees(PLAIN, sentences, [()] * len(sentences), quickly=True)
+    batch = small_trees(PLAIN, sentences, [()] * len(sentences))
     for nodes, sentence in zip(batch, sentences, strict=True):
         gaps = PLAIN.gaps(PLAIN([sentence]), [len(sentence)])
         chances = PLAIN.span_scores(gaps, torch.tensor([sentence.word_positions]))[0].sigmoid()
@@ -61,7 +90,7 @@ def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(sentences):
 
 @given(SENTENCES)
 def test_labelled_trees_do_not_depend_on_their_batch(sentences):
-    batch = small_trees(LABELLED, sentences, [()] * len(sentences), quickly=True)
+    batch = small_trees(LABELLED, sentences, [()] * len(sentences))
     for tree, sentence in zip(batch, sentences, strict=True):
         [alone] = small_trees(LABELLED, [sentence], [()])
         assert (tree.tags, [n[:3] for n in tree.nodes]) == (

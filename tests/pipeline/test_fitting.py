@@ -1,7 +1,6 @@
 import nltk
 import pytest
 import spacy
-import torch
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.training import Example
@@ -9,9 +8,9 @@ from spacy.training import Example
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import ConfigError, EncoderError, NotFittedError, TooLittleTextError
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.parsing.refined import self_training
-from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.models.networks import ScorerModel
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.training import self_training
 from spacy_headsup.trees import read_treebank
 from tests.support import (
     DEMO_TREES,
@@ -67,12 +66,12 @@ def test_the_seed_decides_the_scorer_and_checkpoints_spare_the_encoder(blank, tm
 
     def weights(seed):
         parser.fit([SAMPLE_TEXT], effort="quick", seed=seed, checkpoints=tmp_path, progress=False)
-        return parser.learned.get(SpanScorer).edges.weight
+        return parser.learned.get(ScorerModel).arrays["edges.weight"]
 
     first = weights(0)
     parser.encoder.read = None
-    assert torch.equal(weights(0), first)
-    assert not torch.equal(weights(1), first)
+    assert (weights(0) == first).all()
+    assert (weights(1) != first).any()
 
 
 def test_the_cache_limit_bounds_the_bytes_that_are_held(blank, monkeypatch):
@@ -80,7 +79,9 @@ def test_the_cache_limit_bounds_the_bytes_that_are_held(blank, monkeypatch):
     held, prepare = [], self_training.SelfTraining.on
 
     def measure(seen, *arguments):
-        arrays = [a for own in seen for a in (own.states, own.links, *vars(own.charts).values())]
+        arrays = [
+            a for own in seen for a in (own.encoded.states, own.links, *vars(own.charts).values())
+        ]
         held.append((len(seen), sum(array.nbytes for array in arrays)))
         return prepare(seen, *arguments)
 

@@ -7,7 +7,7 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 from spacy_headsup.errors import ConfigError, InputError, NotFittedError, NotParsedError
-from spacy_headsup.pipeline.grammar_factory import GRAMMAR_FACTORY
+from spacy_headsup.pipeline.grammar.factory import GRAMMAR_FACTORY
 from tests.grammar_support import known_grammar
 from tests.support import assert_whole_trees, parse_strings, shared_records
 

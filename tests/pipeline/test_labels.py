@@ -2,7 +2,6 @@
 
 import pickle
 import warnings
-from dataclasses import replace
 
 import nltk
 import pytest
@@ -13,11 +12,10 @@ from spacy.training import Example
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import ConfigError, InputError, NotFittedError
 from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.modelling import training
-from spacy_headsup.parsing.labels import choice, learning
-from spacy_headsup.parsing.labels.network import Labeller
-from spacy_headsup.parsing.refined.scorer import SpanScorer
+from spacy_headsup.models.networks import LabellerModel, ScorerModel
+from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.training import learning, loop
 from spacy_headsup.trees import from_nltk, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
@@ -40,10 +38,8 @@ def whole_treebank(load_tiny):
 @pytest.fixture
 def labelled(whole_treebank, load_tiny, monkeypatch):
     """Return a function that loads a pipeline for which that labeller ships."""
-    taught = whole_treebank.get_pipe(NAME).learned.get(Labeller)
-    shipped = Labeller(replace(taught.design, is_taught=False))
-    shipped.load_state_dict(taught.state_dict())
-    monkeypatch.setattr(choice, "shipped", lambda *_: [shipped])
+    taught = whole_treebank.get_pipe(NAME).learned.get(LabellerModel)
+    monkeypatch.setattr(Refined, "shipped_labeller", taught.redesigned(is_taught=False))
     return lambda **config: load_tiny(**{"method": "refined", "labels": True, **config})
 
 
@@ -59,7 +55,7 @@ def labels(doc):
 def test_a_whole_treebank_is_learnt_with_its_chains_and_tags(whole_treebank):
     found = scores(whole_treebank)
     assert found.f1 > 90 and found.tag_accuracy > 95
-    design = whole_treebank.get_pipe(NAME).learned.get(Labeller).design
+    design = whole_treebank.get_pipe(NAME).learned.get(LabellerModel).design
     assert design.calibration and not design.follows_scorer and ("S", "VP") in design.chains
     doc = whole_treebank(TEXT)
     assert [token.tag_ for token in doc] == list(GOLD[0].tree.tags)
@@ -123,12 +119,12 @@ def test_labels_survive_saving_and_no_longer_need_the_shipped_file(labelled, tmp
     assert (
         parse_strings(read) == parse_strings(pickle.loads(pickle.dumps(nlp))(SAMPLE_TEXT)) == wanted
     )
-    monkeypatch.setattr(choice, "shipped", lambda *_: [])
+    monkeypatch.setattr(Refined, "shipped_labeller", None)
     assert parse_strings(spacy.load(tmp_path)(SAMPLE_TEXT)) == wanted
     assert "NP" not in headsup("parse", DEMO_TREES, "--pipeline", tmp_path, "--no-labels").out
-    file = tmp_path / NAME / Labeller.FILE
+    file = tmp_path / NAME / LabellerModel.FILE
     file.write_bytes(file.read_bytes()[:-9])
-    with pytest.raises(InputError, match=Labeller.FILE):
+    with pytest.raises(InputError, match=LabellerModel.FILE):
         spacy.load(tmp_path)
 
 
@@ -157,7 +153,7 @@ def test_labels_do_not_make_initialisation_train_a_scorer(labelled, tiny_encoder
     nlp = spacy.blank("en")
     parser = nlp.add_pipe(NAME, config={"encoder": tiny_encoder, "labels": True})
     nlp.initialize(lambda: [Example(doc := nlp.make_doc(SAMPLE_TEXT), doc)])
-    assert parser.learned.get(SpanScorer) is None and "NP" in labels(nlp(TEXT))
+    assert parser.learned.get(ScorerModel) is None and "NP" in labels(nlp(TEXT))
 
 
 def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled):
@@ -220,7 +216,7 @@ def test_a_command_does_not_save_over_what_was_learnt(tiny_pipeline, tmp_path, c
     options = "--pipeline", tiny_pipeline, "--output", tmp_path / "out"
     assert headsup("fit", "--trees", trees, *options).status == 0
     assert "has learnt from trees" in headsup(command, DEMO_TREES, *options).err
-    assert (tmp_path / "out" / NAME / Labeller.FILE).exists()
+    assert (tmp_path / "out" / NAME / LabellerModel.FILE).exists()
 
 
 def test_partial_trees_with_labels_leave_the_other_brackets_as_x(load_tiny):
@@ -237,9 +233,9 @@ def test_a_stopped_learn_goes_on_to_the_same_labeller(load_tiny, tmp_path, monke
         parser = load_tiny(method="refined").get_pipe(NAME)
         return parser.learn(GOLD[:6], checkpoints=tmp_path / folder).to_bytes(exclude=["encoder"])
 
-    wanted, descend, steps = learn("whole"), training._descend, iter(range(45))
+    wanted, descend, steps = learn("whole"), loop._descend, iter(range(45))
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(training, "_descend", lambda *given: (next(steps), descend(*given))[1])
+        patch.setattr(loop, "_descend", lambda *given: (next(steps), descend(*given))[1])
         learn("stopped")
     capsys.readouterr()
     assert learn("stopped") == wanted

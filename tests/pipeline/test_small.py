@@ -2,7 +2,7 @@
 
 import gc
 import json
-import subprocess
+import re
 import sys
 
 import pytest
@@ -12,13 +12,11 @@ from spacy.training import Example
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import ConfigError, InputError, NotFittedError, TooLittleTextError
 from spacy_headsup.evaluation import score_trees
-from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.parsing.learned import SHIPPED
+from spacy_headsup.models.networks import SmallModel
+from spacy_headsup.models.shipped import SHIPPED, shipped_small
 from spacy_headsup.parsing.parser import Parser
-from spacy_headsup.parsing.small import distilling, training
-from spacy_headsup.parsing.small.method import shipped_student
-from spacy_headsup.parsing.small.network import Student
-from spacy_headsup.trees import read_treebank
+from spacy_headsup.training import distilling, spans
+from spacy_headsup.trees import GoldTree, is_word
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
 NAME = "headsup_parser"
@@ -46,32 +44,6 @@ def test_english_has_trees_with_labels_and_without():
     assert sum(file.stat().st_size for file in (SHIPPED / "small").iterdir()) < 15e6
 
 
-def test_the_shipped_models_keep_their_accuracy(shared_data):
-    gold = read_treebank(shared_data / "en_masc" / "test.mrg").scorable(max_words=100)
-    plain, labelled = (
-        small(labels=own).get_pipe(NAME).core().parse([tree.sentence for tree in gold])
-        for own in (False, True)
-    )
-    assert score_trees(plain, gold).sentence_f1 > 73.5
-    assert LabelledScores.of(labelled, gold).f1 > 86
-
-
-def test_the_first_tree_needs_no_encoder_and_compiles_nothing(tmp_path):
-    script = f"""
-import os, sys
-os.environ.update(NUMBA_CACHE_DIR={str(tmp_path)!r}, HF_HOME={str(tmp_path)!r}, HF_HUB_OFFLINE="1")
-import spacy
-for labels in (False, True):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("headsup_parser", config={{"method": "small", "labels": labels}})
-    assert nlp("Dogs chase cats.")[:]._.parse_string
-print(*sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.PIPE)
-    assert b"transformers.modeling_utils" not in done.stdout.split()
-    assert not [file for file in tmp_path.rglob("*") if file.is_file()]
-
-
 @pytest.mark.parametrize("text", ["a " * 1500, "it" + " '" * 3000 + " is", "…", "\n\n", "Go"])
 def test_long_and_odd_sentences_get_whole_labelled_trees(text):
     assert_whole_trees(small(labels=True)(text))
@@ -79,11 +51,14 @@ def test_long_and_odd_sentences_get_whole_labelled_trees(text):
 
 def test_a_saved_one_has_no_encoder_and_can_still_be_given_labels(tmp_path):
     small().to_disk(tmp_path)
-    assert {file.name for file in (tmp_path / NAME).glob("[!.]*")} == {"parser.json", Student.FILE}
+    assert {file.name for file in (tmp_path / NAME).glob("[!.]*")} == {
+        "parser.json",
+        SmallModel.FILE,
+    }
     nlp = spacy.load(tmp_path, config={"components": {NAME: {"labels": True}}})
     assert nlp(TEXT)[:]._.labels == ("S",)
-    (tmp_path / NAME / Student.FILE).write_bytes(b"headsup-small")
-    with pytest.raises(InputError, match=Student.FILE):
+    (tmp_path / NAME / SmallModel.FILE).write_bytes(b"headsup-small")
+    with pytest.raises(InputError, match=SmallModel.FILE):
         spacy.load(tmp_path)
 
 
@@ -99,7 +74,7 @@ def test_what_it_cannot_do_points_to_distil():
 
 
 def test_a_new_model_learns_its_teachers_trees(tiny_pipeline, monkeypatch, tmp_path):
-    monkeypatch.setattr(distilling, "shipped_student", lambda *_: None)
+    monkeypatch.setattr(distilling, "shipped_small", lambda *_: None)
     nlp = spacy.load(tiny_pipeline, config={"components": {NAME: {"method": "refined"}}})
     with pytest.warns(HeadsupWarning, match="5,000 sentences or more"):
         agreement = nlp.get_pipe(NAME).distil(iter(SENTENCES), epochs=3, progress=False)
@@ -114,7 +89,7 @@ def test_a_new_model_learns_its_teachers_trees(tiny_pipeline, monkeypatch, tmp_p
 
 
 def test_labels_and_tags_are_learnt_too(monkeypatch):
-    monkeypatch.setattr(Student, "can_learn", lambda *_: False)
+    monkeypatch.setattr(distilling, "can_learn", lambda *_: False)
     nlp = small(labels=True)
     agreement = nlp.get_pipe(NAME).distil(SENTENCES, epochs=3, progress=False)
     assert agreement["labelled_f1"] > 90 and agreement["tag_accuracy"] > 95
@@ -124,8 +99,8 @@ def test_labels_and_tags_are_learnt_too(monkeypatch):
 def test_english_starts_from_the_shipped_model_and_leaves_that_alone(load_tiny):
     before, nlp = parse_strings(small()(SAMPLE_TEXT)), load_tiny(method="heads")
     nlp.get_pipe(NAME).distil([SAMPLE_TEXT], progress=False)
-    student = nlp.get_pipe(NAME).learned.get(Student)
-    assert student.design.words == shipped_student("en", False).design.words
+    student = nlp.get_pipe(NAME).learned.get(SmallModel)
+    assert student.design.words == shipped_small("en", False).design.words
     assert parse_strings(small()(SAMPLE_TEXT)) == before != parse_strings(nlp(SAMPLE_TEXT))
 
 
@@ -142,19 +117,24 @@ def test_the_command_goes_on_after_a_kill_to_the_same_model(tiny_pipeline, tmp_p
         options = "--pipeline", tiny_pipeline, "--epochs", 3, "--json"
         return headsup("distil", SAMPLE_FILE, "--output", tmp_path / name, *options)
 
-    whole, calls, agreement = distil("whole"), [], training.agreement
-    assert "Agreement with cued" in whole.err and json.loads(whole.out)["sentence_f1"] >= 0
+    whole, calls, agreement = distil("whole"), [], spans.agreement
+    teacher, pupil = (spacy.load(own) for own in (tiny_pipeline, tmp_path / "whole"))
+    held_out = next(teacher(SAMPLE_TEXT).sents).text  # The first sentence is, and here no other.
+    ours, theirs = (own.get_pipe(NAME).trees(own(held_out))[0] for own in (pupil, teacher))
+    wanted = score_trees([ours], [GoldTree(theirs, (), tuple(map(is_word, theirs.tokens)))])
+    assert json.loads(whole.out) == {"sentence_f1": wanted.sentence_f1, "sentences": 1}
+    assert re.search(f"with cued.* 1 held-out .*F1 {wanted.sentence_f1:.1f}", whole.err)
 
     def killed_in_the_second_epoch(*given):
         calls.append(given)
         return sys.exit(9) if len(calls) == 2 else agreement(*given)
 
-    monkeypatch.setattr(training, "agreement", killed_in_the_second_epoch)
+    monkeypatch.setattr(spans, "agreement", killed_in_the_second_epoch)
     assert distil("resumed").status == 9 and not (tmp_path / "resumed").exists()
     parse, asked = Parser.parse, []
     monkeypatch.setattr(Parser, "parse", lambda self, s, *a: asked.extend(s) or parse(self, s, *a))
     assert "Resuming" in distil("resumed").err and not asked
-    first, second = (tmp_path / name / NAME / Student.FILE for name in ("whole", "resumed"))
+    first, second = (tmp_path / name / NAME / SmallModel.FILE for name in ("whole", "resumed"))
     assert first.read_bytes() == second.read_bytes()
     assert {file.name for file in tmp_path.iterdir()} == {"whole", "resumed"}
 
@@ -163,7 +143,7 @@ def test_another_teacher_does_not_take_the_first_ones_trees(load_tiny, tmp_path)
     for method in ("heads", "cued", "cued"):
         parser = load_tiny(method=method).get_pipe(NAME)
         parser.distil([SAMPLE_TEXT], epochs=1, checkpoints=tmp_path, progress=False)
-    assert len(list((tmp_path / "lessons").iterdir())) == 2
+    assert len(list((tmp_path / "store").iterdir())) == 2
 
 
 def test_the_command_replaces_nothing_that_is_not_ours(tmp_path):

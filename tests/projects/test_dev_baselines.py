@@ -3,16 +3,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from projects.paper.dev_baselines import HeadChoice, choose_on_trees, heads_by_tree_cost
 from spacy_headsup.charts.heads import head_charts
-from spacy_headsup.encoders.cache import observe_all_heads
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.parsing.parser import assemble_trees
+from spacy_headsup.training.observations import observe_all_heads
 from spacy_headsup.trees import read_treebank
-from tests.support import ROOT, workflow_script
-
-BASELINES = workflow_script("paper/dev_baselines")
-HeadChoice, choose_on_trees = BASELINES["HeadChoice"], BASELINES["choose_on_trees"]
+from tests.support import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -43,4 +41,4 @@ def test_the_fast_search_finds_what_the_scorer_prefers(seen, gold):
 def test_the_ablation_favours_a_head_whose_rows_are_all_alike():
     distinct, alike = np.eye(5) + 0.01, np.ones((5, 5))
     [charts] = head_charts([np.stack([distinct, alike, distinct + alike / 4])])
-    assert BASELINES["heads_by_tree_cost"]([SimpleNamespace(charts=charts)], 2) == [1, 2]
+    assert heads_by_tree_cost([SimpleNamespace(charts=charts)], 2) == [1, 2]

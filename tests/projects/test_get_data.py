@@ -1,14 +1,12 @@
 import json
-import runpy
 import subprocess
 import zipfile
 
 import pytest
 
+from projects.paper.get_data import main as get_data
 from spacy_headsup.errors import HeadsupError
-from tests.support import DEMO_TREES, ROOT
-
-get_data = runpy.run_path(str(ROOT / "projects" / "paper" / "get_data.py"))["main"]
+from tests.support import DEMO_TREES
 
 
 @pytest.fixture

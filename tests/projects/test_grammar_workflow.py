@@ -1,7 +1,8 @@
 import json
 import shutil
 
-from tests.support import DEMO_TREES, workflow_script
+from projects.grammars import workflow
+from tests.support import DEMO_TREES
 
 
 def test_the_tables_keep_given_trees_and_each_start_apart(tmp_path):
@@ -10,10 +11,10 @@ def test_the_tables_keep_given_trees_and_each_start_apart(tmp_path):
     for name in names:
         (data / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(DEMO_TREES, data / name)
-    steps, only = workflow_script("grammars/workflow"), "en/gold-*,en/random-*,en/cues-scalar-*"
-    steps["parse"](data, outputs, only="en-gold")
-    steps["train"](data, outputs, only=only)
-    steps["evaluate"](data, outputs, only=only)
+    only = "en/gold-*,en/random-*,en/cues-scalar-*"
+    workflow.parse(data, outputs, only="en-gold")
+    workflow.train(data, outputs, only=only)
+    workflow.evaluate(data, outputs, only=only)
 
     gold, random, cues = json.loads((outputs / "grammars.json").read_text())["runs"]
     assert (gold["shapes_f1"], random["shapes_f1"]) == (100, None)

@@ -1,11 +1,10 @@
 """The trees that the shipped labellers learn from."""
 
+from projects.labels.penn_trees import in_penn_labels, with_whole_compounds
+from projects.labels.ud_phrases import labelled_phrases
 from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.trees import to_brackets
 from spacy_headsup.trees.treebank import gold_from_nltk
-from tests.support import workflow_script
-
-PENN, UD = workflow_script("labels/penn_trees"), workflow_script("labels/ud_phrases")
 
 
 def phrases(tmp_path, written):
@@ -15,7 +14,7 @@ def phrases(tmp_path, written):
         for n, (form, tag, head, relation) in enumerate(rows, 1)
     )
     (file := tmp_path / "one.conllu").write_text("".join(lines), "utf-8")
-    tree = UD["labelled_phrases"](next(read_dependencies(file))).tree
+    tree = labelled_phrases(next(read_dependencies(file))).tree
     return [f"{node.label} {' '.join(tree.tokens[node.start : node.end])}" for node in tree.nodes]
 
 
@@ -35,12 +34,12 @@ def test_a_conjunction_is_in_no_conjunct_and_a_parted_verb_has_no_phrase(tmp_pat
 
 def test_articles_parts_are_no_labels_and_compounds_are_joined():
     written = "(HEADING (NP (ADJP (RB well) (HYPH -) (VBN known)) (NNS genes)) (. .))"
-    [gold] = map(PENN["in_penn_labels"], gold_from_nltk([written]))
-    joined = PENN["with_whole_compounds"](gold)
+    [gold] = map(in_penn_labels, gold_from_nltk([written]))
+    joined = with_whole_compounds(gold)
     assert to_brackets(joined.tree) == "(NP (JJ well-known) (NNS genes) (. .))"
-    assert PENN["with_whole_compounds"](joined) is None
+    assert with_whole_compounds(joined) is None
 
 
 def test_to_has_one_tag_in_every_treebank():
-    [gold] = map(PENN["in_penn_labels"], gold_from_nltk(["(PP (IN To) (NP (NN town)))"]))
+    [gold] = map(in_penn_labels, gold_from_nltk(["(PP (IN To) (NP (NN town)))"]))
     assert gold.tree.tags == ("TO", "NN")

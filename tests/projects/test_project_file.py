@@ -1,10 +1,11 @@
 import shlex
 import sys
+from importlib.util import find_spec
 
 import pytest
 from weasel.util import load_project_config
 
-from spacy_headsup.runs.scripts import run_script
+from projects.steps import run_script
 from tests.support import ROOT
 
 PROJECT = load_project_config(ROOT, overrides={"vars.data_folder": "my data"})
@@ -21,6 +22,12 @@ def test_a_folder_with_a_space_reaches_its_script(monkeypatch):
     def main(output: str, data_folder: str = ""):
         sys.exit(f"{output}|{data_folder}")
 
-    monkeypatch.setattr(sys, "argv", shlex.split(SCRIPTS["data"][0])[1:])
+    monkeypatch.setattr(sys, "argv", shlex.split(SCRIPTS["data"][0])[2:])
     with pytest.raises(SystemExit, match=r"^assets\|my data$"):
         run_script(main)
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_step_runs_a_module_that_exists(name):
+    for program, option, module, *_ in map(shlex.split, SCRIPTS[name]):
+        assert (program, option) == ("python", "-m") and find_spec(module)

@@ -1,14 +1,15 @@
 """What users stored with a release opens whole, and gives what it gave then."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 import spacy
-from safetensors.torch import load_file
 from spacy.tokens import DocBin
 
+from spacy_headsup.io.checksums import checksums_of
 from tests.releases import freeze
 from tests.support import headsup, parse_strings
 
@@ -25,6 +26,15 @@ def assert_as_then(doc, name):
     found, then = freeze.described(doc), EXPECTED[name]
     assert found["trees"] == then["trees"]
     assert found["confidences"] == pytest.approx(then["confidences"], abs=0.002)
+
+
+def assert_must_start_again(command, folder):
+    for finished in ("grammar.safetensors", "model.safetensors", "training.json"):
+        Path(folder, finished).unlink(missing_ok=True)
+    before = checksums_of(Path(folder))
+    assert re.search("earlier release began.*start again.*--force", headsup(*command.split()).err)
+    assert checksums_of(Path(folder)) == before
+    freeze.run(f"{command} --force" + " --epochs 1" * (" train " in command))
 
 
 def only_doc(name):
@@ -62,14 +72,9 @@ def test_a_grammar_and_a_language_model():
     assert freeze.surprisals(doc) == pytest.approx(EXPECTED["surprisals"], abs=0.002)
 
 
-@pytest.mark.parametrize(("kind", "file"), [("grammar", "grammar"), ("lm", "model")])
-def test_a_checkpoint_resumes_to_the_same_model_and_training_record(kind, file):
-    weights, record = Path(kind, f"{file}.safetensors"), Path(kind, "training.json")
-    weights.unlink(), record.unlink()
-    assert "Resuming" in freeze.train(kind).err
-    now, then = load_file(weights), load_file(V1 / weights)
-    assert all(now[name].equal(then[name]) for name in {*now, *then} - {"description"})
-    assert json.loads(record.read_text()) == json.loads((V1 / record).read_text())
+@pytest.mark.parametrize("kind", freeze.TRAINING)
+def test_a_stopped_training_run_must_start_again(kind):
+    assert_must_start_again(f"{kind} train trees.mrg --output {kind} {freeze.TRAINING[kind]}", kind)
 
 
 def test_docbins():
@@ -82,8 +87,10 @@ def test_docbins():
 
 
 @pytest.mark.parametrize("folder", freeze.SHARDED)
-def test_shards_are_kept_by_the_command_that_made_them(folder):
-    assert "Shards kept from an earlier run: 1" in freeze.shard(folder).err
+def test_shards_are_read_and_their_run_must_start_again(folder):
+    assert freeze.run(f"search __ {folder} --pipeline gone --count").out != "0\n"
+    command = f"parse records.jsonl --pipeline pipeline --output {folder}/ {freeze.SHARDED[folder]}"
+    assert_must_start_again(command, folder)
 
 
 def test_jsonl_is_read_and_written_as_it_was():

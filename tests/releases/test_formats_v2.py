@@ -9,7 +9,7 @@ import spacy
 
 from tests.releases import freeze, freeze_v2
 from tests.releases.freeze import TEXT
-from tests.releases.test_formats import only_doc
+from tests.releases.test_formats import assert_must_start_again, only_doc
 
 V2 = Path(__file__).with_name("v2")
 EXPECTED = json.loads((V2 / "expected.json").read_text("utf-8"))
@@ -46,15 +46,8 @@ def test_the_grammars_and_the_language_model(grammar):
 
 
 @pytest.mark.parametrize("folder", freeze_v2.TRAINING)
-def test_a_checkpoint_resumes_to_the_same_model_and_training_record(folder):
-    [weights] = set(Path(folder).glob("*.safetensors")) - {Path(folder, "checkpoint.safetensors")}
-    then = json.loads((record := Path(folder, "training.json")).read_text())
-    weights.unlink(), record.unlink()
-    assert "Resuming" in freeze_v2.train(folder).err
-    assert json.loads(record.read_text()).items() >= then.items()
-    grammar = "lexicalised" if folder == "lm" else folder
-    assert_as_then(doc := freeze_v2.with_models(grammar)(TEXT), grammar)
-    assert freeze.surprisals(doc) == pytest.approx(EXPECTED["surprisals"], abs=0.002)
+def test_a_stopped_training_run_must_start_again(folder):
+    assert_must_start_again(f"{freeze_v2.TRAINING[folder]} --output {folder}", folder)
 
 
 def test_docbins_with_labels_heads_and_surprisals():
@@ -73,5 +66,7 @@ def test_labelled_output_is_searched_without_a_parser(name):
 
 
 @pytest.mark.parametrize("folder", freeze_v2.SHARDED)
-def test_shards_are_kept_by_the_command_that_made_them(folder):
-    assert "Shards kept from an earlier run: 1" in freeze_v2.shard(folder).err
+def test_shards_are_read_and_their_run_must_start_again(folder):
+    assert freeze.run(f"search __ {folder} --pipeline gone --count").out != "0\n"
+    command = f"parse records.jsonl --output {folder}/ {freeze_v2.SHARDED[folder]}"
+    assert_must_start_again(command, folder)

@@ -1,22 +1,16 @@
 """The cues with attention: the best heads' trees, and the links between words."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import torch
 
-from ...charts.heads import head_charts
-from ...cues.scores import cue_scores
-from ...encoders.observations import Attention, linking_heads
 from ...encoders.pieces import Encoded
+from ...encoders.threads import thread_count
 from ...errors import HeadsupWarning
-from ...trees import Node, Sentence, Span
-from ..decoding import best_nodes
+from ..decoding import Scores, Whole
 from ..heads.method import Heads
-from ..learned import Learned
 from ..method import Method, Needs, Output, Setup
-from ..options import FitOptions
 from .control import Control
 
 FIT_ADVICE = "Call parser.fit(texts), or run `headsup fit`, with a thousand or more raw sentences."
@@ -24,6 +18,7 @@ FIT_ADVICE = "Call parser.fit(texts), or run `headsup fit`, with a thousand or m
 
 class Cued(Method):
     name, reads, parts = "cued", Output.attentions, (*Heads.parts, *Control.parts)
+    can_fit = True
 
     def __init__(self, setup: Setup) -> None:
         self.heads, self.control = Heads(setup), Control(setup)
@@ -31,7 +26,7 @@ class Cued(Method):
         self.is_ready, self.wants_counts = self.heads.is_ready, self.control.wants_counts
 
     def prepare(self) -> Needs:
-        best, linking = self.heads.prepare().heads, linking_heads(self.heads.encoder.identity)
+        best, linking = self.heads.prepare().heads, self.heads.encoder.identity.linking_heads
         if self.wants_counts:
             lack = (
                 "No cues have been counted for this language, so the trees are worse than need be."
@@ -41,16 +36,14 @@ class Cued(Method):
         self._charted, self._linked = np.searchsorted(read, best), np.searchsorted(read, linking)
         return Needs(heads=read)
 
-    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
-        charted = [item.attention[self._charted] for item in batch]
-        scores = []
-        for item, charts in zip(
-            batch, head_charts(charted, threads=torch.get_num_threads()), strict=True
-        ):
-            attention = Attention(charts.trees, item.attention[self._linked].mean(axis=0))
-            scores.append(cue_scores(item.piece.sentence, self.control.counts, attention))
-        return list(map(best_nodes, scores, whole))
+    def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
+        from ...charts.heads import head_charts
+        from ...cues.scores import Attention
+        from .chances import cued_chances
 
-    def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
-        sample = options.sample(text)
-        return Learned(self.heads.ranked(sample, options), self.control.counted(sample, options))
+        charted = [item.attention[self._charted] for item in batch]
+        charts, chances = head_charts(charted, threads=thread_count()), []
+        for item, own, spans in zip(batch, charts, whole, strict=True):
+            attention = Attention(own.trees, item.attention[self._linked].mean(axis=0))
+            chances.append(cued_chances(item.piece.sentence, self.control.counts, attention, spans))
+        return Scores.of(chances)

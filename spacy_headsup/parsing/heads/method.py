@@ -1,31 +1,26 @@
 """The paper's parser: rank the heads, then merge the best heads' trees."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-import torch
-from jaxtyping import Int
-
-from ...charts.gaps import span_votes, tree_from_distances
-from ...charts.heads import head_charts
-from ...encoders.observations import observe
 from ...encoders.pieces import Encoded
+from ...encoders.threads import thread_count
 from ...errors import NotFittedError
-from ...trees import Node, Sentence, Span
-from ..learned import Learned, shipped
+from ...models.learned import Learned
+from ...models.ranking import HeadRanking
+from ...models.shipped import shipped_for
+from ..decoding import Scores, Whole
 from ..method import Method, Needs, Output, Setup
-from ..options import FitOptions
-from .ranking import HeadRanking, rank_heads
 
 
 class Heads(Method):
     name, reads, parts = "heads", Output.attentions, (HeadRanking,)
+    can_fit = True
 
     def __init__(self, setup: Setup) -> None:
         self.encoder, self.k = setup.encoder(), setup.k
-        rankings = shipped(HeadRanking, "rankings/*.json")
-        suited = (own for own in rankings if self.encoder.identity.descends_from(own.encoder))
-        self.ranking = setup.learned.get(HeadRanking) or next(suited, None)
+        self.ranking = setup.learned.get(HeadRanking) or shipped_for(
+            HeadRanking, self.encoder.identity
+        )
         self.learned, self.is_ready = Learned(self.ranking), self.ranking is not None
 
     def prepare(self) -> Needs:
@@ -38,26 +33,9 @@ class Heads(Method):
         self.encoder.identity.check(self.ranking.encoder, "ranking")
         return Needs(heads=sorted(self.ranking.best(self.k)))
 
-    def parse(self, batch: Sequence[Encoded], whole: Sequence[Sequence[Span]]) -> list[list[Node]]:
-        charts = head_charts([item.attention for item in batch], threads=torch.get_num_threads())
-        return [merge_trees(own.trees, spans) for own, spans in zip(charts, whole, strict=True)]
+    def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
+        from ...charts.heads import head_charts
+        from .merging import merged_chart
 
-    def fit(self, text: Iterable[Sentence], options: FitOptions) -> Learned:
-        return Learned(self.ranked(options.sample(text), options))
-
-    def ranked(self, sample: Sequence[Sentence], options: FitOptions) -> HeadRanking:
-        if self.ranking is not None and not options.rerank:
-            return self.ranking
-        bar = options.bar("Ranking heads")
-        seen = observe(self.encoder, sample[: options.max_sentences], rank=True, progress=bar)
-        return rank_heads(seen, self.encoder.identity)
-
-
-def merge_trees(heights: Int[np.ndarray, "trees gaps"], whole: Iterable[Span] = ()) -> list[Node]:
-    """Average the syntactic distances and split top-down. Confidence is the share of votes."""
-    votes = span_votes(heights)
-    distances = heights.sum(axis=0, dtype=np.int64)
-    for start, end in whole:
-        distances[start : end - 1] -= heights.size  # Now below every gap outside the span.
-    spans = tree_from_distances(distances)
-    return [Node(start, end, confidence=float(votes[start, end])) for start, end in spans]
+        charts = head_charts([item.attention for item in batch], threads=thread_count())
+        return Scores.of(list(map(merged_chart, (own.trees for own in charts), whole)))

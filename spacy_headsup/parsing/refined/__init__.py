@@ -1,1 +1,1 @@
-"""A span scorer on hidden states, self-trained on the cued trees."""
+"""Networks on hidden states: the self-trained span scorer, and the supervised labeller."""

@@ -1,84 +1,40 @@
 """The span scorer: a small network on a frozen encoder's hidden states."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import cast
 
-import numpy as np
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...charts.cky import Chart
 from ...charts.headed import ARC_LIMIT, headed_marginals
 from ...cues.counts import classify_gaps
-from ...encoders.identity import EncoderIdentity
-from ...encoders.observations import Observation
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
-from ...io.formats import typed
-from ...io.reading import PathLike
-from ...io.writing import write_file
-from ...modelling.plan import batches_by_length
-from ...modelling.weights import WeightsFormat
-from ...trees import Node, Span
-from ..decoding import Chart, best_nodes
-
-FORMAT = WeightsFormat("headsup-scorer", version=2)
+from ...models.networks import ScorerDesign, ScorerModel
+from ...trees import Node, Sentence
+from ..decoding import Scores, Whole, decode, holding
+from ..network import Network
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
-_ARC_SCALE, _OF_ARCS = 2 * _EDGE_SIZE**0.5, ("as_dependent", "as_head", "distances")
+_ARC_SCALE = 2 * _EDGE_SIZE**0.5
 
 
-def default_layers(encoder: EncoderIdentity) -> tuple[int, ...]:
-    """Return layers 7, 9 and 10 of 12, or those at the same depths."""
-    return tuple(sorted({max(layer * encoder.layers // 12, 1) for layer in (7, 9, 10)}))
-
-
-@dataclass(frozen=True)
-class Features:
-    """What the scorer reads of one piece of text."""
-
-    token_states: Float[Tensor, "tokens layers width"]
-    word_positions: Int[Tensor, " words"]
-    # For each gap: 0 for nothing, 1 for a break, 2 for a join.
-    gap_kinds: Int[Tensor, " words+1"]
-
-    @classmethod
-    def of(cls, item: Encoded | Observation) -> "Features":
-        breaks, joins = classify_gaps(item.piece.sentence)
-        positions = torch.tensor(item.piece.sentence.word_positions)
-        return cls(item.states, positions, torch.from_numpy(breaks + 2 * joins))
-
-    def __len__(self) -> int:
-        return len(self.word_positions)
-
-    @property
-    def states(self) -> Float[Tensor, "words layers width"]:
-        return self.token_states[self.word_positions]
-
-
-class SpanScorer(nn.Module):
+class SpanScorer(Network[ScorerModel]):
     """Scores a span by the gaps at its two ends, and a dependency by its two words.
 
     Nobody says which words are heads: they are summed out. Pairs of words are more alike across
     languages than gaps are, so they help most in a language that it has not learnt.
     """
 
-    FILE: ClassVar = "scorer.safetensors"
+    MODEL = ScorerModel
+    design: ScorerDesign
 
-    def __init__(
-        self,
-        encoder: EncoderIdentity,
-        layers: Sequence[int] | None = None,
-        made_from: dict[str, Any] | None = None,
-    ) -> None:
+    def __init__(self, design: ScorerDesign) -> None:
         super().__init__()
-        self.encoder, self.made_from = encoder, made_from or {}
-        self.layers = tuple(layers or default_layers(encoder))
-        # The first release's `learn` kept its labeller here. See labels/choice.py.
-        self.labels: list[tuple[str, ...]] = []
-        self.label_weights: dict[str, Tensor] = {}
-        self.layer_mix = nn.Parameter(torch.zeros(len(self.layers)))
+        self.design, encoder = design, design.encoder
+        self.layer_mix = nn.Parameter(torch.zeros(len(design.layers)))
         self.sides = nn.Linear(encoder.width, 2 * _GAP_SIZE)
         self.gap_kinds = nn.Parameter(torch.zeros(3, _GAP_SIZE))
         self.edges = nn.Linear(_GAP_SIZE, 2 * _EDGE_SIZE)
@@ -86,29 +42,25 @@ class SpanScorer(nn.Module):
         self.as_dependent = nn.Linear(encoder.width, _EDGE_SIZE)
         self.as_head = nn.Linear(encoder.width, _EDGE_SIZE)
         self.distances = nn.Parameter(torch.zeros(2 * MAX_WHOLE_WORDS + 1))
-        self.eval()
 
-    @property
-    def is_taught(self) -> bool:
-        """Whether `learn` made it, from the user's own trees."""
-        return "gold_trees" in self.made_from
-
-    def words(self, batch: Sequence[Features]) -> Float[Tensor, "all_words width"]:
-        states = torch.cat([features.states for features in batch]).to(self.layer_mix)
+    def words(self, batch: Sequence[Encoded]) -> Float[Tensor, "all_words width"]:
+        states = torch.cat([word_states(item, self.design.layers) for item in batch])
+        states = states.to(self.layer_mix)
         normalised = functional.layer_norm(states, states.shape[-1:])
         mixed = torch.einsum("wld,l->wd", normalised, self.layer_mix.softmax(0))
         return functional.dropout(mixed, _DROPOUT, self.training)
 
     def forward(
-        self, batch: Sequence[Features]
+        self, batch: Sequence[Encoded]
     ) -> tuple[Float[Tensor, "batch starts ends"], Float[Tensor, "batch dependents heads"]]:
-        words, lengths = self.words(batch), list(map(len, batch))
+        words, sentences = self.words(batch), [item.piece.sentence for item in batch]
+        lengths = [len(own.word_positions) for own in sentences]
 
         def padded(projection: nn.Module) -> Tensor:
             return nn.utils.rnn.pad_sequence(list(projection(words).split(lengths)), True)
 
         as_left, as_right = padded(self.sides).chunk(2, -1)
-        kinds = nn.utils.rnn.pad_sequence([f.gap_kinds for f in batch], batch_first=True)
+        kinds = nn.utils.rnn.pad_sequence(list(map(_gap_kinds, sentences)), batch_first=True)
         gaps = functional.pad(as_left, (0, 0, 1, 0)) + functional.pad(as_right, (0, 0, 0, 1))
         gaps = functional.gelu(gaps + functional.embedding(kinds.to(gaps.device), self.gap_kinds))
         starts, ends = self.edges(gaps).chunk(2, -1)
@@ -121,58 +73,29 @@ class SpanScorer(nn.Module):
         return spans, ARC_LIMIT * torch.tanh(arcs / ARC_LIMIT)
 
     @torch.no_grad()
-    def charts(self, batch: Sequence[Features]) -> list[tuple[Chart, Chart]]:
-        """Return each piece's span scores and dependency scores."""
+    def chances(self, batch: Sequence[Encoded], whole: Whole | None = None) -> list[Chart]:
+        """Return how likely each span is, among the trees that have the `whole` ones."""
         spans, arcs = (own.double().cpu().numpy() for own in self(batch))
-        return [
-            (spans[row, : words + 1, : words + 1], arcs[row, :words, :words])
-            for row, words in enumerate(map(len, batch))
-        ]
+        found = []
+        for row, (item, kept) in enumerate(zip(batch, whole or [()] * len(batch), strict=True)):
+            words = len(item.piece.sentence.word_positions)
+            forced = holding(spans[row, : words + 1, : words + 1], kept)
+            found.append(headed_marginals(forced, arcs[row, :words, :words])[0])
+        return found
 
-    def probabilities(self, examples: Sequence[Features]) -> list[Chart]:
-        found = {}
-        for batch in batches_by_length(list(map(len, examples)), 32):
-            for index, own in zip(batch, self.charts([examples[at] for at in batch]), strict=True):
-                found[index] = headed_marginals(*own)[0].astype(np.float32)
-        return [found[index] for index in range(len(examples))]
+    def brackets(self, batch: Sequence[Encoded], whole: Whole) -> list[Sequence[Node]]:
+        scores, sentences = Scores.of(self.chances(batch, whole)), [e.piece.sentence for e in batch]
+        return cast(list[Sequence[Node]], decode(scores, sentences, whole))
 
-    def decode(
-        self, batch: Sequence[Encoded | Observation], whole: Sequence[Iterable[Span]]
-    ) -> list[list[Node]]:
-        charts = zip(self.charts(list(map(Features.of, batch))), whole, strict=True)
-        return [best_nodes(spans, kept, arcs) for (spans, arcs), kept in charts]
 
-    def save(self, path: PathLike) -> None:
-        record = {
-            "encoder": self.encoder.to_dict(),
-            "layers": self.layers,
-            "labels": self.labels,
-            "made_from": self.made_from,
-        }
-        form, weights = FORMAT, self.state_dict() | self.label_weights
-        if not self.as_head.weight.any():
-            # It came from version 1 and goes back so: shards know their parser by these bytes.
-            form = replace(FORMAT, version=1)
-            weights = {name: own for name, own in weights.items() if not name.startswith(_OF_ARCS)}
-        write_file(path, form.packed(record, weights))
+def word_states(item: Encoded, layers: Sequence[int]) -> Float[Tensor, "words layers width"]:
+    return item.with_layers(layers).states[list(item.piece.sentence.word_positions)]
 
-    @classmethod
-    def load(cls, path: PathLike) -> "SpanScorer":
-        with FORMAT.opened(path) as (record, weights):
-            encoder = EncoderIdentity.from_dict(record["encoder"])
-            layers = typed(list[int], record["layers"])
-            scorer = cls(encoder, layers, typed(dict[str, Any], record["made_from"]))
-            scorer.labels = list(map(tuple, typed(list[list[str]], record["labels"])))
-            names = [name for name in weights if name.startswith("labeller.")]
-            scorer.label_weights = {name: weights.pop(name).clone() for name in names}
-            if "distances" not in weights:
-                # Version 1 scored no dependencies. If all score 0, the trees' odds are the same.
-                for own in scorer.as_head.parameters():
-                    nn.init.zeros_(own)
-                new = scorer.state_dict().items()
-                weights |= {name: own for name, own in new if name.startswith(_OF_ARCS)}
-            scorer.load_state_dict(weights)
-        return scorer
+
+def _gap_kinds(sentence: Sentence) -> Int[Tensor, " words+1"]:
+    """Return 0 for a plain gap, 1 for a break and 2 for a join."""
+    breaks, joins = classify_gaps(sentence)
+    return torch.from_numpy(breaks + 2 * joins)
 
 
 def _looked_up(table: Float[Tensor, " rows"], indices: Tensor) -> Tensor:

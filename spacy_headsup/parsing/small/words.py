@@ -2,17 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Sequence
-from itertools import chain, groupby
-
-import numpy as np
-from jaxtyping import Int
-
-from ...trees import Sentence
+from collections.abc import Sequence
+from itertools import groupby
 
 UNKNOWN, BUCKETS = 0, 6000
-# A token's numbers: its word, that word again if it is common, five of spelling, and its space.
-FEATURES = 8
 _REMEMBERED, _DIGIT = 30_000, re.compile(r"\d")
 _PLAIN_MARKS = str.maketrans("‘’‚“”„–—", "'''\"\"\"--")
 # As the Penn Treebank writes them.
@@ -35,7 +28,10 @@ def _shape(token: str) -> str:
 
 
 class Lexicon(dict[str, tuple[int, ...]]):
-    """Each token's numbers, but for its space. They are worked out when it is first met."""
+    """Each token's numbers: its word, that word again if it is common, and five of spelling.
+
+    The last two of `size` numbers say whether a space follows.
+    """
 
     def __init__(self, words: Sequence[str], common: int) -> None:
         """`words` are in their normal form, and the first `common` of them are common."""
@@ -53,18 +49,3 @@ class Lexicon(dict[str, tuple[int, ...]]):
         spelling = (1 + self.common + own for own in hashes)
         self[token] = found = word, word if word <= self.common else UNKNOWN, *spelling
         return found
-
-    def numbers(self, sentences: Sequence[Sentence]) -> Int[np.ndarray, "batch tokens features"]:
-        lengths = np.array([len(own.tokens) for own in sentences])
-        is_token = np.arange(lengths.max()) < lengths[:, None]
-        numbers = np.zeros((*is_token.shape, FEATURES), np.int64)
-        rows = map(self.__getitem__, chain.from_iterable(own.tokens for own in sentences))
-        numbers[is_token, :-1] = _array(rows).reshape(-1, FEATURES - 1)
-        # What follows a sentence's last token is not the sentence's.
-        spaces = ((*own.spaces[:-1], False) for own in sentences)
-        numbers[is_token, -1] = self.size - 2 + _array(spaces)
-        return numbers
-
-
-def _array(rows: Iterable[Iterable[int]]) -> Int[np.ndarray, " all"]:
-    return np.fromiter(chain.from_iterable(rows), np.int64)

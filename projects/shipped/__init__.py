@@ -1,0 +1,1 @@
+"""Making the shipped rankings, cues and scorers."""

@@ -1,0 +1,31 @@
+"""Running a function as a step of project.yml."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import typer
+
+from spacy_headsup.io.outputs import forcing
+from spacy_headsup.runs.scripts import report_mistakes
+
+
+def run_script(main: Callable[..., Any]) -> None:
+    """Run a function or a Typer app as a step of project.yml, with `--name=value` options last.
+
+    On Windows, quotes would stay in the arguments. So a step has none, and a value that was cut at
+    its spaces is joined again here. Every step takes `--force`, as the commands do.
+    """
+    arguments: list[str] = []
+    for word in sys.argv[1:]:
+        if (
+            arguments
+            and arguments[-1].startswith("--")
+            and "=" in arguments[-1]
+            and word[:2] != "--"
+        ):
+            word = f"{arguments.pop()} {word}"
+        arguments.append(word)
+    sys.argv[1:] = [own for own in arguments if own != "--force"]
+    with forcing("--force" in arguments):
+        report_mistakes(main if isinstance(main, typer.Typer) else lambda: typer.run(main))

@@ -1,0 +1,49 @@
+"""The small models beside spaCy's own parser. This runs in the light install too."""
+
+import warnings
+from functools import partial
+from typing import Any
+
+import spacy
+
+from ..errors import HeadsupWarning
+from ..parsing.small.method import Small
+from ..runs import ParserOptions
+from ..runs.loading import load_pipeline
+from .starting import BLANK, matching, new_process
+from .timing import best_seconds, latency_ms, rounded, run_through, timed_sentences
+
+PEER = "en_core_web_sm"
+
+
+def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
+    texts = [own.text for own in timed_sentences(source, size, ParserOptions(lang="en"))]
+    ours = {
+        Small.name + "_labels" * labels: ParserOptions(lang="en", method=Small.name, labels=labels)
+        for labels in (False, True)
+    }
+    pipelines = {name: load_pipeline(own)[0] for name, own in ours.items()}
+    if spacy.util.is_package(PEER):
+        pipelines[PEER] = spacy.load(PEER, enable=["tok2vec", "parser"])
+    else:
+        message = f"To time spaCy's parser too, run: python -m spacy download {PEER}"
+        warnings.warn(message, HeadsupWarning, stacklevel=2)
+    jobs = {name: partial(run_through, nlp, texts) for name, nlp in pipelines.items()}
+    for job in jobs.values():  # spaCy is slower on a word that it has not met.
+        job()
+    seconds, figures = best_seconds(jobs, repeats), dict[str, Any](sentences=size)
+    for name, nlp in pipelines.items():
+        figures[f"{name}_sentences_per_second"] = rounded(size / seconds[name])
+        figures[f"{name}_latency_ms"] = latency_ms(nlp)
+        if name in ours and PEER in seconds:
+            figures[f"{name}_times_faster_than_{PEER}"] = rounded(seconds[PEER] / seconds[name])
+    # The labelled model is the larger, and so the one whose start and memory matter.
+    name, options = [*ours.items()][-1]
+    starts = {"blank": BLANK, "match": matching(options)}
+    start = best_seconds({key: partial(new_process, own) for key, own in starts.items()}, repeats)
+    whole = new_process(matching(options, texts))
+    return figures | {
+        f"{name}_first_match_seconds": rounded(start["match"]),
+        f"{name}_first_match_to_blank_ratio": rounded(start["match"] / start["blank"]),
+        f"{name}_peak_mb": whole and whole.peak_mb,
+    }

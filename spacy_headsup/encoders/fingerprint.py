@@ -1,0 +1,35 @@
+"""Sampling an encoder's weights, so that a model can record what it was made for."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..models.identity import EncoderIdentity
+
+_SAMPLED_WEIGHTS = 256
+_SKETCH_SIZE = 48
+
+
+def identity_of(name: str, model: Any) -> EncoderIdentity:
+    digest = hashlib.sha256()
+    for key, weights in sorted(model.named_parameters(), key=lambda item: item[0]):
+        if "pooler" not in key:  # Checkpoints often lack it, so it is random at each load.
+            digest.update(_sample(weights, _SAMPLED_WEIGHTS).astype("<f2").tobytes())
+    embeddings = model.get_input_embeddings().weight
+    return EncoderIdentity(
+        name,
+        model.config.model_type,
+        model.config.num_hidden_layers,
+        model.config.num_attention_heads,
+        model.config.hidden_size,
+        len(embeddings),
+        digest.hexdigest()[:16],
+        tuple(round(value, 4) for value in _sample(embeddings, _SKETCH_SIZE).tolist()),
+    )
+
+
+def _sample(weights: torch.Tensor, size: int) -> np.ndarray:
+    flat = weights.detach().reshape(-1)
+    return flat[:: max(len(flat) // size, 1)][:size].float().cpu().numpy()

@@ -1,0 +1,1 @@
+"""Every stored model: its files, their checksums, what ships, and the migrations."""

@@ -1,0 +1,63 @@
+"""The models that ship in the package."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Any, cast
+
+from ..io.checksums import check_whole, checksum
+from ..io.formats import Format
+from ..io.writing import write_file
+from .cues import Cues
+from .files import Stored
+from .identity import EncoderIdentity
+from .learned import P
+from .manifest import Manifest
+from .networks import LabellerModel, ScorerModel, SmallModel
+from .ranking import HeadRanking
+
+SHIPPED = Path(__file__).parent.parent / "data"
+ANY_LANGUAGE = "xx"
+
+_MANIFEST = Manifest("checksums.json", Format("headsup-checksums"))
+# Where each kind lies in the package.
+_PLACES: dict[type, str] = {
+    HeadRanking: "rankings/*.json",
+    Cues: "{}/cues.json",
+    ScorerModel: "{}/*.safetensors",
+    LabellerModel: "labels/{}-*.safetensors",
+    SmallModel: "small/{}.safetensors",
+}
+
+
+def shipped_checksums() -> dict[str, str]:
+    return _MANIFEST.read(SHIPPED)[1] or {}
+
+
+def ship(part: Stored, file: Path) -> None:
+    """Save a part that a workflow has made. One that goes into the package is listed there."""
+    write_file(file, part.to_bytes())
+    if file.resolve().is_relative_to(root := SHIPPED.resolve()):
+        name = file.resolve().relative_to(root).as_posix()
+        _MANIFEST.write(root, shipped_checksums() | {name: checksum(file)})
+
+
+@cache
+def shipped(kind: type[P], language: str = "") -> list[P]:
+    pattern = _PLACES[kind].format(language)
+    files = {k: v for k, v in shipped_checksums().items() if PurePosixPath(k).match(pattern)}
+    check_whole(SHIPPED, files, "Install spacy-headsup again.")
+    return [kind.load(SHIPPED / name) for name in files]
+
+
+def shipped_for(kind: type[P], encoder: EncoderIdentity, language: str = "") -> P | None:
+    """Return the language's own if it suits the encoder, or else the one for any language."""
+    parts: Iterable[Any] = (
+        p for own in (language, ANY_LANGUAGE) for p in shipped(cast(Any, kind), own)
+    )
+    suited = (own for own in parts if encoder.descends_from(getattr(own, "design", own).encoder))
+    return next(suited, None)
+
+
+def shipped_small(language: str, labels: bool) -> SmallModel | None:
+    return next(iter(shipped(SmallModel, language + "-labels" * labels)), None)

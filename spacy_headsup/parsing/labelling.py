@@ -1,0 +1,53 @@
+"""What the labeller and the small model share: chains of labels, leaves, and calibration."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float
+
+from ..models.networks import Chain
+from ..trees import Sentence, is_word
+from .decoding import Labels
+
+
+class Chains:
+    """The chains of labels that a network chooses among, as tables."""
+
+    def __init__(self, chains: Sequence[Chain]) -> None:
+        self._names = np.array(sorted({label for own in chains for label in own}), object)
+        numbers = {label: number for number, label in enumerate(self._names)}
+        self._members = np.full((len(chains), max(map(len, chains), default=0)), -1)
+        self._holds = np.zeros((len(chains), len(numbers)), np.float32)
+        for row, own in enumerate(chains):
+            self._members[row, : len(own)] = members = [numbers[label] for label in own]
+            self._holds[row, members] = 1
+
+    def best(self, chances: Float[np.ndarray, "spans chains"]) -> Labels:
+        """Give each span its likeliest chain, and each label the chance of any chain with it."""
+        members = self._members[chances.argmax(axis=1)]
+        spans, depths = np.nonzero(members >= 0)
+        labels = members[spans, depths]
+        return Labels(spans, self._names[labels].tolist(), (chances @ self._holds)[spans, labels])
+
+
+def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection[str]) -> list[int]:
+    """Return the places of the words, and of the marks that are tagged as words are."""
+    tagged = enumerate(zip(sentence.tokens, tags, strict=True))
+    return [at for at, (token, tag) in tagged if tag in word_tags or is_word(token)]
+
+
+def shape_of(widths: Any, leaves: Any) -> Any:
+    """Number the four cases of a span's being one leaf, and its being all of them."""
+    return (widths == 1) + 2 * (widths == leaves)
+
+
+def log_odds(chances: Float[np.ndarray, " nodes"]) -> Float[np.ndarray, " nodes"]:
+    bounded = chances.clip(1e-6, 1 - 1e-6)
+    return np.log(bounded / (1 - bounded))
+
+
+def calibrated(
+    chances: Float[np.ndarray, " nodes"], slope: float, intercept: float
+) -> Float[np.ndarray, " nodes"]:
+    return 1 / (1 + np.exp(-slope * log_odds(chances) - intercept))

@@ -1,1 +1,0 @@
-"""Labelled, flat trees with tags. This is supervised: it learns from treebanks."""

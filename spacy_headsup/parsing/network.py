@@ -1,0 +1,48 @@
+"""A stored model as a network in torch, and back."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, Self, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..encoders.devices import seeded
+from ..models.networks import Weights
+from ..models.soundness import as_floats
+
+M = TypeVar("M", bound=Weights)
+
+
+class Network(nn.Module, Generic[M]):
+    """Its constructor takes a design."""
+
+    MODEL: type[M]
+    design: Any
+
+    @classmethod
+    def new(cls, design: Any, seed: int = 0) -> Self:
+        with seeded(seed):
+            return cls(design).eval()
+
+    @classmethod
+    def of(cls, model: M) -> Self:
+        with model.FORMAT.expecting_fields(model.source):
+            load_weights(network := cls.new(model.design), model.arrays)
+        return network
+
+    def rounded(self, name: str, weights: Tensor) -> Tensor:
+        """Return some weights in the precision in which they are stored."""
+        return weights
+
+    def stored(self) -> M:
+        weights = {name: self.rounded(name, own) for name, own in self.state_dict().items()}
+        return self.MODEL(self.design, as_arrays(weights))
+
+
+def as_arrays(weights: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
+    return {name: own.detach().cpu().numpy().copy() for name, own in weights.items()}
+
+
+def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
+    network.load_state_dict({name: torch.tensor(as_floats(own)) for name, own in arrays.items()})

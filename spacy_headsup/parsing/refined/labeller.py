@@ -1,0 +1,133 @@
+"""The labeller: a small network on an encoder's states, which labels spans and tags tokens."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, combinations, pairwise, repeat
+
+import numpy as np
+import torch
+from jaxtyping import Float
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...encoders.pieces import Encoded
+from ...models.networks import LabellerDesign, LabellerModel
+from ...trees import Node, Span
+from ..decoding import Labels, Scores, Spans
+from ..labelling import Chains, calibrated, shape_of, tagged_leaves
+from ..network import Network
+from .context import BothWays, in_context
+
+ROLES = 7
+_INPUT_DROPOUT, _DROPOUT = 0.15, 0.25
+
+
+class Labeller(Network[LabellerModel]):
+    MODEL = LabellerModel
+    design: LabellerDesign
+
+    def __init__(self, design: LabellerDesign) -> None:
+        super().__init__()
+        self.design, size = design, len(design.layers) * design.encoder.width
+        self.projection: nn.Module = nn.Identity()
+        if design.context_layers:
+            self.projection, size = nn.Linear(size, design.context_size), design.context_size
+        self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.context_layers))
+        self.roles = nn.Linear(size, ROLES * design.span_size)
+        self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, design.span_size), freeze=False)
+        self.output = nn.Linear(design.span_size, len(design.chains))
+        if design.context_layers:  # It learns from all spans, and hardly any is a phrase.
+            self.output.bias.data[0] = 6
+        self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
+        # Added to the chains' scores, for spans of several leaves. It is set after training.
+        self.prior = nn.Buffer(torch.zeros(len(design.chains)))
+        self._chains = Chains(design.chains[1:])
+
+    def rounded(self, name: str, weights: Tensor) -> Tensor:
+        return weights.half()
+
+    def forward(self, batch: Sequence[Encoded]) -> Float[Tensor, "all_tokens size"]:
+        """Return a vector for each token, which knows its whole piece."""
+        states = torch.cat([item.with_layers(self.design.layers).states for item in batch])
+        states = states.to(self.prior)
+        inputs = functional.layer_norm(states, states.shape[-1:])
+        if self.training:  # One mask for all of a token's layers is quicker to draw.
+            inputs = inputs * functional.dropout(torch.ones_like(inputs[:, :1]), _INPUT_DROPOUT)
+        vectors = self.projection(inputs.flatten(1))
+        if not self.context:
+            return vectors
+        lengths = [len(item.states) for item in batch]
+        padded = nn.utils.rnn.pad_sequence(list(vectors.split(lengths)), batch_first=True)
+        padded = in_context(self.context, padded, lengths)
+        vectors = torch.cat([own[:length] for own, length in zip(padded, lengths, strict=True)])
+        return functional.dropout(vectors, _DROPOUT / 2, self.training)
+
+    def span_scores(
+        self,
+        vectors: Float[Tensor, "all_tokens size"],
+        tokens: Sequence[int],
+        leaves: Sequence[Sequence[int]],
+        spans: Spans,
+    ) -> Float[Tensor, "spans chains"]:
+        """Score these spans of the leaves. `tokens` says how many vectors each piece has.
+
+        A span is known by its first and last leaves, those beside it, and its mean leaf.
+        """
+        device, lengths = vectors.device, [len(own) for own in leaves]
+        offsets = accumulate(tokens, initial=0)
+        places = [offset + at for own, offset in zip(leaves, offsets, strict=False) for at in own]
+        roles = self.roles(vectors[places]).float().split(lengths)
+        padded = functional.pad(nn.utils.rnn.pad_sequence(list(roles), True), (0, 0, 1, 1))
+        before, first, last, after, inside, opening, closing = padded.chunk(ROLES, -1)
+        rows, start, end = (torch.from_numpy(own).to(device) for own in spans)
+
+        def at(gaps: Float[Tensor, "batch gaps size"], gap: Tensor) -> Tensor:
+            return gaps.flatten(0, 1).index_select(0, rows * gaps.shape[1] + gap)
+
+        width, running = end - start, inside[:, :-1].cumsum(1)
+        shapes = shape_of(width, torch.tensor(lengths, device=device)[rows])
+        hidden = (
+            at(before[:, :-1] + first[:, 1:], start)
+            + at(last[:, :-1] + after[:, 1:], end)
+            + (at(running, end) - at(running, start)) / width[:, None]
+            + at(opening[:, 1:], start) * at(closing[:, :-1], end)
+            + functional.embedding(shapes, 4 * self.shapes.weight)
+        )
+        return self.output(functional.gelu(hidden)).float() + (width > 1)[:, None] * self.prior
+
+    @torch.no_grad()
+    def scores(
+        self, batch: Sequence[Encoded], brackets: Sequence[Sequence[Node]] | None = None
+    ) -> Scores:
+        """Where `brackets` are given, over the words, no other span of several is a phrase."""
+        design, sentences, vectors = self.design, [e.piece.sentence for e in batch], self(batch)
+        tokens, tags = list(map(len, sentences)), None
+        leaves: list[Sequence[int]] = [own.word_positions for own in sentences]
+        if self.tagger is not None:
+            best = self.tagger(vectors).argmax(-1).split(tokens)
+            tags = [[design.tags[number] for number in own.tolist()] for own in best]
+            if brackets is None:
+                leaves = list(map(tagged_leaves, sentences, tags, repeat(design.word_tags)))
+        given = [[node.span for node in own] for own in brackets] if brackets else repeat(None)
+        spans = Spans.of(map(candidate_spans, map(len, leaves), given))
+        chances = self.span_scores(vectors, tokens, leaves, spans).softmax(-1).cpu().numpy()
+        shape = len(batch), *2 * [max(map(len, leaves)) + 1]
+        phrases, rows, support = np.zeros(shape), np.zeros(shape, int), np.ones(shape)
+        phrases[spans], rows[spans] = 1 - chances[:, 0], np.arange(len(chances))
+        for own, nodes in zip(support, brackets or (), strict=False):
+            for node in nodes:
+                own[node.span] = node.confidence
+
+        def labeller(chosen: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
+            labels = self._chains.best(chances[rows[chosen], 1:])
+            if design.calibration is None:
+                return labels._replace(confidences=(support[chosen] * is_phrase)[labels.spans])
+            return labels._replace(confidences=calibrated(labels.confidences, *design.calibration))
+
+        return Scores(phrases, labeller, tags, leaves)
+
+
+def candidate_spans(leaves: int, brackets: Iterable[Span] | None) -> Iterable[Span]:
+    """Return all spans, or else these and the single leaves."""
+    if brackets is None:
+        return combinations(range(leaves + 1), 2)
+    return [*brackets, *pairwise(range(leaves + 1))]

@@ -1,0 +1,119 @@
+"""Running a small model, with no torch."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import chain, count
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from ...encoders.pieces import Encoded
+from ...encoders.runtime import Runner
+from ...models.networks import SmallModel
+from ...models.soundness import as_floats
+from ...trees import Sentence, is_word
+from ..decoding import Labels, Scores, Spans, cut_into
+from ..labelling import Chains, calibrated, shape_of
+from .graph import chains_graph, spans_graph
+from .words import Lexicon
+
+
+class SmallReader:
+    def __init__(self, model: SmallModel) -> None:
+        self.model, design = model, model.design
+        self._lexicon, self._chains = Lexicon(design.words, design.common), Chains(design.chains)
+        self._tags = np.array(design.tags, object)
+        self._is_word_tag = np.array([tag in design.word_tags for tag in design.tags])
+        with model.FORMAT.expecting_fields(model.source):
+            rows = {"word_vectors": len(design.words) + 1, "spelling": self._lexicon.size}
+            rows |= {"output.bias": len(design.chains), "tagger.bias": len(design.tags)}
+            if wrong := [name for name in rows if len(model.arrays.get(name, ())) != rows[name]]:
+                raise ValueError(f"{wrong[0]} has the wrong size")
+            spans, chains = spans_graph(model), chains_graph(model) if model.has_labels else b""
+            self._spelling = as_floats(model.arrays["spelling"])
+            self._widths = as_floats(model.arrays["widths"])
+        self._run_spans, self._run_chains = (
+            Runner(partial(bytes, own), threads=1) for own in (spans, chains)
+        )
+
+    def scores(self, batch: Sequence[Encoded]) -> Scores:
+        design, sentences = self.model.design, [item.piece.sentence for item in batch]
+        lengths = np.array([len(own.tokens) for own in sentences])
+        is_token = np.arange(lengths.max()) < lengths[:, None]
+        tokens, kinds, embedded = self._kinds(sentences, lengths)
+        gaps, products, *tag_scores = self._run_spans(
+            embedded=embedded,
+            kinds=_padded(kinds, lengths).T,
+            lengths=lengths.astype(np.int32),
+            is_token=is_token.T[..., None].astype(np.float32),
+        )
+        is_leaf, tags = np.array(list(map(is_word, tokens)))[kinds], None
+        if tag_scores:
+            is_leaf |= self._is_word_tag[best := tag_scores[0].argmax(-1).T[is_token]]
+            tags = cut_into(self._tags[best], lengths)
+        pieces, places = (own[is_leaf] for own in np.nonzero(is_token))
+        sizes = np.bincount(pieces, minlength=len(batch))
+        leaves, flat_gaps = _padded(places, sizes), gaps.reshape(-1, gaps.shape[-1])
+
+        def labeller(spans: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
+            # Many phrases start at one gap, or end at one, and each gap is read once.
+            edges = leaves[spans.pieces, spans.starts], leaves[spans.pieces, spans.ends - 1] + 1
+            (opening, firsts), (closing, lasts) = (
+                np.unique(own * len(batch) + spans.pieces, return_inverse=True) for own in edges
+            )
+            shape = shape_of(spans.ends - spans.starts, sizes[spans.pieces])
+            ends = {"first_gaps": flat_gaps[opening], "last_gaps": flat_gaps[closing]}
+            labels = self._chains.best(
+                *self._run_chains(firsts=firsts, lasts=lasts, shape=shape, **ends)
+            )
+            sure = is_phrase[labels.spans] * labels.confidences
+            return labels._replace(confidences=calibrated(sure, *design.calibration))
+
+        phrases = self._phrases(products, leaves)
+        return Scores(phrases, labeller if design.chains else None, tags, cut_into(places, sizes))
+
+    def _kinds(
+        self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]
+    ) -> tuple[list[str], Int[np.ndarray, " tokens"], Float[np.ndarray, "kinds size"]]:
+        """Return each kind's text, each token's kind, and the kinds' vectors. A space counts."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        every = chain.from_iterable(own.tokens for own in sentences)
+        texts = np.fromiter(map(numbers.__getitem__, every), np.int64)
+        spaces = np.fromiter(chain.from_iterable(own.spaces for own in sentences), bool)
+        spaces[lengths.cumsum() - 1] = False  # What follows a sentence is not its own.
+        distinct, kinds = np.unique(2 * texts + spaces, return_inverse=True)
+        tokens = np.array(list(numbers), object)[distinct // 2].tolist()
+        rows = chain.from_iterable(map(self._lexicon.__getitem__, tokens))
+        word, *spelt = np.fromiter(rows, np.intp).reshape(len(tokens), -1).T
+        learned = self._spelling.take(self._lexicon.size - 2 + distinct % 2, axis=0)
+        for column in spelt:
+            learned += self._spelling.take(column, axis=0)
+        return (
+            tokens,
+            kinds,
+            np.hstack([as_floats(self.model.arrays["word_vectors"][word]), learned]),
+        )
+
+    def _phrases(
+        self,
+        products: Float[np.ndarray, "pieces gaps gaps"],
+        leaves: Int[np.ndarray, "pieces most"],
+    ) -> Float[np.ndarray, "pieces most+1 most+1"]:
+        pieces, most = leaves.shape
+        first, last = np.triu_indices(most)
+        own = products[np.arange(pieces)[:, None], leaves[:, first], leaves[:, last] + 1]
+        by_width = self._widths[np.minimum(last - first, len(self._widths) - 1)]
+        log_odds = own / self.model.design.edge_size**0.5 + by_width
+        phrases = np.zeros((pieces, most + 1, most + 1))
+        phrases[:, first, last + 1] = 1 / (1 + np.exp(np.minimum(-log_odds, 80)))
+        return phrases
+
+
+def _padded(values: Int[np.ndarray, " all"], sizes: np.ndarray) -> Int[np.ndarray, "rows most"]:
+    rows = np.zeros((len(sizes), sizes.max()), np.int64)
+    rows[np.arange(sizes.max()) < sizes[:, None]] = values
+    return rows
+
+
+reader_of = lru_cache(maxsize=4)(SmallReader)

@@ -1,0 +1,1 @@
+"""What the components store in a Doc, and the getters that read it."""

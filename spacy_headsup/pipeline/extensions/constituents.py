@@ -1,0 +1,131 @@
+"""The extensions. All are getters, so a Doc holds only its SpanGroup."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ...errors import NonConstituentError
+from ...trees import Node, Tree, to_brackets
+from ...trees.brackets import leaf_brackets
+from ..sentences import is_leaf
+from .groups import StoredSentence, register_getters
+from .queries import complexity, search
+from .stored import TREES, read_leaves, stored_nodes
+from .unlabelled import warn_if_unlabelled
+
+if TYPE_CHECKING:
+    import nltk
+
+
+@dataclass(frozen=True)
+class Constituent:
+    """A phrase or a single token, by its leaves in its sentence's tree."""
+
+    doc: Doc
+    sentence: StoredSentence
+    span: tuple[int, int]
+
+    def _in_doc(self, span: tuple[int, int]) -> Span:
+        if not self.sentence.has_kept(self.doc, span[0], span[1] - 1):
+            raise TREES.changed()
+        positions = self.sentence.positions
+        return Span(self.doc, positions[span[0]], positions[span[1] - 1] + 1)
+
+    @property
+    def _own_nodes(self) -> list[Node]:
+        return stored_nodes(self.sentence, self.sentence.outline.equal(self.span))[0]
+
+    def _subtree(self) -> tuple[tuple[str, ...], tuple[Node, ...], tuple[str, ...]]:
+        if not self.sentence.has_kept(self.doc, *range(*self.span)):
+            raise TREES.changed()
+        indices = self.sentence.outline.within(self.span)
+        return read_leaves(self.sentence, indices, range(*self.span))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        warn_if_unlabelled(self.sentence, stacklevel=4)
+        return tuple(node.label for node in self._own_nodes)
+
+    @property
+    def confidence(self) -> float:
+        return next((node.confidence for node in self._own_nodes), 1.0)
+
+    @property
+    def parse_string(self) -> str:
+        tokens, nodes, tags = self._subtree()
+        return to_brackets(Tree(tokens, nodes, tags)) if nodes else leaf_brackets(*tags, *tokens)
+
+    @property
+    def tree(self) -> "nltk.Tree":
+        from ...render import notebook
+
+        tokens, nodes, tags = self._subtree()
+        return (
+            notebook.drawable(Tree(tokens, nodes, tags)) if nodes else notebook.Tree(*tags, tokens)
+        )
+
+    @property
+    def constituents(self) -> Iterator[Span]:
+        return iter([self._in_doc(span) for span in self.sentence.outline.descendants(self.span)])
+
+    @property
+    def children(self) -> Iterator[Span]:
+        return iter([self._in_doc(span) for span in self.sentence.outline.children[self.span]])
+
+    @property
+    def parent(self) -> Span | None:
+        span = self.sentence.outline.parents[self.span]
+        return span and self._in_doc(span)
+
+
+def _of_white_space(name: str) -> Any:
+    """White space is in no tree, though a sentencizer can make a sentence of it."""
+    if name == "tree":
+        from ...render import notebook
+
+        return notebook.Tree("", [])
+    return {"labels": (), "parse_string": "", "parent": None, "confidence": 1.0}.get(name, iter(()))
+
+
+def _get(name: str, prefix: str, item: Span | Token) -> Any:
+    doc = item.doc
+    positions = (
+        range(item.i, item.i + 1) if isinstance(item, Token) else range(item.start, item.end)
+    )
+    first = next((at for at in positions if is_leaf(doc[at])), None)
+    if first is None:
+        return _of_white_space(name)
+    last = next(at for at in reversed(positions) if is_leaf(doc[at]))
+    sentence = TREES.sentence_at(doc, prefix, first)
+    span = bisect_left(sentence.positions, first), bisect_left(sentence.positions, last) + 1
+    if span not in sentence.outline.parents:
+        raise NonConstituentError(
+            f"{item.text[:80]!r} is not a constituent. Start from a sentence, and go down "
+            "through ._.children or ._.constituents."
+        )
+    if not sentence.has_kept(doc, span[0], span[1] - 1):
+        raise TREES.changed()
+    return getattr(Constituent(doc, sentence, span), name)
+
+
+def _query(name: str, prefix: str, item: Doc | Span) -> Any:
+    return partial(search, item, prefix) if name == "search" else complexity(item, prefix)
+
+
+def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
+    shared = "labels", "parse_string", "parent"
+    names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
+    register_getters(_get, names, prefix, warn)
+    register_getters(_query, dict.fromkeys((Doc, Span), ("search", "complexity")), prefix, warn)
+
+
+def register_on_import() -> None:
+    """Let saved Docs be read with no pipeline."""
+    # benepar fails on import if its names are taken, so where it is installed we wait to be asked.
+    if find_spec("benepar") is None:
+        register_extensions(warn=False)

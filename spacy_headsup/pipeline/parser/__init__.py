@@ -1,0 +1,1 @@
+"""The component `headsup_parser`."""

@@ -1,0 +1,1 @@
+"""What is asked of a tree: patterns and measures."""

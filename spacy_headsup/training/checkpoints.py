@@ -1,0 +1,132 @@
+"""What a run has done so far, and the file from which it goes on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from ..errors import TrainingError
+from ..io.formats import Format
+from ..io.outputs import forcing, is_forced, write_output
+from ..models.files import Contents, as_written, metadata_of, packed
+from ..models.migrations import is_earlier_checkpoint
+from ..parsing.network import as_arrays
+
+CHECKPOINT_NAME = "checkpoint.safetensors"
+_FORMAT = Format("headsup-checkpoint", version=3)
+_ADVICE = "Choose another folder, or start again with --force (in Python, delete it first)."
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """What one epoch did: its mean loss an example, and the dev measure after it."""
+
+    examples: int
+    loss: float
+    dev: float | None
+    seconds: float
+
+    def __str__(self) -> str:
+        dev = "" if self.dev is None else f", dev {self.dev:.4g}"
+        return f"loss {self.loss:.4g}{dev}, {self.seconds:.0f} s"
+
+
+@dataclass
+class History:
+    """The finished epochs, and how far the next one has come."""
+
+    epochs: list[Epoch] = field(default_factory=list)
+    batches_done: int = 0
+    loss_sum: float = 0.0
+    seconds: float = 0.0
+
+    @property
+    def best_epoch(self) -> int:
+        """The index of the epoch with the lowest dev measure; without one, the last."""
+        measured = [(e.dev, index) for index, e in enumerate(self.epochs) if e.dev is not None]
+        return min(measured)[1] if measured else len(self.epochs) - 1
+
+    @property
+    def setbacks(self) -> int:
+        """How many epochs did not improve the dev measure."""
+        devs = [epoch.dev for epoch in self.epochs if epoch.dev is not None]
+        return sum(devs[index] >= min(devs[:index]) for index in range(1, len(devs)))
+
+
+def _copy_weights(model: nn.Module) -> dict[str, Tensor]:
+    return {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
+
+
+@dataclass
+class Checkpoint:
+    """What a checkpoint holds. It is one file, so that it is replaced all at once."""
+
+    model: nn.Module
+    optimizer: torch.optim.Optimizer
+    folder: Path | None
+    fingerprint: str
+    best_weights: dict[str, Tensor] = field(default_factory=dict)
+
+    def keep_as_best(self) -> None:
+        self.best_weights = _copy_weights(self.model)
+
+    def save(self, history: History) -> None:
+        if self.folder is None:
+            return
+        groups = {"model": _copy_weights(self.model), "best": self.best_weights}
+        groups |= {str(key): state for key, state in self.optimizer.state_dict()["state"].items()}
+        tensors = {
+            f"{group}/{name}": value
+            for group, members in groups.items()
+            for name, value in members.items()
+            if value is not None
+        }
+        record = {"fingerprint": self.fingerprint, "history": asdict(history)}
+        data = packed(_FORMAT, Contents(record, as_arrays(tensors)))
+        with forcing():  # `resume` has shown that what is there is this run's.
+            write_output(self.folder / CHECKPOINT_NAME, data)
+
+    def resume(self) -> History:
+        if self.folder is None or not (path := self.folder / CHECKPOINT_NAME).exists():
+            return History()
+        try:
+            groups, history = self._read(path)
+        except TrainingError:
+            if is_forced():
+                return History()
+            raise
+        with _explaining_damage(path):
+            self.model.load_state_dict(groups.pop("model"))
+            self.best_weights = groups.pop("best", {})
+            state = {int(key): members for key, members in groups.items()}
+            self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        return history
+
+    def _read(self, path: Path) -> tuple[dict[str, dict[str, Tensor]], History]:
+        with _explaining_damage(path):
+            if is_earlier_checkpoint(metadata_of(data := path.read_bytes())):
+                raise TrainingError(f"An earlier release began the run in {path.parent}. {_ADVICE}")
+            record, arrays = as_written(_FORMAT, data, path)
+            if record["fingerprint"] != self.fingerprint:
+                raise TrainingError(f"{path} is from other data or settings. {_ADVICE}")
+            groups: dict[str, dict[str, Tensor]] = {}
+            for key, value in arrays.items():
+                group, name = key.split("/", 1)
+                groups.setdefault(group, {})[name] = torch.tensor(value)
+            epochs = [Epoch(**own) for own in record["history"]["epochs"]]
+            return groups, History(**record["history"] | {"epochs": epochs})
+
+
+@contextmanager
+def _explaining_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except TrainingError:
+        raise
+    except (safetensors.SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        raise TrainingError(f"{path} cannot be read ({error}). {_ADVICE}") from error

@@ -1,0 +1,148 @@
+"""What a network of spans learns from: a piece of a sentence with its tree."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from itertools import starmap
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..encoders.devices import quick_arithmetic
+from ..encoders.encoder import Encoder
+from ..encoders.pieces import Encoded, Piece
+from ..models.networks import NO_PHRASE, Chain
+from ..trees import GoldTree, Node, Sentence, Span, Tree, is_word, with_punctuation
+from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within
+from .states import StoredPiece, StoredStates
+
+_RUN = 25
+# A chain that is rarer than this, in spans, is learnt as its outermost label.
+_RAREST_CHAIN = 2e-5
+
+
+class Lesson(Protocol):
+    """An example, or the place where one is kept. Its length is its number of tokens."""
+
+    def __len__(self) -> int: ...
+
+    def read(self) -> "Example": ...
+
+
+@dataclass(frozen=True)
+class Example:
+    source: Encoded | StoredPiece
+    # The tree of the piece's whole sentence: a treebank's, or a teacher's.
+    gold: GoldTree
+    # The scorer's spans of words, for a labeller that will meet no others. None: all spans.
+    brackets: Sequence[Span] | None = None
+    # What a span of several leaves is learnt as, where the tree does not bracket it.
+    filler: Chain = NO_PHRASE
+
+    @classmethod
+    def taught(cls, sentence: Sentence, tree: Tree, source: Encoded | None = None) -> "Example":
+        gold = GoldTree(tree, sentence.spaces, tuple(map(is_word, sentence.tokens)))
+        return cls(Encoded(Piece(0, 0, sentence)) if source is None else source, gold)
+
+    @classmethod
+    def bracketed(cls, item: Encoded, spans: Iterable[Span]) -> "Example":
+        """Take a piece as a sentence of its own, with these spans of its words."""
+        sentence = item.piece.sentence
+        tree = with_punctuation(sentence.tokens, sentence.word_positions, starmap(Node, spans))
+        return cls.taught(sentence, tree, replace(item, piece=Piece(0, 0, sentence)))
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+    def read(self) -> "Example":
+        return self
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.source.piece.sentence
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self) == len(self.gold.tree)
+
+    def _own(self, values: Sequence) -> Sequence:
+        return values[self.source.piece.start : self.source.piece.start + len(self)]
+
+    @property
+    def tags(self) -> Sequence[str]:
+        return self._own(self.gold.tree.tags)
+
+    @property
+    def leaves(self) -> Sequence[int]:
+        """The words, and the marks that the treebank does not call punctuation."""
+        if self.brackets is not None:
+            return self.sentence.word_positions
+        pairs = enumerate(zip(self.sentence.tokens, self._own(self.gold.is_scored), strict=True))
+        return [at for at, (token, is_scored) in pairs if is_scored or is_word(token)]
+
+    def chains(self, leaves: Sequence[int]) -> dict[Span, Chain]:
+        """Return the labels over each span of these leaves that the piece holds whole.
+
+        They come outermost first, and each only once.
+        """
+        offset, nodes = self.source.piece.start, self.gold.tree.nodes
+        if not self.is_whole:
+            words = self.gold.sentence.word_positions
+            first, after = span_within(words, (offset, offset + len(self)))
+            spans = ((node, span_within(words, node.span)) for node in nodes)
+            nodes = tuple(node for node, (start, end) in spans if first <= start and end <= after)
+        chains: dict[Span, Chain] = {}
+        for node in nodes:
+            span = span_within(leaves, (node.start - offset, node.end - offset))
+            if span[0] < span[1] and node.label not in chains.get(span, ()):
+                chains[span] = (*chains.get(span, ()), node.label)
+        return chains
+
+
+def encoded_examples(
+    encoder: Encoder, gold: Sequence[GoldTree], layers: Sequence[int], folder: Path, progress: bool
+) -> list[Example]:
+    """Keep the encoder's states in the folder. What is there already is not made again."""
+    states = StoredStates(encoder, layers, folder, "Encoding" if progress else "")
+    with nullcontext() if encoder.int8 else quick_arithmetic(encoder.model.device):
+        pieces = states.pieces([tree.sentence for tree in gold])
+    return [Example(own, gold[own.piece.index]) for own in pieces]
+
+
+def is_held_out(index: int, every: int) -> bool:
+    """Runs of sentences are held out, as one alone is like its neighbours."""
+    return index // _RUN % every == every // 2
+
+
+def hold_out_runs(
+    examples: Sequence[Example], every: int = 20
+) -> tuple[list[Example], list[Example]]:
+    parts: tuple[list[Example], list[Example]] = [], []
+    for own in examples:
+        parts[is_held_out(own.source.piece.index, every)].append(own)
+    return parts
+
+
+class Inventory(NamedTuple):
+    """The chains of labels and the tags that some lessons hold."""
+
+    chains: list[Chain]
+    tags: list[str]
+    # The tags that are more often on a leaf than not.
+    word_tags: list[str]
+
+    @property
+    def has_labels(self) -> bool:
+        return self.chains != [(PHRASE_LABEL,)]
+
+    @classmethod
+    def of(cls, lessons: Iterable[Lesson]) -> "Inventory":
+        chains, every, on_leaves = Counter[Chain](), Counter[str](), Counter[str]()
+        for own in (lesson.read() for lesson in lessons):
+            leaves, tags = own.leaves, own.tags
+            chains.update(own.chains(leaves).values())
+            every.update(tags)
+            on_leaves.update(tags[at] for at in leaves)
+        rarest, tags = _RAREST_CHAIN * chains.total(), sorted(every.keys() - {WORD_TAG})
+        common = {chain if count > rarest else chain[:1] for chain, count in chains.items()}
+        return cls(sorted(common), tags, [tag for tag in tags if 2 * on_leaves[tag] > every[tag]])

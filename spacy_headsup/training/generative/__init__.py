@@ -1,0 +1,1 @@
+"""What the grammars and the language models share."""

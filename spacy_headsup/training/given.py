@@ -1,0 +1,61 @@
+"""The trees that a user gives to `learn`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import TooLittleTextError
+from ..parsing.parser import Parser
+from ..trees import GoldTree
+from ..trees.tree import PHRASE_LABEL, span_within
+
+# The flattest treebank we know, IcePaHC, has more than this share of a binary tree's brackets.
+_COMPLETE_SHARE = 0.4
+
+
+class Given(NamedTuple):
+    """Brackets rule out the spans that cross them. A complete tree rules out all other spans."""
+
+    gold: GoldTree
+    is_partial: bool
+    has_labels: bool
+
+
+def looks_partial(gold: Sequence[GoldTree]) -> bool:
+    brackets = sum(len(tree.scored.inner_spans()) for tree in gold)
+    return brackets < _COMPLETE_SHARE * sum(max(len(tree.scored) - 2, 0) for tree in gold)
+
+
+def given_trees(gold: Iterable[GoldTree], partial: bool | None) -> list[Given]:
+    trees = [tree for tree in gold if tree.sentence.words]
+    if not any(len(tree.sentence.words) > 1 for tree in trees):
+        raise TooLittleTextError("Learning needs at least one tree of two or more words.")
+    is_partial = looks_partial(trees) if partial is None else partial
+    has_labels = any(node.label != PHRASE_LABEL for own in trees for node in own.tree.nodes)
+    return [Given(tree, is_partial, has_labels) for tree in trees]
+
+
+def after(earlier: Iterable[Given], new: Sequence[Given]) -> list[Given]:
+    """Return both, but for the earlier trees of sentences that now have another."""
+    corrected = {own.gold.tree.tokens for own in new}
+    return [*(own for own in earlier if own.gold.tree.tokens not in corrected), *new]
+
+
+def labelled_by(parser: Parser, bare: Sequence[Given]) -> list[Given]:
+    """Give bare brackets the parser's labels, so that a labeller can learn them and keep those."""
+    spans = [[node.span for node in own.gold.tree.nodes] for own in bare]
+    labelled = []
+    for own, wanted, tree in zip(
+        bare, spans, parser.parse([own.gold.sentence for own in bare], spans), strict=True
+    ):
+        words = own.gold.sentence.word_positions
+        kept = {span_within(words, span) for span in wanted}
+        nodes = (
+            node._replace(confidence=1.0)
+            for node in tree.nodes
+            if (span := span_within(words, node.span)) in kept
+            or span[1] - span[0] < 2
+            or own.is_partial
+        )
+        labelled.append(Given(replace(own.gold, tree=replace(tree, nodes=(*nodes,))), False, True))
+    return labelled

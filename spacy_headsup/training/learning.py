@@ -1,0 +1,211 @@
+"""`learn`: teaching the span scorer the user's brackets, and a labeller their labels."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import cast
+
+from ..encoders.encoder import Encoder
+from ..errors import ConfigError
+from ..models.learned import Learned
+from ..models.networks import (
+    LABELLER_LAYERS,
+    NO_PHRASE,
+    SCORER_LAYERS,
+    LabellerDesign,
+    LabellerModel,
+    ScorerDesign,
+    ScorerModel,
+)
+from ..parsing.network import load_weights
+from ..parsing.parser import Parser
+from ..parsing.refined.labeller import Labeller
+from ..parsing.refined.method import Refined
+from ..parsing.refined.scorer import SpanScorer
+from ..trees import GoldTree
+from ..trees.tree import PHRASE_LABEL
+from .examples import Example, encoded_examples, hold_out_runs
+from .given import Given, after, labelled_by
+from .labellers import labeller_settings, pull_back, started, with_labels_of
+from .losses import Unseen, labeller_loss, scorer_loss
+from .options import FitOptions
+from .spans import span_settings, train_spans
+from .store import working_folder
+
+# Labels match when the shipped labeller has this share of the user's.
+_MATCHING_SHARE = 0.97
+# With this many trees, a new labeller needs no scorer to find brackets, and some can be spared.
+MANY_TREES = 500
+# Log-odds against dropping a span, after few trees of new labels. Chosen on the tuning files.
+_FEW_TREES_PRIOR = -1.5
+# How much of its earlier weights a taught labeller keeps. Chosen on ICON's dev trees.
+_KEPT_SHARE = 0.5
+
+
+def learner(parser: Parser) -> Refined:
+    if Refined not in parser.candidates:
+        raise ConfigError('Learning from trees needs the method "refined".')
+    return cast(Refined, parser.build(Refined))
+
+
+def learn(
+    parser: Parser, earlier: Sequence[Given], new: Sequence[Given], options: FitOptions
+) -> tuple[Learned, list[Given]]:
+    """Go on from what has been taught, or else from what ships. Also return all trees so far."""
+    method, taught = learner(parser), parser.learned.from_users_trees.get(LabellerModel)
+    if method.scorer is not None:
+        method.encoder.identity.check_architecture(method.scorer.design.encoder, "span scorer")
+    given = after(earlier, labelled_by(parser, new) if taught and not new[0].has_labels else new)
+    start = taught or method.shipped_labeller
+    parts = _Course(method.encoder, given, method.scorer, start, options).learn()
+    return method.cued.learned.plus(*parts), given
+
+
+def _matches(labels: Iterable[str], known: Collection[str]) -> bool:
+    counts = Counter(labels)
+    return sum(counts[label] for label in known) >= _MATCHING_SHARE * counts.total()
+
+
+@dataclass(frozen=True)
+class _Course:
+    """Some trees, and the scorer and labeller to start from, if there are any."""
+
+    encoder: Encoder
+    given: Sequence[Given]
+    scorer: ScorerModel | None
+    labeller: LabellerModel | None
+    options: FitOptions
+
+    def learn(self) -> Learned:
+        design, options = self._design(), self.options
+        layers = sorted({*self._scorer_layers, *(design.layers if design else ())})
+        with working_folder(options.checkpoints) as folder:
+            gold = [own.gold for own in self.given]
+            examples = encoded_examples(self.encoder, gold, layers, folder, options.progress)
+            if design is None:
+                return Learned(self._taught_scorer(examples).stored())
+            scorer = self._taught_scorer(examples) if design.follows_scorer else None
+            pairs = ((own, self.given[own.source.piece.index]) for own in examples)
+            examples = [
+                replace(own, filler=(PHRASE_LABEL,) if given.is_partial else NO_PHRASE)
+                for own, given in pairs
+                if given.has_labels
+            ]
+            if scorer is not None:
+                examples = [_with_brackets(own, scorer) for own in examples]
+            return Learned(
+                scorer.stored() if scorer else None, self._taught_labeller(design, examples)
+            )
+
+    @property
+    def _labelled(self) -> list[GoldTree]:
+        return [own.gold for own in self.given if own.has_labels]
+
+    @property
+    def _is_partial(self) -> bool:
+        return any(own.is_partial for own in self.given if own.has_labels)
+
+    @property
+    def _is_few(self) -> bool:
+        return len(self._labelled) < MANY_TREES
+
+    @property
+    def _scorer_layers(self) -> Sequence[int]:
+        if self.scorer:
+            return self.scorer.design.layers
+        return self.encoder.identity.layers_like(*SCORER_LAYERS)
+
+    def _design(self) -> LabellerDesign | None:
+        """Keep all that was taught, and the shipped labels and tags where the user's are alike."""
+        if not (gold := self._labelled):
+            return None
+        identity, is_few, is_partial = self.encoder.identity, self._is_few, self._is_partial
+        layers = identity.layers_like(*LABELLER_LAYERS)
+        new = LabellerDesign(identity, layers, [], context_layers=0 if is_few else 2)
+        start = self.labeller.design if self.labeller else new
+        labels = (node.label for tree in gold for node in tree.tree.nodes)
+        same_labels = _matches(labels, {label for own in start.chains for label in own})
+        same_tags = _matches((tag for tree in gold for tag in tree.tree.tags), start.tags)
+        keeps_labels, keeps_tags = same_labels or start.is_taught, same_tags or start.is_taught
+        if start.is_taught:
+            needs_scorer = start.follows_scorer
+        else:  # A scorer that was taught holds an earlier lesson of bare brackets.
+            needs_scorer = self.labeller is None or bool(
+                self.scorer and self.scorer.design.is_taught
+            )
+        # Other treebanks draw the few labels of the multilingual labeller in their own ways.
+        keeps_style = same_labels and not (is_partial or start.follows_scorer)
+        return replace(
+            start,
+            encoder=identity,
+            chains=[*(start.chains if keeps_labels else ()), *[(PHRASE_LABEL,)] * is_partial],
+            tags=start.tags if keeps_tags else (),
+            word_tags=start.word_tags if keeps_tags else (),
+            follows_scorer=is_partial or (is_few and needs_scorer),
+            calibration=start.calibration if keeps_style else None,
+            is_taught=True,
+            made_from=self._made_from(start.made_from),
+        )
+
+    def _made_from(self, start: dict[str, object]) -> dict[str, object]:
+        return {"start": start or None, "gold_trees": len(self.given), "seed": self.options.seed}
+
+    def _taught_labeller(
+        self, design: LabellerDesign, examples: Sequence[Example]
+    ) -> LabellerModel:
+        options, start = self.options, Labeller.of(self.labeller) if self.labeller else None
+        labeller = started(with_labels_of(design, examples), start, options.seed)
+        kept, held_out = (
+            (examples, []) if self._is_few or self._is_partial else hold_out_runs(examples)
+        )
+        is_new = start is None or design.calibration is None
+        spared = Unseen.among(labeller.design, kept) if start and start.design.is_taught else None
+        train_spans(
+            labeller,
+            kept,
+            partial(labeller_loss, spared=spared),
+            labeller_settings(len(kept), is_new=is_new, seed=options.seed),
+            held_out=held_out,
+            checkpoints=options.checkpoints,
+            progress=options.bar("Labels"),
+        )
+        if start and start.design.is_taught and self._is_few:
+            pull_back(labeller, start, _KEPT_SHARE)
+        if design.follows_scorer:
+            labeller.prior[0] = _no_phrase_prior(sum(len(own.leaves) for own in examples))
+        elif self._is_few and design.calibration is None:
+            labeller.prior[0] = _FEW_TREES_PRIOR
+        return labeller.stored()
+
+    def _taught_scorer(self, examples: Sequence[Example]) -> SpanScorer:
+        start, options = self.scorer, self.options
+        made_from = self._made_from(start.design.made_from if start else {})
+        design = ScorerDesign(self.encoder.identity, self._scorer_layers, made_from)
+        scorer = SpanScorer.new(design, options.seed)
+        if start is not None:
+            load_weights(scorer, start.arrays)
+        # 15 passes over 50 trees, and fewer over more.
+        epochs = min(max(round(15 * math.sqrt(50 / len(examples))), 4), 20)
+        settings, bar = span_settings(epochs, 8, 2e-3, options.seed), options.bar("Brackets")
+        train_spans(
+            scorer, examples, scorer_loss, settings, checkpoints=options.checkpoints, progress=bar
+        )
+        return scorer
+
+
+def _with_brackets(example: Example, scorer: SpanScorer) -> Example:
+    """Give it the scorer's best binary tree among those that hold the gold one."""
+    gold = example.chains(example.sentence.word_positions)
+    [nodes] = scorer.brackets([example.source.with_layers(scorer.design.layers)], [gold])
+    return replace(example, brackets=[node.span for node in nodes])
+
+
+def _no_phrase_prior(words: int) -> float:
+    """Return log-odds against dropping a span: after few trees, any new kind looks like no phrase.
+
+    The threshold was chosen on the tuning files. It is 0.2 at about 50 trees, and near 0 at 10.
+    """
+    threshold = min(0.2 * (words / 850) ** 3, 0.35)
+    return round(4 * math.log(threshold / (1 - threshold))) / 4  # Exact in 16 bits.

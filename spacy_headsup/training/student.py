@@ -1,0 +1,97 @@
+"""The small model in torch: word vectors, a BiLSTM, and a score for each span from its two gaps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..models.networks import SmallDesign, SmallModel
+from ..parsing.network import Network
+from ..parsing.refined.context import BothWays, in_context
+from ..parsing.small.words import UNKNOWN, Lexicon
+from ..trees import Sentence
+
+WORD_SIZE, _SPELLING_SIZE = 112, 64
+TABLE_TYPE = torch.float8_e4m3fn
+_WORD_DROPOUT, _DROPOUT = 0.04, 0.08
+
+
+class Student(Network[SmallModel]):
+    MODEL = SmallModel
+    design: SmallDesign
+
+    def __init__(self, design: SmallDesign) -> None:
+        super().__init__()
+        self.design, size, edge = design, design.size, design.edge_size
+        self.lexicon = Lexicon(design.words, design.common)
+        self.word_vectors = nn.Buffer(torch.zeros(len(design.words) + 1, WORD_SIZE))
+        self.spelling = nn.Parameter(0.1 * torch.randn(self.lexicon.size, _SPELLING_SIZE))
+        self.projection = nn.Linear(WORD_SIZE + _SPELLING_SIZE, size)
+        self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.layers))
+        self.sides = nn.Linear(size, 2 * size)
+        self.edges = nn.Linear(size, 2 * edge)
+        # Added to the scores of spans of each width, and beyond. Hardly any long span is a phrase.
+        self.widths = nn.Parameter(-torch.arange(24.0).log1p())
+        if design.chains:
+            self.roles, self.shapes = nn.Linear(size, 2 * edge), nn.Embedding(4, edge)
+            self.mix, self.output = nn.Linear(edge, edge), nn.Linear(edge, len(design.chains))
+        self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
+
+    def rounded(self, name: str, weights: Tensor) -> Tensor:
+        """The two large tables get 8 bits, and the rest 16."""
+        is_table = name in ("word_vectors", "spelling")
+        return weights.half().to(TABLE_TYPE).view(torch.uint8) if is_table else weights.half()
+
+    def forward(self, sentences: Sequence[Sentence]) -> Float[Tensor, "batch tokens size"]:
+        return in_context(self.context, self._embedded(sentences), list(map(len, sentences)))
+
+    def _numbers(self, sentence: Sentence) -> Int[Tensor, "tokens features"]:
+        # What follows a sentence's last token is not the sentence's.
+        tokens = zip(sentence.tokens, [*sentence.spaces[:-1], False], strict=True)
+        unspaced = self.lexicon.size - 2
+        return torch.tensor([(*self.lexicon[token], unspaced + space) for token, space in tokens])
+
+    def _embedded(self, sentences: Sequence[Sentence]) -> Float[Tensor, "batch tokens size"]:
+        rows = list(map(self._numbers, sentences))
+        numbers = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.widths.device)
+        if self.training:  # So it learns to read the words that it lacks by their spelling.
+            numbers[..., :2][torch.rand_like(numbers[..., 0].float()) < _WORD_DROPOUT] = UNKNOWN
+        words = functional.embedding(numbers[..., 0], self.word_vectors)
+        learned = functional.embedding_bag(numbers.flatten(0, 1)[:, 1:], self.spelling, mode="sum")
+        return self.projection(torch.cat([words, learned.view(*words.shape[:2], -1)], -1))
+
+    def gaps(
+        self, vectors: Float[Tensor, "batch tokens size"], lengths: Sequence[int]
+    ) -> Float[Tensor, "batch tokens+1 size"]:
+        """Return a vector for the place before each token, and for that after the last."""
+        is_token = np.arange(vectors.shape[1]) < np.array(lengths)[:, None]
+        sides = self.sides(vectors) * torch.from_numpy(is_token[..., None]).to(vectors.device)
+        as_left, as_right = sides.chunk(2, -1)
+        both = functional.pad(as_left, (0, 0, 1, 0))
+        both[:, :-1] += as_right
+        return functional.gelu(both)
+
+    def span_scores(
+        self, gaps: Float[Tensor, "batch tokens+1 size"], leaves: Int[Tensor, "batch leaves"]
+    ) -> Float[Tensor, "batch leaves+1 leaves+1"]:
+        """Return the log-odds that each span of the leaves is a phrase, as `[start, end]`."""
+        starts, ends = self.edges(gaps).chunk(2, -1)
+        rows = torch.arange(len(gaps), device=gaps.device)[:, None]
+        products = starts[rows, leaves] @ ends[rows, leaves + 1].transpose(1, 2)
+        places = torch.arange(leaves.shape[1], device=gaps.device)
+        widths = (places - places[:, None]).clamp(0, len(self.widths) - 1)
+        by_width = functional.embedding(widths, self.widths[:, None])[..., 0]
+        return functional.pad(products.float() / starts.shape[-1] ** 0.5 + by_width, (1, 0, 0, 1))
+
+    def chain_scores(
+        self, gaps: Float[Tensor, "batch tokens+1 size"], phrases: Int[Tensor, "phrases 4"]
+    ) -> Float[Tensor, "phrases chains"]:
+        """A phrase is its row, its first and last gaps, and `shape_of` it."""
+        rows, starts, ends, shapes = phrases.unbind(1)
+        opening, closing = self.roles(gaps).chunk(2, -1)
+        opening, closing = opening[rows, starts], closing[rows, ends]
+        hidden = functional.gelu(opening + closing + self.shapes(shapes))
+        return self.output(functional.gelu(self.mix(hidden + opening * closing))).float()

@@ -1,0 +1,67 @@
+"""Each shipped model has a floor on F1, a point or so below what it has on the same sample."""
+
+from functools import cache
+
+import pytest
+
+from projects.labels.ud_phrases import labelled_phrases
+from spacy_headsup.corpus.dependencies import read_dependencies
+from spacy_headsup.evaluation import score_trees
+from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.models.shipped import shipped_checksums
+from spacy_headsup.runs import ParserOptions
+from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.trees import Treebank, read_treebank
+
+MASC, GERMAN = "en_masc/test.mrg", "ud/de_gsd-ud-test.conllu"
+# The shipped file, the parser that uses it, the treebank, how many of its sentences, and the floor.
+FLOORS = [
+    ("small/en.safetensors", {"method": "small"}, MASC, 1000, 74),
+    ("small/en-labels.safetensors", {"method": "small", "labels": True}, MASC, 1000, 87.3),
+    ("en/cues.json", {"method": "cued"}, MASC, 80, 67),
+    ("en/roberta-base.safetensors", {}, MASC, 80, 73),
+    ("labels/en-roberta-base.safetensors", {"labels": True}, MASC, 80, 90),
+    ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ko_kaist-ud-test.conllu", 50, 58),
+    ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ga_idt-ud-test.conllu", 40, 62),
+    ("labels/xx-xlm-roberta-base.safetensors", {"lang": "de", "labels": True}, GERMAN, 50, 82),
+    *(
+        (
+            f"rankings/{name.split('/')[1]}.json",
+            {"method": "heads", "encoder": name},
+            MASC,
+            40,
+            floor,
+        )
+        for name, floor in {
+            "FacebookAI/roberta-base": 44,
+            "FacebookAI/xlm-roberta-base": 48,
+            "google-bert/bert-base-cased": 36,
+            "google-bert/bert-base-multilingual-cased": 41,
+        }.items()
+    ),
+]
+
+
+@cache
+def treebank(path):
+    if path.suffix == ".conllu":
+        return Treebank(tuple(filter(None, map(labelled_phrases, read_dependencies(path)))), None)
+    return read_treebank(path)
+
+
+def test_every_shipped_model_has_a_floor():
+    assert {row[0] for row in FLOORS} == set(shipped_checksums())
+
+
+@pytest.mark.downloads
+@pytest.mark.parametrize(
+    ("model", "options", "file", "size", "floor"), FLOORS, ids=[r[0] for r in FLOORS]
+)
+def test_a_shipped_model_keeps_its_accuracy(shared_data, model, options, file, size, floor):
+    gold = treebank(shared_data / file).scorable(max_words=30, sample=size)
+    parser = load_pipeline(ParserOptions(**options))[1].core()
+    trees = parser.parse([own.sentence for own in gold])
+    f1 = (
+        LabelledScores.of(trees, gold).f1 if parser.labels else score_trees(trees, gold).sentence_f1
+    )
+    assert f1 > floor
