@@ -8,12 +8,20 @@ from importlib import import_module
 
 import wrapt
 
-from .errors import HeadsupError, HeadsupWarning, NonConstituentError, NotParsedError, PatternError
+from .errors import (
+    HeadsupError,
+    HeadsupWarning,
+    NonConstituentError,
+    NotInstalledError,
+    NotParsedError,
+    PatternError,
+)
 
 __all__ = [
     "HeadsupError",
     "HeadsupWarning",
     "NonConstituentError",
+    "NotInstalledError",
     "NotParsedError",
     "PatternError",
 ]
