@@ -13,7 +13,7 @@ from ..runs import ParserOptions
 from . import options
 from .options import option
 
-Suite = Literal["parser", "small", "scaling", "fit", "inside", "rnng"]
+Suite = Literal["parser", "small", "search", "scaling", "fit", "inside", "rnng"]
 _WITH_ENCODER = {"parser": "parsing", "scaling": "scaling", "fit": "fitting"}
 
 
@@ -26,7 +26,10 @@ def benchmark(
     ] = None,
     *,
     suite: Annotated[
-        Suite, option("All parsers, the small ones, growth, fitting, the PCFG chart or the RNNG.")
+        Suite,
+        option(
+            "All parsers, the small ones, patterns, growth, fitting, the PCFG chart or the RNNG."
+        ),
     ] = "parser",
     sentences: Annotated[int, option("How many sentences to time.", min=3)] = 500,
     repeats: Annotated[int, option("Each time is the best of this many.", min=1)] = 1,
@@ -42,9 +45,8 @@ def benchmark(
         take_any_gpu()
         figures = import_module(f"..benchmarks.{suite}", __package__).measure()
     else:
-        from ..benchmarks import small
-
-        figures = small.measure(source, sentences, repeats)
+        module = import_module(f"..benchmarks.{suite}", __package__)
+        figures = module.measure(source, sentences, repeats)
     print(json.dumps(figures) if as_json else "\n".join(_lines(figures)))
 
 

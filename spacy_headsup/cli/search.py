@@ -13,10 +13,14 @@ from .options import option
 
 
 def search(
-    pattern: Annotated[str, typer.Argument(help='A tgrep pattern, such as "NP < PP".')],
+    pattern: Annotated[str, typer.Argument(help='A Tregex pattern, such as "NP < PP".')],
     source: options.TextOrTrees,
     *,
     count: Annotated[bool, option("Print only the number of matches.", "--count")] = False,
+    count_by: Annotated[
+        str | None,
+        option("Frequencies by text, head, label, file, a named node or a column.", metavar="WHAT"),
+    ] = None,
     output: Annotated[Path | None, option("Default: standard output.", "--output", "-o")] = None,
     form: Annotated[
         MatchFormat | None, option("Default: by suffix, else text.", "--format")
@@ -24,22 +28,30 @@ def search(
     as_written: Annotated[
         bool | None,
         option(
-            "Keep a treebank's function tags and traces. Default: if the pattern names any.",
+            "See a treebank's labels and traces as Tregex does, or see no function tag at all.",
             "--as-written/--cleaned",
         ),
     ] = None,
     reading: Reading,
     parser: ParserOptions,
 ) -> None:
-    """Print the phrases that match a tgrep pattern, one a line."""
-    from ..runs.searching import Search, output_format
+    """Print the phrases that match a Tregex pattern, one a line."""
+    from ..io.tables import write_table
+    from ..runs.match_outputs import frequencies, output_format, write_matches
+    from ..runs.searching import Search
 
-    if count and output:
-        raise ConfigError("--count prints one number. Leave out --output.")
+    if count and (output or count_by):
+        raise ConfigError("--count prints one number. Leave out --output and --count-by.")
+    if count_by and form not in (None, MatchFormat.csv):
+        raise ConfigError("--count-by writes a table in CSV. Leave out --format.")
     chosen = output_format(output, form, source)
-    matches = Search(pattern, source, parser, reading, as_written)
+    if count_by and output and chosen is not MatchFormat.csv:
+        raise ConfigError("--count-by writes a table. End --output in .csv or .tsv.")
+    matches = Search(pattern, source, parser, reading, as_written, count_by == "head")
     if count:
         print(sum(1 for _ in matches))
+    elif count_by:
+        write_table(frequencies(matches, count_by), output)
     else:
-        matches.write(output, chosen)
+        write_matches(matches, output, chosen)
     options.exit_if_rejected(matches.trees.rejected)

@@ -29,6 +29,10 @@ def view(
     gold: Annotated[
         Path | None, option("Trees to compare with. Without INPUT, parse their words.")
     ] = None,
+    search: Annotated[
+        str | None,
+        option("Show only the sentences that match, and mark the matches.", metavar="PATTERN"),
+    ] = None,
     sentence: Annotated[int | None, option("Show only this sentence.", min=1)] = None,
     max_sentences: Annotated[int, option("Show at most this many.", min=1)] = 500,
     heads: Annotated[
@@ -46,7 +50,7 @@ def view(
         raise ConfigError(f"--head takes a layer and a head, counted from 0, as in 7,10: {head!r}.")
     layer, _, number = (head or "").partition(",")
     wanted = range(sentence - 1, sentence) if sentence else range(max_sentences)
-    shown = View(source, gold, wanted, reading, dialect, parser)
+    shown = View(source, gold, wanted, reading, dialect, parser, search)
     shown.draw(output, picture, heads or bool(head), (int(layer), int(number)) if head else None)
     if shown.has_more and not sentence:
         print(f"Drew the first {len(wanted):,} sentences. See --max-sentences.", file=sys.stderr)

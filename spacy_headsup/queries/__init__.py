@@ -1,1 +1,1 @@
-"""What is asked of a tree: patterns and measures."""
+"""What is asked of a tree: patterns, head words and measures."""

@@ -1,9 +1,10 @@
 """A tree in LaTeX, for the `forest` package."""
 
 import re
+from itertools import count
 
 from ..trees import Node, Tree
-from .layout import check_size, shown_label
+from .layout import Found, check_size, shown_label
 
 _ESCAPES = str.maketrans(
     {
@@ -19,7 +20,7 @@ _ESCAPES = str.maketrans(
         "`": r"\textasciigrave{}",
     }
 )
-_WORD = ", tier=word"
+_WORD, _FRAME = ", tier=word", ", draw"
 
 
 def _content(text: str) -> str:
@@ -28,8 +29,11 @@ def _content(text: str) -> str:
     return "{" + re.sub(r"(?<=-)(?=-)", "{}", escaped) + "}"  # TeX would make "--" a dash.
 
 
-def to_forest(tree: Tree) -> str:
+def to_forest(tree: Tree, found: Found | None = None) -> str:
+    """What a search has `found` gets a frame."""
     check_size(tree)
+    nodes, words = found or Found()
+    numbers = count()
     lines = [
         r"\begin{forest}",
         "for tree={parent anchor=south, child anchor=north, l=0, l sep=3mm}",
@@ -40,11 +44,13 @@ def to_forest(tree: Tree) -> str:
             depth -= 1
             lines[-1] += "]"
         elif isinstance(event, Node):
-            label = shown_label(event.label)
-            lines.append(f"{'  ' * depth}[{_content(label) if label else ', coordinate'}")
+            label, frame = shown_label(event.label), _FRAME * (next(numbers) in nodes)
+            lines.append(
+                f"{'  ' * depth}[{_content(label) + frame if label else frame or ', coordinate'}"
+            )
             depth += 1
         else:
-            word = f"[{_content(tree.tokens[event])}{_WORD}]"
+            word = f"[{_content(tree.tokens[event])}{_WORD}{_FRAME * (event in words)}]"
             tag = shown_label(tree.tags[event])
             lines.append("  " * depth + (f"[{_content(tag)} {word}]" if tag else word))
     return "\n".join([*lines, r"\end{forest}", ""])

@@ -5,9 +5,10 @@ tallest child. The libraries that draw syntax trees count characters, which fail
 """
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 from ..errors import HeadsupError
 from ..trees import Node, Tree
@@ -65,6 +66,13 @@ def check_size(tree: Tree) -> None:
         if size > MAX_DRAWN_SIZE:
             start = " ".join(tree.tokens[:5])[:80]
             raise HeadsupError(f"The tree of {start!r}... is too deep to draw. Draw a part of it.")
+
+
+class Found(NamedTuple):
+    """The indices of the phrases and of the words that a search has found."""
+
+    nodes: Collection[int] = ()
+    words: Collection[int] = ()
 
 
 @dataclass

@@ -12,7 +12,7 @@ from ..evaluation import score_trees
 from ..trees import GoldTree, Sentence, Span, Tree
 from ..trees.tree import span_within
 from ..trees.treebank import MIN_SCORED_WORDS
-from .layout import is_right_to_left
+from .layout import Found, is_right_to_left
 from .svg import interactive_svg
 
 
@@ -22,6 +22,9 @@ class Entry:
     tree: Tree
     # Its tokens are the tree's, with or without punctuation.
     gold: GoldTree | None = None
+    found: Found = Found()  # noqa: RUF009
+    # Its number in the input, where the page leaves some sentences out.
+    number: int | None = None
 
 
 def to_page(
@@ -48,7 +51,8 @@ def to_page(
         note=note,
         language=language,
         sentences=[
-            _card(entry, number, has_confidence) for number, entry in enumerate(entries, first)
+            _card(entry, entry.number or number, has_confidence)
+            for number, entry in enumerate(entries, first)
         ],
         scores=score_trees(*zip(*scored, strict=True)) if scored else None,
         has_confidence=has_confidence,
@@ -80,4 +84,7 @@ def _card(entry: Entry, number: int, has_confidence: bool) -> dict[str, Any]:
         card["counts"] = Counter(gold_marks.values()) | Counter(marks.values())
         if len(gold.scored) >= MIN_SCORED_WORDS:
             card["f1"] = score_trees([entry.tree], [gold]).sentence_f1
-    return {**card, "svg": interactive_svg(entry.tree, f"Tree {number}", marks, has_confidence)}
+    return {
+        **card,
+        "svg": interactive_svg(entry.tree, f"Tree {number}", marks, has_confidence, entry.found),
+    }

@@ -3,11 +3,13 @@
 import html
 import re
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 from ..trees import Tree
-from .layout import LABEL_SIZE, WORD_SIZE, Layout, PlacedNode, shown_label
+from .layout import LABEL_SIZE, WORD_SIZE, Found, Layout, PlacedNode, shown_label, text_width
 
 _INK, _LINE, _MUTED, _PAPER = "#1c2430", "#1f5fae", "#5a6572", "#ffffff"
+_FOUND = "#ffe58a"
 _FONTS = "system-ui, 'Noto Sans', 'Segoe UI', Helvetica, Arial, sans-serif"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FAINTEST = 0.25
@@ -19,12 +21,12 @@ def escape(text: str) -> str:
     return html.escape(_NOT_XML.sub("\ufffd", text)).replace("$", "&#36;")
 
 
-def to_svg(trees: Sequence[Tree], has_confidence: bool = False) -> str:
+def to_svg(trees: Sequence[Tree], has_confidence: bool = False, found: Sequence[Found] = ()) -> str:
     """Return a picture of the trees, one under another. Fainter nodes are less sure."""
     groups, width, height = [], 0.0, 0.0
-    for tree in trees:
+    for tree, own in zip(trees, found or repeat(Found()), strict=False):
         layout = Layout(tree)
-        drawn = _Drawing(tree, layout, {}, has_confidence, is_interactive=False).content()
+        drawn = _Drawing(tree, layout, {}, has_confidence, own, is_interactive=False).content()
         groups.append(f'<g transform="translate(0 {height:.0f})">{drawn}</g>')
         width, height = max(width, layout.width), height + layout.height
     paper = f'<rect width="100%" height="100%" rx="6" fill="{_PAPER}"/>'
@@ -33,11 +35,17 @@ def to_svg(trees: Sequence[Tree], has_confidence: bool = False) -> str:
 
 
 def interactive_svg(
-    tree: Tree, name: str, marks: Mapping[int, str] | None = None, has_confidence: bool = False
+    tree: Tree,
+    name: str,
+    marks: Mapping[int, str] | None = None,
+    has_confidence: bool = False,
+    found: Found | None = None,
 ) -> str:
     """Return a tree for the page's script. Each marked node gets a class and a note."""
     layout = Layout(tree)
-    content = _Drawing(tree, layout, marks or {}, has_confidence, is_interactive=True).content()
+    content = _Drawing(
+        tree, layout, marks or {}, has_confidence, found or Found(), is_interactive=True
+    ).content()
     side = "rtl" if layout.is_right_to_left else "ltr"
     attributes = f'class="tree" role="tree" aria-label="{escape(name)}" data-side="{side}"'
     return _svg(layout.width, layout.height, attributes, content)
@@ -58,17 +66,19 @@ class _Drawing:
         layout: Layout,
         marks: Mapping[int, str],
         has_confidence: bool,
+        found: Found,
         *,
         is_interactive: bool,
     ) -> None:
-        self.tree, self.layout, self.marks = tree, layout, marks
+        self.tree, self.layout, self.marks, self.found = tree, layout, marks, found
         self.is_interactive = is_interactive
         self.has_confidence = has_confidence or any(node.confidence < 1 for node in tree.nodes)
 
     def content(self) -> str:
         # Nodes are siblings, not nested: parsers of HTML and XML stop at a few hundred levels.
         nodes = "\n".join(
-            self._node(own, self.marks.get(at, "")) for at, own in enumerate(self.layout.nodes)
+            self._node(own, self.marks.get(at, ""), at in self.found.nodes)
+            for at, own in enumerate(self.layout.nodes)
         )
         words = "\n".join(map(self._word, range(len(self.tree))))
         side = ' direction="rtl"' * self.layout.is_right_to_left
@@ -82,12 +92,27 @@ class _Drawing:
         x, floor = self.layout.x(index), self.layout.floor
         token, tag = escape(self.tree.tokens[index]), escape(shown_label(self.tree.tags[index]))
         word = f'<text class="word" x="{x:.0f}" y="{self.layout.baseline:.0f}">{token}</text>'
+        if index in self.found.words:
+            word = (
+                self._spot(
+                    x, self.layout.baseline - WORD_SIZE / 3, self.tree.tokens[index], WORD_SIZE
+                )
+                + word
+            )
         if tag:
             place = f'x="{x:.0f}" y="{floor + LABEL_SIZE + 1:.0f}" direction="ltr"'
             word += (
                 f'<text class="tag" {place} font-size="{LABEL_SIZE}" fill="{_MUTED}">{tag}</text>'
             )
         return word
+
+    def _spot(self, x: float, y: float, text: str, size: float) -> str:
+        """Return the patch of colour behind a label or a word that a search has found."""
+        width, height = max(text_width(text, size) + 6, 16), size + 6
+        place = f'x="{x - width / 2:.0f}" y="{y - height / 2:.0f}" rx="4"'
+        return (
+            f'<rect class="found" {place} width="{width:.0f}" height="{height}" fill="{_FOUND}"/>'
+        )
 
     def _clearance(self, placed: PlacedNode) -> float:
         return LABEL_SIZE * 0.7 if shown_label(placed.node.label) else 0
@@ -116,12 +141,13 @@ class _Drawing:
         notes = filter(None, [shown_label(node.label), confidence, mark])
         return escape(" · ".join([" ".join(tokens), *notes]))
 
-    def _node(self, placed: PlacedNode, mark: str) -> str:
+    def _node(self, placed: PlacedNode, mark: str, is_found: bool) -> str:
         node, x, y = placed.node, placed.x, self.layout.y(placed)
         # Squared, since most nodes are fairly sure and the eye must still tell them apart.
         shade = f"{_FAINTEST + (1 - _FAINTEST) * node.confidence**2:.2f}"
         parts = [
-            f"<title>{self._description(placed, mark)}</title>",
+            f"<title>{self._description(placed, 'match' if is_found else mark)}</title>",
+            self._spot(x, y, shown_label(node.label), LABEL_SIZE) * is_found,
             f'<path class="edges" d="{self._edges(placed)}" fill="none" stroke="currentColor" '
             f'stroke-width="1.6" stroke-linejoin="round" opacity="{shade}"/>',
         ]

@@ -1,11 +1,16 @@
 """A tree on its side, a word a line: it fits a terminal at any length and in any script."""
 
+from itertools import count
+
 from ..trees import Node, Tree
-from .layout import check_size, shown_label
+from .layout import Found, check_size, shown_label
 
 
-def to_text(tree: Tree) -> str:
+def to_text(tree: Tree, found: Found | None = None) -> str:
+    """What a search has `found` gets a star."""
     check_size(tree)
+    nodes, words = found or Found()
+    numbers = count()
     lines, line = [], ""
     # For each open node: the node, and what the lines below it start with.
     unclosed: list[tuple[Node, str]] = []
@@ -24,10 +29,10 @@ def to_text(tree: Tree) -> str:
                 line = indent + ("└─" if is_last else "├─")
             indent += "  " if is_last else "│ "
         if isinstance(event, Node):
-            label = shown_label(event.label)
+            label = "★" * (next(numbers) in nodes) + shown_label(event.label)
             line += label and f"{label}─"
             unclosed.append((event, indent.ljust(len(line))))
         else:
             tag = shown_label(tree.tags[event])
-            lines.append(f"{line}{tag} {tree.tokens[event]}")
+            lines.append(f"{line}{tag} {'★' * (event in words)}{tree.tokens[event]}")
     return "\n".join(lines)

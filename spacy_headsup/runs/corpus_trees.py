@@ -27,10 +27,15 @@ from ..corpus.records import (
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
 from ..io.formats import typed
 from ..io.reading import display_name
+from ..pipeline.extensions.heads import stored_heads
 from ..pipeline.extensions.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
-from ..trees import Sentence, Span, Tree, read_brackets
-from ..trees.brackets import escape
+from ..queries.forest import ROOT
+from ..queries.heads import TokenHeads
+from ..trees import GoldTree, Span, Tree, read_brackets
+from ..trees.brackets import escape, unescape
+from ..trees.sentence import natural_spacing
+from ..trees.treebank import is_wrapped
 from .batch_parser import BatchParser
 from .docbin import GUESS_KEY, HEADING_KEY
 from .inputs import Corpus
@@ -48,6 +53,9 @@ class Located(NamedTuple):
     tree: Tree
     # Where each token lies in the record's text.
     offsets: Sequence[Span]
+    # From a treebank, the same tree with its function tags. From a lexicalised grammar, its heads.
+    with_functions: Tree | None = None
+    heads: TokenHeads | None = None
 
     def characters(self, start: int, end: int) -> Span:
         return self.offsets[start][0], self.offsets[end - 1][1]
@@ -60,6 +68,23 @@ class Analysed:
     # Its file, id and line.
     place: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What its table or its JSONL says of it, besides its text and its place."""
+        fields = self.record.fields or {}
+        is_ours = [
+            (key, type(own)) for key, own in fields.items() if key != JSONL_KEY
+        ] == _OUR_FIELDS
+        return {
+            key: own
+            for key, own in fields.items()
+            if not (is_ours or key == JSONL_KEY or same_name(key, "id") or self._is_text(own))
+        }
+
+    def _is_text(self, value: object) -> bool:
+        sentence = self.record.sentence
+        return value == self.record.text or bool(sentence and value == list(sentence.tokens))
+
 
 @dataclass
 class CorpusTrees:
@@ -67,7 +92,7 @@ class CorpusTrees:
 
     corpus: Corpus
     options: ParserOptions
-    # Whether a treebank's trees keep their function tags and empty elements.
+    # Whether a treebank's trees keep their empty elements and their spelling.
     uncleaned: bool = False
     rejected: int = 0
     _parser: BatchParser | None = None
@@ -135,13 +160,13 @@ class CorpusTrees:
         if isinstance(item, Reject):
             return item
         if item.written and item.uncleaned:
-            tree = item.uncleaned if self.uncleaned else item.written.tree
-            sentence = (
-                Sentence.from_tokens(tree.tokens) if self.uncleaned else item.written.sentence
-            )
+            gold = _as_written(item.uncleaned) if self.uncleaned else item.written
+            tree, sentence = gold.tree, gold.sentence
             is_heading = tree.nodes[0].label in _HEADING_LABELS
             record = replace(item, text=sentence.text, is_heading=is_heading)
-            return Analysed(record, [Located(tree, sentence.character_spans())])
+            return Analysed(
+                record, [Located(tree, sentence.character_spans(), gold.with_functions)]
+            )
         try:
             if item.doc_bytes is not None:
                 return _of_docbin(item, Doc(Vocab()).from_bytes(item.doc_bytes))
@@ -152,11 +177,22 @@ class CorpusTrees:
             return Reject(item.file, item.line, problem)
 
 
+def _as_written(tree: Tree) -> GoldTree:
+    tokens = tuple(map(unescape, tree.tokens))
+    nodes = (
+        (tree.nodes[0]._replace(label=ROOT), *tree.nodes[1:]) if is_wrapped(tree) else tree.nodes
+    )
+    return GoldTree(Tree(tokens, nodes, tree.tags), natural_spacing(tokens), (True,) * len(tokens))
+
+
 def _of_doc(record: Record, doc: Doc, trees: Iterable[PlacedTree]) -> Analysed:
     def offsets(placed: PlacedTree) -> list[Span]:
         return [(doc[at].idx, doc[at].idx + len(doc[at])) for at in placed.positions]
 
-    return Analysed(record, [Located(own.tree, offsets(own)) for own in trees])
+    return Analysed(
+        record,
+        [Located(p.tree, offsets(p), None, stored_heads(doc, "", p.positions)) for p in trees],
+    )
 
 
 def _of_docbin(record: Record, doc: Doc) -> Analysed | None:

@@ -1,9 +1,5 @@
 """A corpus's syntactic complexity, as a table."""
 
-import codecs
-import shutil
-import sys
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -15,10 +11,8 @@ from ..corpus.headings import sentences_to_count
 from ..corpus.left_out import HEADINGS
 from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
-from ..io.outputs import replacing_output
-from ..io.reading import PathLike, suffix_of
-from ..io.tables import table_row
-from ..io.writing import writing_to
+from ..io.reading import PathLike
+from ..io.tables import write_table
 from ..queries.complexity import NEEDS_ENGLISH, Tally
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
@@ -80,22 +74,7 @@ class Measuring:
         return counted
 
     def write(self, output: Path | None) -> None:
-        delimiter = "\t" if output and suffix_of(output) == ".tsv" else ","
-        lines = (table_row(row, delimiter) for row in self._cells())
-        with writing_to(output or "standard output"):
-            if output is None:
-                sys.stdout.writelines(lines)
-                return
-            with tempfile.TemporaryFile() as table:
-                is_ascii = True
-                for line in lines:
-                    table.write(line.encode())
-                    is_ascii &= line.isascii()
-                table.seek(0)
-                with replacing_output(output) as file:
-                    # Excel needs the mark to read UTF-8, but it trips up other programs.
-                    file.write(b"" if is_ascii else codecs.BOM_UTF8)
-                    shutil.copyfileobj(table, file)
+        write_table(self._cells(), output)
 
     def _cells(self) -> Iterator[Iterable[object]]:
         yield [*_PLACES[self.by], *Tally().measures()]

@@ -46,12 +46,15 @@ class MatchFormat(StrEnum):
     text = "text"
     jsonl = "jsonl"
     brackets = "brackets"
+    csv = "csv"
+    kwic = "kwic"
 
 
 MATCHES = {
     MatchFormat.text: FileKind("a list of matches", ".txt"),
     MatchFormat.jsonl: FileKind("matches in JSONL", ".jsonl .ndjson"),
     MatchFormat.brackets: FileKind("matching trees", ".mrg .psd .ptb"),
+    MatchFormat.csv: FileKind("a table of matches", ".csv .tsv"),
 }
 
 

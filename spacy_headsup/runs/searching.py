@@ -1,67 +1,73 @@
-"""Searching a corpus's trees for a tgrep pattern."""
+"""Searching a corpus's trees for a pattern."""
 
-import json
-import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..corpus.reading import Reading
+from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
-from ..io.outputs import check_replaceable, replacing_output
-from ..io.reading import PathLike, suffix_of
-from ..io.writing import check_apart, check_outside, writing_to
-from ..queries.patterns import Pattern
-from ..trees import Node, Tree, is_word, to_brackets
+from ..io.reading import PathLike
+from ..queries.forest import ROOT, Kind, Place
+from ..queries.patterns import Hit, Pattern, Searcher
+from ..trees import Span, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
 from ..trees.tree import PHRASE_LABEL, WORD_TAG
+from . import ParserOptions
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
-from .options import ParserOptions
-from .outputs import LINE_ENDS, MATCHES, MatchFormat
 
 _UNLABELLED = (
     "The pattern names labels, but these trees have none: every phrase is X. Search the text "
     "itself, or parse it again with --labels."
 )
+# Enough for the arrays to pay, and few enough to keep memory flat.
+_BATCH_RECORDS, _BATCH_TOKENS = 2000, 20_000
 
 
 @dataclass(frozen=True)
 class Match:
     within: Analysed
     sentence: Located
-    node: Node
-    # The index of the node among its tree's. None for a tag or a word.
-    index: int | None
+    hit: Hit
+
+    def characters(self, place: Place | None = None) -> Span:
+        """Where the match, or another node of its sentence, lies in the record's text."""
+        return self.sentence.characters(*(place or self.hit.node).span(self.sentence.tree))
+
+    def text(self, place: Place | None = None) -> str:
+        return self.within.record.text[slice(*self.characters(place))]
+
+    def node(self, place: Place) -> dict[str, Any]:
+        start, end = self.within.record.in_file(*self.characters(place))
+        label = place.label(self.sentence.tree)
+        return {"text": self.text(place), "label": label, "start": start, "end": end}
 
     def to_dict(self) -> dict[str, Any]:
-        text, whole = self.within.record.text, self.sentence.characters(0, len(self.sentence.tree))
-        own = self.sentence.characters(*self.node.span)
-        start, end = self.within.record.in_file(*own)
+        more = {
+            "nodes": {name: self.node(place) for name, place in self.hit.named.items()},
+            "columns": self.within.columns,
+        }
         return {
-            "text": text[slice(*own)],
-            "label": self.node.label,
-            "start": start,
-            "end": end,
+            **self.node(self.hit.node),
             **self.within.place,
-            "sentence": text[slice(*whole)],
+            "sentence": self.text(Place(Kind.root, 0)),
+            **{key: own for key, own in more.items() if own},
         }
 
     def to_brackets(self) -> str:
-        tree = self.sentence.tree
-        if self.index is None:
-            return leaf_brackets(self.node.label, tree.tokens[self.node.start])
-        return to_brackets(tree.subtree(self.index))
+        tree, node = self.sentence.tree, self.hit.node
+        if node.kind >= Kind.tag:
+            return leaf_brackets(node.label(tree), tree.tokens[node.index])
+        own = to_brackets(tree.subtree(node.index))
+        return f"({ROOT} {own})" if node.kind == Kind.root else own
 
-    def line(self, form: MatchFormat) -> str:
-        if form is MatchFormat.jsonl:
-            return json.dumps(self.to_dict(), ensure_ascii=False).translate(LINE_ENDS)
-        if form is MatchFormat.brackets:
-            return self.to_brackets()
-        start, end = self.sentence.characters(*self.node.span)
-        return " ".join(self.within.record.text[start:end].split())
+
+class Searched(NamedTuple):
+    within: Analysed
+    sentence: Located
+    matches: list[Match]
 
 
 class Search:
@@ -72,43 +78,48 @@ class Search:
         options: ParserOptions,
         reading: Reading,
         as_written: bool | None = None,
+        with_head_words: bool = False,
     ) -> None:
-        self.pattern = Pattern(pattern)
-        if options.labels is None and self.pattern.names_labels:
+        self.pattern, self._with_head_words = Pattern(pattern), with_head_words
+        if options.labels is None and (
+            self.pattern.names_labels or with_head_words or self.pattern.uses_heads
+        ):
             options = replace(options, labels=True)
-        uncleaned = self.pattern.names_function_tags if as_written is None else as_written
-        self.trees = CorpusTrees(Corpus(str(source), reading), options, uncleaned)
+        has_traces = self.pattern.names_traces if as_written is None else as_written
+        self.trees = CorpusTrees(Corpus(str(source), reading), options, has_traces)
+        self._labels = {None: "both", True: "written", False: "bare"}[as_written]
+
+    def sentences(self) -> Iterator[Searched]:
+        """Yield every sentence, with its matches if it has any."""
+        searcher, has_labels, has_words = Searcher(self.pattern, self._labels), False, False
+        shows_functions = self.pattern.names_function_tags
+        pairs = ((record, own) for record in self.trees for own in record.sentences)
+        for batch in in_groups(
+            pairs, lambda pair: len(pair[1].tree), _BATCH_RECORDS, _BATCH_TOKENS
+        ):
+            trees = [own.with_functions or own.tree for _, own in batch]
+            has_labels = has_labels or any(map(_has_labels, trees))
+            has_words = True
+            shown = (
+                own._replace(tree=tree) if shows_functions else own
+                for (_, own), tree in zip(batch, trees, strict=True)
+            )
+            searched = [
+                Searched(record, own, []) for (record, _), own in zip(batch, shown, strict=True)
+            ]
+            for hit in searcher.find(trees, [own.heads for _, own in batch], self._with_head_words):
+                within, sentence, matches = searched[hit.tree]
+                matches.append(Match(within, sentence, hit))
+            yield from searched
+        if has_words and self.pattern.names_labels and not has_labels:
+            warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
+        elif has_words and (unseen := searcher.unseen_names):
+            advice = " These trees may have no function tags." * shows_functions
+            message = f"No label, tag or word in the input matches {', '.join(unseen)}.{advice}"
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
 
     def __iter__(self) -> Iterator[Match]:
-        wants_labels = self.pattern.names_labels
-        for analysed in self.trees:
-            for own in analysed.sentences:
-                if wants_labels and _lacks_labels(own.tree):
-                    warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
-                    wants_labels = False
-                yield from (Match(analysed, own, *hit) for hit in self.pattern.find(own.tree))
-
-    def write(self, output: Path | None, form: MatchFormat) -> None:
-        with writing_to(output or "standard output"):
-            if output is None:
-                sys.stdout.writelines(f"{match.line(form)}\n" for match in self)
-                return
-            with replacing_output(output) as file:
-                file.writelines(f"{match.line(form)}\n".encode() for match in self)
-
-
-def output_format(output: Path | None, given: MatchFormat | None, source: str) -> MatchFormat:
-    """Choose the format, and check that the output may be written."""
-    if output is None:
-        return given or MatchFormat.text
-    by_suffix = (own for own, kind in MATCHES.items() if suffix_of(output) in kind.suffixes.split())
-    form = given or next(by_suffix, MatchFormat.text)
-    if given is None:
-        MATCHES[form].check_suffix(output)
-    check_outside(source, output)
-    check_apart(output, source)
-    check_replaceable(output)
-    return form
+        return (match for own in self.sentences() for match in own.matches)
 
 
 def search_corpus(
@@ -124,6 +135,5 @@ def search_corpus(
     return (match.to_dict() for match in search)
 
 
-def _lacks_labels(tree: Tree) -> bool:
-    names = {*(node.label for node in tree.nodes), *tree.tags}
-    return names <= {PHRASE_LABEL, WORD_TAG} and any(map(is_word, tree.tokens))
+def _has_labels(tree: Tree) -> bool:
+    return not {*(node.label for node in tree.nodes), *tree.tags} <= {PHRASE_LABEL, WORD_TAG}

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,17 +20,20 @@ from ..io.writing import check_apart, check_outside, writing_to
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
 from ..progress import progress_bar
+from ..queries.forest import Kind
 from ..render.forest import to_forest
+from ..render.layout import Found
 from ..render.page import Entry, to_page
 from ..render.svg import to_svg
 from ..render.terminal import to_text
-from ..trees import GoldTree, Treebank, read_treebank
+from ..trees import GoldTree, Sentence, Treebank, read_treebank
 from .inputs import Corpus
 from .language import for_texts, for_treebank
 from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import PICTURES, Picture
 from .preparing import prepare
+from .searching import Search
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
@@ -47,6 +50,7 @@ class View:
     reading: Reading
     dialect: str | None
     options: ParserOptions
+    pattern: str | None = None
     # Whether the input goes on after the sentences that were asked for.
     has_more: bool = False
     origin: str = "The trees are the file's own."
@@ -71,6 +75,8 @@ class View:
             raise ConfigError("End --output in .html, .svg, .tex or .txt, or give --format.")
         if (heads or self.gold) and picture is not Picture.html:
             raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
+        if self.pattern is not None and (heads or self.gold):
+            raise ConfigError("--search does not go with --gold or --heads. Leave one out.")
         name = self.source or str(self.gold)
         if output is not None:
             check_outside(name, output)
@@ -81,6 +87,8 @@ class View:
                 f"there is no sentence {self.wanted.stop}."
                 if self.wanted.start
                 else "it has no text."
+                if self.pattern is None
+                else "no sentence matches the pattern."
             )
             raise InputError(display_name(name), problem)
         parts: Iterable[str]
@@ -91,10 +99,18 @@ class View:
                 )
             ]
         elif picture is Picture.svg:
-            parts = [to_svg([entry.tree for entry in entries], self._is_parsed)]
+            parts = [
+                to_svg(
+                    [entry.tree for entry in entries],
+                    self._is_parsed,
+                    [entry.found for entry in entries],
+                )
+            ]
         else:  # One at a time, because a deep tree's drawing is far larger than its brackets.
             drawn = (
-                to_forest(e.tree) if picture is Picture.forest else to_text(e.tree) + "\n"
+                to_forest(e.tree, e.found)
+                if picture is Picture.forest
+                else to_text(e.tree, e.found) + "\n"
                 for e in entries
             )
             parts = ("\n" * bool(number) + part for number, part in enumerate(drawn))
@@ -147,6 +163,8 @@ class View:
         if source is None:
             assert treebank is not None
             return self._parsed_gold(treebank)
+        if self.pattern is not None:
+            return self._taken(self._found(self.pattern, source))
         corpus = Corpus(source, self.reading)
         if corpus.is_treebank:
             given = (item.written for item in corpus if isinstance(item, Record) and item.written)
@@ -169,6 +187,25 @@ class View:
             for entry in entries
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
+
+    def _found(self, pattern: str, source: str) -> Iterator[Entry]:
+        self.origin = f"The sentences that match {pattern}, with the matches marked."
+        for number, (_, own, matches) in enumerate(
+            Search(pattern, source, self.options, self.reading).sentences(), 1
+        ):
+            if places := [match.hit.node for match in matches]:
+                nodes, words = (
+                    {p.index for p in places if (p.kind >= Kind.tag) == is_word}
+                    for is_word in (False, True)
+                )
+                spaces = (end < start for (_, end), (start, _) in pairwise(own.offsets))
+                yield Entry(
+                    Sentence(own.tree.tokens, (*spaces, False)),
+                    own.tree,
+                    None,
+                    Found(nodes, words),
+                    number,
+                )
 
     def _taken(self, items: Iterable[T]) -> list[T]:
         taken = list(islice(items, self.wanted.start, self.wanted.stop + 1))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from ..errors import ConfigError
@@ -14,6 +15,7 @@ _EMPTY = re.compile(r"0|\*.*")
 _AFTER_CATEGORY = re.compile(r"(?<=[^-=])(##|[-=;]).*")
 
 
+@lru_cache(maxsize=4096)
 def category(label: str) -> str:
     """Strip function tags, indices and features: NP-SBJ-1 is an NP, and -LRB- stays as it is."""
     return label.partition("##")[0] if label[:1] in "-#" else _AFTER_CATEGORY.sub("", label)

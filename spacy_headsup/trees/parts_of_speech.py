@@ -21,6 +21,7 @@ _PENN_TAGS = {
     "X": "FW LS ADD GW",
 }
 _PARTS = {tag: part for part, tags in _PENN_TAGS.items() for tag in tags.split()}
+PENN_TAGS, UNIVERSAL_TAGS = frozenset(_PARTS), frozenset({*_PENN_TAGS, "SCONJ"})
 _BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 _HAVE_AND_DO = frozenset(["have", "has", "had", "having", "'ve", "'d", "do", "does", "did"])
 _BY_TREE = frozenset(["IN", "TO", "RB", *_PENN_TAGS["VERB"].split()])

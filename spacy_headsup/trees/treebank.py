@@ -5,8 +5,9 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ from .brackets import read_brackets, unescape
 from .dialects import Dialect, category, detect_dialect, get_dialect
 from .nltk_trees import from_nltk
 from .sentence import Sentence, natural_spacing
-from .tree import PHRASE_LABEL, WORD_TAG, Tree
+from .tree import PHRASE_LABEL, WORD_TAG, Tree, as_nodes
 
 MIN_SCORED_WORDS = 2
 
-_WRAPPERS = frozenset({PHRASE_LABEL, "ROOT", "TOP", "S1", "VROOT"})
+ROOT_LABELS = frozenset({"ROOT", "TOP", "S1", "VROOT"})
+_WRAPPERS = ROOT_LABELS | {PHRASE_LABEL}
 _QUOTES = {"``": '"', "''": '"', "`": "'", "<dash/>": "–", "<dash>": "–"}
 _NOTES = ("readme", "license", "licence", "source", "copying")
 _TRACE = re.compile(r"\*([A-Z]+|pro|con|exp|arb)\*(-\d+)?|\*-\d+")
@@ -41,6 +43,8 @@ class GoldTree:
     heads: tuple[int | None, ...] = ()
     # The tokens that EVALB keeps, where those are not the scored ones.
     is_in_evalb: tuple[bool, ...] = ()
+    # The same tree, with the function tags that its labels have in the file.
+    with_functions: Tree | None = field(default=None, compare=False, repr=False)
 
     @property
     def sentence(self) -> Sentence:
@@ -133,14 +137,14 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
     for start, end, label, _ in written.nodes:
         if dialect.is_markup(label) and reasons[start] != label:
             reasons[start:end] = [label] * (end - start)
-    tree = replace(written, tags=tags).select([not reason for reason in reasons])
+    tree, is_kept = replace(written, tags=tags), [not reason for reason in reasons]
+    tree = tree if all(is_kept) else tree.select(is_kept)
     _warn_of_guesses(tree, reasons, dialect, place)
     if "lemma" in dialect.markup:
         tree = _with_tags_from_nodes(tree)
 
-    nodes = [node._replace(label=category(node.label)) for node in tree.nodes]
-    if len(nodes) > 1 and nodes[0].label in _WRAPPERS and nodes[0].span == nodes[1].span:
-        del nodes[0]
+    full = tree.nodes[is_wrapped(tree) :]
+    nodes = tuple(as_nodes((start, end, category(label), 1.0) for start, end, label, _ in full))
     forms = [_without_lemma(leaf) if dialect.has_lemmas else leaf for leaf in tree.tokens]
     tokens = tuple(_spelling(form, dialect) for form in forms)
     spaces = natural_spacing(tokens)
@@ -152,8 +156,18 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
     left_out = tuple(filter(None, reasons))
     deleted = dialect.evalb_deletes
     is_in_evalb = tuple(tag not in deleted for tag in tree.tags) if deleted else ()
-    tree = Tree(tokens, tuple(nodes), tree.tags)
-    return GoldTree(tree, spaces, is_scored, place, left_out, is_in_evalb=is_in_evalb)
+    full_tags = tree.tags if "lemma" in dialect.markup else tuple(compress(written.tags, is_kept))
+    tree = Tree(tokens, nodes, tree.tags)
+    functions = tree if (full, full_tags) == (nodes, tree.tags) else Tree(tokens, full, full_tags)
+    return GoldTree(tree, spaces, is_scored, place, left_out, (), is_in_evalb, functions)
+
+
+def is_wrapped(tree: Tree) -> bool:
+    """Tell whether its first node only holds the top one, as in (ROOT (S ...)) and ((S ...))."""
+    nodes = tree.nodes
+    return (
+        len(nodes) > 1 and category(nodes[0].label) in _WRAPPERS and nodes[0].span == nodes[1].span
+    )
 
 
 def _warn_of_guesses(kept: Tree, reasons: Sequence[str], dialect: Dialect, place: str) -> None:

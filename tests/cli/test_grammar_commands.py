@@ -91,10 +91,12 @@ def test_a_killed_run_resumes_to_the_same_weights(files, tmp_path):
         while process.poll() is None and not (stopped / CHECKPOINT_NAME).exists():
             time.sleep(0.01)
         process.kill()
-    assert not (stopped / Grammar.FILE).exists()
+    assert not (stopped / Grammar.STORED.FILE).exists()
     assert "Resuming" in headsup(*arguments, stopped).err
     assert "Resuming" not in headsup(*arguments, tmp_path / "whole").err
-    assert (stopped / Grammar.FILE).read_bytes() == (tmp_path / "whole" / Grammar.FILE).read_bytes()
+    assert (stopped / Grammar.STORED.FILE).read_bytes() == (
+        tmp_path / "whole" / Grammar.STORED.FILE
+    ).read_bytes()
 
 
 def test_other_settings_in_the_same_folder_need_restart(files, tmp_path):

@@ -95,6 +95,8 @@ def test_a_treebank_is_cleaned_unless_the_pattern_needs_more():
     assert found("NP", "--as-written") == "*T*-1\n"
     assert found("NP-TMP", "--format", "brackets") == "(NP-TMP (NN today))\n"
     assert found("NP-TMP", "--cleaned", "--count") == "0\n"
+    assert found("NP-SBJ $+ (VP < NP)") == found("/SBJ/") == "We\n"
+    assert found("VP < (NP < -NONE-) > (S > ROOT)") == "left *T*-1 today\n"
 
 
 def test_outputs_replace_only_what_we_wrote_there(tmp_path):

@@ -14,7 +14,7 @@ from spacy_headsup.models.learned import Learned
 from spacy_headsup.parsing.heads.method import Heads
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.training.observations import observe, observe_all_heads
-from spacy_headsup.training.options import FitOptions
+from spacy_headsup.training.ranking import rank_heads
 from spacy_headsup.trees import Sentence
 from tests.support import save_tiny_encoder
 
@@ -110,8 +110,7 @@ def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
 
 def test_every_architecture_ranks_and_parses(encoder):
     sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
-    unranked = Parser([Heads], "en", Learned(), lambda _: encoder)
-    ranking = unranked.method.ranked(sentences, FitOptions())
+    ranking = rank_heads(observe(encoder, sentences, rank=True), encoder.identity)
     assert ranking.scores[0] < ranking.scores[-1]
     trees = Parser([Heads], "en", Learned(ranking), lambda _: encoder).parse(sentences)
     assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]

@@ -141,11 +141,11 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
     for content, message in [
         (data[:100], "not a headsup-grammar file"),
         (safetensors.torch.save({"other": torch.ones(1)}), "damaged"),
-        (data.replace(b'"version": 3', b'"version": 9'), "Upgrade"),
-        (data.replace(b'"version": 3', b'"version": 0'), "a whole number"),
-        (data.replace(b'"nonterminals": 4', b'"nonterminals": 5'), "damaged"),
+        (data.replace(rb"version\": 3", rb"version\": 9"), "Upgrade"),
+        (data.replace(rb"version\": 3", rb"version\": 0"), "a whole number"),
+        (data.replace(rb"nonterminals\": 4", rb"nonterminals\": 5"), "damaged"),
     ]:
-        (tmp_path / Grammar.FILE).write_bytes(content)
+        (tmp_path / Grammar.STORED.FILE).write_bytes(content)
         with pytest.raises(InputError, match=message):
             Grammar.load(tmp_path)
 

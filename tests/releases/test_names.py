@@ -32,11 +32,11 @@ OPTIONS = {
     "rank": f"{INPUT} --pipeline --lang --encoder --gpu --output --max-sentences --seed --json",
     "evaluate": f"{PARSER} --predicted --compare --remove-punctuation --control --max-words "
     "--sample --seed --output --json --dialect --encoding",
-    "search": f"{INPUT} {PARSER} --output -o --format --count --as-written --cleaned",
+    "search": f"{INPUT} {PARSER} --output -o --format --count --count-by --as-written --cleaned",
     "measure": f"{INPUT} {PARSER} --output -o --by",
     "convert": "--output --dialect --encoding",
     "view": f"{INPUT} {PARSER} --output -o --format --gold --sentence --max-sentences --heads "
-    "--head --dialect",
+    "--head --dialect --search",
     "benchmark": "--suite --sentences --repeats --json --lang --encoder --gpu",
     "grammar train": f"{TRAINING} --from --nonterminals --preterminals --embedding-size --z-rules "
     "--start --image-encoder --direction",

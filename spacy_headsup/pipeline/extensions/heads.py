@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
+from ...errors import NotParsedError
+from ...queries.heads import TokenHeads
 from ...trees import is_word
 from ..sentences import is_leaf
 from .groups import GroupFormat, register_getters
@@ -39,6 +41,17 @@ def _head(token: Token, prefix: str) -> Token:
     if not sentence.has_kept(token.doc, leaf, head):
         raise HEADS.changed()
     return token.doc[sentence.positions[head]]
+
+
+def stored_heads(doc: Doc, prefix: str, positions: Sequence[int]) -> TokenHeads | None:
+    """Return the heads of a sentence's leaves, if a grammar has given those leaves any."""
+    try:
+        sentence = HEADS.sentence_at(doc, prefix, positions[0])
+    except NotParsedError:
+        return None
+    steps = (int(sentence.group[sentence.first + 1 + at].kb_id_) for at in range(len(positions)))
+    is_same = sentence.positions == tuple(positions)
+    return [at + step if step else None for at, step in enumerate(steps)] if is_same else None
 
 
 def _depth(token: Token, prefix: str) -> int:

@@ -1,7 +1,8 @@
-"""`._.search` and `._.complexity`, on a Doc or a Span."""
+"""`._.search`, `._.matches` and `._.complexity`, on a Doc or a Span."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import compress
 
 from spacy.tokens import Doc, Span
@@ -9,11 +10,13 @@ from spacy.tokens import Doc, Span
 from ...corpus.headings import sentences_to_count
 from ...errors import HeadsupWarning, NonConstituentError
 from ...queries.complexity import NEEDS_ENGLISH, Measures, Tally
-from ...queries.patterns import pattern_of
+from ...queries.forest import Place
+from ...queries.patterns import Searcher, pattern_of
 from ...trees import Tree
 from ...trees.tree import span_within
 from ..sentences import is_leaf
 from .groups import StoredSentence
+from .heads import stored_heads
 from .stored import TREES, PlacedTree, placed_tree
 from .unlabelled import warn_if_unlabelled
 
@@ -36,18 +39,48 @@ def _sentences(item: Doc | Span, prefix: str) -> Iterator[StoredSentence]:
         position += 1
 
 
-def search(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Span]:
+@dataclass(frozen=True)
+class Match(Mapping[str, Span | None]):
+    """The node that a pattern found, and by their names the nodes that it names."""
+
+    span: Span
+    _named: Mapping[str, Span | None]
+
+    def __getitem__(self, name: str) -> Span | None:
+        return self._named[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._named)
+
+    def __len__(self) -> int:
+        return len(self._named)
+
+    def __bool__(self) -> bool:
+        return True
+
+
+def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
     """Return the matches that lie in it. A relation may reach the rest of their sentence."""
-    compiled, span, found = pattern_of(pattern), _whole(item), []
-    for sentence in _sentences(item, prefix):
-        if compiled.names_labels:
-            warn_if_unlabelled(sentence, stacklevel=2)
-        placed = placed_tree(sentence)
-        for node, _ in compiled.find(placed.tree):
-            start, end = placed.doc_range(*node.span)
-            if span.start <= start and end <= span.end:
-                found.append(Span(span.doc, start, end, node.label))
+    compiled, whole, found = pattern_of(pattern), _whole(item), []
+    sentences, doc = list(_sentences(item, prefix)), whole.doc
+    for sentence in sentences if compiled.names_labels else ():
+        warn_if_unlabelled(sentence, stacklevel=2)
+    placed = list(map(placed_tree, sentences))
+    heads = [stored_heads(doc, prefix, own.positions) for own in placed if compiled.uses_heads]
+
+    def span_of(own: PlacedTree, place: Place) -> Span:
+        return Span(doc, *own.doc_range(*place.span(own.tree)), place.label(own.tree))
+
+    for hit in Searcher(compiled).find([own.tree for own in placed], heads):
+        span = span_of(own := placed[hit.tree], hit.node)
+        if whole.start <= span.start and span.end <= whole.end:
+            named = {name: span_of(own, place) for name, place in hit.named.items()}
+            found.append(Match(span, dict.fromkeys(compiled.node_names) | named))
     return iter(found)
+
+
+def search(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Span]:
+    return iter([own.span for own in matches(item, prefix, pattern)])
 
 
 def complexity(item: Doc | Span, prefix: str) -> Measures:

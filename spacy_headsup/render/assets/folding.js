@@ -38,8 +38,9 @@ function summarise(tree, node) {
   summary.textContent = (texts.length > 2 ? [texts[0], "…", texts.at(-1)] : texts).join(" ");
   words[0].parentNode.append(summary);
   for (const word of words) {
-    const tag = word.nextElementSibling;
-    for (const part of tag.matches(".tag") ? [word, tag] : [word]) part.classList.add("folded-away");
+    const [spot, tag] = [word.previousElementSibling, word.nextElementSibling];
+    const own = [word, spot?.matches(".found") && spot, tag.matches(".tag") && tag];
+    for (const part of own.filter(Boolean)) part.classList.add("folded-away");
   }
   const label = node.querySelector(".label")?.getComputedTextLength() ?? 0;
   return { left, width, room: Math.min(width, Math.max(summary.getComputedTextLength(), label) + 16) };

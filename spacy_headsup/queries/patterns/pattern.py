@@ -1,0 +1,150 @@
+"""A pattern, what it asks of the trees, and a search with it through many."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import HeadsupWarning
+from ...trees import Tree
+from ...trees.parts_of_speech import UNIVERSAL_TAGS
+from ...trees.tree import PHRASE_LABEL, WORD_TAG
+from ..forest import ROOT, Forest, Label, Place
+from ..heads import PENN_LABELS, TokenHeads
+from .matching import FIRST_STEPS, STEPS_EACH, Matching
+from .names import Names
+from .reading import read_pattern
+from .syntax import AllOf, AnyOf, Condition, Name, Named, Related
+
+_PLACEHOLDERS = {PHRASE_LABEL, WORD_TAG}
+_KNOWN_LABELS = list(map(Label, (PENN_LABELS | UNIVERSAL_TAGS) - _PLACEHOLDERS - {ROOT}))
+_FUNCTION_TAG = re.compile(r"\b(?:[NVP]P|AD[JV]P|S|SBAR|IP|CP)-[A-Z\d]|\b(SBJ|OBJ|PRD|TMP|LOC)\b")
+# What looks like letters in a regular expression, and spells no label.
+_NO_LETTERS = re.compile(r"\\[pP]\{\w+\}|\\.|\(\?\w+|\[[^]]*-[^]]*\]")
+_NO_RULES = (
+    "The head rules are for the Penn Treebank's labels and tags, and these trees have others. So "
+    "a phrase's head is only its first or its last child."
+)
+_TRACE = re.compile(r"NONE|^\*|^/.*\\\*")
+
+
+class Pattern:
+    def __init__(self, text: str) -> None:
+        self.text, self.condition = text, read_pattern(text)
+        parts = list(_each_once(self.condition, set()))
+        self.names = [own for own in parts if isinstance(own, Name)]
+        self.node_names = list(dict.fromkeys(p.name for p in parts if isinstance(p, Named)))
+        places = Counter(name for own in parts if not own.parts for name in own.variables)
+        groups = {name for own in self.names for name in own.variables}
+        self.shared = {name for name, count in places.items() if count > 1} | groups
+        self.uses_heads = any(
+            isinstance(p, Related) and p.relation.link == "head child" for p in parts
+        )
+
+    @cached_property
+    def names_labels(self) -> bool:
+        """Whether it is for labelled trees. In X << NASA, the X says that it is not."""
+        if any(
+            isinstance(own, Name) and own.text in _PLACEHOLDERS for own in _needed(self.condition)
+        ):
+            return False
+        capitals = (own for own in self.names if _NO_LETTERS.sub("", own.text).isupper())
+        known = Names("both")
+        return self.names_function_tags or any(
+            any(known.fitting(own, _KNOWN_LABELS)) for own in capitals
+        )
+
+    @cached_property
+    def names_function_tags(self) -> bool:
+        return any(_FUNCTION_TAG.search(_NO_LETTERS.sub(" ", own.text)) for own in self.names)
+
+    @cached_property
+    def names_traces(self) -> bool:
+        return any(_TRACE.search(own.text) for own in self.names)
+
+
+def _each_once(condition: Condition, seen: set[Condition]) -> Iterator[Condition]:
+    """A part may stand in two places, as what follows $ does."""
+    if condition not in seen:
+        seen.add(condition)
+        yield condition
+        for part in condition.parts:
+            yield from _each_once(part, seen)
+
+
+def _needed(condition: Condition) -> Iterator[Condition]:
+    """Yield the parts that every match must have."""
+    yield condition
+    if isinstance(condition, AllOf | Related) or (
+        isinstance(condition, AnyOf) and not condition.parts[1:]
+    ):
+        for part in condition.parts:
+            yield from _needed(part)
+
+
+@lru_cache(maxsize=64)
+def pattern_of(text: str) -> Pattern:
+    return Pattern(text)
+
+
+class Hit(NamedTuple):
+    # Which of the trees it is in.
+    tree: int
+    node: Place
+    # A name in a part of the pattern that was not needed is missing.
+    named: dict[str, Place]
+    head_word: Place | None
+
+
+class Searcher:
+    """One search, through any number of batches of trees."""
+
+    def __init__(self, pattern: Pattern, labels: str = "both") -> None:
+        """See `Names` for `labels`."""
+        self.pattern, self._names, self._steps = pattern, Names(labels), FIRST_STEPS
+        self._unseen, self._doubts_heads = list(pattern.names), True
+
+    @property
+    def unseen_names(self) -> list[str]:
+        """The names that have fitted nothing so far."""
+        return list(dict.fromkeys(own.text for own in self._unseen))
+
+    def find(
+        self,
+        trees: Sequence[Tree],
+        heads: Sequence[TokenHeads | None] = (),
+        with_head_words: bool = False,
+    ) -> list[Hit]:
+        return self.find_in(Forest(trees, heads), with_head_words) if trees else []
+
+    def find_in(self, forest: Forest, with_head_words: bool = False) -> list[Hit]:
+        """Return each node that matches, once, in preorder."""
+        steps = min(self._steps, FIRST_STEPS) + STEPS_EACH * len(forest)
+        matching, condition = (
+            Matching(forest, self._names, self.pattern.shared, steps),
+            self.pattern.condition,
+        )
+        nodes, hits = np.flatnonzero(matching.mask(condition)), []
+        columns = (own[nodes].tolist() for own in (forest.tree, forest.kind, forest.index))
+        for node, tree, kind, index in zip(nodes.tolist(), *columns, strict=True):
+            named = {}
+            if condition.variables:
+                if (bound := next(matching.solutions(condition, node, {}), None)) is None:
+                    continue
+                named = {n: forest.place(at) for n, at in bound.items() if isinstance(at, int)}
+            head = forest.head_word(node) if with_head_words else None
+            hits.append(Hit(tree, Place(kind, index), named, head))
+        if (
+            (with_head_words or self.pattern.uses_heads)
+            and self._doubts_heads
+            and not forest.suits_head_rules
+        ):
+            warnings.warn(_NO_RULES, HeadsupWarning, stacklevel=2)
+            self._doubts_heads = False
+        self._unseen = [own for own in self._unseen if not matching.mask(own).any()]
+        self._steps = matching.steps
+        return hits
