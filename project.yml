@@ -28,6 +28,7 @@ workflows:
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
   labels: [data, ship-labels, unseen-labels, score-labels]
+  annotation: [data, best-trees, simulated-user]
   small: [data, small-data, ship-small, score-small]
 
 commands:
@@ -97,6 +98,20 @@ commands:
       - "python -m projects.labels.documents ${vars.data_folder} outputs/labels/documents.md"
     deps: ["spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
+
+  - name: best-trees
+    help: "Score the ten best trees and the spans' probabilities. data_folder needs en_mctb."
+    script:
+      - "python -m projects.annotation.best outputs/store outputs/annotation/best.md --data-folder=${vars.data_folder}"
+    deps: ["spacy_headsup/data"]
+    outputs: ["outputs/annotation/best.md"]
+
+  - name: simulated-user
+    help: "Count the corrections that a simulated user makes in the editor. This is supervised."
+    script:
+      - "python -m projects.annotation.simulate assets outputs/annotation/corrections.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/annotation/corrections.md"]
 
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."

@@ -1,5 +1,6 @@
 import functools
 import gc
+import shutil
 import warnings
 from pathlib import Path
 
@@ -80,3 +81,37 @@ def load_tiny(tiny_pipeline):
         return spacy.load(tiny_pipeline, config={"components": {"headsup_parser": config}})
 
     return load
+
+
+@pytest.fixture(scope="module")
+def browser():
+    sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("chromium is not on PATH")
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page. Afterwards there must have been no error, dialog or foreign request."""
+    page, events = browser.new_page(), []
+    page.on("console", lambda message: events.append(message.text))
+    page.on("pageerror", lambda error: events.append(str(error)))
+    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+
+    def note(request):
+        is_ours = request.url.startswith("http") and request.url.replace("state?", "?") == page.url
+        if not (is_ours or request.is_navigation_request()):
+            events.append(request.url)
+
+    page.on("request", note)
+
+    def visit(path):
+        page.goto(path if isinstance(path, str) else path.as_uri())
+        return page
+
+    yield visit
+    page.close()
+    assert events == []

@@ -14,10 +14,10 @@ PACKAGE = ROOT / "spacy_headsup"
 LAYERS = [
     *("errors", "progress", "io", "trees", "queries", "charts", "evaluation", "corpus", "cues"),
     *("models", "encoders", "parsing", "training", "grammars", "language_models", "render"),
-    *("pipeline", "runs", "benchmarks", "cli"),
+    *("annotation", "pipeline", "runs", "benchmarks", "cli"),
 ]
 WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
-WITHOUT_TORCH |= {"errors", "progress", "cli"}
+WITHOUT_TORCH |= {"errors", "progress", "annotation", "cli"}
 MODULES = [
     path.relative_to(PACKAGE)
     for path in sorted(PACKAGE.rglob("*.py"))

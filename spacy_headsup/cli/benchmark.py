@@ -13,7 +13,7 @@ from ..runs import ParserOptions
 from . import options
 from .options import option
 
-Suite = Literal["parser", "small", "search", "scaling", "fit", "inside", "rnng"]
+Suite = Literal["parser", "small", "search", "editor", "scaling", "fit", "inside", "rnng"]
 _WITH_ENCODER = {"parser": "parsing", "scaling": "scaling", "fit": "fitting"}
 
 
@@ -27,9 +27,7 @@ def benchmark(
     *,
     suite: Annotated[
         Suite,
-        option(
-            "All parsers, the small ones, patterns, growth, fitting, the PCFG chart or the RNNG."
-        ),
+        option("Parsers, small ones, patterns, the editor, growth, fitting, the PCFG or the RNNG."),
     ] = "parser",
     sentences: Annotated[int, option("How many sentences to time.", min=3)] = 500,
     repeats: Annotated[int, option("Each time is the best of this many.", min=1)] = 1,
@@ -41,6 +39,8 @@ def benchmark(
         with needing_full_install("This suite", "give --suite small"):
             from ..benchmarks.parser import Bench
         figures = getattr(Bench(parser, source, sentences, repeats), _WITH_ENCODER[suite])()
+    elif suite == "editor":
+        figures = import_module("..benchmarks.editor", __package__).measure(source, parser)
     elif suite in ("inside", "rnng"):
         take_any_gpu()
         figures = import_module(f"..benchmarks.{suite}", __package__).measure()

@@ -4,6 +4,7 @@ import typer
 
 from ..runs.scripts import report_mistakes
 from . import (
+    annotate,
     benchmark,
     convert,
     distil,
@@ -27,7 +28,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 add_commands(app, parse.parse, search.search, measure.measure, view.view, fit.fit, distil.distil)
-add_commands(app, rank.rank, evaluate.evaluate, convert.convert, benchmark.benchmark)
+add_commands(
+    app, annotate.annotate, rank.rank, evaluate.evaluate, convert.convert, benchmark.benchmark
+)
 app.add_typer(grammar.app, name="grammar")
 app.add_typer(lm.app, name="lm")
 

@@ -36,6 +36,9 @@ def parse(
             metavar="FORMAT",
         ),
     ] = None,
+    best: Annotated[
+        int | None, _output("Add each sentence's K best trees, in JSONL.", metavar="K")
+    ] = None,
     rejects: Annotated[
         Path | None, _output("Where to list bad records. Default: by the output.")
     ] = None,
@@ -56,6 +59,7 @@ def parse(
         rejects=rejects,
         workers=workers,
         scheduler=scheduler,
+        best=best,
     )
     if output not in (None, "-"):
         kept = f" Shards kept from an earlier run: {done.kept_shards:,}." * bool(done.kept_shards)

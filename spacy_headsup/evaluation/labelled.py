@@ -20,14 +20,14 @@ def _over_words(tree: Tree, truth: GoldTree) -> Tree:
     return tree.select(truth.is_scored) if len(tree) == len(truth.tree) else tree
 
 
-def _brackets(tree: Tree) -> list[Node]:
-    kept = (node for node in tree.nodes if node.label not in _DELETED_LABELS)
+def as_counted(nodes: Iterable[Node]) -> list[Node]:
+    kept = (node for node in nodes if node.label not in _DELETED_LABELS)
     return [node._replace(label=_SAME_LABEL.get(node.label, node.label)) for node in kept]
 
 
 def _checked(tree: Tree, gold: Tree) -> Iterator[tuple[Node, bool]]:
-    unmatched = Counter(node[:3] for node in _brackets(gold))
-    for node in _brackets(tree):
+    unmatched = Counter(node[:3] for node in as_counted(gold.nodes))
+    for node in as_counted(tree.nodes):
         unmatched[node[:3]] -= 1
         yield node, unmatched[node[:3]] >= 0
 
@@ -65,7 +65,7 @@ class LabelledScores:
         scores = cls()
         for tree, truth in zip(predicted, gold, strict=True):
             ours, theirs = _as_in_evalb(tree, truth)
-            scores.gold.update(node.label for node in _brackets(theirs))
+            scores.gold.update(node.label for node in as_counted(theirs.nodes))
             for node, is_right in _checked(ours, theirs):
                 scores.predicted[node.label] += 1
                 scores.matched[node.label] += is_right

@@ -1,20 +1,24 @@
-"""The one decoder: from any method's scores to trees."""
+"""The one decoder: from any method's scores to trees. `alternatives` goes on past the best."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from ..charts.cky import Chart, best_trees, uncrossed_best
+from ..models.networks import Chain
 from ..trees import Node, Sentence, Span, Tree
 from ..trees.punctuation import with_tagged_punctuation
-from ..trees.tree import PHRASE_LABEL, as_nodes, span_within
+from ..trees.tree import PHRASE_LABEL, as_nodes, crossing_chart, span_within
 
 # More than any one span can score, so that a span with this bonus is in every tree.
 FORCED = 1e4
+# A span that is less likely than this is in no flat tree, and is not worth calibrating.
+LEAST_CHANCE = 1e-4
 
 # The nodes over a piece's words or, from a method that gives tags, the tree over all its tokens.
 Parse = Sequence[Node] | Tree
@@ -44,6 +48,9 @@ class Labels(NamedTuple):
     spans: Int[np.ndarray, " nodes"]
     names: Sequence[str]
     confidences: Float[np.ndarray, " nodes"]
+    # What they were chosen from. A row need not add up to 1.
+    chains: Sequence[Chain]
+    chances: Float[np.ndarray, "spans chains"]
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,21 @@ class Scores:
     tags: Sequence[Sequence[str]] | None = None
     # The places of the tokens that are bracketed. By default those are the words.
     leaves: Sequence[Sequence[int]] | None = None
+    # What the parse goes by in place of `phrases`, where a method has chosen brackets already.
+    preferred: Float[np.ndarray, "pieces gaps gaps"] | None = None
+    # The line that makes `phrases` as sure as held-out trees bear out. It changes no parse.
+    calibration: Sequence[float] | None = None
 
     @classmethod
     def of(cls, charts: Sequence[Chart]) -> "Scores":
-        phrases = np.zeros((len(charts), *2 * [max(map(len, charts))]))
-        for row, chart in zip(phrases, charts, strict=True):
-            row[: len(chart), : len(chart)] = chart
-        return cls(phrases)
+        return cls(stacked(charts))
+
+
+def stacked(charts: Sequence[Chart]) -> Float[np.ndarray, "pieces gaps gaps"]:
+    padded = np.zeros((len(charts), *2 * [max(map(len, charts))]))
+    for row, chart in zip(padded, charts, strict=True):
+        row[: len(chart), : len(chart)] = chart
+    return padded
 
 
 def holding(log_odds: Chart, whole: Iterable[Span]) -> Chart:
@@ -74,29 +89,86 @@ def holding(log_odds: Chart, whole: Iterable[Span]) -> Chart:
     return forced
 
 
+@dataclass(frozen=True)
+class Decoder:
+    """A batch's scores, with the spans that every tree must have."""
+
+    scores: Scores
+    sentences: Sequence[Sentence]
+    whole: Whole
+
+    @cached_property
+    def leaves(self) -> Sequence[Sequence[int]]:
+        return self.scores.leaves or [own.word_positions for own in self.sentences]
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        return list(map(len, self.leaves))
+
+    @cached_property
+    def _whole(self) -> Spans:
+        return Spans.of(
+            [_over_leaves(sentence, own, span) for span in spans]
+            for sentence, own, spans in zip(self.sentences, self.leaves, self.whole, strict=True)
+        )
+
+    @cached_property
+    def needed(self) -> Spans:
+        roots = Spans.of([(0, size)] for size in self.sizes)
+        return Spans(*np.hstack([roots, self._whole]))
+
+    @cached_property
+    def _gains(self) -> Float[np.ndarray, "pieces gaps gaps"]:
+        scores = self.scores
+        gains = (scores.phrases if scores.preferred is None else scores.preferred).astype(float)
+        gains[self.needed] = FORCED
+        return gains
+
+    @cached_property
+    def chosen(self) -> Spans:
+        """The spans of the trees that have the most correct ones in expectation."""
+        if self.scores.labeller:
+            return _flat(self._gains, self.sizes)
+        return Spans.of(best_trees(self._gains, self.sizes))
+
+    def parses(self) -> list[Parse]:
+        spans, chances = self.chosen, np.minimum(self._gains[self.chosen], 1)
+        if self.scores.labeller:
+            labels = self.scores.labeller(spans, chances)
+            spans, names, chances = spans.select(labels.spans), labels.names, labels.confidences
+        else:
+            names = [PHRASE_LABEL] * len(chances)
+        rows = zip(spans.starts.tolist(), spans.ends.tolist(), names, chances.tolist(), strict=True)
+        nodes = cut_into(list(rows), np.bincount(spans.pieces, minlength=len(self.sizes)))
+        return list(starmap(self.parse_of, enumerate(nodes)))
+
+    def parse_of(self, piece: int, nodes: Sequence[tuple[int, int, str, float]]) -> Parse:
+        if (tags := self.scores.tags) is None:
+            return list(as_nodes(nodes))
+        tokens = self.sentences[piece].tokens
+        return with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
+
+    @cached_property
+    def chances(self) -> Float[np.ndarray, "pieces gaps gaps"]:
+        """How likely each span is to be a phrase, given those that must be."""
+        chances = self.scores.phrases.copy()
+        if self.scores.calibration:
+            is_possible = chances > LEAST_CHANCE
+            chances[is_possible] = calibrated(chances[is_possible], *self.scores.calibration)
+        for piece, *span in zip(*self._whole, strict=True):
+            chances[piece, crossing_chart(len(chances[0]) - 1, [tuple(span)])] = 0
+        if not self.scores.labeller:  # Every binary tree has each of its leaves.
+            leaves = np.arange(len(chances[0]) - 1)
+            chances[:, leaves, leaves + 1] = 1
+        chances[self.needed] = 1
+        return chances
+
+    def likely(self, least: float) -> Spans:
+        return _spans_where(self.chances >= least, self.sizes)
+
+
 def decode(scores: Scores, sentences: Sequence[Sentence], whole: Whole) -> Sequence[Parse]:
-    """Return for each piece the tree with the most correct spans in expectation."""
-    leaves = scores.leaves or [own.word_positions for own in sentences]
-    sizes = list(map(len, leaves))
-    needed = Spans.of(
-        [(0, len(own)), *(_over_leaves(sentence, own, span) for span in spans)]
-        for sentence, own, spans in zip(sentences, leaves, whole, strict=True)
-    )
-    gains = scores.phrases.astype(float)
-    gains[needed] = FORCED
-    spans = _flat(gains, sizes) if scores.labeller else Spans.of(best_trees(gains, sizes))
-    chances = np.minimum(gains[spans], 1)
-    if scores.labeller:
-        labels = scores.labeller(spans, chances)
-        spans, names, chances = spans.select(labels.spans), labels.names, labels.confidences
-    else:
-        names = [PHRASE_LABEL] * len(chances)
-    rows = zip(spans.starts.tolist(), spans.ends.tolist(), names, chances.tolist(), strict=True)
-    nodes = cut_into(list(rows), np.bincount(spans.pieces, minlength=len(sentences)))
-    if scores.tags is None:
-        return [list(as_nodes(own)) for own in nodes]
-    tokens = (own.tokens for own in sentences)
-    return list(map(with_tagged_punctuation, tokens, leaves, nodes, scores.tags))
+    return Decoder(scores, sentences, whole).parses()
 
 
 def cut_into(values: list[Any] | np.ndarray, sizes: Int[np.ndarray, " parts"]) -> list[list[Any]]:
@@ -104,11 +176,15 @@ def cut_into(values: list[Any] | np.ndarray, sizes: Int[np.ndarray, " parts"]) -
     return [listed[first:after] for first, after in pairwise([0, *sizes.cumsum().tolist()])]
 
 
+def _spans_where(is_wanted: np.ndarray, sizes: Sequence[int]) -> Spans:
+    cells = Spans(*np.nonzero(is_wanted))
+    ends_in_piece = cells.ends <= np.array(sizes)[cells.pieces]
+    return cells.select((cells.starts < cells.ends) & ends_in_piece)
+
+
 def _flat(chances: Float[np.ndarray, "pieces gaps gaps"], sizes: Sequence[int]) -> Spans:
     """A flat tree gains only by the spans that are more likely phrases than not."""
-    likely = Spans(*np.nonzero(chances > 0.5))
-    ends_in_piece = likely.ends <= np.array(sizes)[likely.pieces]
-    likely = likely.select((likely.starts < likely.ends) & ends_in_piece)
+    likely = _spans_where(chances > 0.5, sizes)
     is_kept = uncrossed_best(*likely, chances[likely] - 0.5)
     in_preorder = np.lexsort((-likely.ends, likely.starts, likely.pieces))
     return likely.select(in_preorder[is_kept[in_preorder]])
@@ -117,3 +193,14 @@ def _flat(chances: Float[np.ndarray, "pieces gaps gaps"], sizes: Sequence[int]) 
 def _over_leaves(sentence: Sentence, leaves: Sequence[int], words: Span) -> Span:
     first, last = (sentence.word_positions[at] for at in (words[0], words[1] - 1))
     return span_within(leaves, (first, last + 1))
+
+
+def log_odds(chances: Float[np.ndarray, " nodes"]) -> Float[np.ndarray, " nodes"]:
+    bounded = chances.clip(1e-6, 1 - 1e-6)
+    return np.log(bounded / (1 - bounded))
+
+
+def calibrated(
+    chances: Float[np.ndarray, " nodes"], slope: float, intercept: float
+) -> Float[np.ndarray, " nodes"]:
+    return 1 / (1 + np.exp(-slope * log_odds(chances) - intercept))

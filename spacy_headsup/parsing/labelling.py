@@ -1,4 +1,4 @@
-"""What the labeller and the small model share: chains of labels, leaves, and calibration."""
+"""What the labeller and the small model share: chains of labels, and leaves."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -15,6 +15,7 @@ class Chains:
     """The chains of labels that a network chooses among, as tables."""
 
     def __init__(self, chains: Sequence[Chain]) -> None:
+        self._chains = chains
         self._names = np.array(sorted({label for own in chains for label in own}), object)
         numbers = {label: number for number, label in enumerate(self._names)}
         self._members = np.full((len(chains), max(map(len, chains), default=0)), -1)
@@ -28,7 +29,8 @@ class Chains:
         members = self._members[chances.argmax(axis=1)]
         spans, depths = np.nonzero(members >= 0)
         labels = members[spans, depths]
-        return Labels(spans, self._names[labels].tolist(), (chances @ self._holds)[spans, labels])
+        names, sure = self._names[labels].tolist(), (chances @ self._holds)[spans, labels]
+        return Labels(spans, names, sure, self._chains, chances)
 
 
 def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection[str]) -> list[int]:
@@ -40,14 +42,3 @@ def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection
 def shape_of(widths: Any, leaves: Any) -> Any:
     """Number the four cases of a span's being one leaf, and its being all of them."""
     return (widths == 1) + 2 * (widths == leaves)
-
-
-def log_odds(chances: Float[np.ndarray, " nodes"]) -> Float[np.ndarray, " nodes"]:
-    bounded = chances.clip(1e-6, 1 - 1e-6)
-    return np.log(bounded / (1 - bounded))
-
-
-def calibrated(
-    chances: Float[np.ndarray, " nodes"], slope: float, intercept: float
-) -> Float[np.ndarray, " nodes"]:
-    return 1 / (1 + np.exp(-slope * log_odds(chances) - intercept))

@@ -1,27 +1,38 @@
 """The parser: it chooses a method, feeds it the encoder's output, and assembles the trees."""
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from itertools import accumulate, product
+from numbers import Integral
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..cues.direction import Direction
 from ..encoders.pieces import Encoded, Piece, Source, by_length, cut_into_pieces
+from ..errors import ConfigError
 from ..evaluation.baselines import split_top_down
 from ..models.cues import Cues
 from ..models.learned import Learned
 from ..trees import Node, Sentence, Span, Tree, with_punctuation
 from ..trees.cleaning import Cleaned
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
+from .alternatives import SpanChances, best_parses, span_chances
 from .cued.control import Control
-from .decoding import Parse, decode
+from .decoding import Decoder, Parse
 from .method import Method, Needs, Output, Setup
 
 if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
 
 Decoded = tuple[Piece, Parse]
+MAX_BEST = 200
+
+
+class Analysis(NamedTuple):
+    tree: Tree
+    # For each of the sentence's pieces, in order.
+    chances: Sequence[SpanChances]
 
 
 @dataclass(frozen=True)
@@ -89,29 +100,105 @@ class Parser:
         source: Source | None = None,
     ) -> list[Tree]:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
-        cleaned = list(map(Cleaned.of, sentences))
-        wanted = [_compatible(spans) for spans in whole or [()] * len(sentences)]
-        kept = [
-            [span_within(own.positions, span) for span in spans] if own.is_changed else spans
-            for own, spans in zip(cleaned, wanted, strict=True)
+        return [own.tree for own in self.analyse(sentences, whole, min_confidence, source)]
+
+    def analyse(
+        self,
+        sentences: Sequence[Sentence],
+        whole: Sequence[Sequence[Span]] | None = None,
+        min_confidence: float = 0.0,
+        source: Source | None = None,
+    ) -> list[Analysis]:
+        """Also return the spans' chances."""
+        tasks = _Task.each(sentences, whole)
+        decoded: list[list[Decoded]] = [[] for _ in tasks]
+        chances: list[list[SpanChances]] = [[] for _ in tasks]
+        for pieces, decoder in self._decoders(tasks, source):
+            found = zip(pieces, decoder.parses(), span_chances(decoder), strict=True)
+            for piece, parse, (leaves, table) in found:
+                decoded[piece.index].append((piece, parse))
+                chances[piece.index].append(
+                    SpanChances(tasks[piece.index].placed(piece, leaves), table)
+                )
+        return [
+            Analysis(task.tree(own, min_confidence), sorted(tables))
+            for task, own, tables in zip(tasks, decoded, chances, strict=True)
         ]
-        sentences = [own.sentence for own in cleaned]
+
+    def best_trees(
+        self,
+        sentences: Sequence[Sentence],
+        k: int,
+        whole: Sequence[Sequence[Span]] | None = None,
+        min_confidence: float = 0.0,
+        source: Source | None = None,
+    ) -> list[list[tuple[Tree, float]]]:
+        """Return each sentence's parse and its next best trees, with their probabilities."""
+        check_best(k)
+        tasks = _Task.each(sentences, whole)
+        ranked: list[list[tuple[list[Decoded], float]]] = [[([], 1.0)] for _ in tasks]
+        for pieces, decoder in self._decoders(tasks, source):
+            for piece, own in zip(pieces, best_parses(decoder, k), strict=True):
+                earlier = ranked[piece.index]
+                pairs = heapq.nlargest(k, product(earlier, own), lambda p: p[0][1] * p[1][1])
+                ranked[piece.index] = [([*a, (piece, b)], p * q) for (a, p), (b, q) in pairs]
+        found = []
+        for task, each in zip(tasks, ranked, strict=True):
+            distinct: dict[object, tuple[Tree, float]] = {}
+            for decoded, probability in each:  # They may differ only in nodes that are dropped.
+                tree = task.tree(decoded, min_confidence)
+                distinct.setdefault(tuple(node[:3] for node in tree.nodes), (tree, probability))
+            found.append(list(distinct.values()))
+        return found
+
+    def _decoders(
+        self, tasks: Sequence["_Task"], source: Source | None
+    ) -> Iterator[tuple[list[Piece], Decoder]]:
+        sentences = [task.cleaned.sentence for task in tasks]
         batches: Iterable[list[Encoded]]
         if any(self.needs):
             batches = (source or self.encoder).read(sentences, *self.needs)
         else:
             batches = by_length(map(Encoded, cut_into_pieces(sentences)))
+        for batch in filter(None, batches):
+            pieces = [item.piece for item in batch]
+            spans = [tasks[piece.index].whole_in(piece) for piece in pieces]
+            scores = self.method.scores(batch, spans)
+            yield pieces, Decoder(scores, [piece.sentence for piece in pieces], spans)
 
-        def decoded() -> Iterator[Decoded]:
-            for batch in filter(None, batches):
-                pieces = [item.piece for item in batch]
-                spans = [_over_words(piece, kept[piece.index]) for piece in pieces]
-                scores = self.method.scores(batch, spans)
-                parses = decode(scores, [piece.sentence for piece in pieces], spans)
-                yield from zip(pieces, parses, strict=True)
 
-        trees = map(Cleaned.restored, cleaned, assemble_trees(sentences, decoded()))
-        return [_finished(*pair, min_confidence) for pair in zip(trees, wanted, strict=True)]
+def check_best(k: int) -> None:
+    if not (isinstance(k, Integral) and 1 <= k <= MAX_BEST):
+        raise ConfigError(f"Ask for a whole number of trees from 1 to {MAX_BEST}, not {k!r}.")
+
+
+class _Task(NamedTuple):
+    """A sentence as it is read, and the spans of the user's tokens that must be constituents."""
+
+    cleaned: Cleaned
+    whole: Sequence[Span]
+
+    @classmethod
+    def each(
+        cls, sentences: Sequence[Sentence], whole: Sequence[Sequence[Span]] | None
+    ) -> list["_Task"]:
+        pairs = zip(sentences, whole or [()] * len(sentences), strict=True)
+        return [cls(Cleaned.of(sentence), _compatible(spans)) for sentence, spans in pairs]
+
+    def placed(self, piece: Piece, places: Sequence[int]) -> Sequence[int]:
+        """Return where some of a piece's tokens stand among the user's."""
+        if not (piece.start or self.cleaned.is_changed):
+            return list(places)
+        positions = self.cleaned.positions or range(len(self.cleaned.original))
+        return [positions[piece.start + at] for at in places]
+
+    def whole_in(self, piece: Piece) -> list[Span]:
+        words = self.placed(piece, piece.sentence.word_positions) if self.whole else ()
+        return [(a, b) for a, b in (span_within(words, span) for span in self.whole) if b - a > 1]
+
+    def tree(self, decoded: list[Decoded], min_confidence: float) -> Tree:
+        tree = self.cleaned.restored(_assembled(self.cleaned.sentence, decoded))
+        return _finished(tree, self.whole, min_confidence)
 
 
 def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) -> list[Tree]:
@@ -154,13 +241,6 @@ def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
     for offset, (_, own) in zip(edges, decoded, strict=False):
         nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in own]
     return nodes
-
-
-def _over_words(piece: Piece, whole: Sequence[Span]) -> list[Span]:
-    if not whole:
-        return []
-    positions = [piece.start + position for position in piece.sentence.word_positions]
-    return [(a, b) for a, b in (span_within(positions, span) for span in whole) if b - a > 1]
 
 
 def _compatible(spans: Iterable[Span]) -> list[Span]:

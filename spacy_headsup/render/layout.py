@@ -45,8 +45,15 @@ def text_width(text: str, size: float) -> float:
 
 
 def is_right_to_left(tokens: Iterable[str]) -> bool:
-    classes = [unicodedata.bidirectional(character) for token in tokens for character in token]
-    return classes.count("R") + classes.count("AL") > classes.count("L")
+    """Go by the words. One with a capital may be a name, and so says little of its sentence."""
+    sides, plain = list[bool](), 0
+    for token in tokens:
+        classes = map(unicodedata.bidirectional, token)
+        if first := next((own for own in classes if own in ("L", "R", "AL")), None):
+            sides.append(first != "L")
+            plain += first == "L" and token == token.lower()
+    # A sentence that starts from the right seldom turns out to be a foreign one.
+    return 3 * sum(sides) >= plain if sides[:1] == [True] else sum(sides) > plain
 
 
 def shown_label(label: str) -> str:

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from ..evaluation import score_trees
-from ..trees import GoldTree, Sentence, Span, Tree
-from ..trees.tree import span_within
+from ..trees import GoldTree, Sentence, Tree
 from ..trees.treebank import MIN_SCORED_WORDS
+from .comparing import compared
 from .layout import Found, is_right_to_left
 from .svg import interactive_svg
 
@@ -27,6 +28,13 @@ class Entry:
     number: int | None = None
 
 
+@cache
+def template(name: str) -> jinja2.Template:
+    assets = jinja2.FileSystemLoader(Path(__file__).parent / "assets")
+    options: dict[str, Any] = {"trim_blocks": True, "lstrip_blocks": True}
+    return jinja2.Environment(loader=assets, autoescape=True, **options).get_template(name)
+
+
 def to_page(
     entries: Sequence[Entry],
     *,
@@ -38,15 +46,11 @@ def to_page(
     has_confidence: bool = False,
 ) -> str:
     """Return the page. `heads` is what `heads.heads_view` returns."""
-    assets = jinja2.FileSystemLoader(Path(__file__).parent / "assets")
-    environment = jinja2.Environment(
-        loader=assets, autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
     has_confidence |= any(node.confidence < 1 for entry in entries for node in entry.tree.nodes)
     scored = [
         (e.tree, e.gold) for e in entries if e.gold and len(e.gold.scored) >= MIN_SCORED_WORDS
     ]
-    return environment.get_template("page.html").render(
+    return template("page.html").render(
         title=title,
         note=note,
         language=language,
@@ -60,14 +64,6 @@ def to_page(
     )
 
 
-def _scored_nodes(tree: Tree, gold: GoldTree) -> dict[Span, int]:
-    """Map each span of gold words that F1 counts to one node's index, as F1 counts it once."""
-    has_punctuation = len(tree) == len(gold.tree)
-    words = [at for at in range(len(tree)) if not has_punctuation or gold.is_scored[at]]
-    spans = {span_within(words, node.span): at for at, node in enumerate(tree.nodes)}
-    return {(a, b): at for (a, b), at in spans.items() if 1 < b - a < len(words)}
-
-
 def _card(entry: Entry, number: int, has_confidence: bool) -> dict[str, Any]:
     sentence, gold = entry.sentence, entry.gold
     card: dict[str, Any] = {
@@ -75,16 +71,12 @@ def _card(entry: Entry, number: int, has_confidence: bool) -> dict[str, Any]:
         "tokens": list(zip(sentence.tokens, sentence.spaces, strict=True)),
         "side": "rtl" if is_right_to_left(sentence.tokens) else "ltr",
     }
-    marks = None
+    tree, marks = entry.tree, None
     if gold is not None:
-        ours, theirs = _scored_nodes(entry.tree, gold), _scored_nodes(gold.tree, gold)
-        marks = {at: "correct" if span in theirs else "extra" for span, at in ours.items()}
-        gold_marks = {at: "correct" if span in ours else "missed" for span, at in theirs.items()}
-        card["gold"] = interactive_svg(gold.tree, f"Gold tree {number}", gold_marks)
+        (tree, marks), (gold_tree, gold_marks) = compared(entry.tree, gold)
+        card["gold"] = interactive_svg(gold_tree, f"Gold tree {number}", gold_marks)
         card["counts"] = Counter(gold_marks.values()) | Counter(marks.values())
         if len(gold.scored) >= MIN_SCORED_WORDS:
             card["f1"] = score_trees([entry.tree], [gold]).sentence_f1
-    return {
-        **card,
-        "svg": interactive_svg(entry.tree, f"Tree {number}", marks, has_confidence, entry.found),
-    }
+    svg = interactive_svg(tree, f"Tree {number}", marks, has_confidence, entry.found)
+    return {**card, "svg": svg}

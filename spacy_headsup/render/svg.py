@@ -91,7 +91,11 @@ class _Drawing:
     def _word(self, index: int) -> str:
         x, floor = self.layout.x(index), self.layout.floor
         token, tag = escape(self.tree.tokens[index]), escape(shown_label(self.tree.tags[index]))
-        word = f'<text class="word" x="{x:.0f}" y="{self.layout.baseline:.0f}">{token}</text>'
+        place = f'x="{x:.0f}" y="{self.layout.baseline:.0f}"'
+        if self.is_interactive:
+            left, right = self.layout.extent(index, index + 1)
+            place += f' data-box="{left:.0f} {right - left:.0f}"'
+        word = f'<text class="word" {place}>{token}</text>'
         if index in self.found.words:
             word = (
                 self._spot(

@@ -32,11 +32,17 @@ class BatchParser:
     nlp: Language
     parser: "HeadsupParser"
     format: OutputFormat
+    # How many of each sentence's best trees to write too.
+    best: int | None = None
 
     def __call__(self, batch: Batch) -> Parsed:
         with self.parsed(batch.items) as (done, rejects):
-            sentences = sum(len(trees) for *_, trees in done)
-            return Parsed(self.format.dump(done), len(done), sentences, rejects, batch.completes)
+            placed = [(doc, own) for _, doc, trees in done for own in trees]
+            spans = (doc[slice(*own.doc_range(0, len(own.tree)))] for doc, own in placed)
+            data = self.format.dump(
+                done, self.parser.ranked([*spans], self.best) if self.best else ()
+            )
+            return Parsed(data, len(done), len(placed), rejects, batch.completes)
 
     @contextmanager
     def parsed(
@@ -70,6 +76,7 @@ class BatchParser:
         """Return, as JSON would give it back, all that decides the output for a given input."""
         settings = {
             "format": self.format,
+            "best": self.best,
             "language": self.nlp.lang,
             "pipeline": [self.nlp.meta["name"], self.nlp.meta["version"], *self.nlp.pipe_names],
             **asdict(self.parser.settings),
@@ -91,6 +98,7 @@ class WorkerJob:
     learned: bytes
     encoder_fingerprint: str | None
     threads: int | None
+    best: int | None
 
     @classmethod
     def of(
@@ -103,7 +111,9 @@ class WorkerJob:
         portable = replace(options, **places, ranking=None, method=local.parser.method)
         threads = max(thread_count() // workers, 1) if workers else None
         fingerprint = local.parser.core().fingerprint
-        return cls(portable, tokenised, local.format, local.learned(), fingerprint, threads)
+        return cls(
+            portable, tokenised, local.format, local.learned(), fingerprint, threads, local.best
+        )
 
     def load(self) -> BatchParser:
         if self.threads:
@@ -116,7 +126,7 @@ class WorkerJob:
             raise ConfigError(
                 f"A worker has other weights for {parser.encoder.name}. Copy this machine's to it."
             )
-        return BatchParser(nlp, parser, self.format)
+        return BatchParser(nlp, parser, self.format, self.best)
 
 
 _loaded: list[tuple[WorkerJob, BatchParser]] = []

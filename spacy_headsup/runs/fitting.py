@@ -11,11 +11,9 @@ from spacy.language import Language
 
 from ..corpus.reading import Reading
 from ..errors import OutputError
-from ..io.locks import claimed
-from ..io.outputs import check_replaceable, is_forced, updating_folder
-from ..io.reading import list_files
+from ..io.outputs import is_forced
 from ..io.writing import check_apart, check_outside
-from ..models.folder import check_parser_folder, own_files
+from ..models.folder import check_parser_folder
 from ..models.learned import Learned
 from ..models.ranking import RANKING_FILE, HeadRanking
 from ..parsing.heads.method import Heads
@@ -28,25 +26,10 @@ from .language import for_treebank
 from .loading import load_pipeline
 from .options import ParserOptions
 from .preparing import prepare
+from .saving import pipeline_folder, save_pipeline
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
-
-
-@contextmanager
-def pipeline_folder(output: Path, source: str | None) -> Iterator[None]:
-    """Claim a new or empty folder, or one with a pipeline that may be replaced."""
-    check_apart(output, source)
-    with claimed(output):
-        for file in (output / "config.cfg", output / "meta.json", output / "tokenizer"):
-            for own in list_files(file):
-                check_replaceable(own)
-        if not (is_forced() or (output / "config.cfg").exists()) and list_files(output):
-            raise OutputError(
-                f"{output} holds something other than a pipeline. Choose another folder, or save "
-                "beside those files with --force."
-            )
-        yield
 
 
 def fit_pipeline(
@@ -101,8 +84,7 @@ def _saving(
         )
     checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
     yield checkpoints
-    with updating_folder(output, (Path(parser.name, f) for f in own_files())) as new:
-        nlp.to_disk(new)
+    save_pipeline(nlp, parser, output)
     shutil.rmtree(checkpoints, ignore_errors=True)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..corpus.records import JSONL_KEY, Record
 from ..io.outputs import FileKind
 from ..io.reading import suffix_of
-from ..trees import to_brackets
+from ..trees import Tree, to_brackets
 
 # The command line imports this for the formats' names, and does not wait for spaCy.
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ..pipeline.extensions.stored import PlacedTree
 
 JSONL_VERSION = 1
+# Each sentence's best trees, with their probabilities.
+Best = Iterable[Sequence[tuple[Tree, float]]]
 
 # JSON allows these in a string, but many readers take them for line ends.
 LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -70,10 +72,8 @@ class OutputFormat(StrEnum):
     spacy = "spacy"
 
     @classmethod
-    def for_name(cls, name: str) -> "OutputFormat":
-        return next(
-            (own for own in cls if suffix_of(name) in own.kind.suffixes.split()), cls.brackets
-        )
+    def for_name(cls, name: str) -> "OutputFormat | None":
+        return next((own for own in cls if suffix_of(name) in own.kind.suffixes.split()), None)
 
     @property
     def kind(self) -> FileKind:
@@ -83,13 +83,16 @@ class OutputFormat(StrEnum):
     def suffix(self) -> str:
         return self.kind.suffixes.split()[0]
 
-    def dump(self, parsed: Iterable[tuple[Record, "Doc", Sequence["PlacedTree"]]]) -> bytes:
+    def dump(
+        self, parsed: Iterable[tuple[Record, "Doc", Sequence["PlacedTree"]]], best: Best = ()
+    ) -> bytes:
         if self is OutputFormat.spacy:
             from .docbin import packed_docs
 
             return packed_docs((record, doc) for record, doc, _ in parsed)
         if self is OutputFormat.jsonl:
-            lines = [_json_line(*triple) for triple in parsed]
+            following = iter(best)
+            lines = [_json_line(*triple, following) for triple in parsed]
         else:
             lines = [to_brackets(placed.tree) for _, _, trees in parsed for placed in trees]
         return "".join(line + "\n" for line in lines).encode()
@@ -101,12 +104,12 @@ class OutputFormat(StrEnum):
         yield from [merged_docbins(dumps)] if self is OutputFormat.spacy else dumps
 
 
-def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"]) -> str:
+def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"], best: Best) -> str:
     def offsets(placed: "PlacedTree", start: int, end: int) -> dict[str, int]:
         span = doc[slice(*placed.doc_range(start, end))]
         return {"start": span.start_char, "end": span.end_char}
 
-    sentences = [
+    sentences: list[dict[str, Any]] = [
         {
             **offsets(placed, 0, len(placed.tree)),
             "tree": to_brackets(placed.tree),
@@ -117,6 +120,10 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"]) -> str
         }
         for placed in trees
     ]
+    for sentence, ranked in zip(sentences, best, strict=False):
+        sentence["best"] = [
+            {"tree": to_brackets(tree), "probability": float(f"{own:.4g}")} for tree, own in ranked
+        ]
     fields = record.fields or {}
     ours: dict[str, Any] = {"version": JSONL_VERSION, "sentences": sentences}
     if record.is_heading:

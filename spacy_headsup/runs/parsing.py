@@ -21,6 +21,7 @@ from ..io.outputs import check_replaceable, forcing, replacing_output
 from ..io.reading import STDIN, PathLike, display_name
 from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
+from ..parsing.parser import check_best
 from ..progress import progress_bar
 from .batch_parser import BatchParser, WorkerJob, parse_on_worker
 from .inputs import Corpus
@@ -50,13 +51,14 @@ def parse_corpus(
     rejects: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    best: int | None = None,
     force: bool = False,
 ) -> Summary:
     """Do what `headsup parse` does. docs/corpora.md says what each argument means."""
     name = "" if output in (None, STDIN) else str(output)
     choices = parser or ParserOptions(), reading or Reading(), output_format
     with forcing(force):
-        return _parse_corpus(source, name, *choices, rejects, workers, scheduler)
+        return _parse_corpus(source, name, *choices, rejects, workers, scheduler, best)
 
 
 def _parse_corpus(
@@ -68,8 +70,14 @@ def _parse_corpus(
     rejects: PathLike | None,
     workers: int | None,
     scheduler: str | None,
+    best: int | None,
 ) -> Summary:
-    kind = OutputFormat(output_format) if output_format else OutputFormat.for_name(name)
+    usual = OutputFormat.brackets if best is None else OutputFormat.jsonl
+    kind = OutputFormat(output_format) if output_format else OutputFormat.for_name(name) or usual
+    if best is not None:
+        check_best(best)
+        if kind is not usual:
+            raise ConfigError("--best writes JSONL. Give --format jsonl, or --output FILE.jsonl.")
     is_sharded = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
     if kind is OutputFormat.spacy and not name:
         raise ConfigError("--format spacy is binary. Give --output FILE.spacy, or --output DIR/.")
@@ -100,7 +108,7 @@ def _parse_corpus(
         replace(options, gpu=options.gpu and not uses_dask), tokenised=corpus.is_tokenised
     )
     prepare(nlp, component, corpus)
-    local = BatchParser(nlp, component, kind)
+    local = BatchParser(nlp, component, kind, best)
     with writing_to(name or "standard output"), ExitStack() as stack:
         run = Run(
             corpus, partial(map, local), kind, stack.enter_context(logging_rejects(rejects_file))

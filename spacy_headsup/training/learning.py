@@ -198,8 +198,8 @@ class _Course:
 def _with_brackets(example: Example, scorer: SpanScorer) -> Example:
     """Give it the scorer's best binary tree among those that hold the gold one."""
     gold = example.chains(example.sentence.word_positions)
-    [nodes] = scorer.brackets([example.source.with_layers(scorer.design.layers)], [gold])
-    return replace(example, brackets=[node.span for node in nodes])
+    spans = scorer.decoder([example.source.with_layers(scorer.design.layers)], [gold]).chosen
+    return replace(example, brackets=list(zip(spans.starts, spans.ends, strict=True)))
 
 
 def _no_phrase_prior(words: int) -> float:

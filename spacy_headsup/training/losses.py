@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from ..encoders.devices import quick_arithmetic
 from ..models.networks import NO_PHRASE, Chain, LabellerDesign
 from ..parsing.decoding import Spans
 from ..parsing.labelling import shape_of, tagged_leaves
-from ..parsing.refined.labeller import Labeller, candidate_spans
+from ..parsing.refined.labeller import Labeller
 from ..parsing.refined.scorer import SpanScorer
 from ..trees import Span
 from ..trees.tree import crossing_chart
@@ -110,7 +111,7 @@ def _sampled_spans(
         crossed[:start, start + 1 : end] += 1
         crossed[start + 1 : end, end + 1 :] += 1
     if example.brackets is not None:
-        spans = np.array(candidate_spans(len(leaves), example.brackets)).T
+        spans = np.array([*example.brackets, *pairwise(range(len(leaves) + 1))]).T
         return spans, chart[*spans], np.ones(spans.shape[1], np.float32)
     # Most spans cross many brackets. Those are easy, so few of them are read.
     spans = np.array(np.triu_indices(len(chart), 1))

@@ -16,8 +16,7 @@ from ..encoders.pieces import Piece, by_length
 from ..evaluation.labelled import LabelledScores, checked_nodes
 from ..evaluation.scores import score_trees
 from ..models.networks import LabellerModel, SmallModel
-from ..parsing.decoding import decode
-from ..parsing.labelling import log_odds
+from ..parsing.decoding import decode, log_odds
 from ..parsing.network import Network, load_weights
 from ..parsing.parser import Decoded, assemble_trees
 from ..parsing.refined.labeller import Labeller

@@ -26,7 +26,8 @@ TRAINING = (
     "--batch-size --learning-rate --seed --checkpoint-seconds --restart --json"
 )
 OPTIONS = {
-    "parse": f"{INPUT} {PARSER} --output -o --format --rejects --workers --scheduler",
+    "parse": f"{INPUT} {PARSER} --output -o --format --rejects --workers --scheduler --best",
+    "annotate": f"{INPUT} {CHOICE} --output --save --order --port --no-labels",
     "fit": f"{INPUT} {CHOICE} --output --trees --partial --complete --max-sentences --rerank "
     "--effort --cache-mb --seed --dialect --k --gpu --direction",
     "rank": f"{INPUT} --pipeline --lang --encoder --gpu --output --max-sentences --seed --json",

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import numpy as np
 import pytest
@@ -9,8 +8,6 @@ import transformers
 from spacy_headsup.render.page import Entry, to_page
 from spacy_headsup.trees import Sentence, Tree, read_brackets, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
-
-sync_api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 
 MARKUP = ["<script>alert(1)</script>", "&amp;", "$5", "100%", "a_b", '"><img src=x>', "{{", "}}"]
 LABELLED = "(SENTENCE-LONG (NP-WIDE-LABEL (A-LONG-TAG I)) (VP-WIDE-LABEL (W a) (PP (W b) (W c))))"
@@ -30,15 +27,6 @@ def entry(tokens, spans=None):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("chromium is not on PATH")
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture(scope="module")
 def page_file(tmp_path_factory):
     ((_, labelled),) = read_brackets([LABELLED])
     entries = [
@@ -48,30 +36,11 @@ def page_file(tmp_path_factory):
         entry(["غادرت", "العبارة", "القديمة", "الميناء", "."]),
         entry([*MARKUP, "WWWWWWWW", "MMMMMMMM", "Café", "👩‍👩‍👧", "Широкомасштабный", "ШИРОКО"]),
         Entry(Sentence.from_tokens(labelled.tokens), labelled),
+        entry(["Google", "שָׁלוֹם", "كَتَبَ", "船が"]),
     ]
     path = tmp_path_factory.mktemp("page") / "page.html"
     path.write_text(to_page(entries, title="</title><script>alert(2)</script>"), "utf-8")
     return path
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file. Afterwards there must have been no error, dialog or other request."""
-    page, events = browser.new_page(), []
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", lambda error: events.append(str(error)))
-    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-    page.on(
-        "request", lambda request: request.is_navigation_request() or events.append(request.url)
-    )
-
-    def visit(path):
-        page.goto(path.as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert events == []
 
 
 def lit(page):
@@ -124,7 +93,10 @@ def test_search_filters_and_marks(visit, page_file):
         ("cafe", 1, ["Café"]),
         ("(1)<", 1, MARKUP[:1]),
         (".*", 0, []),
-        ("", 6, []),
+        ("שלום كتب", 1, ["שָׁלוֹם", "كَتَبَ"]),
+        ("か", 0, []),
+        ("が", 1, ["船が"]),
+        ("", 7, []),
     ]:
         page.fill("#search", query)
         assert page.locator(".sentence:visible").count() == shown
@@ -204,6 +176,7 @@ def assert_cards_agree_with_their_marks(page):
         missed, words = gold.locator(".missed").count(), card.text_content()
         assert gold.locator(".correct").count() == correct
         assert f"{correct} correct, {extra} extra" in words and f"Gold: {missed} missed" in words
+        correct += ours.locator(".mislabelled:not(.unscored)").count()
         found.append(200 * correct / (2 * correct + extra + missed) if extra + missed else 100)
         assert f"F1 {found[-1]:.1f} " in words
     return found
@@ -295,3 +268,56 @@ def test_the_map_is_the_encoders_attention_also_after_back(
         wanted = model(**given, output_attentions=True).attentions[1][0, 2, 1:-1, 1:-1]
     shown = [own.get_attribute("title").split()[-1] for own in page.locator("#attention td").all()]
     np.testing.assert_allclose(np.float32(shown), (wanted / wanted.sum(1, True)).ravel(), atol=0.01)
+
+
+def test_a_wrong_label_is_marked_with_both_labels(visit, tmp_path):
+    gold = "(S (NP (PRP We)) (VP (VBD sat) (PP (IN on) (NP (PRP it))) (PRT (RP down))))"
+    ours = (
+        gold.replace("(PP", "(SBAR").replace("(NP (PRP We", "(ADJP (PRP We").replace("PRT", "ADVP")
+    )
+    (tmp_path / "gold.mrg").write_text(gold), (tmp_path / "ours.mrg").write_text(ours)
+    headsup(
+        "view", tmp_path / "ours.mrg", "--gold", tmp_path / "gold.mrg", "-o", tmp_path / "a.html"
+    )
+    page = visit(tmp_path / "a.html")
+    shown = page.locator(".mislabelled .label").all_text_contents()
+    assert shown == ["ADJP ≠ NP", "SBAR ≠ PP", "NP ≠ ADJP", "PP ≠ SBAR"]
+    assert "1 correct, 0 extra, 2 with a wrong label" in page.text_content(".caption")
+    assert assert_cards_agree_with_their_marks(page) == [100] and page.evaluate(OVERLAPS) == []
+
+
+@pytest.mark.parametrize(("card", "is_fitted"), [(1, False), (2, False), (2, True), (4, False)])
+def test_a_folded_node_stays_under_the_pointer(visit, page_file, card, is_fitted):
+    page = visit(page_file)
+    page.set_checked("#fit", is_fitted)
+    nodes = page.locator(f"#s{card} .node")
+    for node in (nodes.nth(at) for at in (nodes.count() - 1, 1, 0)):
+        node.locator(".handle").hover()
+        box = node.locator(".handle").bounding_box()
+        for is_open in ("false", "true", "false"):
+            page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            assert node.get_attribute("aria-expanded") == is_open
+            assert node.locator(".handle").bounding_box() == pytest.approx(box, abs=2)
+
+
+def test_the_order_and_the_place_outlive_a_search_a_reload_and_back(visit, errors_page, page_file):
+    page = visit(errors_page)
+    page.fill("#search", "the")
+    page.check("#worst")
+    page.fill("#search", "")
+    assert 0 < page.locator(".sentence").first.bounding_box()["y"] < 300
+    order, place = page.locator(".number").all_text_contents(), page.locator(".sentence").nth(11)
+    for _ in range(2):
+        place.evaluate("card => card.scrollIntoView()")
+        page.wait_for_timeout(200)
+    before = place.bounding_box()["y"]
+
+    def search_across_a_reload():
+        page.keyboard.type("/the"), page.reload()
+        assert page.locator(".hit").count()
+        page.keyboard.press("/"), page.keyboard.press("Backspace")
+
+    for leave in (page.reload, lambda: visit(page_file).go_back(), search_across_a_reload):
+        leave(), page.wait_for_timeout(300)
+        assert page.is_checked("#worst") and page.locator(".number").all_text_contents() == order
+        assert place.bounding_box()["y"] == pytest.approx(before, abs=3)

@@ -7,6 +7,7 @@ import nltk
 import pytest
 
 from spacy_headsup.render.forest import to_forest
+from spacy_headsup.render.layout import is_right_to_left
 from spacy_headsup.render.notebook import drawable
 from spacy_headsup.render.svg import to_svg
 from spacy_headsup.render.terminal import to_text
@@ -97,3 +98,18 @@ def test_a_sentence_s_tree_is_a_plain_nltk_tree_that_draws_itself(load_tiny):
         assert [word.text for word in svg_words(part._repr_svg_())] == part.leaves()
     tree.set_label("ROOT")
     assert ">ROOT<" in tree.to_svg()
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Microsoft Corporation הודיעה", True),
+        ("ראיתי Gone with the Wind", True),
+        ("اشترى iPhone Pro Max 15", True),
+        ("He said שלום", False),
+        ("שלום is the word for peace", False),
+        ("NASA 1958 .", False),
+    ],
+)
+def test_foreign_names_do_not_turn_a_sentence_round(text, wanted):
+    assert is_right_to_left(text.split()) == wanted

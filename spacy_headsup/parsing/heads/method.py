@@ -8,7 +8,7 @@ from ...errors import NotFittedError
 from ...models.learned import Learned
 from ...models.ranking import HeadRanking
 from ...models.shipped import shipped_for
-from ..decoding import Scores, Whole
+from ..decoding import Scores, Whole, stacked
 from ..method import Method, Needs, Output, Setup
 
 
@@ -34,8 +34,11 @@ class Heads(Method):
         return Needs(heads=sorted(self.ranking.best(self.k)))
 
     def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
+        from ...charts.gaps import span_votes
         from ...charts.heads import head_charts
         from .merging import merged_chart
 
         charts = head_charts([item.attention for item in batch], threads=thread_count())
-        return Scores.of(list(map(merged_chart, (own.trees for own in charts), whole)))
+        trees = [own.trees for own in charts]
+        merged = stacked(list(map(merged_chart, trees, whole)))
+        return Scores(stacked(list(map(span_votes, trees))), preferred=merged)

@@ -1,7 +1,7 @@
 """The labeller: a small network on an encoder's states, which labels spans and tags tokens."""
 
-from collections.abc import Iterable, Sequence
-from itertools import accumulate, combinations, pairwise, repeat
+from collections.abc import Sequence
+from itertools import accumulate, combinations, repeat
 
 import numpy as np
 import torch
@@ -11,14 +11,14 @@ from torch.nn import functional
 
 from ...encoders.pieces import Encoded
 from ...models.networks import LabellerDesign, LabellerModel
-from ...trees import Node, Span
-from ..decoding import Labels, Scores, Spans
-from ..labelling import Chains, calibrated, shape_of, tagged_leaves
+from ..decoding import Decoder, Labels, Scores, Spans, calibrated
+from ..labelling import Chains, shape_of, tagged_leaves
 from ..network import Network
 from .context import BothWays, in_context
 
 ROLES = 7
 _INPUT_DROPOUT, _DROPOUT = 0.15, 0.25
+_LEAST_BRACKET = 0.002
 
 
 class Labeller(Network[LabellerModel]):
@@ -95,10 +95,8 @@ class Labeller(Network[LabellerModel]):
         return self.output(functional.gelu(hidden)).float() + (width > 1)[:, None] * self.prior
 
     @torch.no_grad()
-    def scores(
-        self, batch: Sequence[Encoded], brackets: Sequence[Sequence[Node]] | None = None
-    ) -> Scores:
-        """Where `brackets` are given, over the words, no other span of several is a phrase."""
+    def scores(self, batch: Sequence[Encoded], brackets: Decoder | None = None) -> Scores:
+        """Where a binary tree's `brackets` are given, it only says which of them are phrases."""
         design, sentences, vectors = self.design, [e.piece.sentence for e in batch], self(batch)
         tokens, tags = list(map(len, sentences)), None
         leaves: list[Sequence[int]] = [own.word_positions for own in sentences]
@@ -107,15 +105,16 @@ class Labeller(Network[LabellerModel]):
             tags = [[design.tags[number] for number in own.tolist()] for own in best]
             if brackets is None:
                 leaves = list(map(tagged_leaves, sentences, tags, repeat(design.word_tags)))
-        given = [[node.span for node in own] for own in brackets] if brackets else repeat(None)
-        spans = Spans.of(map(candidate_spans, map(len, leaves), given))
+        if brackets:
+            spans = Spans(*np.hstack([brackets.likely(_LEAST_BRACKET), brackets.chosen]))
+            spans = Spans(*np.unique(spans, axis=1))
+        else:
+            spans = Spans.of(combinations(range(len(own) + 1), 2) for own in leaves)
         chances = self.span_scores(vectors, tokens, leaves, spans).softmax(-1).cpu().numpy()
         shape = len(batch), *2 * [max(map(len, leaves)) + 1]
-        phrases, rows, support = np.zeros(shape), np.zeros(shape, int), np.ones(shape)
+        phrases, rows = np.zeros(shape), np.zeros(shape, int)
+        support = np.minimum(brackets.chances, 1) if brackets else np.ones(shape)
         phrases[spans], rows[spans] = 1 - chances[:, 0], np.arange(len(chances))
-        for own, nodes in zip(support, brackets or (), strict=False):
-            for node in nodes:
-                own[node.span] = node.confidence
 
         def labeller(chosen: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
             labels = self._chains.best(chances[rows[chosen], 1:])
@@ -123,11 +122,9 @@ class Labeller(Network[LabellerModel]):
                 return labels._replace(confidences=(support[chosen] * is_phrase)[labels.spans])
             return labels._replace(confidences=calibrated(labels.confidences, *design.calibration))
 
-        return Scores(phrases, labeller, tags, leaves)
-
-
-def candidate_spans(leaves: int, brackets: Iterable[Span] | None) -> Iterable[Span]:
-    """Return all spans, or else these and the single leaves."""
-    if brackets is None:
-        return combinations(range(leaves + 1), 2)
-    return [*brackets, *pairwise(range(leaves + 1))]
+        if not brackets:
+            return Scores(phrases, labeller, tags, leaves, calibration=design.calibration)
+        is_bracket = np.eye(shape[1], k=1) + np.zeros(shape)
+        is_bracket[brackets.chosen] = 1
+        is_phrase = calibrated(phrases, *design.calibration or (1, 0)) * (phrases > 0)
+        return Scores(support * is_phrase, labeller, tags, leaves, is_bracket * phrases)

@@ -77,5 +77,5 @@ class Refined(Method):
         if self._labeller is None:
             assert self._scorer is not None
             return Scores.of(self._scorer.chances(batch, whole))
-        brackets = self._scorer.brackets(batch, whole) if self._scorer else None
+        brackets = self._scorer.decoder(batch, whole) if self._scorer else None
         return self._labeller.scores(batch, brackets)

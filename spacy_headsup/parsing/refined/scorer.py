@@ -1,7 +1,6 @@
 """The span scorer: a small network on a frozen encoder's hidden states."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import torch
 from jaxtyping import Float, Int
@@ -13,8 +12,8 @@ from ...charts.headed import ARC_LIMIT, headed_marginals
 from ...cues.counts import classify_gaps
 from ...encoders.pieces import MAX_WHOLE_WORDS, Encoded
 from ...models.networks import ScorerDesign, ScorerModel
-from ...trees import Node, Sentence
-from ..decoding import Scores, Whole, decode, holding
+from ...trees import Sentence
+from ..decoding import Decoder, Scores, Whole, holding
 from ..network import Network
 
 _GAP_SIZE, _EDGE_SIZE, _DROPOUT = 256, 128, 0.3
@@ -83,9 +82,9 @@ class SpanScorer(Network[ScorerModel]):
             found.append(headed_marginals(forced, arcs[row, :words, :words])[0])
         return found
 
-    def brackets(self, batch: Sequence[Encoded], whole: Whole) -> list[Sequence[Node]]:
-        scores, sentences = Scores.of(self.chances(batch, whole)), [e.piece.sentence for e in batch]
-        return cast(list[Sequence[Node]], decode(scores, sentences, whole))
+    def decoder(self, batch: Sequence[Encoded], whole: Whole) -> Decoder:
+        sentences = [item.piece.sentence for item in batch]
+        return Decoder(Scores.of(self.chances(batch, whole)), sentences, whole)
 
 
 def word_states(item: Encoded, layers: Sequence[int]) -> Float[Tensor, "words layers width"]:

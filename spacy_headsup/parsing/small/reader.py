@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, count
 
@@ -13,8 +14,8 @@ from ...encoders.runtime import Runner
 from ...models.networks import SmallModel
 from ...models.soundness import as_floats
 from ...trees import Sentence, is_word
-from ..decoding import Labels, Scores, Spans, cut_into
-from ..labelling import Chains, calibrated, shape_of
+from ..decoding import Labels, Scores, Spans, calibrated, cut_into
+from ..labelling import Chains, shape_of
 from .graph import chains_graph, spans_graph
 from .words import Lexicon
 
@@ -70,8 +71,10 @@ class SmallReader:
             sure = is_phrase[labels.spans] * labels.confidences
             return labels._replace(confidences=calibrated(sure, *design.calibration))
 
-        phrases = self._phrases(products, leaves)
-        return Scores(phrases, labeller if design.chains else None, tags, cut_into(places, sizes))
+        scores = Scores(self._phrases(products, leaves), None, tags, cut_into(places, sizes))
+        if not design.chains:
+            return scores
+        return replace(scores, labeller=labeller, calibration=design.calibration)
 
     def _kinds(
         self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]

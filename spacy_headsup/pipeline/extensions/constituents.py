@@ -14,6 +14,7 @@ from ...trees import Node, Tree, to_brackets
 from ...trees.brackets import leaf_brackets
 from ..sentences import is_leaf
 from .groups import StoredSentence, register_getters
+from .probability import probability
 from .queries import complexity, matches, search
 from .stored import TREES, read_leaves, stored_nodes
 from .unlabelled import warn_if_unlabelled
@@ -114,6 +115,8 @@ def _get(name: str, prefix: str, item: Span | Token) -> Any:
 
 
 def _query(name: str, prefix: str, item: Doc | Span) -> Any:
+    if name == "probability" and isinstance(item, Span):
+        return probability(item, prefix)
     method = {"search": search, "matches": matches}.get(name)
     return partial(method, item, prefix) if method else complexity(item, prefix)
 
@@ -122,9 +125,8 @@ def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
     shared = "labels", "parse_string", "parent"
     names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
     register_getters(_get, names, prefix, warn)
-    register_getters(
-        _query, dict.fromkeys((Doc, Span), ("search", "matches", "complexity")), prefix, warn
-    )
+    queries = "search", "matches", "complexity"
+    register_getters(_query, {Doc: queries, Span: (*queries, "probability")}, prefix, warn)
 
 
 def register_on_import() -> None:

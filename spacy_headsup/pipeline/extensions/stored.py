@@ -1,6 +1,6 @@
 """The stored form of trees: one SpanGroup, in preorder. docs/reference.md describes it."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -12,6 +12,7 @@ from .groups import GroupFormat, StoredSentence
 DEFAULT_KEY = "constituents"
 TREES = GroupFormat("headsup:1:root:", "kb_id_", "trees", "headsup_parser")
 
+CHANCES = "headsup:1:probabilities"
 _PHRASE, _TAG = "headsup:1:phrase:", "headsup:1:tag"
 _CONFIDENCES = [f"{_PHRASE}{number / 1000:.3f}" for number in range(1001)]
 
@@ -24,6 +25,8 @@ class PlacedTree:
     positions: tuple[int, ...]
     # The leaves whose tags are read from their tokens, and so are not stored.
     on_tokens: Container[int] = field(default=(), kw_only=True)
+    # From a parser, the leaves and the table of each piece's `SpanChances`.
+    chances: Sequence[tuple[Sequence[int], bytes]] = field(default=(), kw_only=True, compare=False)
 
     def doc_range(self, start: int, end: int) -> tuple[int, int]:
         return self.positions[start], self.positions[end - 1] + 1
@@ -32,7 +35,7 @@ class PlacedTree:
 def store_trees(
     doc: Doc, trees: Iterable[PlacedTree], key: str = DEFAULT_KEY, prefix: str = ""
 ) -> None:
-    spans = []
+    spans, pieces = [], []
     for placed in trees:
         tree, positions = placed.tree, placed.positions
         own = [
@@ -56,7 +59,10 @@ def store_trees(
             if leaf not in placed.on_tokens and tag != WORD_TAG
         ]
         spans += sorted(own + tags, key=lambda span: (span.start, -span.end)) if tags else own
-    doc.spans[key] = SpanGroup(doc, name=key, spans=spans)
+        pieces += [[[positions[at] for at in own], table] for own, table in placed.chances]
+    doc.spans[key] = SpanGroup(
+        doc, name=key, attrs={CHANCES: pieces} if pieces else {}, spans=spans
+    )
 
 
 def stored_nodes(

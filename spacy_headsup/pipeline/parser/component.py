@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING, Any, Self
 import spacy
 import wrapt
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ...errors import (
     ConfigError,
     EncoderError,
+    HeadsupError,
     HeadsupWarning,
     InputError,
+    NotParsedError,
     TooLittleTextError,
     needing_full_install,
 )
@@ -40,8 +42,8 @@ from ...trees.cleaning import Cleaned
 from ...trees.sampling import sample_sentences
 from ...trees.treebank import gold_from_nltk
 from ..component import Component, Scorer
-from ..extensions.stored import PlacedTree, stored_trees
-from ..sentences import placed_sentences, tokenise, warn_of_characters, whole_spans
+from ..extensions.stored import TREES, PlacedTree, placed_tree, stored_trees
+from ..sentences import place_sentence, placed_sentences, tokenise, warn_of_characters, whole_spans
 from ..tokens import mend_tokens
 from .encoders import Encoders, earlier_transformers, outputs_of
 from .language import warn_of_language
@@ -49,6 +51,8 @@ from .settings import Settings
 from .tags import Tagging
 
 if TYPE_CHECKING:
+    import nltk
+
     from ...encoders.encoder import Encoder
     from ...training.given import Given
 
@@ -166,8 +170,42 @@ class HeadsupParser(Component):
         warn_of_characters(pipelines[-1], sentences)
         if self.doubts_language and warn_of_language(pipelines[-1], sentences):
             self.doubts_language = False
-        trees = iter(parser.parse(sentences, whole, self.settings.min_confidence, source))
-        return [[PlacedTree(next(trees), own.positions) for own in each] for each in placed]
+        found = iter(parser.analyse(sentences, whole, self.settings.min_confidence, source))
+        return [
+            [
+                PlacedTree(a.tree, own.positions, chances=a.chances)
+                for own, a in zip(each, found, strict=False)
+            ]
+            for each in placed
+        ]
+
+    def best_trees(
+        self, sentence: Span | Doc | str, k: int = 10
+    ) -> list[tuple["nltk.Tree", float]]:
+        """Return up to k trees of one sentence with their probabilities, the parse first."""
+        from ...render.notebook import drawable
+
+        doc = tokenise(self.nlp, sentence) if isinstance(sentence, str) else sentence
+        span = doc[:] if isinstance(doc, Doc) else doc
+        if isinstance(doc, Doc) and len(placed_sentences(doc)) > 1:
+            raise HeadsupError("best_trees takes one sentence. Call it on each of doc.sents.")
+        return [(drawable(tree), chance) for tree, chance in self.ranked([span], k)[0]]
+
+    def ranked(self, sentences: Sequence[Span], k: int) -> list[list[tuple[Tree, float]]]:
+        """Where a sentence has a stored tree, all of its trees have the tags of that one."""
+        settings, placed = self.settings, list(map(place_sentence, sentences))
+        if not all(own.positions for own in placed):
+            raise HeadsupError("A sentence of only white space has no tree.")
+        pairs = list(zip((span.doc for span in sentences), placed, strict=True))
+        whole = [whole_spans(doc, [own], settings.keep_whole)[0] for doc, own in pairs]
+        parser = self.core(self._pipelines_up_to([doc for doc, _ in pairs]))
+        found = parser.best_trees([p.sentence for p in placed], k, whole, settings.min_confidence)
+        for (doc, own), each in zip(pairs, found, strict=True):
+            with suppress(NotParsedError):
+                stored = placed_tree(TREES.sentence_at(doc, settings.prefix, own.positions[0]))
+                if stored.positions == own.positions:
+                    each[:] = [(replace(tree, tags=stored.tree.tags), p) for tree, p in each]
+        return found
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
         pipelines = self._pipelines_up_to(docs)
@@ -256,6 +294,10 @@ class HeadsupParser(Component):
             parts, given = learn(self.core(), self._given, given_trees(gold, partial), options)
         self.learned, self._given = self.learned.plus(*parts), given
         return self
+
+    def forget(self, start: Learned) -> None:
+        """Go back to these parts, with no trees to rehearse."""
+        self.learned, self._given = start, []
 
     def distil(
         self,

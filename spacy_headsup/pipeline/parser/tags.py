@@ -1,6 +1,6 @@
 """The parser's tags on a Doc's tokens, beside those of other components."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spacy.language import Language
 from spacy.parts_of_speech import IDS
@@ -51,6 +51,4 @@ class Tagging:
             if fills_pos and not token.pos:
                 token.pos = part
         is_left = self.keeps_earlier and not fills_tag
-        return PlacedTree(
-            tree, placed.positions, on_tokens=range(len(tree)) if is_left else on_tokens
-        )
+        return replace(placed, on_tokens=range(len(tree)) if is_left else on_tokens)

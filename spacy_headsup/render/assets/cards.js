@@ -1,6 +1,8 @@
-// Case, accents and the kind of apostrophe do not count.
+// Case, accents, the vowel marks of Hebrew and Arabic, and the kind of apostrophe do not count.
+// Other marks make another letter, as in が, so they are joined to theirs again.
+const OPTIONAL = /[\u0300-\u036f\u0640]|(?=\p{Mn})[\u0590-\u06ff\u08d3-\u08ff]/gu;
 const plain = (text) =>
-  text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").replace(/’/g, "'").toLowerCase();
+  text.normalize("NFKD").replace(OPTIONAL, "").normalize("NFC").replace(/’/g, "'").toLowerCase();
 const sentences = [...document.querySelectorAll(".sentence")].map((card) => {
   let text = "";
   const words = [...card.querySelector(".text").childNodes].map((part) => {
@@ -37,22 +39,6 @@ function scrollToFirstCard() {
   scrollBy(0, Math.min(cards.getBoundingClientRect().top - barBottom(), 0));
 }
 
-// The card that the reader was at before the search, and how far it was from the top.
-let place = null;
-let isSearching = false;
-function notePlace() {
-  const card = [...cards.children].find((own) => own.getBoundingClientRect().bottom > barBottom());
-  place = card && { card, top: card.getBoundingClientRect().top };
-}
-search.addEventListener("input", () => {
-  const wasSearching = isSearching;
-  if (!wasSearching) notePlace();
-  isSearching = typed() !== "";
-  filter();
-  if (isSearching) scrollToFirstCard();
-  else if (wasSearching && place) scrollBy(0, place.card.getBoundingClientRect().top - place.top);
-});
-
 search.form.addEventListener("submit", (event) => {
   event.preventDefault();
   const card = cards.querySelector(".sentence:not([hidden])");
@@ -76,14 +62,6 @@ function sort() {
     cards.append(...sorted.map(({ card }) => card));
   }
 }
-worst?.addEventListener("change", () => {
-  sort();
-  scrollToFirstCard();
-});
 
 const shrink = () => document.body.classList.toggle("fitted", fit.checked);
 fit.addEventListener("change", shrink);
-
-filter();
-// After Back, the browser ticks the boxes again without a change event.
-addEventListener("pageshow", () => setTimeout(() => (shrink(), sort())));

@@ -9,7 +9,24 @@ function original(part, name) {
   return (drawn.get(part)[name] ??= part.getAttribute(name));
 }
 
+const leftOf = (node) => node.querySelector(".handle").getBoundingClientRect().left;
+
+// Slide the tree, by scrolling and by margins, until the node is where it was.
+function putBack(node, left) {
+  const tree = node.closest("svg");
+  const frame = tree.parentNode;
+  const [before, after, sign] = isMirrored(tree) ? ["Right", "Left", -1] : ["Left", "Right", 1];
+  tree.style.marginLeft = tree.style.marginRight = "";
+  frame.scrollLeft = 0;
+  const lack = sign * (left - leftOf(node));
+  const spare = frame.clientWidth - tree.getBoundingClientRect().width;
+  if (lack >= 1) tree.style[`margin${before}`] = `${lack}px`;
+  else if (lack <= -1) tree.style[`margin${after}`] = `${Math.max(spare - lack, 0)}px`;
+  frame.scrollLeft = sign * Math.max(-lack, 0);
+}
+
 function fold(node) {
+  const left = leftOf(node);
   node.setAttribute("aria-expanded", !isOpen(node));
   const folded = [];
   let foldedAt = Infinity;
@@ -24,7 +41,7 @@ function fold(node) {
   tree.querySelectorAll(".summary").forEach((summary) => summary.remove());
   tree.querySelectorAll(".words .folded-away").forEach((word) => word.classList.remove("folded-away"));
   squeeze(tree, folded.map((own) => summarise(tree, own)));
-  bringIntoView(node.querySelector(".handle"));
+  putBack(node, left);
 }
 
 // Put a summary in place of a node's words, and return their columns and the room that it needs.
@@ -62,6 +79,7 @@ function squeeze(tree, folds) {
     }
   }
   const width = moved(original(tree, "width"));
+  tree.style.setProperty("--unfolded", width / original(tree, "width"));
   tree.setAttribute("width", width);
   tree.setAttribute("viewBox", `0 0 ${width} ${tree.getAttribute("height")}`);
 }

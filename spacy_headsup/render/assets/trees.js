@@ -1,6 +1,3 @@
-"use strict";
-
-const nodeOf = (event) => event.target.closest?.(".node");
 const level = (node) => Number(node.getAttribute("aria-level"));
 const isOpen = (node) => node.getAttribute("aria-expanded") === "true";
 
@@ -10,32 +7,20 @@ function* onwards(node, direction) {
 }
 
 function unlight() {
-  document.querySelectorAll(".lit").forEach((word) => word.classList.remove("lit"));
-  document.querySelectorAll(".band").forEach((band) => band.remove());
+  unlightWords();
   document.getElementById("status").textContent = "";
 }
 
 function light(node) {
   unlight();
   if (!node) return;
-  const tree = node.closest("svg");
-  const words = [...tree.querySelectorAll(".word")];
-  const text = [...(node.closest(".sentence")?.querySelectorAll(".text span") ?? [])];
-  for (const row of text.length === words.length ? [words, text] : [words]) {
-    row.slice(node.dataset.start, node.dataset.end).forEach((word) => word.classList.add("lit"));
-  }
-  const [x, width] = node.dataset.box.split(" ");
-  const band = document.createElementNS(tree.namespaceURI, "rect");
-  const box = { class: "band", x, width, y: words[0].getAttribute("y") - 16, height: 23, rx: 5 };
-  for (const [name, value] of Object.entries(box)) band.setAttribute(name, value);
-  tree.prepend(band);
+  lightWords(node.closest("svg"), Number(node.dataset.start), Number(node.dataset.end));
   document.getElementById("status").textContent = node.querySelector("title").textContent;
 }
 
 function neighbour(node, key) {
   if (key === "Home") return node.parentNode.firstElementChild;
-  const isMirrored = node.closest("svg").dataset.side === "rtl";
-  const isForward = key === "ArrowDown" || key === (isMirrored ? "ArrowLeft" : "ArrowRight");
+  const isForward = key === "ArrowDown" || key === forwardKey(node.closest("svg"));
   const others = [...onwards(node, isForward ? "nextElementSibling" : "previousElementSibling")]
     .filter((other) => !other.classList.contains("folded-away"));
   if (key === "ArrowUp") return others.find((other) => level(other) < level(node));
@@ -43,7 +28,6 @@ function neighbour(node, key) {
   return others.find((other) => level(other) === level(node));
 }
 
-const bringIntoView = (part, inline = "nearest") => part.scrollIntoView({ block: "nearest", inline });
 const focusedNode = () => document.activeElement?.closest(".node");
 document.addEventListener("pointerover", (event) => light(nodeOf(event) ?? focusedNode()));
 document.addEventListener("focusout", unlight);

@@ -1,0 +1,1 @@
+"""How good the next best trees are, and how much work the editor saves."""

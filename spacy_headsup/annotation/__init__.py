@@ -1,0 +1,1 @@
+"""Correcting trees by hand, with a parser that learns from them. docs/annotating.md has more."""

@@ -1,0 +1,68 @@
+"""The parser's part: first guesses, how unsure they are, and quick guesses after a correction."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from ..encoders.pieces import Encoded, Source, by_length
+from ..parsing.parser import Analysis, Parser
+from ..trees import Sentence, Span, Tree
+from .draft import Draft
+
+_REMEMBERED = 300
+# Without these words more, every short sentence with one doubt would come first.
+_MORE_WORDS = 5
+
+
+@dataclass
+class Remembering:
+    """A source that reads a sentence once, as long as it has been asked for of late."""
+
+    source: Source
+    _known: dict[object, list[Encoded]] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def read(
+        self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
+    ) -> Iterator[list[Encoded]]:
+        keys = [(own, tuple(heads), tuple(layers)) for own in sentences]
+        with self._lock:
+            found = [self._known.get(key, []) for key in keys]
+        new = [at for at, own in enumerate(found) if not own]
+        for item in chain(*self.source.read([sentences[at] for at in new], heads, layers)):
+            found[new[item.piece.index]].append(item)
+        with self._lock:
+            for key, own in zip(keys, found, strict=True):
+                self._known.pop(key, None)
+                self._known[key] = own
+            for old in list(self._known)[:-_REMEMBERED]:
+                del self._known[old]
+        pairs = ((at, item) for at, own in enumerate(found) for item in own)
+        return by_length(replace(item, piece=replace(item.piece, index=at)) for at, item in pairs)
+
+
+@dataclass(frozen=True)
+class Guesser:
+    parser: Parser
+    source: Source | None
+
+    @classmethod
+    def of(cls, parser: Parser) -> "Guesser":
+        return cls(parser, Remembering(parser.encoder) if any(parser.needs) else None)
+
+    def draft(self, sentence: Sentence) -> Draft:
+        return Draft(sentence, self.reparse(sentence, ()), self.reparse)
+
+    def reparse(self, sentence: Sentence, made: Sequence[Span]) -> Tree:
+        return self.parser.parse([sentence], [made], source=self.source)[0]
+
+    def doubts(self, sentences: Sequence[Sentence]) -> list[float]:
+        return list(map(doubt_of, self.parser.analyse(sentences, source=self.source)))
+
+
+def doubt_of(found: Analysis) -> float:
+    """Return how many wrong or missing brackets and labels it expects for each word."""
+    wrong = sum(1 - node.confidence for node in found.tree.nodes)
+    doubtful = (own for piece in found.chances for own in piece.rows().values() if own < 0.5)
+    return (wrong + sum(doubtful)) / (len(found.tree) + _MORE_WORDS)

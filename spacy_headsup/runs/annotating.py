@@ -1,0 +1,127 @@
+"""`headsup annotate`: a corpus, a pipeline that learns, and the editor between them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+
+from ..annotation.accepted import AcceptedTrees
+from ..annotation.guessing import Guesser
+from ..annotation.session import Order, Session
+from ..corpus.reading import Reading
+from ..errors import InputError, NotInstalledError
+from ..io.reading import display_name
+from ..io.writing import check_apart, check_outside
+from ..models.learned import Learned
+from ..parsing.methods import methods_named
+from ..parsing.parser import Parser
+from ..pipeline.sentences import placed_sentences
+from ..trees import Tree, to_brackets
+from .inputs import Corpus
+from .loading import load_pipeline
+from .options import ParserOptions
+from .outputs import BRACKETS
+from .preparing import prepare
+from .saving import pipeline_folder, save_pipeline
+
+if TYPE_CHECKING:
+    from ..pipeline.parser.component import HeadsupParser
+
+MAX_TOKENS = 250
+
+
+@dataclass
+class PipelineLearner:
+    """Each lesson starts afresh from all trees, which gives a better parser than adding to one."""
+
+    nlp: Language
+    parser: "HeadsupParser"
+    start: Learned
+    folder: Path
+
+    def learn(self, trees: list[Tree]) -> Parser:
+        self.parser.forget(self.start)
+        self.parser.learn(map(to_brackets, trees), partial=False, progress=False)
+        self.parser.predict([])  # It builds the networks now, and not in a request.
+        return self.parser.core()
+
+    def save(self) -> str:
+        save_pipeline(self.nlp, self.parser, self.folder)
+        return str(self.folder)
+
+
+@contextmanager
+def annotating(
+    source: str,
+    output: Path,
+    saved: Path | None,
+    reading: Reading,
+    options: ParserOptions,
+    order: Order,
+) -> Iterator[tuple[Session, Language]]:
+    """Yield a session that shows its first sentence."""
+    saved = saved or output.with_name(f"{output.name.partition('.')[0]}_parser")
+    check_outside(source, output, saved)
+    check_apart(output, source, saved)
+    BRACKETS.check_suffix(output)
+    with AcceptedTrees.opened(output) as accepted, pipeline_folder(saved, source):
+        corpus = Corpus(source, reading)
+        if options.labels is None and not (options.pipeline or options.encoder):
+            options = replace(options, labels=methods_named(options.method or "auto")[0].can_label)
+        nlp, parser = load_pipeline(corpus.with_language(options), tokenised=corpus.is_tokenised)
+        prepare(nlp, parser, corpus)
+        every = [own.sentence for doc in corpus.docs(nlp) for own in placed_sentences(doc)]
+        if not (sentences := [own for own in every if len(own) <= MAX_TOKENS]):
+            raise InputError(
+                display_name(source), f"it has no sentence of up to {MAX_TOKENS} tokens."
+            )
+        if long := len(every) - len(sentences):
+            print(f"Sentences of over {MAX_TOKENS} tokens left out: {long:,}.", file=sys.stderr)
+        learner = PipelineLearner(nlp, parser, parser.learned, saved)
+        if accepted.journal.lessons and (saved / parser.name).is_dir():
+            print(f"Going on with the parser in {saved}.", file=sys.stderr)
+            parser.from_disk(saved / parser.name, exclude=["encoder"])
+        session = Session(sentences, accepted, Guesser.of(parser.core()), learner, order)
+        while session.work():
+            pass
+        session.go_on()
+        yield session, nlp
+
+
+def server() -> ModuleType:
+    if not all(map(find_spec, ("flask", "waitress"))):
+        raise NotInstalledError(
+            "The editor needs a small server. Run `pip install flask waitress`, or `pip install "
+            "'.[annotate]'` in your clone of spacy-headsup."
+        )
+    return import_module("..annotation.server", __package__)
+
+
+def annotate(
+    source: str,
+    output: Path,
+    saved: Path | None,
+    reading: Reading,
+    options: ParserOptions,
+    order: Order,
+    port: int,
+) -> None:
+    """Serve until Ctrl+C. Learning runs in this thread, so that the key stops it cleanly too."""
+    serving = server().serving
+    print("Reading the text, and parsing its first sentences.", file=sys.stderr)
+    with annotating(source, output, saved, reading, options, order) as (session, nlp):
+        with serving(session, port, nlp.lang or "") as address, suppress(KeyboardInterrupt):
+            print("Open this address in your browser. Ctrl+C stops the program.", file=sys.stderr)
+            print(address, flush=True)
+            while True:
+                session.has_work.clear()
+                if not session.work():
+                    session.has_work.wait(1)
+        print(f"Trees in {output}: {len(session.trees):,}.", file=sys.stderr)
