@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/headsup view spacy_headsup/data/en/sample.txt --method small --labels --max-sentences 3
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

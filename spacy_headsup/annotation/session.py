@@ -16,7 +16,7 @@ from .accepted import AcceptedTrees, Key, key_of
 from .draft import Draft
 from .guessing import Guesser
 
-Order = Literal["unsure", "random", "text"]
+Order = Literal["random", "unsure", "text"]
 
 # The least sure sentence is looked for among so many, which are parsed so many at a time.
 POOL, _AT_ONCE = 200, 16
@@ -72,7 +72,7 @@ class Session:
 
     @property
     def left(self) -> int:
-        return len(self.sentences.keys() - self.trees.keys())
+        return len(self.sentences) - sum(key in self.sentences for key in self.trees)
 
     def correct(self, change: Callable[[Draft], Draft | None]) -> None:
         shown = self._present()

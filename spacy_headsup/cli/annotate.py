@@ -17,8 +17,8 @@ def annotate(
         Path | None, option("The folder for the parser that learns. Default: by the output.")
     ] = None,
     order: Annotated[
-        Literal["unsure", "random", "text"], option("Which sentences come first.")
-    ] = "unsure",
+        Literal["random", "unsure", "text"], option("Which sentences come first.")
+    ] = "random",
     port: Annotated[
         int, option("Default: any that is free.", min=0, max=65535, show_default=False)
     ] = 0,

@@ -50,5 +50,5 @@ def corrections_plot(counts: Sequence[int], lessons: Sequence[int]) -> str:
         means=[point(at + 0.5, own) for at, own in zip(shown, means, strict=True)],
         lessons=[point(at, 0)[0] for at in lessons if at > first],
         mean=means[-1],
-        mean_of=min(_MEAN_OF, len(counts)),
+        mean_of=_MEAN_OF,
     )

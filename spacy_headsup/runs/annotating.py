@@ -115,7 +115,7 @@ def annotate(
 ) -> None:
     """Serve until Ctrl+C. Learning runs in this thread, so that the key stops it cleanly too."""
     serving = server().serving
-    print("Reading the text, and parsing its first sentences.", file=sys.stderr)
+    print("Reading the text, and loading the parser.", file=sys.stderr)
     with annotating(source, output, saved, reading, options, order) as (session, nlp):
         with serving(session, port, nlp.lang or "") as address, suppress(KeyboardInterrupt):
             print("Open this address in your browser. Ctrl+C stops the program.", file=sys.stderr)
