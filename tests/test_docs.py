@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from itertools import takewhile
 
 import pytest
 import srsly
@@ -58,7 +59,8 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
         elif language == "text":
             assert code.split() == printed.split()
         else:
-            result = headsup(*shlex.split(code.partition(" > ")[0], comments=True)[1:])
+            _, *words = shlex.split(code, comments=True)
+            result = headsup(*takewhile(lambda word: word != ">", words))
             assert result.status == 0, f"{code}\n{result.err}"
             printed = result.out
     shutil.rmtree(tmp_path / "my_parser", ignore_errors=True)  # It holds a whole encoder.

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..annotation.session import Session
-from ..corpus.reading import Reading
+from ..corpus.reading import InputFormat, Reading
 from ..runs import ParserOptions
 from ..runs.annotating import annotating, server
 from .timing import rounded, timed_sentences
@@ -28,7 +28,8 @@ def measure(source: str | None, options: ParserOptions) -> dict[str, Any]:
     lines = [" ".join(own.tokens) for own in sentences[:_TAUGHT]]
     with tempfile.TemporaryDirectory() as name:
         (text := Path(name, "text.txt")).write_text("\n".join([*lines, " ".join(words)]), "utf-8")
-        work = str(text), Path(name, "trees.mrg"), None, Reading(input_format="tokens")
+        reading = Reading(input_format=InputFormat.tokens)
+        work = str(text), Path(name, "trees.mrg"), None, reading
         with (
             annotating(*work, options, "text") as (session, _),
             server().serving(session) as address,
