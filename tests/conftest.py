@@ -35,6 +35,7 @@ def _quicker():
         return (load if Path(source).is_dir() else kept)(source, **options)
 
     gc.freeze()
+    gc.set_threshold(50_000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(transformers.AutoTokenizer, "from_pretrained", from_pretrained)
         yield

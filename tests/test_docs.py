@@ -36,6 +36,7 @@ FILES = {
         f"{at}\t{word}\t_\tX\t_\t_\t{head}\tdep\t_\t_\n"
         for at, (word, head) in enumerate([("The", 2), ("ferry", 3), ("left", 0)], 1)
     ),
+    "few.mrg": "(S (NP (DT The) (NN ferry)) (VP (VBD left) (NP (DT the) (NN harbour))) (. .))\n",
     "reviews.csv": "id,body\n1,The soup was cold.\n",
     "pairs.tsv": "grammatical\tungrammatical\nthe the that\tthat the the\n",
 }
@@ -49,7 +50,7 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
-    for name in ["gold.mrg", "dev.mrg", "few.mrg", "trees.mrg", "predicted.mrg"]:
+    for name in ["gold.mrg", "dev.mrg", "trees.mrg", "predicted.mrg"]:
         shutil.copy(DEMO_TREES, name)
     names, printed = {}, ""
     for language, code in examples(page):
