@@ -217,6 +217,7 @@ def test_given_spans_are_kept_whole(load_tiny, method):
     doc.spans["terms"] = [doc[3:5], doc[4:7], doc[7:12]]
     stored = {(span.start, span.end) for span in nlp(doc).spans["constituents"]}
     assert {(2, 5), (3, 5), (15, 18), (90, 105)} <= stored
+    assert doc[2:5]._.confidence == doc[15:18]._.confidence == 1
     assert_whole_trees(doc)
 
 
