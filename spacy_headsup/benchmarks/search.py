@@ -4,17 +4,14 @@ import warnings
 from itertools import cycle, islice
 from typing import Any
 
-from ..corpus.reading import Reading
 from ..errors import TooLittleTextError
-from ..models.shipped import SHIPPED
 from ..parsing.small.method import Small
 from ..queries.forest import ROOT, Forest
 from ..queries.patterns import Pattern, Searcher
 from ..runs import ParserOptions
 from ..runs.corpus_trees import CorpusTrees
-from ..runs.inputs import Corpus
 from ..trees import to_nltk
-from .timing import best_seconds, rounded
+from .timing import best_seconds, rounded, timed_corpus
 
 # Patterns that mean the same to both, with each kind of relation that tgrep has.
 PATTERNS = [
@@ -30,8 +27,7 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
     """Each side is timed on trees in its own form, and apart from that on making the form."""
     from nltk import ParentedTree, tgrep
 
-    corpus = Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading())
-    records = CorpusTrees(corpus, ParserOptions(method=Small.name, labels=True))
+    records = CorpusTrees(timed_corpus(source), ParserOptions(method=Small.name, labels=True))
     trees = list(
         islice(cycle(islice((s.tree for own in records for s in own.sentences), size)), size)
     )

@@ -27,10 +27,13 @@ def rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
+def timed_corpus(source: str | None) -> Corpus:
+    return Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading())
+
+
 def timed_sentences(source: str | None, size: int, options: ParserOptions) -> list[Sentence]:
     """Return a sample of the text, repeated if it is too short."""
-    corpus = Corpus(source or str(SHIPPED / "en" / "sample.txt"), Reading())
-    if not (sample := sample_sentences(corpus.each_sentence(options), size)):
+    if not (sample := sample_sentences(timed_corpus(source).each_sentence(options), size)):
         raise TooLittleTextError("The benchmark needs sentences of two or more words.")
     return list(islice(cycle(sample), size))
 

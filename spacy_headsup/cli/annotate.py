@@ -26,6 +26,6 @@ def annotate(
     parser: Annotated[ParserOptions, "pipeline lang encoder method labels int8 gpu"],
 ) -> None:
     """Correct trees on a page in your browser, and teach the parser with them."""
-    from ..runs import annotating
+    from ..runs.annotating import annotating, serve
 
-    annotating.annotate(source, output, save, reading, parser, order, port)
+    serve(annotating(source, output, save, reading, parser, order), port)

@@ -4,6 +4,7 @@ Each such file has a receipt, which holds its checksum, in a hidden folder besid
 """
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -106,6 +107,16 @@ def replacing_output(path: PathLike) -> Iterator[IO[bytes]]:
 def write_output(path: PathLike, content: str | bytes) -> None:
     with replacing_output(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_or_print(path: PathLike | None, parts: Iterable[str]) -> None:
+    """Write text as it comes. With no path, it goes to standard output."""
+    if path is None:
+        with writing_to("standard output"):
+            sys.stdout.writelines(parts)
+    else:
+        with replacing_output(path) as file:
+            file.writelines(part.encode() for part in parts)
 
 
 def remove_output(path: PathLike) -> None:

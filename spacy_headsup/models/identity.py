@@ -42,7 +42,7 @@ class EncoderIdentity:
     def linking_heads(self) -> range:
         """The heads of layers 6 to 10 of 12, or of those at the same depths.
 
-        The best depth varies with the self. In the two default ones it is layers 8 and 9.
+        The best depth varies with the encoder. In the two default ones it is layers 8 and 9.
         """
         is_default = self.model_type in ("roberta", "xlm-roberta") and self.layers == 12
         first, last = (layer * self.layers // 12 for layer in ((7, 8) if is_default else (5, 9)))

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -104,19 +104,11 @@ def server() -> ModuleType:
     return import_module("..annotation.server", __package__)
 
 
-def annotate(
-    source: str,
-    output: Path,
-    saved: Path | None,
-    reading: Reading,
-    options: ParserOptions,
-    order: Order,
-    port: int,
-) -> None:
+def serve(work: AbstractContextManager[tuple[Session, Language]], port: int) -> None:
     """Serve until Ctrl+C. Learning runs in this thread, so that the key stops it cleanly too."""
     serving = server().serving
     print("Reading the text, and loading the parser.", file=sys.stderr)
-    with annotating(source, output, saved, reading, options, order) as (session, nlp):
+    with work as (session, nlp):
         with serving(session, port, nlp.lang or "") as address, suppress(KeyboardInterrupt):
             print("Open this address in your browser. Ctrl+C stops the program.", file=sys.stderr)
             print(address, flush=True)
@@ -124,4 +116,4 @@ def annotate(
                 session.has_work.clear()
                 if not session.work():
                     session.has_work.wait(1)
-        print(f"Trees in {output}: {len(session.trees):,}.", file=sys.stderr)
+        print(f"Trees in {session.accepted.path}: {len(session.trees):,}.", file=sys.stderr)

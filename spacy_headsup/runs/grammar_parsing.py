@@ -1,6 +1,5 @@
 """A grammar's parses of a corpus, as brackets or as CoNLL-U."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from ..corpus.dependencies import CONLLU, conllu_text
 from ..corpus.records import in_groups
 from ..grammars import Grammar
 from ..grammars.parsing import check_lexicalised, parse_headed
-from ..io.outputs import replacing_output
+from ..io.outputs import write_or_print
 from ..io.writing import check_outside
 from ..progress import progress_bar
 from ..trees import Sentence, to_brackets
@@ -27,12 +26,7 @@ def write_parses(
     kind = CONLLU if as_conllu else BRACKETS
     check_outside(corpus.source, output)
     kind.check_output(output, corpus.source)
-    texts = _texts(grammar, corpus.each_sentence(language), as_conllu)
-    if output is None:
-        sys.stdout.writelines(texts)
-    else:
-        with replacing_output(output) as file:
-            file.writelines(text.encode() for text in texts)
+    write_or_print(output, _texts(grammar, corpus.each_sentence(language), as_conllu))
 
 
 def _texts(grammar: Grammar, sentences: Iterator[Sentence], as_conllu: bool) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,10 +11,10 @@ from typing import Any
 
 from ..corpus.records import same_name
 from ..errors import ConfigError
-from ..io.outputs import check_replaceable, replacing_output
+from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import suffix_of
 from ..io.tables import write_table
-from ..io.writing import check_apart, check_outside, writing_to
+from ..io.writing import check_apart, check_outside
 from ..queries.forest import Kind, Place
 from ..trees import is_word
 from .outputs import LINE_ENDS, MATCHES, MatchFormat
@@ -42,14 +41,8 @@ def output_format(output: Path | None, given: MatchFormat | None, source: str) -
 def write_matches(search: Search, output: Path | None, form: MatchFormat) -> None:
     if form is MatchFormat.csv:
         write_table(_rows(search), output)
-        return
-    lines = (f"{_line(match, form)}\n" for match in search)
-    with writing_to(output or "standard output"):
-        if output is None:
-            sys.stdout.writelines(lines)
-            return
-        with replacing_output(output) as file:
-            file.writelines(line.encode() for line in lines)
+    else:
+        write_or_print(output, (f"{_line(match, form)}\n" for match in search))
 
 
 def _on_one_line(text: str) -> str:

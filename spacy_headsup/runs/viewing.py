@@ -1,6 +1,5 @@
 """Drawing a corpus's trees: parsed, or read, and matched to gold trees."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
@@ -14,9 +13,9 @@ from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
-from ..io.outputs import check_replaceable, replacing_output
+from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import display_name, suffix_of
-from ..io.writing import check_apart, check_outside, writing_to
+from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
 from ..progress import progress_bar
@@ -114,12 +113,7 @@ class View:
                 for e in entries
             )
             parts = ("\n" * bool(number) + part for number, part in enumerate(drawn))
-        if output is None:
-            with writing_to("standard output"):
-                sys.stdout.writelines(parts)
-        else:
-            with replacing_output(output) as file:
-                file.writelines(part.encode() for part in parts)
+        write_or_print(output, parts)
 
     def _page(self, entries: list[Entry], name: str, heads: dict[str, Any] | None) -> str:
         code = self._loaded[0].lang if self._loaded else self.options.lang

@@ -58,10 +58,6 @@ class History:
         return sum(devs[index] >= min(devs[:index]) for index in range(1, len(devs)))
 
 
-def _copy_weights(model: nn.Module) -> dict[str, Tensor]:
-    return {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
-
-
 @dataclass
 class Checkpoint:
     """What a checkpoint holds. It is one file, so that it is replaced all at once."""
@@ -73,12 +69,13 @@ class Checkpoint:
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
     def keep_as_best(self) -> None:
-        self.best_weights = _copy_weights(self.model)
+        weights = self.model.state_dict()
+        self.best_weights = {name: own.to("cpu", copy=True) for name, own in weights.items()}
 
     def save(self, history: History) -> None:
         if self.folder is None:
             return
-        groups = {"model": _copy_weights(self.model), "best": self.best_weights}
+        groups = {"model": self.model.state_dict(), "best": self.best_weights}
         groups |= {str(key): state for key, state in self.optimizer.state_dict()["state"].items()}
         tensors = {
             f"{group}/{name}": value

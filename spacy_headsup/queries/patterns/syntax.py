@@ -45,12 +45,8 @@ class IsWord(Condition):
 
 
 @dataclass(eq=False)
-class Named(Condition):
-    """It is the node of this name. If no node has the name yet, it gets it."""
-
+class _OnNamedNode(Condition):
     name: str
-    # For =name alone, which gives no node the name.
-    only_refers: bool = False
 
     @cached_property
     def variables(self) -> frozenset[str]:
@@ -58,13 +54,16 @@ class Named(Condition):
 
 
 @dataclass(eq=False)
-class SameLabel(Condition):
-    name: str
-    is_bare: bool
+class Named(_OnNamedNode):
+    """It is the node of this name. If no node has the name yet, it gets it."""
 
-    @cached_property
-    def variables(self) -> frozenset[str]:
-        return frozenset([self.name])
+    # For =name alone, which gives no node the name.
+    only_refers: bool = False
+
+
+@dataclass(eq=False)
+class SameLabel(_OnNamedNode):
+    is_bare: bool
 
 
 @dataclass(eq=False)
