@@ -27,9 +27,9 @@ workflows:
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
-  labels: [data, ship-labels, unseen-labels, score-labels]
+  labels: [data, labels-data, ship-labels, unseen-labels, score-labels, everyday]
   annotation: [data, best-trees, simulated-user]
-  small: [data, small-data, ship-small, score-small]
+  small: [data, labels-data, small-data, ship-small, score-small]
 
 commands:
   - name: demo-rank
@@ -254,18 +254,33 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/languages/fitted.md"]
 
+  - name: labels-data
+    help: "Get the rest of MASC and GUM, and MCTB. They need data_folder."
+    script:
+      - "python -m projects.paper.get_data assets --sources projects/labels/sources.json --data-folder=${vars.data_folder}"
+    deps: ["projects/labels/sources.json"]
+    outputs: ["assets/en_masc_full", "assets/en_gum_silver_more", "assets/en_mctb"]
+
+  - name: everyday
+    help: "Score the English trees beside a BERT parser's, and the roles beside spaCy's."
+    script:
+      - "python -m projects.labels.everyday domains assets outputs/labels/domains.md"
+      - "python -m projects.labels.everyday roles assets outputs/labels/roles.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md"]
+
   - name: ship-labels
     help: "Remake the labellers in the package."
     script:
-      - "python -m projects.labels.train english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
-      - "python -m projects.labels.train other assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
+      - "python -m projects.labels.english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
+      - "python -m projects.labels.multilingual assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/labels"]
 
   - name: unseen-labels
     help: "Train the multilingual labeller without three languages, and score it on them."
     script:
-      - "python -m projects.labels.train other assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
+      - "python -m projects.labels.multilingual assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
       - "python -m projects.labels.measure other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
     deps: ["assets"]
     outputs: ["outputs/labels/unseen.md"]

@@ -1,89 +1,106 @@
-"""The English labeller's trees: one set of labels, and copies that are written in other ways."""
+"""The English treebanks that the shipped models learn from, in one set of labels and roles."""
 
-import random
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import accumulate, pairwise
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spacy_headsup.trees import GoldTree, Node, Tree, is_word, read_treebank
-from spacy_headsup.trees.tree import WORD_TAG
+import nltk
 
-# Each file, and how often an epoch reads it: CRAFT is four times the size of the other two.
-ENGLISH = {"en_masc/dev.mrg": 3, "en_gum_silver/open_genres.mrg": 2, "en_craft/train.mrg": 1}
-# One run of sentences in this many is held out. MASC is small, so its share is larger.
-HELD_OUT = {file: 10 if "masc" in file else 20 for file in ENGLISH}
-COPIES = 400
-# CRAFT's labels for the parts of an article, and GUM's for the top of a tree.
-WRAPPERS = {"CAPTION", "HEADING", "TITLE", "CIT", "ROOT"}
-RENAMED = {"NX": "NML", "-LSB-": "-LRB-", "-RSB-": "-RRB-"}
+from projects.labels.branches import is_leaf, kind, phrases
+from projects.labels.guidelines import in_penn_labels, undo_later_guidelines
+from projects.labels.roles import mark_roles
+from spacy_headsup.io.reading import read_lines
+from spacy_headsup.training.examples import is_held_out
+from spacy_headsup.trees import GoldTree, Node, Tree, is_word
+from spacy_headsup.trees.brackets import read_brackets
+from spacy_headsup.trees.dialects import DIALECTS, category
+from spacy_headsup.trees.nltk_trees import from_nltk, to_nltk
+from spacy_headsup.trees.punctuation import paired_marks, with_tagged_punctuation
+from spacy_headsup.trees.tree import crosses, span_within
+from spacy_headsup.trees.treebank import clean_tree
 
-
-def penn_trees(file: Path) -> list[GoldTree]:
-    return [in_penn_labels(tree) for tree in read_treebank(file).trees if tree.sentence.words]
-
-
-def rewritten(trees: Sequence[GoldTree], chance: random.Random) -> list[GoldTree]:
-    """Return copies of some trees with whole compounds, without punctuation, or in one case."""
-    joined = list(filter(None, map(with_whole_compounds, trees)))
-    bare = [tree.without_punctuation() for tree in chance.sample(trees, COPIES)]
-    return [
-        *chance.sample(joined, min(len(joined), 3 * COPIES)),
-        *bare[::2],
-        *(recased(tree, str.lower) for tree in bare[1::2]),
-        *(recased(tree, str.upper) for tree in chance.sample(trees, COPIES // 8)),
-    ]
+PENN = DIALECTS["penn"]
+# On a tag, it says that no space follows the token.
+JOINED = "-JOINED"
 
 
-def in_penn_labels(gold: GoldTree) -> GoldTree:
-    tree = gold.tree
-    nodes = [n._replace(label=RENAMED.get(n.label, n.label)) for n in tree.nodes]
-    nodes = [node for node in nodes if node.label not in WRAPPERS]
-    words = gold.sentence.word_positions
-    if nodes and nodes[0].start <= words[0] and words[-1] < nodes[0].end:
-        nodes[0] = nodes[0]._replace(start=0, end=len(tree))
-    else:
-        nodes.insert(0, Node(0, len(tree), "FRAG"))
-    tags = tuple(map(_penn_tag, tree.tokens, tree.tags))
-    return replace(gold, tree=Tree(tree.tokens, tuple(nodes), tags))
+@dataclass(frozen=True)
+class Source:
+    files: str
+    # One run of sentences in this many is held out.
+    held_out: int
+    # Of every three runs of sentences, this many are read.
+    thirds: int = 3
+    has_later_guidelines: bool = False
+    # A parser made its trees, so its roles are not learnt.
+    is_silver: bool = False
+
+    def written(self, data: Path) -> list[nltk.Tree]:
+        if not (files := sorted(data.glob(self.files))):
+            raise SystemExit(f"There is no {self.files} in {data}.")
+        every = (tree for file in files for _, tree in read_brackets(read_lines(file), file))
+        return [to_nltk(tree) for at, tree in enumerate(every) if at // 25 % 3 < self.thirds]
+
+    def trees(self, data: Path) -> tuple[list[nltk.Tree], list[nltk.Tree]]:
+        """Return the trees to learn from, and those that are held out."""
+        parts: tuple[list[nltk.Tree], list[nltk.Tree]] = [], []
+        for at, tree in enumerate(self.written(data)):
+            mark_roles(root := nltk.Tree("ROOT", list(tree) if kind(tree) == "X" else [tree]))
+            _drop_what_is_not_text(root)
+            if any(map(is_word, root.leaves())):
+                top = in_penn_labels(root)
+                if self.has_later_guidelines:
+                    undo_later_guidelines(top)
+                parts[is_held_out(at, self.held_out)].append(top)
+        return parts
+
+    def gold(self, tree: nltk.Tree) -> GoldTree:
+        """Its labels have their roles, as in NP-SBJ."""
+        gold = clean_tree(from_nltk(tree), PENN, self.files)
+        full = gold.with_functions or gold.tree
+        pairs = zip(gold.spaces, full.tags, strict=True)
+        spaces = tuple(space and not tag.endswith(JOINED) for space, tag in pairs)
+        gold = GoldTree(replace(full, tags=gold.tree.tags), spaces, gold.is_scored, self.files)
+        return _with_asides(gold) if self.has_later_guidelines else gold
+
+    def finished(self, gold: GoldTree) -> GoldTree:
+        nodes = tuple(node._replace(label=category(node.label)) for node in gold.tree.nodes)
+        with_roles = None if self.is_silver else gold.tree
+        return replace(gold, tree=replace(gold.tree, nodes=nodes), with_functions=with_roles)
 
 
-def _penn_tag(token: str, tag: str) -> str:
-    if (token.lower(), tag) == ("to", "IN"):
-        return "TO"  # As in the Penn Treebank and MASC. CRAFT and GUM tell the preposition apart.
-    return WORD_TAG if tag == "NP" else RENAMED.get(tag, tag)
+MASC_DEV = Source("en_masc/dev.mrg", 10)
+MASC = Source("en_masc_full/*.mrg", 60, has_later_guidelines=True)
+GUM = Source("en_gum_silver*/*.mrg", 1000, is_silver=True)
+CRAFT = Source("en_craft/train.mrg", 40, thirds=2)
+SOURCES = MASC_DEV, MASC, GUM, CRAFT
 
 
-def with_whole_compounds(gold: GoldTree) -> GoldTree | None:
-    """Make "well - known" one token, as many tokenisers do. None if nothing can be joined."""
-    tree = gold.tree
-    starts = [True] * len(tree)
-    for at in range(1, len(tree) - 1):
-        if (tree.tokens[at], tree.tags[at]) == ("-", "HYPH") and is_word(tree.tokens[at - 1]):
-            starts[at] = starts[at + 1] = False
-    edges = [at for at, is_start in enumerate([*starts, True]) if is_start]
-    number = [count - 1 for count in accumulate([*starts, True])]
-    tags = [tree.tags[end - 1] for end in edges[1:]]
-    nodes = []
-    for node in tree.nodes:
-        first, last = number[node.start], number[node.end - 1]
-        if first == last and edges[first + 1] - edges[first] > 1:
-            if node.span != (edges[first], edges[first + 1]):
-                continue
-            if node.label in ("ADJP", "NML", "QP") and nodes and nodes[-1].label in ("NP", "NML"):
-                tags[first] = tags[first] if tags[first] in ("NNP", "CD") else "JJ"
-                continue
-        if node.start not in edges or node.end not in edges:
-            return None
-        nodes.append(node._replace(start=first, end=last + 1))
-    if all(starts):
-        return None
-    spans = list(pairwise(edges))
-    tokens = tuple("".join(tree.tokens[start:end]) for start, end in spans)
-    spaces = tuple(gold.spaces[end - 1] for _, end in spans)
-    is_scored = tuple(any(gold.is_scored[start:end]) for start, end in spans)
-    return GoldTree(Tree(tokens, tuple(nodes), tuple(tags)), spaces, is_scored)
+def _drop_what_is_not_text(root: nltk.Tree) -> None:
+    for node in phrases(root):
+        node[:] = [own for own in node if own and not _is_markup(own)]
 
 
-def recased(gold: GoldTree, change: Callable[[str], str]) -> GoldTree:
-    return replace(gold, tree=replace(gold.tree, tokens=tuple(map(change, gold.tree.tokens))))
+def _is_markup(node: nltk.Tree) -> bool:
+    return PENN.is_markup(kind(node)) or (
+        is_leaf(node) and bool(re.match(r"\*[A-Z]+\*|\*-\d", node[0]))
+    )
+
+
+def _with_asides(gold: GoldTree) -> GoldTree:
+    """Make what stands in brackets a PRN, if it is a part of the sentence and can be a phrase."""
+    tree, leaves = gold.tree, [at for at, is_scored in enumerate(gold.is_scored) if is_scored]
+    nodes = list(tree.select(gold.is_scored).nodes)
+    count = len(nodes)
+    for first, after in paired_marks(tree.tokens):
+        start, end = span = span_within(leaves, (first, after))
+        if tree.tags[first] != "-LRB-" or not 0 < end - start < len(leaves):
+            continue
+        labels = {category(node.label) for node in nodes if node.span == span}
+        if not (labels & {"PRN", "LST"} or any(crosses(span, node.span) for node in nodes)):
+            place = sum((node.start, -node.end) < (start, -end) for node in nodes)
+            nodes.insert(place, Node(start, end, "PRN"))
+    if len(nodes) == count:
+        return gold
+    placed: Tree = with_tagged_punctuation(tree.tokens, leaves, nodes, tree.tags)
+    return replace(gold, tree=placed)

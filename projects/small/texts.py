@@ -3,31 +3,32 @@
 import random
 import re
 import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 import spacy
 
-from projects.labels.penn_trees import ENGLISH, HELD_OUT, penn_trees, rewritten
-from projects.small.informal import is_personal, recombined
+from projects.labels.lessons import english_trees
+from projects.labels.penn_trees import Source
 from spacy_headsup.corpus.records import in_groups
 from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.pieces import Encoded, Piece
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import LABELLER_LAYERS
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
+from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions, Reading
 from spacy_headsup.runs.inputs import Corpus
 from spacy_headsup.training.distilling import Teacher, can_teach
-from spacy_headsup.training.examples import Example, Lesson, is_held_out
+from spacy_headsup.training.examples import Example, Lesson
 from spacy_headsup.training.states import StoredStates
-from spacy_headsup.training.store import SHARD_SENTENCES
 from spacy_headsup.trees import GoldTree, Sentence
 
 # Each kind of raw text, and the share of its sentences that is taken. int.txt has lost its marks.
@@ -38,12 +39,9 @@ RAW = {
     "raw_wiki/en_featured/0*.txt": 0.55,
     "raw_wiki/en_simple/0*.txt": 0.4,
 }
-WEB, INFORMAL_SENTENCES = "ud/en_ewt-ud-dev.conllu", 36_000
+RAW_SENTENCES, WEB = 70_000, "ud/en_ewt-ud-dev.conllu"
+_SHARD = 5000
 _WITH_COMPOUNDS = re.compile(r"\w+(?:-\w+)+")
-
-
-def in_shards(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
-    return in_groups(sentences, len, SHARD_SENTENCES, sys.maxsize)
 
 
 def raw_text(data: Path) -> list[Sentence]:
@@ -80,63 +78,46 @@ def _varied(sentence: Sentence, draw: float) -> Sentence:
     return Sentence(tuple(tokens), tuple(spaces))
 
 
-def taught(
-    encoder: Encoder, sentences: Sequence[Sentence], store: Path, labels: Sequence[bool]
-) -> dict[bool, list[Lesson]]:
-    """Return the trees of `refined`, with labels or without. The encoder reads the text once."""
-    parsers = (Parser([Refined], "en", Learned(), lambda _: encoder, labels=own) for own in labels)
-    teachers = [Teacher(parser, store) for parser in parsers]
-    lessons: dict[bool, list[Lesson]] = {own: [] for own in labels}
-    for shard in progress_bar(list(in_shards(sentences)), description="Teaching", unit="shards"):
-        with tempfile.TemporaryDirectory() as temporary:
-            # The workflow `labels` has left the treebanks' states in the store, in 32 bits.
-            folder = Path(temporary) if encoder.int8 else store
-            source = StoredStates(encoder, encoder.identity.layers_like(*LABELLER_LAYERS), folder)
-            for own, teacher in zip(labels, teachers, strict=True):
-                lessons[own] += teacher.lessons(shard, source)
-    return lessons
+def web_text(data: Path) -> list[Sentence]:
+    return list(filter(can_teach, Corpus(str(data / WEB), Reading()).sentences(ParserOptions())))
 
 
-def treebank_lessons(
-    encoder: Encoder, data: Path, store: Path, labels: bool
-) -> tuple[list[Lesson], list[Lesson]]:
-    """Return lessons on the tuning files' sentences, and MASC's held-out ones.
+@dataclass
+class Lessons:
+    """The teacher is `refined`. The store keeps the encoder's states, for both teachers."""
 
-    Without labels, only the words are read, and the trees are those of `refined`.
-    """
-    kept, held_out, chance = [], [], random.Random(0)
-    for file, times in ENGLISH.items():
-        trees = penn_trees(data / file)
-        if labels:
-            lessons = _as_lessons(trees)
-        else:
-            lessons = taught(encoder, [tree.sentence for tree in trees], store, [False])[False]
-        usable = [at for at, tree in enumerate(trees) if can_teach(tree.sentence)]
-        own = [at for at in usable if not is_held_out(at, HELD_OUT[file])]
-        kept += times * [lessons[at] for at in own]
-        if labels:
-            kept += _as_lessons(rewritten([trees[at] for at in own], chance))
-        if "masc" in file:
-            held_out += [lessons[at] for at in sorted({*usable} - {*own})]
-    return kept, held_out
+    data: Path
+    store: Path
+    labels: bool
 
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder.load(default_encoder("en"), int8=True)
 
-def informal_text(encoder: Encoder, data: Path, store: Path, raw: list[Lesson]) -> list[Sentence]:
-    """Return web text, and new sentences made from it, from MASC and from other personal ones."""
+    def taught(self, sentences: Sequence[Sentence]) -> list[Lesson]:
+        parser = Parser([Refined], "en", Learned(), lambda _: self.encoder, labels=self.labels)
+        states, teacher = (
+            StoredStates(self.encoder, LABELLER_LAYERS, self.store),
+            Teacher(parser, self.store),
+        )
+        shards = list(in_groups(filter(can_teach, sentences), len, _SHARD, sys.maxsize))
+        each = progress_bar(shards, description="Teaching", unit="shards")
+        return [lesson for shard in each for lesson in teacher.lessons(shard, states)]
 
-    def kept(sentences: list[Sentence], every: int) -> list[Sentence]:
-        return [s for at, s in enumerate(sentences) if can_teach(s) and not is_held_out(at, every)]
+    def of_raw_text(self) -> list[Lesson]:
+        return [
+            *self.taught(raw_text(self.data)[:RAW_SENTENCES]),
+            *self.taught(web_text(self.data)),
+        ]
 
-    web = kept(Corpus(str(data / WEB), Reading()).sentences(ParserOptions()), 4)
-    masc, gum = (
-        kept([tree.sentence for tree in penn_trees(data / file)], HELD_OUT[file])
-        for file in list(ENGLISH)[:2]
-    )
-    gum = [sentence for sentence in gum if is_personal(sentence)]
-    seeds = taught(encoder, [*web, *masc, *gum], store, [False])[False]
-    others = [lesson for lesson in raw if is_personal(lesson.read().sentence)]
-    return [*web, *recombined([*3 * seeds, *others], INFORMAL_SENTENCES)]
+    def of_treebank(self, source: Source) -> tuple[list[Lesson], list[Lesson]]:
+        """Return lessons, and those held out. Without labels, only the words are read."""
+        kept, copies, held_out = english_trees(self.data, source)
+        if self.labels and not source.is_silver:
+            return _as_lessons([*kept, *copies]), _as_lessons(held_out)
+        return self.taught([g.sentence for g in kept]), self.taught([g.sentence for g in held_out])
 
 
-def _as_lessons(gold: Sequence[GoldTree]) -> list[Lesson]:
-    return [Example.taught(own.sentence, own.tree) for own in gold]
+def _as_lessons(trees: Sequence[GoldTree]) -> list[Lesson]:
+    usable = (gold for gold in trees if can_teach(gold.sentence))
+    return [Example(Encoded(Piece(0, 0, gold.sentence)), gold) for gold in usable]

@@ -8,6 +8,7 @@ from itertools import chain
 from ..encoders.pieces import Encoded, Source, by_length
 from ..parsing.parser import Analysis, Parser
 from ..trees import Sentence, Span, Tree
+from ..trees.tree import as_printed
 from .draft import Draft
 
 _REMEMBERED = 300
@@ -55,7 +56,7 @@ class Guesser:
         return Draft(sentence, self.reparse(sentence, ()), self.reparse)
 
     def reparse(self, sentence: Sentence, made: Sequence[Span]) -> Tree:
-        return self.parser.parse([sentence], [made], source=self.source)[0]
+        return as_printed(self.parser.parse([sentence], [made], source=self.source)[0])
 
     def doubts(self, sentences: Sequence[Sentence]) -> list[float]:
         return list(map(doubt_of, self.parser.analyse(sentences, source=self.source)))

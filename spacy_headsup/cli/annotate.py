@@ -23,7 +23,7 @@ def annotate(
         int, option("Default: any that is free.", min=0, max=65535, show_default=False)
     ] = 0,
     reading: Reading,
-    parser: Annotated[ParserOptions, "pipeline lang encoder method labels int8 gpu"],
+    parser: Annotated[ParserOptions, "pipeline lang encoder method labels function_tags int8 gpu"],
 ) -> None:
     """Correct trees on a page in your browser, and teach the parser with them."""
     from ..runs.annotating import annotating, serve

@@ -71,6 +71,9 @@ _FIELDS: dict[str, Any] = {
     "keep_tags": Annotated[
         bool | None, _parser("Show an earlier component's tags in the trees, not the parser's.")
     ],
+    "function_tags": Annotated[
+        bool | None, _parser("Print each phrase's role, as in NP-SBJ. It turns labels on.")
+    ],
     "direction": Annotated[
         str | None,
         _parser("For fit and cued: auto (told from the text), head-initial, head-final or mixed."),

@@ -12,6 +12,8 @@ from .identity import EncoderIdentity
 # The labels over one span, outermost first.
 Chain = tuple[str, ...]
 NO_PHRASE: Chain = ()
+# A label and one of the functions that it can have, such as NP and SBJ.
+Role = tuple[str, str]
 # Which layers of twelve a new scorer reads, and a new labeller.
 SCORER_LAYERS, LABELLER_LAYERS = (7, 9, 10), (4, 7, 9, 10)
 
@@ -65,6 +67,8 @@ class LabellerDesign:
     tags: Sequence[str] = ()
     # A mark with one of these tags is bracketed as a word is: a possessive ' or a minus sign.
     word_tags: Sequence[str] = ()
+    roles: Sequence[Role] = ()
+    has_heads: bool = False
     context_layers: int = 2
     context_size: int = 384
     span_size: int = 192
@@ -78,7 +82,7 @@ class LabellerDesign:
 
 
 class LabellerModel(Weights[LabellerDesign]):
-    FILE, FORMAT, DESIGN = "labeller.safetensors", Format("headsup-labeller", 2), LabellerDesign
+    FILE, FORMAT, DESIGN = "labeller.safetensors", Format("headsup-labeller", 3), LabellerDesign
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class SmallDesign:
     tags: Sequence[str] = ()
     # A mark with one of these tags is bracketed as a word is.
     word_tags: Sequence[str] = ()
+    roles: Sequence[Role] = ()
+    has_heads: bool = False
     layers: int = 2
     size: int = 160
     edge_size: int = 80
@@ -104,7 +110,7 @@ class SmallDesign:
 
 
 class SmallModel(Weights[SmallDesign]):
-    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 2), SmallDesign
+    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 3), SmallDesign
 
     @property
     def has_labels(self) -> bool:

@@ -50,6 +50,7 @@ def best_parses(decoder: Decoder, k: int) -> Iterator[list[tuple[Parse, float]]]
     options = np.full((*chances.shape, 1 + _CHAINS), -np.inf)
     numbers, shares = np.zeros(options.shape, int), np.ones(options.shape)
     chains: Sequence[Chain] = [(PHRASE_LABEL,)]
+    rows, functions = np.zeros(chances.shape, int), dict[tuple[int, str], tuple[str, ...]]()
     if labeller := decoder.scores.labeller:
         spans = Spans(*np.hstack([decoder.likely(LEAST_CHANCE), chosen]))
         labels = labeller(spans, chances[spans])
@@ -59,6 +60,8 @@ def best_parses(decoder: Decoder, k: int) -> Iterator[list[tuple[Parse, float]]]
         numbers[cells], shares[cells] = best, own / own.sum(axis=1, keepdims=True)
         options[cells] = log_odds(chances[spans].astype(float))[:, None] + np.log(shares[cells])
         options[..., 0] = 0
+        rows[spans] = np.arange(len(best))
+        functions |= labels.functions
     else:
         options[..., 1] = np.log(chances.clip(1e-9))
         leaves = np.arange(chances.shape[1] - 1)
@@ -71,8 +74,9 @@ def best_parses(decoder: Decoder, k: int) -> Iterator[list[tuple[Parse, float]]]
         found = [(parse, ranked[0].score)]
         for probability, phrases in ranked[1:]:
             nodes = [
-                (a, b, label, float(chances[piece, a, b] * shares[piece, a, b, option]))
+                (a, b, label, float(sure), functions.get((int(rows[piece, a, b]), label), ()))
                 for a, b, option in phrases
+                for sure in [chances[piece, a, b] * shares[piece, a, b, option]]
                 for label in chains[numbers[piece, a, b, option]]
             ]
             found.append((decoder.parse_of(piece, nodes), probability))

@@ -1,9 +1,9 @@
 """The one decoder: from any method's scores to trees. `alternatives` goes on past the best."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, starmap
+from itertools import pairwise, repeat, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..charts.cky import Chart, best_trees, uncrossed_best
 from ..models.networks import Chain
 from ..trees import Node, Sentence, Span, Tree
 from ..trees.punctuation import with_tagged_punctuation
-from ..trees.tree import PHRASE_LABEL, as_nodes, crossing_chart, span_within
+from ..trees.tree import PHRASE_LABEL, NodeRow, as_nodes, crossing_chart, span_within
 
 # More than any one span can score, so that a span with this bonus is in every tree.
 FORCED = 1e4
@@ -51,6 +51,8 @@ class Labels(NamedTuple):
     # What they were chosen from. A row need not add up to 1.
     chains: Sequence[Chain]
     chances: Float[np.ndarray, "spans chains"]
+    # The functions that a span has, if it has this label.
+    functions: Mapping[tuple[int, str], tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Scores:
     preferred: Float[np.ndarray, "pieces gaps gaps"] | None = None
     # The line that makes `phrases` as sure as held-out trees bear out. It changes no parse.
     calibration: Sequence[float] | None = None
+    head_scores: Sequence[Sequence[float]] | None = None
 
     @classmethod
     def of(cls, charts: Sequence[Chart]) -> "Scores":
@@ -133,20 +136,26 @@ class Decoder:
 
     def parses(self) -> list[Parse]:
         spans, chances = self.chosen, np.minimum(self._gains[self.chosen], 1)
+        functions: Iterable[Any]
         if self.scores.labeller:
             labels = self.scores.labeller(spans, chances)
             spans, names, chances = spans.select(labels.spans), labels.names, labels.confidences
+            nodes_named = zip(labels.spans.tolist(), names, strict=True)
+            functions = map(labels.functions.get, nodes_named, repeat(()))
         else:
-            names = [PHRASE_LABEL] * len(chances)
-        rows = zip(spans.starts.tolist(), spans.ends.tolist(), names, chances.tolist(), strict=True)
+            names, functions = [PHRASE_LABEL] * len(chances), repeat(())
+        edges = spans.starts.tolist(), spans.ends.tolist()
+        rows = zip(*edges, names, chances.tolist(), functions, strict=False)
         nodes = cut_into(list(rows), np.bincount(spans.pieces, minlength=len(self.sizes)))
         return list(starmap(self.parse_of, enumerate(nodes)))
 
-    def parse_of(self, piece: int, nodes: Sequence[tuple[int, int, str, float]]) -> Parse:
+    def parse_of(self, piece: int, nodes: Sequence[NodeRow]) -> Parse:
         if (tags := self.scores.tags) is None:
             return list(as_nodes(nodes))
         tokens = self.sentences[piece].tokens
-        return with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
+        tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
+        heads = self.scores.head_scores
+        return replace(tree, head_scores=tuple(heads[piece])) if heads else tree
 
     @cached_property
     def chances(self) -> Float[np.ndarray, "pieces gaps gaps"]:

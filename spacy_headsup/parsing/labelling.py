@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from ..models.networks import Chain
+from ..models.networks import Chain, Role
 from ..trees import Sentence, is_word
 from .decoding import Labels
 
@@ -14,8 +14,8 @@ from .decoding import Labels
 class Chains:
     """The chains of labels that a network chooses among, as tables."""
 
-    def __init__(self, chains: Sequence[Chain]) -> None:
-        self._chains = chains
+    def __init__(self, chains: Sequence[Chain], roles: Sequence[Role] = ()) -> None:
+        self._chains, self._roles = chains, roles
         self._names = np.array(sorted({label for own in chains for label in own}), object)
         numbers = {label: number for number, label in enumerate(self._names)}
         self._members = np.full((len(chains), max(map(len, chains), default=0)), -1)
@@ -24,13 +24,21 @@ class Chains:
             self._members[row, : len(own)] = members = [numbers[label] for label in own]
             self._holds[row, members] = 1
 
-    def best(self, chances: Float[np.ndarray, "spans chains"]) -> Labels:
+    def best(
+        self,
+        chances: Float[np.ndarray, "spans chains"],
+        role_odds: Float[np.ndarray, "spans roles"] | None = None,
+    ) -> Labels:
         """Give each span its likeliest chain, and each label the chance of any chain with it."""
+        functions: dict[tuple[int, str], tuple[str, ...]] = {}
+        for span, role in np.argwhere(role_odds > 0).tolist() if role_odds is not None else ():
+            label, function = self._roles[role]
+            functions[span, label] = (*functions.get((span, label), ()), function)
         members = self._members[chances.argmax(axis=1)]
         spans, depths = np.nonzero(members >= 0)
         labels = members[spans, depths]
         names, sure = self._names[labels].tolist(), (chances @ self._holds)[spans, labels]
-        return Labels(spans, names, sure, self._chains, chances)
+        return Labels(spans, names, sure, self._chains, chances, functions)
 
 
 def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection[str]) -> list[int]:

@@ -46,3 +46,12 @@ def as_arrays(weights: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
 
 def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
     network.load_state_dict({name: torch.tensor(as_floats(own)) for name, own in arrays.items()})
+
+
+def sparse_output(size: int, answers: int) -> nn.Linear | None:
+    """Return a layer for some questions, if there are any, whose answer is nearly always no."""
+    if not answers:
+        return None
+    layer = nn.Linear(size, answers)
+    nn.init.constant_(layer.bias, -5)
+    return layer

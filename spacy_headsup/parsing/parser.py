@@ -1,6 +1,7 @@
 """The parser: it chooses a method, feeds it the encoder's output, and assembles the trees."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -45,6 +46,7 @@ class Parser:
     k: int | str = "dynamic"
     labels: bool = False
     direction: Direction | None = None
+    shows_functions: bool = False
 
     def build(self, kind: type[Method]) -> Method:
         encoder = partial(self.encoder_giving, kind.reads)
@@ -121,7 +123,7 @@ class Parser:
                     SpanChances(tasks[piece.index].placed(piece, leaves), table)
                 )
         return [
-            Analysis(task.tree(own, min_confidence), sorted(tables))
+            Analysis(self._tree(task, own, min_confidence), sorted(tables))
             for task, own, tables in zip(tasks, decoded, chances, strict=True)
         ]
 
@@ -146,10 +148,14 @@ class Parser:
         for task, each in zip(tasks, ranked, strict=True):
             distinct: dict[object, tuple[Tree, float]] = {}
             for decoded, probability in each:  # They may differ only in nodes that are dropped.
-                tree = task.tree(decoded, min_confidence)
+                tree = self._tree(task, decoded, min_confidence)
                 distinct.setdefault(tuple(node[:3] for node in tree.nodes), (tree, probability))
             found.append(list(distinct.values()))
         return found
+
+    def _tree(self, task: "_Task", decoded: list[Decoded], min_confidence: float) -> Tree:
+        tree = task.tree(decoded, min_confidence)
+        return replace(tree, shows_functions=True) if self.shows_functions else tree
 
     def _decoders(
         self, tasks: Sequence["_Task"], source: Source | None
@@ -221,6 +227,7 @@ def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tr
     if len(first := trees[0][1]) == len(sentence):
         return first
     nodes, tags = [Node(0, len(sentence), first.nodes[0].label)], [WORD_TAG] * len(sentence)
+    heads = [-math.inf] * len(sentence) * bool(first.head_scores)
     for offset, tree in trees:
         own = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]
         # No method vouches for the place of a cut.
@@ -228,7 +235,8 @@ def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tr
             node._replace(confidence=0.0) if node.span == own[0].span else node for node in own
         ]
         tags[offset : offset + len(tree)] = tree.tags
-    return Tree(sentence.tokens, tuple(nodes), tuple(tags))
+        heads[offset : offset + len(tree)] = tree.head_scores
+    return Tree(sentence.tokens, tuple(nodes), tuple(tags), tuple(heads))
 
 
 def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
@@ -266,7 +274,8 @@ def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
         if not any(crosses(node.span, span) for span in whole)
     ]
     present = {node.span for node in nodes}
-    nodes += [Node(*span, _likest(tree, span).label) for span in whole if span not in present]
+    likest = {span: _likest(tree, span) for span in whole if span not in present}
+    nodes += [Node(*span, own.label, 1.0, own.functions) for span, own in likest.items()]
     # Confidence is stored to three places, and some configs read 0.831 as a little more.
     sure = [n for n in nodes[1:] if round(n.confidence, 3) >= round(min_confidence, 9)]
     return replace(tree, nodes=in_preorder([nodes[0], *sure]))

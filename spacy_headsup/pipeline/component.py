@@ -17,6 +17,7 @@ from ..encoders.threads import set_thread_count
 from ..errors import NotFittedError
 from ..io.reading import PathLike
 from .extensions.constituents import register_extensions
+from .extensions.heads import store_heads
 from .extensions.stored import PlacedTree, store_trees
 from .sentences import give_boundaries
 
@@ -62,7 +63,12 @@ class Component(Pipe):
         raise NotImplementedError
 
     def store(self, doc: Doc, trees: Sequence[PlacedTree], /) -> None:
-        store_trees(doc, trees, self.settings.spans_key, self.settings.prefix)
+        key, prefix = self.settings.spans_key, self.settings.prefix
+        store_trees(doc, trees, key, prefix)
+        if any(own.heads for own in trees):
+            store_heads(doc, (own for own in trees if own.heads), f"{key}_heads", prefix)
+        else:  # Those of earlier trees would overrule the rules.
+            doc.spans.pop(f"{key}_heads", None)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
         for doc, own in zip(docs, predictions, strict=True):

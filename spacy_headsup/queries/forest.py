@@ -64,7 +64,9 @@ class Forest:
         sizes, counts = np.array([(len(own.tokens), len(own.nodes)) for own in trees]).T
         # Gaps are numbered through the trees, and no two trees share one.
         self.first_gaps, every_tree = (sizes + 1).cumsum() - sizes - 1, np.arange(len(trees))
-        starts, ends, labels, _ = zip(*chain.from_iterable(own.nodes for own in trees), strict=True)
+        starts, ends, labels, *_ = zip(
+            *chain.from_iterable(own.nodes for own in trees), strict=True
+        )
         of_phrases, of_tokens = every_tree.repeat(counts), every_tree.repeat(sizes)
         has_root = np.array([own.nodes[0].label in ROOT_LABELS for own in trees])
         of_roots, places = every_tree[~has_root], _counting_within(sizes)

@@ -152,7 +152,7 @@ def _column_widths(tree: Tree) -> list[float]:
         max(text_width(token, WORD_SIZE) + _GAP, _label_width(tag), 2 * _GAP)
         for token, tag in zip(tree.tokens, tree.tags, strict=True)
     ]
-    for start, end, label, _ in reversed(tree.nodes):
+    for start, end, label, *_ in reversed(tree.nodes):
         if shown_label(label) and (lack := _label_width(label) - sum(widths[start:end])) > 0:
             widths[start:end] = [width + lack / (end - start) for width in widths[start:end]]
     return widths

@@ -8,6 +8,7 @@ import nltk
 from .. import trees
 from ..io.terminal import spelled_out
 from ..trees.brackets import escape
+from ..trees.tree import as_printed
 from .forest import to_forest
 from .svg import to_svg
 from .terminal import to_text
@@ -65,5 +66,5 @@ def drawable(tree: trees.Tree) -> Tree:
         node = pending.pop()
         node.__class__ = Tree
         pending += [child for child in node if isinstance(child, nltk.Tree)]
-    root._source = tree
+    root._source = as_printed(tree)
     return root

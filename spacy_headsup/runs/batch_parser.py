@@ -17,6 +17,7 @@ from ..corpus.batches import Batch, Parsed
 from ..corpus.records import Item, Record, Reject
 from ..encoders.threads import set_thread_count, thread_count
 from ..errors import ConfigError, HeadsupWarning, InputError
+from ..pipeline.extensions.heads import heads_of
 from ..pipeline.extensions.stored import PlacedTree, stored_trees
 from .inputs import make_doc
 from .loading import load_pipeline
@@ -39,10 +40,16 @@ class BatchParser:
         with self.parsed(batch.items) as (done, rejects):
             placed = [(doc, own) for _, doc, trees in done for own in trees]
             spans = (doc[slice(*own.doc_range(0, len(own.tree)))] for doc, own in placed)
+            if self.format is OutputFormat.jsonl:
+                done = [(record, doc, self._with_heads(doc, trees)) for record, doc, trees in done]
             data = self.format.dump(
                 done, self.parser.ranked([*spans], self.best) if self.best else ()
             )
             return Parsed(data, len(done), len(placed), rejects, batch.completes)
+
+    def _with_heads(self, doc: Doc, trees: Sequence[PlacedTree]) -> list[PlacedTree]:
+        prefix = self.parser.settings.prefix
+        return [replace(own, heads=heads_of(doc, prefix, own)) for own in trees]
 
     @contextmanager
     def parsed(

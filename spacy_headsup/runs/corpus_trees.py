@@ -31,10 +31,12 @@ from ..pipeline.extensions.heads import stored_heads
 from ..pipeline.extensions.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
 from ..queries.forest import ROOT
+from ..queries.head_words import dependencies
 from ..queries.heads import TokenHeads
 from ..trees import GoldTree, Span, Tree, read_brackets
 from ..trees.brackets import escape, unescape
 from ..trees.sentence import natural_spacing
+from ..trees.tree import with_function_tags
 from ..trees.treebank import is_wrapped
 from .batch_parser import BatchParser
 from .docbin import GUESS_KEY, HEADING_KEY
@@ -53,9 +55,14 @@ class Located(NamedTuple):
     tree: Tree
     # Where each token lies in the record's text.
     offsets: Sequence[Span]
-    # From a treebank, the same tree with its function tags. From a lexicalised grammar, its heads.
+    # From a treebank, the same tree with its function tags. From some models, their heads.
     with_functions: Tree | None = None
     heads: TokenHeads | None = None
+    is_parsed: bool = True
+
+    @property
+    def in_full(self) -> Tree:
+        return self.with_functions or with_function_tags(self.tree)
 
     def characters(self, start: int, end: int) -> Span:
         return self.offsets[start][0], self.offsets[end - 1][1]
@@ -165,7 +172,8 @@ class CorpusTrees:
             is_heading = tree.nodes[0].label in _HEADING_LABELS
             record = replace(item, text=sentence.text, is_heading=is_heading)
             return Analysed(
-                record, [Located(tree, sentence.character_spans(), gold.with_functions)]
+                record,
+                [Located(tree, sentence.character_spans(), gold.with_functions, None, False)],
             )
         try:
             if item.doc_bytes is not None:
@@ -216,6 +224,8 @@ def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
         ]
         named = typed(str, ours.get("text", record.text))
         text, sentences = _text_of(trees, [named, *parsed_texts(record.fields or {})])
+        phrases = (own.get("constituents", []) for own in ours["sentences"])
+        sentences = list(map(_with_roles, sentences, phrases))
     except HeadsupError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -223,6 +233,25 @@ def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
         raise HeadsupError(problem) from error
     is_heading, is_guess = bool(ours.get("heading")), bool(ours.get("heading_is_guess"))
     return Analysed(replace(record, text=text, is_heading=is_heading, is_guess=is_guess), sentences)
+
+
+def _with_roles(sentence: Located, phrases: Sequence[dict[str, Any]]) -> Located:
+    """Take the labels, the functions and the heads from the list of its phrases."""
+    tree, offsets = sentence.tree, sentence.offsets
+    listed = [(own.get("start"), own.get("end")) for own in phrases]
+    if listed != [sentence.characters(*node.span) for node in tree.nodes]:
+        return sentence  # The tree was edited, and the list was not.
+    functions = [tuple(typed(list[str], own.get("functions", []))) for own in phrases]
+    nodes = tuple(
+        node._replace(label=node.label.removesuffix("-".join(["", *own])), functions=own)
+        for node, own in zip(tree.nodes, functions, strict=True)
+    )
+    is_shown = any(a.label != b.label for a, b in zip(nodes, tree.nodes, strict=True))
+    tree, heads = replace(tree, nodes=nodes, shows_functions=is_shown), None
+    if all("head" in own for own in phrases):
+        leaves = {start: leaf for leaf, (start, _) in enumerate(offsets)}
+        heads = dependencies(tree, lambda at, _: leaves[phrases[at]["head"]["start"]])
+    return sentence._replace(tree=tree, heads=heads)
 
 
 def _text_of(trees: Sequence[tuple[Tree, int]], texts: Sequence[str]) -> tuple[str, list[Located]]:

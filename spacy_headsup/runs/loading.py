@@ -34,7 +34,7 @@ def load_pipeline(
 ) -> tuple[Language, "HeadsupParser"]:
     """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
     keys = "encoder", "method", "min_confidence", "int8", "labels", "direction", "keep_tags"
-    given = {key: getattr(options, key) for key in keys}
+    given = {key: getattr(options, key) for key in (*keys, "function_tags")}
     given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k
     config = {key: value for key, value in given.items() if value is not None}
     if options.gpu and not spacy.prefer_gpu():
@@ -51,6 +51,8 @@ def load_pipeline(
         raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
     parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
     parser.configure(**config)
+    if options.function_tags and options.labels is None and not parser.learned.from_users_trees:
+        parser.configure(labels=True)
     parser.doubts_language = options.lang is None
     if options.ranking is not None:
         parser.ranking = options.ranking

@@ -21,6 +21,7 @@ class ParserOptions:
     labels: bool | None = None
     direction: str | None = None
     keep_tags: bool | None = None
+    function_tags: bool | None = None
 
     @property
     def names_a_parser(self) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..corpus.records import JSONL_KEY, Record
 from ..io.outputs import FileKind
 from ..io.reading import suffix_of
+from ..queries.heads import head_by_dependencies
 from ..trees import Tree, to_brackets
 
 # The command line imports this for the formats' names, and does not wait for spaCy.
@@ -109,14 +110,21 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"], best: 
         span = doc[slice(*placed.doc_range(start, end))]
         return {"start": span.start_char, "end": span.end_char}
 
+    def phrases(placed: "PlacedTree") -> Iterator[dict[str, Any]]:
+        tokens, heads = placed.tree.tokens, placed.heads
+        for start, end, label, confidence, functions in placed.tree.nodes:
+            own = {**offsets(placed, start, end), "label": label, "confidence": confidence}
+            own |= {"functions": functions} if functions else {}
+            if heads:
+                head = head_by_dependencies(range(start, end), tokens, heads)
+                own["head"] = offsets(placed, head, head + 1)
+            yield own
+
     sentences: list[dict[str, Any]] = [
         {
             **offsets(placed, 0, len(placed.tree)),
             "tree": to_brackets(placed.tree),
-            "constituents": [
-                {**offsets(placed, *node.span), "label": node.label, "confidence": node.confidence}
-                for node in placed.tree.nodes
-            ],
+            "constituents": list(phrases(placed)),
         }
         for placed in trees
     ]

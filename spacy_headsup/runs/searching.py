@@ -10,10 +10,12 @@ from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
 from ..io.reading import PathLike
 from ..queries.forest import ROOT, Kind, Place
+from ..queries.head_words import ruled_dependencies, suits_rules
+from ..queries.heads import TokenHeads
 from ..queries.patterns import Hit, Pattern, Searcher
 from ..trees import Span, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
-from ..trees.tree import PHRASE_LABEL, WORD_TAG
+from ..trees.tree import PHRASE_LABEL, WORD_TAG, as_printed, with_function_tags
 from . import ParserOptions
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
@@ -92,31 +94,39 @@ class Search:
     def sentences(self) -> Iterator[Searched]:
         """Yield every sentence, with its matches if it has any."""
         searcher, has_labels, has_words = Searcher(self.pattern, self._labels), False, False
-        shows_functions = self.pattern.names_function_tags
+        names_functions = self.pattern.names_function_tags
+        shows_functions = names_functions or bool(self.trees.options.function_tags)
         pairs = ((record, own) for record in self.trees for own in record.sentences)
         for batch in in_groups(
             pairs, lambda pair: len(pair[1].tree), _BATCH_RECORDS, _BATCH_TOKENS
         ):
-            trees = [own.with_functions or own.tree for _, own in batch]
+            trees = [self._searched(own) for _, own in batch]
             has_labels = has_labels or any(map(_has_labels, trees))
             has_words = True
             shown = (
-                own._replace(tree=tree) if shows_functions else own
-                for (_, own), tree in zip(batch, trees, strict=True)
+                own._replace(tree=own.in_full if shows_functions else as_printed(own.tree))
+                for _, own in batch
             )
             searched = [
                 Searched(record, own, []) for (record, _), own in zip(batch, shown, strict=True)
             ]
-            for hit in searcher.find(trees, [own.heads for _, own in batch], self._with_head_words):
+            needs_heads = self._with_head_words or self.pattern.uses_heads
+            heads = [_heads(own) for _, own in batch if needs_heads]
+            for hit in searcher.find(trees, heads, self._with_head_words):
                 within, sentence, matches = searched[hit.tree]
                 matches.append(Match(within, sentence, hit))
             yield from searched
         if has_words and self.pattern.names_labels and not has_labels:
             warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
         elif has_words and (unseen := searcher.unseen_names):
-            advice = " These trees may have no function tags." * shows_functions
+            advice = " These trees may have no function tags." * names_functions
             message = f"No label, tag or word in the input matches {', '.join(unseen)}.{advice}"
             warnings.warn(message, HeadsupWarning, stacklevel=2)
+
+    def _searched(self, sentence: Located) -> Tree:
+        if sentence.is_parsed and self.pattern.may_name_functions:
+            return with_function_tags(sentence.tree)
+        return sentence.with_functions or sentence.tree
 
     def __iter__(self) -> Iterator[Match]:
         return (match for own in self.sentences() for match in own.matches)
@@ -133,6 +143,12 @@ def search_corpus(
     """Yield what `headsup search --format jsonl` prints."""
     search = Search(pattern, source, parser or ParserOptions(), reading or Reading(), as_written)
     return (match.to_dict() for match in search)
+
+
+def _heads(sentence: Located) -> TokenHeads | None:
+    """A treebank's trees get none here, so they follow Collins's rules, as in Tregex."""
+    is_ruled = sentence.is_parsed and not sentence.heads and suits_rules(sentence.tree)
+    return ruled_dependencies(sentence.tree) if is_ruled else sentence.heads
 
 
 def _has_labels(tree: Tree) -> bool:

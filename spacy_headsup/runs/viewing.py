@@ -25,7 +25,8 @@ from ..render.layout import Found
 from ..render.page import Entry, to_page
 from ..render.svg import to_svg
 from ..render.terminal import to_text
-from ..trees import GoldTree, Sentence, Treebank, read_treebank
+from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank
+from ..trees.tree import as_printed
 from .inputs import Corpus
 from .language import for_texts, for_treebank
 from .loading import load_pipeline
@@ -163,7 +164,7 @@ class View:
         if corpus.is_treebank:
             given = (item.written for item in corpus if isinstance(item, Record) and item.written)
             if treebank is None:
-                return [Entry(own.sentence, own.tree) for own in self._taken(given)]
+                return [Entry(own.sentence, self._shown(own)) for own in self._taken(given)]
             return self._taken(_matched(given, treebank))
         self.options = corpus.with_language(self.options)
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
@@ -182,6 +183,9 @@ class View:
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
 
+    def _shown(self, gold: GoldTree) -> Tree:
+        return (self.options.function_tags and gold.with_functions) or gold.tree
+
     def _found(self, pattern: str, source: str) -> Iterator[Entry]:
         self.origin = f"The sentences that match {pattern}, with the matches marked."
         for number, (_, own, matches) in enumerate(
@@ -195,7 +199,7 @@ class View:
                 spaces = (end < start for (_, end), (start, _) in pairwise(own.offsets))
                 yield Entry(
                     Sentence(own.tree.tokens, (*spaces, False)),
-                    own.tree,
+                    as_printed(own.tree),
                     None,
                     Found(nodes, words),
                     number,
@@ -219,7 +223,7 @@ class View:
         self._is_parsed = True
         self.origin = f"Parsed by the method {parser.core().description}."
         entries = (
-            Entry(place_sentence(span).sentence, tree)
+            Entry(place_sentence(span).sentence, as_printed(tree))
             for doc in nlp.pipe(docs, batch_size=batch_size)
             for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True)
         )

@@ -5,7 +5,7 @@ import sys
 import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,11 @@ from .options import FEWEST_SENTENCES, DistilOptions
 from .spans import agreement, train_spans
 from .store import SHARD_SENTENCES, Row, Store, working_folder
 from .student import Student
-from .students import can_learn, new_student, student_settings
+from .students import can_learn, new_student, student_settings, without_roles
 
 _MOST_HELD_OUT = 1000
+# A span that the teacher finds less likely than this is taught as no phrase.
+_LEAST_TAUGHT = 0.01
 # With fewer sentences, a model that starts from nothing is far behind its teacher.
 _ENOUGH_FOR_NEW = 5000
 
@@ -43,9 +45,11 @@ class TaughtLesson:
         return self.tokens
 
     def read(self) -> Example:
-        tokens, spaces, nodes, tags = map(tuple, self.row.read()["tree"])
-        tree = Tree(tokens, tuple(map(Node._make, nodes)), tags)
-        return Example.taught(Sentence(tokens, spaces), tree)
+        row = self.row.read()
+        tokens, spaces, nodes, tags, heads = map(tuple, row["tree"])
+        nodes = tuple(Node(a, b, label, sure, tuple(own)) for a, b, label, sure, own in nodes)
+        example = Example.taught(Sentence(tokens, spaces), Tree(tokens, nodes, tags, heads))
+        return replace(example, chances=row["chances"])
 
 
 def can_teach(sentence: Sentence) -> bool:
@@ -60,12 +64,19 @@ class Teacher:
     def __init__(self, parser: Parser, folder: Path) -> None:
         is_rough = bool(parser.method.reads and parser.encoder.int8)
         settings = parser.description, parser.language, parser.k, parser.fingerprint, is_rough
-        self.parser, self._store = parser, Store(folder, "trees", *settings, parser.parts.digest)
+        self.parser, self._store = parser, Store(folder, "parses", *settings, parser.parts.digest)
 
     def lessons(self, sentences: Sequence[Sentence], source: Source | None = None) -> list[Lesson]:
         def make(own: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
-            for at, tree in enumerate(self.parser.parse(own, source=source)):
-                yield at, {"tree": (tree.tokens, own[at].spaces, tree.nodes, tree.tags)}
+            for at, (tree, tables) in enumerate(self.parser.analyse(own, source=source)):
+                parts = tree.tokens, own[at].spaces, tree.nodes, tree.tags, tree.head_scores
+                chances = [
+                    (table.leaves[start], table.leaves[end - 1] + 1, chance)
+                    for table in tables
+                    for (start, end), chance in table.rows().items()
+                    if chance >= _LEAST_TAUGHT
+                ]
+                yield at, {"tree": parts, "chances": chances}
 
         pairs = zip(self._store.rows(sentences, make), sentences, strict=True)
         return [TaughtLesson(row, len(sentence)) for [row], sentence in pairs]
@@ -151,6 +162,6 @@ def _start(
     own = teacher.method.learned.get(SmallModel)
     for known in (own, shipped_small(teacher.language, found.has_labels)):
         if known is not None and can_learn(known.design, found):
-            return Student.of(known), False
+            return Student.of(known if found.roles else without_roles(known)), False
     encoder = teacher.encoder if teacher.method.reads else None
     return new_student(lessons, found, encoder, options.seed, options.progress), True

@@ -1,7 +1,7 @@
 """What a network of spans learns from: a piece of a sentence with its tree."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import starmap
@@ -11,13 +11,17 @@ from typing import NamedTuple, Protocol
 from ..encoders.devices import quick_arithmetic
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece
-from ..models.networks import NO_PHRASE, Chain
+from ..models.networks import NO_PHRASE, Chain, Role
+from ..queries.head_words import HEAD_TAGS, scored_dependencies
+from ..queries.heads import head_by_dependencies
 from ..trees import GoldTree, Node, Sentence, Span, Tree, is_word, with_punctuation
-from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within
+from ..trees.dialects import category, functions_of
+from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within, with_function_tags
 from .states import StoredPiece, StoredStates
 
 _RUN = 25
 # A chain that is rarer than this, in spans, is learnt as its outermost label.
+# So rare a role is not learnt.
 _RAREST_CHAIN = 2e-5
 
 
@@ -38,10 +42,17 @@ class Example:
     brackets: Sequence[Span] | None = None
     # What a span of several leaves is learnt as, where the tree does not bracket it.
     filler: Chain = NO_PHRASE
+    # Spans of tokens, with how likely a teacher finds each to be a phrase.
+    chances: Sequence[tuple[int, int, float]] = ()
 
     @classmethod
     def taught(cls, sentence: Sentence, tree: Tree, source: Encoded | None = None) -> "Example":
-        gold = GoldTree(tree, sentence.spaces, tuple(map(is_word, sentence.tokens)))
+        is_scored, heads = (
+            tuple(map(is_word, sentence.tokens)),
+            tuple(scored_dependencies(tree) or ()),
+        )
+        written = with_function_tags(tree)
+        gold = GoldTree(tree, sentence.spaces, is_scored, heads=heads, with_functions=written)
         return cls(Encoded(Piece(0, 0, sentence)) if source is None else source, gold)
 
     @classmethod
@@ -80,23 +91,52 @@ class Example:
         pairs = enumerate(zip(self.sentence.tokens, self._own(self.gold.is_scored), strict=True))
         return [at for at, (token, is_scored) in pairs if is_scored or is_word(token)]
 
-    def chains(self, leaves: Sequence[int]) -> dict[Span, Chain]:
-        """Return the labels over each span of these leaves that the piece holds whole.
-
-        They come outermost first, and each only once.
-        """
-        offset, nodes = self.source.piece.start, self.gold.tree.nodes
+    def _over(self, leaves: Sequence[int], tree: Tree) -> Iterator[tuple[Span, Node]]:
+        """Yield the nodes that the piece holds whole, each with its span of these leaves."""
+        offset, nodes = self.source.piece.start, tree.nodes
         if not self.is_whole:
             words = self.gold.sentence.word_positions
             first, after = span_within(words, (offset, offset + len(self)))
             spans = ((node, span_within(words, node.span)) for node in nodes)
             nodes = tuple(node for node, (start, end) in spans if first <= start and end <= after)
-        chains: dict[Span, Chain] = {}
         for node in nodes:
             span = span_within(leaves, (node.start - offset, node.end - offset))
-            if span[0] < span[1] and node.label not in chains.get(span, ()):
+            if span[0] < span[1]:
+                yield span, node
+
+    def chains(self, leaves: Sequence[int]) -> dict[Span, Chain]:
+        """Return the labels over each span. They come outermost first, and each only once."""
+        chains: dict[Span, Chain] = {}
+        for span, node in self._over(leaves, self.gold.tree):
+            if node.label not in chains.get(span, ()):
                 chains[span] = (*chains.get(span, ()), node.label)
         return chains
+
+    def roles(self, leaves: Sequence[int]) -> list[tuple[Span, Role]] | None:
+        """Return None if its tree does not say which phrases have functions."""
+        if self.gold.with_functions is None:
+            return None
+        return [
+            (span, (category(node.label), function))
+            for span, node in self._over(leaves, self.gold.with_functions)
+            for function in functions_of(node.label)
+            if function not in HEAD_TAGS
+        ]
+
+    def heads(self) -> list[tuple[int, int, int]]:
+        """Return the start, the end and the head of each phrase of several tokens."""
+        tokens, offset = self.gold.tree.tokens, self.source.piece.start
+        spans = self._over(range(len(self)), self.gold.tree) if self.gold.heads else ()
+        return [
+            (
+                a,
+                b,
+                head_by_dependencies(range(a + offset, b + offset), tokens, self.gold.heads)
+                - offset,
+            )
+            for a, b in dict(spans)
+            if b - a > 1
+        ]
 
 
 def encoded_examples(
@@ -130,6 +170,8 @@ class Inventory(NamedTuple):
     tags: list[str]
     # The tags that are more often on a leaf than not.
     word_tags: list[str]
+    roles: list[Role]
+    has_heads: bool
 
     @property
     def has_labels(self) -> bool:
@@ -138,11 +180,16 @@ class Inventory(NamedTuple):
     @classmethod
     def of(cls, lessons: Iterable[Lesson]) -> "Inventory":
         chains, every, on_leaves = Counter[Chain](), Counter[str](), Counter[str]()
+        roles, has_heads = Counter[Role](), False
         for own in (lesson.read() for lesson in lessons):
             leaves, tags = own.leaves, own.tags
+            roles.update(role for _, role in own.roles(leaves) or ())
+            has_heads |= bool(own.gold.heads)
             chains.update(own.chains(leaves).values())
             every.update(tags)
             on_leaves.update(tags[at] for at in leaves)
         rarest, tags = _RAREST_CHAIN * chains.total(), sorted(every.keys() - {WORD_TAG})
         common = {chain if count > rarest else chain[:1] for chain, count in chains.items()}
-        return cls(sorted(common), tags, [tag for tag in tags if 2 * on_leaves[tag] > every[tag]])
+        word_tags = [tag for tag in tags if 2 * on_leaves[tag] > every[tag]]
+        common_roles = sorted(role for role, count in roles.items() if count > rarest)
+        return cls(sorted(common), tags, word_tags, common_roles, has_heads)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from ..errors import TooLittleTextError
 from ..parsing.parser import Parser
+from ..queries.head_words import HEAD_TAGS, marked_dependencies
 from ..trees import GoldTree
+from ..trees.dialects import functions_of
 from ..trees.tree import PHRASE_LABEL, span_within
 
 # The flattest treebank we know, IcePaHC, has more than this share of a binary tree's brackets.
@@ -32,7 +34,16 @@ def given_trees(gold: Iterable[GoldTree], partial: bool | None) -> list[Given]:
         raise TooLittleTextError("Learning needs at least one tree of two or more words.")
     is_partial = looks_partial(trees) if partial is None else partial
     has_labels = any(node.label != PHRASE_LABEL for own in trees for node in own.tree.nodes)
-    return [Given(tree, is_partial, has_labels) for tree in trees]
+    written = (node.label for own in trees for node in (own.with_functions or own.tree).nodes)
+    has_roles = any(set(functions_of(label)) - HEAD_TAGS for label in written)
+    return [Given(_with_roles(tree, has_roles), is_partial, has_labels) for tree in trees]
+
+
+def _with_roles(gold: GoldTree, has_roles: bool) -> GoldTree:
+    """Trees with no function tag at all do not say that no phrase has a role."""
+    marked = marked_dependencies(written := gold.with_functions or gold.tree)
+    heads = gold.heads or tuple(marked or ())
+    return replace(gold, with_functions=written if has_roles else None, heads=heads)
 
 
 def after(earlier: Iterable[Given], new: Sequence[Given]) -> list[Given]:

@@ -22,13 +22,15 @@ def labeller_settings(
 
 
 def with_labels_of(design: LabellerDesign, examples: Sequence[Example]) -> LabellerDesign:
-    """Add the examples' chains and tags to those that the design has."""
+    """Add the examples' chains, tags and roles to those that the design has."""
     found = Inventory.of(examples)
     return replace(
         design,
         chains=sorted({NO_PHRASE, *design.chains, *found.chains}),
         tags=sorted({*design.tags, *found.tags}),
         word_tags=sorted({*design.word_tags, *found.word_tags}),
+        roles=sorted({*design.roles, *found.roles}),
+        has_heads=design.has_heads or found.has_heads,
     )
 
 
@@ -45,6 +47,7 @@ def _copy_known(start: Labeller, labeller: Labeller) -> None:
     rows = {
         "output": (labeller.design.chains, start.design.chains),
         "tagger": (labeller.design.tags, start.design.tags),
+        "functions": (labeller.design.roles, start.design.roles),
     }
     for name in weights.keys() & old.keys() - {"prior"}:
         if (layer := name.partition(".")[0]) not in rows:

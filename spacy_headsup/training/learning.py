@@ -143,6 +143,7 @@ class _Course:
             chains=[*(start.chains if keeps_labels else ()), *[(PHRASE_LABEL,)] * is_partial],
             tags=start.tags if keeps_tags else (),
             word_tags=start.word_tags if keeps_tags else (),
+            roles=start.roles if keeps_labels else (),
             follows_scorer=is_partial or (is_few and needs_scorer),
             calibration=start.calibration if keeps_style else None,
             is_taught=True,
@@ -161,7 +162,9 @@ class _Course:
             (examples, []) if self._is_few or self._is_partial else hold_out_runs(examples)
         )
         is_new = start is None or design.calibration is None
-        spared = Unseen.among(labeller.design, kept) if start and start.design.is_taught else None
+        spared = Unseen.among(labeller.design, kept)
+        if not (start and start.design.is_taught):  # The Penn Treebank marks no object.
+            spared = Unseen(roles=spared.roles)
         train_spans(
             labeller,
             kept,

@@ -160,6 +160,8 @@ def _descend(
 
 def _fingerprint(settings: TrainingSettings, lengths: Sequence[int], identity: str) -> str:
     described = asdict(settings)
+    if settings.batch_tokens is None:
+        del described["batch_tokens"]
     if settings.schedule != "linear":
         del described["epochs"]  # no step depends on it, so a finished run can be extended
     text = json.dumps([described, [int(length) for length in lengths], identity])

@@ -21,7 +21,7 @@ from ..parsing.labelling import shape_of, tagged_leaves
 from ..parsing.refined.labeller import Labeller
 from ..parsing.refined.scorer import SpanScorer
 from ..trees import Span
-from ..trees.tree import crossing_chart
+from ..trees.tree import crossing_chart, span_within
 from .examples import Example
 from .student import Student
 
@@ -62,27 +62,33 @@ def log_partition(
 
 
 class Unseen(NamedTuple):
-    """Marks the chains and the tags that a labeller knows and no example has."""
+    """Marks the chains, the tags and the roles that a labeller knows and no example has."""
 
     chains: Tensor | None = None
     tags: Tensor | None = None
+    roles: Tensor | None = None
 
     @classmethod
     def among(cls, design: LabellerDesign, examples: Iterable[Example]) -> "Unseen":
-        chains, tags = {NO_PHRASE}, set[str]()
+        chains, tags, functions = {NO_PHRASE}, set[str](), set[str]()
         for own in examples:
             chains |= {own.filler, *own.chains(own.leaves).values()}
             tags |= set(own.tags)
+            functions |= {function for _, (_, function) in own.roles(own.leaves) or ()}
         return cls(
             torch.tensor([own not in chains for own in design.chains]),
             torch.tensor([own not in tags for own in design.tags]),
+            torch.tensor([own not in functions for _, own in design.roles]),
         )
 
 
 def labeller_loss(
-    labeller: Labeller, batch: Sequence[Example], spared: Unseen | None = None
+    labeller: Labeller,
+    batch: Sequence[Example],
+    spared: Unseen | None = None,
+    marks: Float[Tensor, "all_tokens size"] | None = None,
 ) -> Tensor:
-    """It is not taught that a `spared` label or tag is rare."""
+    """It is not taught that a `spared` label, tag or role is rare."""
     design, device, spared = labeller.design, labeller.prior.device, spared or Unseen()
     numbers, leaves = _numbered(design.chains), [own.leaves for own in batch]
     each = (_sampled_spans(*pair, numbers) for pair in zip(batch, leaves, strict=True))
@@ -90,13 +96,18 @@ def labeller_loss(
     pieces = np.repeat(np.arange(len(batch)), list(map(len, chains)))
     spans = Spans(pieces, *np.hstack(edges))
     with quick_arithmetic(device):
-        vectors = labeller([own.source.with_layers(design.layers) for own in batch])
-        scores = labeller.span_scores(vectors, list(map(len, batch)), leaves, spans)
+        vectors = labeller([own.source.with_layers(design.layers) for own in batch], marks)
+        hidden = labeller.span_vectors(vectors, list(map(len, batch)), leaves, spans)
+        scores = labeller.chain_scores(hidden, spans)
     right, weight = (torch.from_numpy(np.hstack(own)).to(device) for own in (chains, weights))
     losses = functional.cross_entropy(
         _sparing(scores, right, spared.chains), right, reduction="none"
     )
-    return (losses @ weight + _tag_loss(labeller, vectors, batch, spared.tags)) / len(vectors)
+    is_phrase = np.hstack(chains) != numbers[NO_PHRASE]
+    phrases, of_phrases = spans.select(is_phrase), hidden[torch.from_numpy(is_phrase)]
+    loss = losses @ weight + _role_loss(labeller, of_phrases, phrases, batch, leaves, spared.roles)
+    loss = loss + _tag_loss(labeller, vectors, batch, spared.tags)
+    return (loss + _head_loss(labeller, vectors, batch)) / len(vectors)
 
 
 def _sampled_spans(
@@ -131,7 +142,7 @@ def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
             gaps, pad_sequence(list(map(torch.tensor, leaves)), True).to(device)
         )
     is_phrase, is_asked = np.zeros((2, *scores.shape), np.float32)
-    phrases = []
+    phrases, spans = [], []
     for row, (example, own) in enumerate(zip(batch, leaves, strict=True)):
         is_asked[row, :, : len(own) + 1] = 1
         is_asked[row, 0, len(own)] = 0
@@ -140,6 +151,9 @@ def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
             if (number := numbers.get(labels, numbers.get(labels[:1]))) is not None:
                 shape = shape_of(end - start, len(own))
                 phrases.append((row, own[start], own[end - 1] + 1, shape, number))
+                spans.append((row, start, end))
+        for start, end, chance in example.chances:
+            is_phrase[row, *span_within(own, (start, end))] = chance
     # In a binary tree, single words are no phrases.
     asked = torch.from_numpy(np.triu(is_asked, 1 if design.chains else 2)).to(device)
     wanted = torch.from_numpy(is_phrase).to(device)
@@ -147,10 +161,53 @@ def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
     if phrases:
         table = torch.tensor(phrases, device=device)
         with quick_arithmetic(device):
-            guesses = student.chain_scores(gaps, table[:, :4])
+            hidden = student.phrase_vectors(gaps, table[:, :4])
+            guesses = student.output(hidden).float()
         loss = loss + functional.cross_entropy(guesses, table[:, 4], reduction="sum")
+        loss = loss + _role_loss(student, hidden, Spans(*np.array(spans).T), batch, leaves)
     tokens = torch.cat([row[: len(own)] for row, own in zip(vectors, batch, strict=True)])
-    return (loss + _tag_loss(student, tokens, batch)) / len(tokens)
+    loss = loss + _tag_loss(student, tokens, batch) + _head_loss(student, tokens, batch)
+    return loss / len(tokens)
+
+
+def _role_loss(
+    network: Labeller | Student,
+    hidden: Float[Tensor, "phrases size"],
+    phrases: Spans,
+    batch: Sequence[Example],
+    leaves: Sequence[Sequence[int]],
+    spared: Tensor | None = None,
+) -> Tensor | float:
+    if network.functions is None:
+        return 0.0
+    numbers = _numbered(network.design.roles)
+    rows = _numbered(zip(*(own.tolist() for own in phrases), strict=True))
+    has_role, is_asked = np.zeros((2, len(rows), len(numbers)), np.float32)
+    for piece, roles in enumerate(map(Example.roles, batch, leaves)):
+        is_asked[phrases.pieces == piece] = roles is not None
+        for span, role in roles or ():
+            if (piece, *span) in rows and role in numbers:
+                has_role[rows[piece, *span], numbers[role]] = 1
+    if spared is not None:
+        is_asked[:, spared.numpy()] = 0
+    wanted, asked = (torch.from_numpy(own).to(hidden.device) for own in (has_role, is_asked))
+    odds = network.functions(hidden.float())
+    return functional.binary_cross_entropy_with_logits(odds, wanted, asked, reduction="sum")
+
+
+def _head_loss(
+    network: Labeller | Student, vectors: Float[Tensor, "all_tokens size"], batch: Sequence[Example]
+) -> Tensor | float:
+    """Each phrase chooses its head among its tokens."""
+    if network.heads is None:
+        return 0.0
+    rows = [(piece, *row) for piece, own in enumerate(batch) for row in own.heads()]
+    pieces, starts, ends, heads = torch.tensor(rows).long().view(-1, 4).to(vectors.device).T
+    scores = pad_sequence(list(network.heads(vectors)[:, 0].split(list(map(len, batch)))), True)
+    places = torch.arange(scores.shape[1], device=vectors.device)
+    is_outside = (places < starts[:, None]) | (places >= ends[:, None])
+    within = functional.embedding(pieces, scores).masked_fill(is_outside, -math.inf)
+    return functional.cross_entropy(within, heads, reduction="sum")
 
 
 def _numbered(values: Iterable[Any]) -> dict[Any, int]:

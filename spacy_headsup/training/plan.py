@@ -40,6 +40,8 @@ class TrainingSettings:
     schedule: Literal["constant", "linear", "plateau"] = "constant"
     curriculum: Curriculum | None = None
     seed: int = 0
+    # A batch of long examples ends at this many tokens, before it has `batch_size` examples.
+    batch_tokens: int | None = None
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_size", "learning_rate"):
@@ -50,7 +52,12 @@ class TrainingSettings:
 
 
 def batches_by_length(
-    lengths: Sequence[int], batch_size: int, *, limit: int | None = None, seed: str | None = None
+    lengths: Sequence[int],
+    batch_size: int,
+    *,
+    limit: int | None = None,
+    seed: str | None = None,
+    tokens: int | None = None,
 ) -> list[list[int]]:
     """Group the indices of examples of like length, leaving out those longer than `limit`.
 
@@ -61,7 +68,12 @@ def batches_by_length(
     if seed is not None:
         shuffler.shuffle(order)
     order.sort(key=lengths.__getitem__)
-    batches = [order[start : start + batch_size] for start in range(0, len(order), batch_size)]
+    batches: list[list[int]] = []
+    for index in order:
+        most = min(batch_size, tokens // lengths[index]) if tokens else batch_size
+        if not batches or len(batches[-1]) >= most:
+            batches.append([])
+        batches[-1].append(index)
     if seed is not None:
         shuffler.shuffle(batches)
     return batches
@@ -95,4 +107,6 @@ def _epoch_batches(
             )
         limit = max(settings.curriculum.limit(epoch), min(lengths))
     seed = f"{settings.seed}/{epoch}"
-    return batches_by_length(lengths, settings.batch_size, limit=limit, seed=seed)
+    return batches_by_length(
+        lengths, settings.batch_size, limit=limit, seed=seed, tokens=settings.batch_tokens
+    )

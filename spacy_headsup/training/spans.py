@@ -42,6 +42,7 @@ def train_spans(
     held_out: Iterable[Lesson] = (),
     checkpoints: Path | None = None,
     progress: str = "",
+    optimizer: torch.optim.Optimizer | None = None,
 ) -> None:
     """Train in place. `held_out` chooses the epoch, and calibrates the labels' confidence."""
     whole = _whole(held_out)
@@ -56,6 +57,7 @@ def train_spans(
         lambda batch: loss(network, [lesson.read() for lesson in batch]),
         settings,
         dev_measure=error if whole else None,
+        optimizer=optimizer,
         checkpoint_dir=checkpoints and checkpoints / _name_of_run(network, lessons, settings),
         description=progress,
         verbose=bool(progress),

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.networks import SmallDesign, SmallModel
-from ..parsing.network import Network
+from ..parsing.network import Network, sparse_output
 from ..parsing.refined.context import BothWays, in_context
 from ..parsing.small.words import UNKNOWN, Lexicon
 from ..trees import Sentence
@@ -39,6 +39,8 @@ class Student(Network[SmallModel]):
             self.roles, self.shapes = nn.Linear(size, 2 * edge), nn.Embedding(4, edge)
             self.mix, self.output = nn.Linear(edge, edge), nn.Linear(edge, len(design.chains))
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
+        self.functions = sparse_output(edge, len(design.roles))
+        self.heads = nn.Linear(size, 1) if design.has_heads else None
 
     def rounded(self, name: str, weights: Tensor) -> Tensor:
         """The two large tables get 8 bits, and the rest 16."""
@@ -86,12 +88,12 @@ class Student(Network[SmallModel]):
         by_width = functional.embedding(widths, self.widths[:, None])[..., 0]
         return functional.pad(products.float() / starts.shape[-1] ** 0.5 + by_width, (1, 0, 0, 1))
 
-    def chain_scores(
+    def phrase_vectors(
         self, gaps: Float[Tensor, "batch tokens+1 size"], phrases: Int[Tensor, "phrases 4"]
-    ) -> Float[Tensor, "phrases chains"]:
+    ) -> Float[Tensor, "phrases edge_size"]:
         """A phrase is its row, its first and last gaps, and `shape_of` it."""
         rows, starts, ends, shapes = phrases.unbind(1)
         opening, closing = self.roles(gaps).chunk(2, -1)
         opening, closing = opening[rows, starts], closing[rows, ends]
         hidden = functional.gelu(opening + closing + self.shapes(shapes))
-        return self.output(functional.gelu(self.mix(hidden + opening * closing))).float()
+        return functional.gelu(self.mix(hidden + opening * closing))

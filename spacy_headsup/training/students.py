@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..encoders.encoder import Encoder
-from ..models.networks import SmallDesign
+from ..models.networks import SmallDesign, SmallModel
 from ..parsing.small.words import normal_form
 from ..progress import progress_bar
 from ..trees import Sentence
@@ -62,11 +62,18 @@ def _tokens(lessons: Iterable[Lesson]) -> Counter[str]:
 
 
 def can_learn(design: SmallDesign, found: Inventory) -> bool:
-    """Tell whether a model has the labels and tags that some lessons hold."""
+    """Tell whether a model has the labels, tags, roles and heads that some lessons hold."""
     if not (design.chains and found.has_labels):
         return not (design.chains or found.has_labels)
     has_tags = set(found.tags) <= set(design.tags) and bool(found.tags) == bool(design.tags)
-    return has_tags and set(chain(*found.chains)) <= set(chain(*design.chains))
+    has_roles = {own for _, own in found.roles} <= {own for _, own in design.roles}
+    has_rest = has_tags and has_roles and found.has_heads == design.has_heads
+    return has_rest and set(chain(*found.chains)) <= set(chain(*design.chains))
+
+
+def without_roles(model: SmallModel) -> SmallModel:
+    arrays = {name: own for name, own in model.arrays.items() if not name.startswith("functions.")}
+    return replace(model.redesigned(roles=()), arrays=arrays)
 
 
 def word_vectors(

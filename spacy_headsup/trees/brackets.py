@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..errors import InputError
 from ..io.reading import PathLike
-from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree
+from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree, as_printed
 
 MAX_DEPTH = 50_000
 
@@ -55,7 +55,7 @@ def unescape_tokens(tokens: Iterable[str]) -> list[str]:
 
 def to_brackets(tree: Tree) -> str:
     parts = []
-    for event in tree.walk():
+    for event in as_printed(tree).walk():
         if isinstance(event, Node):
             parts.append(f" ({escape(event.label)}")
         elif event is None:

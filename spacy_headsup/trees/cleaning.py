@@ -1,15 +1,21 @@
 """What a parser reads in place of hasty or invisible characters. Trees keep the user's own."""
 
+import math
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 from .sentence import NOTE_MARK, Sentence, is_unspaced_script
 from .tree import WORD_TAG, Tree
 
-# Soft hyphens, zero-width spaces and marks of direction. The joiners are spelling in some scripts.
-INVISIBLE = "\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+T = TypeVar("T")
+
+# Soft hyphens, zero-width spaces, marks of direction, and the selectors of an emoji's style. The
+# joiners are spelling in some scripts.
+INVISIBLE = "\xad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0e\ufe0f\ufeff"
 APOSTROPHES = "´ʼ＇`′‘’"
 # The marks of Chinese and Japanese keyboards, which hold their own space.
 WIDE_MARKS = dict(zip("，、；：！？．。（）", ",,;:!?..()", strict=True))
@@ -75,7 +81,10 @@ class Cleaned:
             for node in tree.nodes
         ]
         nodes[0] = nodes[0]._replace(start=0, end=size)
-        tags = dict(zip(positions, tree.tags, strict=True))
-        return Tree(
-            self.original.tokens, tuple(nodes), tuple(tags.get(at, WORD_TAG) for at in range(size))
-        )
+
+        def placed(values: Sequence[T], others: T) -> tuple[T, ...]:
+            known = dict(zip(positions, values, strict=False))
+            return tuple(known.get(at, others) for at in range(size)) if values else ()
+
+        tags, heads = placed(tree.tags, WORD_TAG), placed(tree.head_scores, -math.inf)
+        return Tree(self.original.tokens, tuple(nodes), tags, heads)

@@ -21,6 +21,13 @@ def category(label: str) -> str:
     return label.partition("##")[0] if label[:1] in "-#" else _AFTER_CATEGORY.sub("", label)
 
 
+@lru_cache(maxsize=4096)
+def functions_of(label: str) -> tuple[str, ...]:
+    """Return the function tags without the indices: NP-LOC-PRD-1 has LOC and PRD."""
+    written = label.partition("##")[0].removeprefix(category(label)).partition(";")[0]
+    return tuple(own for own in re.split("[-=:]", written) if own and not own.isdigit())
+
+
 @dataclass(frozen=True)
 class Dialect:
     name: str

@@ -22,7 +22,7 @@ _PENN_TAGS = {
 }
 _PARTS = {tag: part for part, tags in _PENN_TAGS.items() for tag in tags.split()}
 PENN_TAGS, UNIVERSAL_TAGS = frozenset(_PARTS), frozenset({*_PENN_TAGS, "SCONJ"})
-_BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
+BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 _HAVE_AND_DO = frozenset(["have", "has", "had", "having", "'ve", "'d", "do", "does", "did"])
 _BY_TREE = frozenset(["IN", "TO", "RB", *_PENN_TAGS["VERB"].split()])
 
@@ -39,7 +39,7 @@ def universal_tags(tree: Tree) -> list[str]:
             parts[at] = "ADP"
         elif tag == "RB" and word in ("not", "n't"):
             parts[at] = "PART"
-        elif parts[at] == "VERB" and (word in _BE or (word in _HAVE_AND_DO and _helps(tree, at))):
+        elif parts[at] == "VERB" and (word in BE or (word in _HAVE_AND_DO and _helps(tree, at))):
             parts[at] = "AUX"
     return parts
 

@@ -4,10 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
-from .tree import WORD_TAG, Node, Span, Tree, as_nodes, in_preorder, span_within
-
-# A node, or its fields.
-_Row = tuple[int, int, str, float]
+from .tree import WORD_TAG, Node, NodeRow, Span, Tree, as_nodes, in_preorder, span_within
 
 _CLOSERS = {
     **dict(zip("([{（［｛「『【〈《‹", ")]}）］｝」』】〉》›", strict=True)),
@@ -60,14 +57,14 @@ def with_punctuation(
 
 
 def with_tagged_punctuation(
-    tokens: Sequence[str], leaves: Sequence[int], nodes: Sequence[_Row], tags: Sequence[str]
+    tokens: Sequence[str], leaves: Sequence[int], nodes: Sequence[NodeRow], tags: Sequence[str]
 ) -> Tree:
     """Do the same for labelled nodes in preorder, and add none. Only a PRN takes its own pair."""
     pairs = [(a, b) for a, b in paired_marks(tokens) if a not in leaves and b - 1 not in leaves]
 
     def takes_own(at: int) -> bool:
         on_same_span = takewhile(lambda own: own[:2] == nodes[at][:2], nodes[at:])
-        return at == 0 or any(label == "PRN" for _, _, label, _ in on_same_span)
+        return at == 0 or any(own[2] == "PRN" for own in on_same_span)
 
     return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_own), tuple(tags))
 
@@ -76,7 +73,7 @@ def _placed(
     length: int,
     leaves: Sequence[int],
     pairs: Sequence[Span],
-    nodes: Sequence[_Row],
+    nodes: Sequence[NodeRow],
     takes_own: Callable[[int], bool],
 ) -> tuple[Node, ...]:
     """Move nodes from leaves to tokens. Each takes the pairs inside it, and if told its own."""
@@ -88,14 +85,14 @@ def _placed(
             opening[start].append((end, first))
             closing[end].append((start, after))
     placed, count = [], len(leaves)
-    for at, (start, end, label, confidence) in enumerate(nodes):
+    for at, (start, end, label, confidence, functions) in enumerate(nodes):
         if end - start == count and takes_own(at):
-            placed.append((0, length, label, confidence))
+            placed.append((0, length, label, confidence, functions))
             continue
         first, after = leaves[start], leaves[end - 1] + 1
         if pairs and (start in opening or end in closing):
             reach = takes_own(at)
             first = min((m for to, m in opening.get(start, ()) if to < end + reach), default=first)
             after = max((m for by, m in closing.get(end, ()) if by > start - reach), default=after)
-        placed.append((first, after, label, confidence))
+        placed.append((first, after, label, confidence, functions))
     return in_preorder(as_nodes(placed)) if pairs else tuple(as_nodes(placed))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, compress, repeat, takewhile
 from typing import NamedTuple
 
@@ -19,13 +19,19 @@ class Node(NamedTuple):
     end: int
     label: str = PHRASE_LABEL
     confidence: float = 1.0
+    # Its roles, such as SBJ.
+    functions: tuple[str, ...] = ()
 
     @property
     def span(self) -> Span:
         return self.start, self.end
 
 
-def as_nodes(rows: Iterable[tuple[int, int, str, float]]) -> Iterator[Node]:
+# A node, or its fields.
+NodeRow = tuple[int, int, str, float, tuple[str, ...]]
+
+
+def as_nodes(rows: Iterable[NodeRow]) -> Iterator[Node]:
     """This takes a third of the time that calling Node does."""
     return map(tuple.__new__, repeat(Node), rows)  # type: ignore[arg-type]
 
@@ -60,6 +66,10 @@ class Tree:
     tokens: tuple[str, ...]
     nodes: tuple[Node, ...]
     tags: tuple[str, ...]
+    # From a model that has learnt heads, a score for each token. A phrase's head has its highest.
+    head_scores: tuple[float, ...] = field(default=(), compare=False, repr=False)
+    # Whether it is printed with its nodes' functions, as in NP-SBJ.
+    shows_functions: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.tags) != len(self.tokens):
@@ -67,7 +77,7 @@ class Tree:
         if self.tokens and (not self.nodes or self.nodes[0].span != (0, len(self.tokens))):
             raise ValueError("A tree's first node must hold all of its tokens.")
         ends, previous_start = [len(self.tokens)], 0
-        for start, end, _, _ in self.nodes:
+        for start, end, _, _, _ in self.nodes:
             while ends[-1] <= start and len(ends) > 1:
                 ends.pop()
             if not previous_start <= start < end <= ends[-1]:
@@ -93,8 +103,8 @@ class Tree:
         """Return the tree over the kept tokens, without the nodes that become empty."""
         position = [0, *accumulate(map(int, keep))]
         nodes = tuple(
-            Node(position[start], position[end], label, confidence)
-            for start, end, label, confidence in self.nodes
+            Node(position[start], position[end], label, confidence, functions)
+            for start, end, label, confidence, functions in self.nodes
             if position[start] < position[end]
         )
         return Tree(tuple(compress(self.tokens, keep)), nodes, tuple(compress(self.tags, keep)))
@@ -104,7 +114,8 @@ class Tree:
         start, end = self.nodes[index].span
         below = takewhile(lambda node: node.start < end, self.nodes[index:])
         nodes = tuple(own._replace(start=own.start - start, end=own.end - start) for own in below)
-        return Tree(self.tokens[start:end], nodes, self.tags[start:end])
+        tokens, tags = self.tokens[start:end], self.tags[start:end]
+        return Tree(tokens, nodes, tags, shows_functions=self.shows_functions)
 
     def walk(self) -> Iterator[Node | int | None]:
         """Yield a Node where it opens, an index for each token, and None where a node closes."""
@@ -119,6 +130,18 @@ class Tree:
             while ends and ends[-1] == index + 1:
                 ends.pop()
                 yield None
+
+
+def with_function_tags(tree: Tree) -> Tree:
+    """Write each node's functions into its label, as in NP-SBJ."""
+    if not any(node.functions for node in tree.nodes):
+        return tree
+    nodes = (Node(a, b, "-".join([label, *own]), sure) for a, b, label, sure, own in tree.nodes)
+    return replace(tree, nodes=tuple(nodes))
+
+
+def as_printed(tree: Tree) -> Tree:
+    return with_function_tags(tree) if tree.shows_functions else tree
 
 
 class Outline:

@@ -134,7 +134,7 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
         tag if dialect.is_markup(tag) else "empty elements" * dialect.is_empty(leaf, tag)
         for leaf, tag in zip(written.tokens, tags, strict=True)
     ]
-    for start, end, label, _ in written.nodes:
+    for start, end, label, *_ in written.nodes:
         if dialect.is_markup(label) and reasons[start] != label:
             reasons[start:end] = [label] * (end - start)
     tree, is_kept = replace(written, tags=tags), [not reason for reason in reasons]
@@ -144,7 +144,7 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
         tree = _with_tags_from_nodes(tree)
 
     full = tree.nodes[is_wrapped(tree) :]
-    nodes = tuple(as_nodes((start, end, category(label), 1.0) for start, end, label, _ in full))
+    nodes = tuple(as_nodes((own[0], own[1], category(own[2]), 1.0, ()) for own in full))
     forms = [_without_lemma(leaf) if dialect.has_lemmas else leaf for leaf in tree.tokens]
     tokens = tuple(_spelling(form, dialect) for form in forms)
     spaces = natural_spacing(tokens)

@@ -35,11 +35,16 @@ def random_student(**design):
         student = Student(SmallDesign(WORDS, 3, size=16, edge_size=8, **design))
         student.word_vectors.normal_()
         student.edges.weight.data *= 10
+        if student.functions:
+            student.functions.bias.data.zero_()
     return Student.of(student.stored())
 
 
 PLAIN = random_student()
-LABELLED = random_student(chains=[("NP",), ("S", "VP")], tags=["A", "B"], word_tags=["A"])
+ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ", "TMP")]
+LABELLED = random_student(
+    chains=[("NP",), ("S", "VP")], tags=["A", "B"], word_tags=["A"], roles=ROLES, has_heads=True
+)
 READERS = {own: SmallReader(own.stored()) for own in (PLAIN, LABELLED)}
 
 
@@ -65,9 +70,14 @@ def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(sentences):
                 chances[start, end].item(), abs=1e-4
             )
         phrase = [0, leaves[0], leaves[-1] + 1, shape_of(len(leaves), len(leaves))]
-        chance, best = LABELLED.chain_scores(gaps, torch.tensor([phrase])).softmax(-1)[0].max(0)
+        [hidden] = LABELLED.phrase_vectors(gaps, torch.tensor([phrase]))
+        chance, best = LABELLED.output(hidden).softmax(-1).max(0)
         labels = scores.labeller(Spans.of([*[()] * row, [(0, len(leaves))]]), np.ones(1))
         assert tuple(labels.names) == LABELLED.design.chains[best]
+        roles = {(label, own) for (_, label), each in labels.functions.items() for own in each}
+        assert roles == set(itertools.compress(ROLES, LABELLED.functions(hidden) > 0))
+        heads = LABELLED.heads(vectors).flatten().tolist()
+        assert scores.head_scores[row] == pytest.approx(heads, abs=1e-4)
         assert labels.confidences[0] == pytest.approx(chance.item(), abs=1e-4)
 
 

@@ -11,12 +11,12 @@ from torch.nn import functional
 
 from ...encoders.pieces import Encoded
 from ...models.networks import LabellerDesign, LabellerModel
-from ..decoding import Decoder, Labels, Scores, Spans, calibrated
+from ..decoding import Decoder, Labels, Scores, Spans, calibrated, cut_into
 from ..labelling import Chains, shape_of, tagged_leaves
-from ..network import Network
+from ..network import Network, sparse_output
 from .context import BothWays, in_context
 
-ROLES = 7
+_PARTS = 7
 _INPUT_DROPOUT, _DROPOUT = 0.15, 0.25
 _LEAST_BRACKET = 0.002
 
@@ -32,27 +32,35 @@ class Labeller(Network[LabellerModel]):
         if design.context_layers:
             self.projection, size = nn.Linear(size, design.context_size), design.context_size
         self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.context_layers))
-        self.roles = nn.Linear(size, ROLES * design.span_size)
+        self.roles = nn.Linear(size, _PARTS * design.span_size)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, design.span_size), freeze=False)
         self.output = nn.Linear(design.span_size, len(design.chains))
         if design.context_layers:  # It learns from all spans, and hardly any is a phrase.
             self.output.bias.data[0] = 6
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
+        self.functions = sparse_output(design.span_size, len(design.roles))
+        self.heads = nn.Linear(size, 1) if design.has_heads else None
         # Added to the chains' scores, for spans of several leaves. It is set after training.
         self.prior = nn.Buffer(torch.zeros(len(design.chains)))
-        self._chains = Chains(design.chains[1:])
+        self._chains = Chains(design.chains[1:], design.roles)
 
     def rounded(self, name: str, weights: Tensor) -> Tensor:
         return weights.half()
 
-    def forward(self, batch: Sequence[Encoded]) -> Float[Tensor, "all_tokens size"]:
-        """Return a vector for each token, which knows its whole piece."""
+    def forward(
+        self, batch: Sequence[Encoded], marks: Float[Tensor, "all_tokens size"] | None = None
+    ) -> Float[Tensor, "all_tokens size"]:
+        """Return a vector for each token, which knows its whole piece.
+
+        In training, `marks` tell it which treebank's habits a piece follows.
+        """
         states = torch.cat([item.with_layers(self.design.layers).states for item in batch])
         states = states.to(self.prior)
         inputs = functional.layer_norm(states, states.shape[-1:])
         if self.training:  # One mask for all of a token's layers is quicker to draw.
             inputs = inputs * functional.dropout(torch.ones_like(inputs[:, :1]), _INPUT_DROPOUT)
         vectors = self.projection(inputs.flatten(1))
+        vectors = vectors if marks is None else vectors + marks
         if not self.context:
             return vectors
         lengths = [len(item.states) for item in batch]
@@ -61,14 +69,14 @@ class Labeller(Network[LabellerModel]):
         vectors = torch.cat([own[:length] for own, length in zip(padded, lengths, strict=True)])
         return functional.dropout(vectors, _DROPOUT / 2, self.training)
 
-    def span_scores(
+    def span_vectors(
         self,
         vectors: Float[Tensor, "all_tokens size"],
         tokens: Sequence[int],
         leaves: Sequence[Sequence[int]],
         spans: Spans,
-    ) -> Float[Tensor, "spans chains"]:
-        """Score these spans of the leaves. `tokens` says how many vectors each piece has.
+    ) -> Float[Tensor, "spans span_size"]:
+        """Read these spans of the leaves. `tokens` says how many vectors each piece has.
 
         A span is known by its first and last leaves, those beside it, and its mean leaf.
         """
@@ -77,7 +85,7 @@ class Labeller(Network[LabellerModel]):
         places = [offset + at for own, offset in zip(leaves, offsets, strict=False) for at in own]
         roles = self.roles(vectors[places]).float().split(lengths)
         padded = functional.pad(nn.utils.rnn.pad_sequence(list(roles), True), (0, 0, 1, 1))
-        before, first, last, after, inside, opening, closing = padded.chunk(ROLES, -1)
+        before, first, last, after, inside, opening, closing = padded.chunk(_PARTS, -1)
         rows, start, end = (torch.from_numpy(own).to(device) for own in spans)
 
         def at(gaps: Float[Tensor, "batch gaps size"], gap: Tensor) -> Tensor:
@@ -92,7 +100,13 @@ class Labeller(Network[LabellerModel]):
             + at(opening[:, 1:], start) * at(closing[:, :-1], end)
             + functional.embedding(shapes, 4 * self.shapes.weight)
         )
-        return self.output(functional.gelu(hidden)).float() + (width > 1)[:, None] * self.prior
+        return functional.gelu(hidden)
+
+    def chain_scores(
+        self, hidden: Float[Tensor, "spans span_size"], spans: Spans
+    ) -> Float[Tensor, "spans chains"]:
+        is_wide = torch.from_numpy(spans.ends - spans.starts > 1).to(hidden.device)
+        return self.output(hidden).float() + is_wide[:, None] * self.prior
 
     @torch.no_grad()
     def scores(self, batch: Sequence[Encoded], brackets: Decoder | None = None) -> Scores:
@@ -110,21 +124,30 @@ class Labeller(Network[LabellerModel]):
             spans = Spans(*np.unique(spans, axis=1))
         else:
             spans = Spans.of(combinations(range(len(own) + 1), 2) for own in leaves)
-        chances = self.span_scores(vectors, tokens, leaves, spans).softmax(-1).cpu().numpy()
+        hidden = self.span_vectors(vectors, tokens, leaves, spans)
+        chances = self.chain_scores(hidden, spans).softmax(-1).cpu().numpy()
         shape = len(batch), *2 * [max(map(len, leaves)) + 1]
         phrases, rows = np.zeros(shape), np.zeros(shape, int)
         support = np.minimum(brackets.chances, 1) if brackets else np.ones(shape)
         phrases[spans], rows[spans] = 1 - chances[:, 0], np.arange(len(chances))
 
+        @torch.no_grad()
         def labeller(chosen: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
-            labels = self._chains.best(chances[rows[chosen], 1:])
+            own = rows[chosen]
+            odds = self.functions(hidden[own]).cpu().numpy() if self.functions else None
+            labels = self._chains.best(chances[own, 1:], odds)
             if design.calibration is None:
                 return labels._replace(confidences=(support[chosen] * is_phrase)[labels.spans])
             return labels._replace(confidences=calibrated(labels.confidences, *design.calibration))
 
+        heads = (
+            cut_into(self.heads(vectors)[:, 0].tolist(), np.array(tokens)) if self.heads else None
+        )
         if not brackets:
-            return Scores(phrases, labeller, tags, leaves, calibration=design.calibration)
+            return Scores(phrases, labeller, tags, leaves, None, design.calibration, heads)
         is_bracket = np.eye(shape[1], k=1) + np.zeros(shape)
         is_bracket[brackets.chosen] = 1
         is_phrase = calibrated(phrases, *design.calibration or (1, 0)) * (phrases > 0)
-        return Scores(support * is_phrase, labeller, tags, leaves, is_bracket * phrases)
+        return Scores(
+            support * is_phrase, labeller, tags, leaves, is_bracket * phrases, None, heads
+        )

@@ -14,7 +14,7 @@ _HEADER = '<ir_version: 9, opset_import: ["": 20]>'
 # `kinds` is tokens by sentences, and indexes `embedded`. It gives gaps' vectors and spans' scores.
 _SPANS = """
 spans (float[?, ?] embedded, int64[?, ?] kinds, int32[?] lengths, float[?, ?, 1] is_token)
-    => (float[?, ?, ?] gaps, float[?, ?, ?] products{tags})
+    => (float[?, ?, ?] gaps, float[?, ?, ?] products{outputs})
 <int64[3] flat = {{0, 0, -1}}, int64[6] before = {{1, 0, 0, 0, 0, 0}},
     int64[6] after = {{0, 0, 0, 1, 0, 0}}, float two = {{2}}> {{
     projected = Linear(embedded, projection)
@@ -32,7 +32,7 @@ spans (float[?, ?] embedded, int64[?, ?] kinds, int32[?] lengths, float[?, ?, 1]
     by_start = Transpose<perm = [1, 0, 2]>(starts)
     by_end = Transpose<perm = [1, 2, 0]>(ends)
     products = MatMul(by_start, by_end)
-    {tagger}
+    {per_token}
 }}
 """
 _LAYER = """
@@ -44,10 +44,9 @@ _LAYER = """
     sum{n} = Add(x{n}, twice{n})
     x{following} = LayerNormalization(sum{n}, scale{n}, shift{n})
 """
-_TAGGER = "tag_scores = Linear(x{count}, tagger)"
 _CHAINS = """
 chains (float[?, ?] first_gaps, int64[?] firsts, float[?, ?] last_gaps, int64[?] lasts,
-    int64[?] shape) => (float[?, ?] chances) {
+    int64[?] shape) => (float[?, ?] chances{outputs}) {{
     openings = Linear(first_gaps, opening)
     closings = Linear(last_gaps, closing)
     opened = Gather(openings, firsts)
@@ -61,7 +60,8 @@ chains (float[?, ?] first_gaps, int64[?] firsts, float[?, ?] last_gaps, int64[?]
     inner = Gelu(mixed)
     scores = Linear(inner, output)
     chances = Softmax(scores)
-}
+    {per_phrase}
+}}
 """
 _LINEAR = re.compile(r"(\w+) = Linear\((\w+), (\w+)\)")
 
@@ -69,15 +69,17 @@ _LINEAR = re.compile(r"(\w+) = Linear\((\w+), (\w+)\)")
 def spans_graph(model: SmallModel) -> bytes:
     design, weights = model.design, _Weights(model)
     count, half = design.layers, design.size // 2
+    per_token = ["tagger"] * bool(design.tags) + ["heads"] * design.has_heads
     text = _SPANS.format(
         layers="".join(_LAYER.format(n=n, following=n + 1, half=half) for n in range(count)),
         count=count,
-        tags=", float[?, ?, ?] tag_scores" * bool(design.tags),
-        tagger=_TAGGER.format(count=count) * bool(design.tags),
+        outputs="".join(f", float[?, ?, ?] {name}" for name in per_token),
+        per_token="\n".join(f"{name} = Linear(x{count}, {name})" for name in per_token),
     )
     arrays = weights.linear("projection", "projection") | weights.linear("sides", "left", "right")
     arrays |= weights.linear("edges", "starts", "ends")
-    arrays |= weights.linear("tagger", "tagger") if design.tags else {}
+    for name in per_token:
+        arrays |= weights.linear(name, name)
     for n in range(count):
         biases = [weights.both_ways(n, f"bias_{own}") for own in ("ih", "hh")]
         arrays |= {f"w{n}": weights.both_ways(n, "weight_ih"), f"b{n}": np.hstack(biases)}
@@ -91,7 +93,10 @@ def chains_graph(model: SmallModel) -> bytes:
     weights = _Weights(model)
     arrays = weights.linear("roles", "opening", "closing") | {"shapes": weights["shapes.weight"]}
     arrays |= weights.linear("mix", "mix") | weights.linear("output", "output")
-    return _serialised(_CHAINS, arrays)
+    if not model.design.roles:
+        return _serialised(_CHAINS.format(outputs="", per_phrase=""), arrays)
+    text = _CHAINS.format(outputs=", float[?, ?] odds", per_phrase="odds = Linear(inner, odds)")
+    return _serialised(text, arrays | weights.linear("functions", "odds"))
 
 
 def _serialised(text: str, arrays: Mapping[str, np.ndarray]) -> bytes:

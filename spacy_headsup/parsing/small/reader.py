@@ -23,12 +23,14 @@ from .words import Lexicon
 class SmallReader:
     def __init__(self, model: SmallModel) -> None:
         self.model, design = model, model.design
-        self._lexicon, self._chains = Lexicon(design.words, design.common), Chains(design.chains)
+        self._lexicon = Lexicon(design.words, design.common)
+        self._chains = Chains(design.chains, design.roles)
         self._tags = np.array(design.tags, object)
         self._is_word_tag = np.array([tag in design.word_tags for tag in design.tags])
         with model.FORMAT.expecting_fields(model.source):
             rows = {"word_vectors": len(design.words) + 1, "spelling": self._lexicon.size}
             rows |= {"output.bias": len(design.chains), "tagger.bias": len(design.tags)}
+            rows |= {"functions.bias": len(design.roles), "heads.bias": design.has_heads}
             if wrong := [name for name in rows if len(model.arrays.get(name, ())) != rows[name]]:
                 raise ValueError(f"{wrong[0]} has the wrong size")
             spans, chains = spans_graph(model), chains_graph(model) if model.has_labels else b""
@@ -43,16 +45,17 @@ class SmallReader:
         lengths = np.array([len(own.tokens) for own in sentences])
         is_token = np.arange(lengths.max()) < lengths[:, None]
         tokens, kinds, embedded = self._kinds(sentences, lengths)
-        gaps, products, *tag_scores = self._run_spans(
+        gaps, products, *per_token = self._run_spans(
             embedded=embedded,
             kinds=_padded(kinds, lengths).T,
             lengths=lengths.astype(np.int32),
             is_token=is_token.T[..., None].astype(np.float32),
         )
         is_leaf, tags = np.array(list(map(is_word, tokens)))[kinds], None
-        if tag_scores:
-            is_leaf |= self._is_word_tag[best := tag_scores[0].argmax(-1).T[is_token]]
+        if design.tags:
+            is_leaf |= self._is_word_tag[best := per_token[0].argmax(-1).T[is_token]]
             tags = cut_into(self._tags[best], lengths)
+        heads = cut_into(per_token[-1][..., 0].T[is_token], lengths) if design.has_heads else None
         pieces, places = (own[is_leaf] for own in np.nonzero(is_token))
         sizes = np.bincount(pieces, minlength=len(batch))
         leaves, flat_gaps = _padded(places, sizes), gaps.reshape(-1, gaps.shape[-1])
@@ -74,7 +77,7 @@ class SmallReader:
         scores = Scores(self._phrases(products, leaves), None, tags, cut_into(places, sizes))
         if not design.chains:
             return scores
-        return replace(scores, labeller=labeller, calibration=design.calibration)
+        return replace(scores, labeller=labeller, calibration=design.calibration, head_scores=heads)
 
     def _kinds(
         self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]

@@ -14,9 +14,10 @@ from ...trees import Node, Tree, to_brackets
 from ...trees.brackets import leaf_brackets
 from ..sentences import is_leaf
 from .groups import StoredSentence, register_getters
+from .heads import head_word
 from .probability import probability
-from .queries import complexity, matches, search
-from .stored import TREES, read_leaves, stored_nodes
+from .queries import chunks, complexity, matches, search
+from .stored import TREES, stored_nodes, stored_subtree
 from .unlabelled import warn_if_unlabelled
 
 if TYPE_CHECKING:
@@ -35,17 +36,20 @@ class Constituent:
         if not self.sentence.has_kept(self.doc, span[0], span[1] - 1):
             raise TREES.changed()
         positions = self.sentence.positions
-        return Span(self.doc, positions[span[0]], positions[span[1] - 1] + 1)
+        nodes, tags, _ = stored_nodes(self.sentence, self.sentence.outline.equal(span))
+        first, last = positions[span[0]], positions[span[1] - 1]
+        label = nodes[0].label if nodes else tags.get(span[0]) or self.doc[first].tag_
+        return Span(self.doc, first, last + 1, label)
 
     @property
     def _own_nodes(self) -> list[Node]:
-        return stored_nodes(self.sentence, self.sentence.outline.equal(self.span))[0]
+        return stored_nodes(self.sentence, self.sentence.outline.equal(self.span)).nodes
 
-    def _subtree(self) -> tuple[tuple[str, ...], tuple[Node, ...], tuple[str, ...]]:
+    def _subtree(self) -> Tree | str:
         if not self.sentence.has_kept(self.doc, *range(*self.span)):
             raise TREES.changed()
         indices = self.sentence.outline.within(self.span)
-        return read_leaves(self.sentence, indices, range(*self.span))
+        return stored_subtree(self.sentence, indices, range(*self.span))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -53,22 +57,29 @@ class Constituent:
         return tuple(node.label for node in self._own_nodes)
 
     @property
+    def functions(self) -> tuple[str, ...]:
+        warn_if_unlabelled(self.sentence, stacklevel=4)
+        return tuple(dict.fromkeys(own for node in self._own_nodes for own in node.functions))
+
+    @property
+    def _word(self) -> str:
+        return self.doc[self.sentence.positions[self.span[0]]].text
+
+    @property
     def confidence(self) -> float:
         return next((node.confidence for node in self._own_nodes), 1.0)
 
     @property
     def parse_string(self) -> str:
-        tokens, nodes, tags = self._subtree()
-        return to_brackets(Tree(tokens, nodes, tags)) if nodes else leaf_brackets(*tags, *tokens)
+        own = self._subtree()
+        return to_brackets(own) if isinstance(own, Tree) else leaf_brackets(own, self._word)
 
     @property
     def tree(self) -> "nltk.Tree":
         from ...render import notebook
 
-        tokens, nodes, tags = self._subtree()
-        return (
-            notebook.drawable(Tree(tokens, nodes, tags)) if nodes else notebook.Tree(*tags, tokens)
-        )
+        own = self._subtree()
+        return notebook.drawable(own) if isinstance(own, Tree) else notebook.Tree(own, [self._word])
 
     @property
     def constituents(self) -> Iterator[Span]:
@@ -90,7 +101,8 @@ def _of_white_space(name: str) -> Any:
         from ...render import notebook
 
         return notebook.Tree("", [])
-    return {"labels": (), "parse_string": "", "parent": None, "confidence": 1.0}.get(name, iter(()))
+    empty = {"labels": (), "functions": (), "parse_string": "", "parent": None, "confidence": 1.0}
+    return empty.get(name, iter(()))
 
 
 def _get(name: str, prefix: str, item: Span | Token) -> Any:
@@ -114,19 +126,25 @@ def _get(name: str, prefix: str, item: Span | Token) -> Any:
     return getattr(Constituent(doc, sentence, span), name)
 
 
+_METHODS: dict[str, Any] = {"search": search, "matches": matches, "chunks": chunks}
+_VALUES: dict[str, Any] = {
+    "complexity": complexity,
+    "probability": probability,
+    "head_word": head_word,
+}
+
+
 def _query(name: str, prefix: str, item: Doc | Span) -> Any:
-    if name == "probability" and isinstance(item, Span):
-        return probability(item, prefix)
-    method = {"search": search, "matches": matches}.get(name)
-    return partial(method, item, prefix) if method else complexity(item, prefix)
+    return _VALUES[name](item, prefix) if name in _VALUES else partial(_METHODS[name], item, prefix)
 
 
 def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
-    shared = "labels", "parse_string", "parent"
+    shared = "labels", "functions", "parse_string", "parent"
     names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
     register_getters(_get, names, prefix, warn)
-    queries = "search", "matches", "complexity"
-    register_getters(_query, {Doc: queries, Span: (*queries, "probability")}, prefix, warn)
+    register_getters(
+        _query, {Doc: [*_METHODS, "complexity"], Span: [*_METHODS, *_VALUES]}, prefix, warn
+    )
 
 
 def register_on_import() -> None:

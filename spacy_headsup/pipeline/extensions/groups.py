@@ -9,7 +9,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -36,6 +36,8 @@ class StoredSentence:
     # Each leaf's index in the Doc, and its offset and text when it was read.
     positions: tuple[int, ...]
     leaves: list[tuple[int, int]]
+    # What has been worked out from it, by name.
+    derived: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @cached_property
     def outline(self) -> Outline:
@@ -61,8 +63,8 @@ class GroupFormat:
     what: str
     factory: str
 
-    def mark(self, tokens: Sequence[str], prefix: str) -> str:
-        return f"{self.header}{_checksum(tokens)}:{prefix}"
+    def mark(self, tokens: Sequence[str], prefix: str, notes: str = "") -> str:
+        return f"{self.header}{_checksum(tokens)}{notes}:{prefix}"
 
     def changed(self) -> NotParsedError:
         return NotParsedError(
@@ -131,7 +133,7 @@ class GroupFormat:
         leaves = [token for token in doc[header.start : header.end] if is_leaf(token)]
         # Merging or splitting tokens leaves the spans' token indices as they were.
         is_in_place = header.end <= len(doc) and doc[header.start].idx == header.start_char
-        mark = self.mark([token.text for token in leaves], "")
+        mark = self.header + _checksum([token.text for token in leaves])
         if not (is_in_place and getattr(header, self.attribute).startswith(mark)):
             raise self.changed()
         positions, spans = tuple(token.i for token in leaves), [(0, len(leaves))]

@@ -5,24 +5,30 @@ A sentence has a span, and then one for each leaf. Its `kb_id` says how many lea
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from typing import cast
 
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ...errors import NotParsedError
+from ...queries.head_words import ruled_dependencies, suits_rules
 from ...queries.heads import TokenHeads
 from ...trees import is_word
+from ...trees.tree import PHRASE_LABEL
 from ..sentences import is_leaf
 from .groups import GroupFormat, register_getters
-from .stored import PlacedTree
+from .stored import TREES, PlacedTree, placed_tree
 
 HEADS = GroupFormat("headsup-heads:1:", "label_", "head words", "headsup_grammar")
+_UNLABELLED = (
+    "These trees are unlabelled, so their phrases have no head words. Add the component with "
+    'config={"labels": True}, or use a lexicalised grammar.'
+)
 
 
-def store_heads(
-    doc: Doc, sentences: Iterable[tuple[PlacedTree, Sequence[int | None]]], key: str, prefix: str
-) -> None:
+def store_heads(doc: Doc, sentences: Iterable[PlacedTree], key: str, prefix: str) -> None:
     spans = []
-    for placed, heads in sentences:
+    for placed in sentences:
+        heads = placed.heads or ()
         whole = placed.doc_range(0, len(heads))
         spans.append(Span(doc, *whole, HEADS.mark(placed.tree.tokens, prefix)))
         for leaf, (at, head) in enumerate(zip(placed.positions, heads, strict=True)):
@@ -44,7 +50,7 @@ def _head(token: Token, prefix: str) -> Token:
 
 
 def stored_heads(doc: Doc, prefix: str, positions: Sequence[int]) -> TokenHeads | None:
-    """Return the heads of a sentence's leaves, if a grammar has given those leaves any."""
+    """Return the heads of a sentence's leaves, if a model has given those leaves any."""
     try:
         sentence = HEADS.sentence_at(doc, prefix, positions[0])
     except NotParsedError:
@@ -54,20 +60,47 @@ def stored_heads(doc: Doc, prefix: str, positions: Sequence[int]) -> TokenHeads 
     return [at + step if step else None for at, step in enumerate(steps)] if is_same else None
 
 
+def heads_of(doc: Doc, prefix: str, placed: PlacedTree) -> TokenHeads | None:
+    """Return a model's heads, or else those by rule if the rules suit the tree."""
+    stored = stored_heads(doc, prefix, placed.positions)
+    return stored or (ruled_dependencies(placed.tree) if suits_rules(placed.tree) else None)
+
+
+def _depths(heads: TokenHeads) -> list[int]:
+    depths: dict[int | None, int] = {None: -1}
+    for leaf in range(len(heads)):
+        path: list[int] = []
+        while (above := heads[path[-1]] if path else leaf) not in depths:
+            path.append(cast(int, above))
+        depths |= {own: depths[above] + steps for steps, own in enumerate(reversed(path), 1)}
+    return [depths[leaf] for leaf in range(len(heads))]
+
+
 def _depth(token: Token, prefix: str) -> int:
-    depth = 0
-    while (head := _head(token, prefix)) != token:
-        token, depth = head, depth + 1
-    return depth
+    doc = token.doc
+    sentence = TREES.sentence_at(doc, prefix, token.i)
+    if "depths" not in sentence.derived:
+        placed = placed_tree(sentence)
+        heads = heads_of(doc, prefix, placed)
+        if heads is None and all(node.label == PHRASE_LABEL for node in placed.tree.nodes):
+            raise NotParsedError(_UNLABELLED)
+        sentence.derived["depths"] = _depths(heads or ruled_dependencies(placed.tree))
+    if not sentence.has_kept(doc, leaf := bisect_left(sentence.positions, token.i)):
+        raise TREES.changed()
+    return sentence.derived["depths"][leaf]
 
 
-def _get(name: str, prefix: str, item: Span | Token) -> Token | None:
-    if isinstance(item, Token):
-        return _head(item, prefix)
-    # Punctuation hangs on the root, so it would else be the highest token of a phrase.
-    words = [token for token in item if is_word(token.text)] or list(item)
-    return min(words, key=lambda token: _depth(token, prefix), default=None)
+def head_word(span: Span, prefix: str) -> Token | None:
+    """Return its word that is nearest to the root. Punctuation may be nearer, and is no word."""
+    words = [token for token in span if is_word(token.text)]
+    if len(words) < 2:
+        return next(iter(words or span), None)
+    return min(words, key=lambda token: _depth(token, prefix))
+
+
+def _get(name: str, prefix: str, token: Token) -> Token:
+    return _head(token, prefix)
 
 
 def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
-    register_getters(_get, {Span: ["head_word"], Token: ["grammar_head"]}, prefix, warn)
+    register_getters(_get, {Token: ["grammar_head"]}, prefix, warn)

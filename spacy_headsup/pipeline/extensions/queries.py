@@ -1,22 +1,24 @@
-"""`._.search`, `._.matches` and `._.complexity`, on a Doc or a Span."""
+"""`._.search`, `._.matches`, `._.chunks` and `._.complexity`, on a Doc or a Span."""
 
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, pairwise
+from numbers import Integral
 
 from spacy.tokens import Doc, Span
 
 from ...corpus.headings import sentences_to_count
-from ...errors import HeadsupWarning, NonConstituentError
+from ...errors import ConfigError, HeadsupWarning, NonConstituentError
+from ...queries.chunks import WITHIN_WORD, best_cuts, bond_strengths
 from ...queries.complexity import NEEDS_ENGLISH, Measures, Tally
 from ...queries.forest import Place
 from ...queries.patterns import Searcher, pattern_of
 from ...trees import Tree
-from ...trees.tree import span_within
+from ...trees.tree import span_within, with_function_tags
 from ..sentences import is_leaf
 from .groups import StoredSentence
-from .heads import stored_heads
+from .heads import heads_of
 from .stored import TREES, PlacedTree, placed_tree
 from .unlabelled import warn_if_unlabelled
 
@@ -66,12 +68,13 @@ def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
     for sentence in sentences if compiled.names_labels else ():
         warn_if_unlabelled(sentence, stacklevel=2)
     placed = list(map(placed_tree, sentences))
-    heads = [stored_heads(doc, prefix, own.positions) for own in placed if compiled.uses_heads]
+    heads = [heads_of(doc, prefix, own) for own in placed if compiled.uses_heads]
 
     def span_of(own: PlacedTree, place: Place) -> Span:
         return Span(doc, *own.doc_range(*place.span(own.tree)), place.label(own.tree))
 
-    for hit in Searcher(compiled).find([own.tree for own in placed], heads):
+    trees = [with_function_tags(p.tree) if compiled.may_name_functions else p.tree for p in placed]
+    for hit in Searcher(compiled).find(trees, heads):
         span = span_of(own := placed[hit.tree], hit.node)
         if whole.start <= span.start and span.end <= whole.end:
             named = {name: span_of(own, place) for name, place in hit.named.items()}
@@ -81,6 +84,24 @@ def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
 
 def search(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Span]:
     return iter([own.span for own in matches(item, prefix, pattern)])
+
+
+def chunks(item: Doc | Span, prefix: str, max_chars: int) -> list[Span]:
+    """Return Spans that cover it. None has parts of two sentences."""
+    if isinstance(max_chars, bool) or not isinstance(max_chars, Integral) or max_chars < 1:
+        raise ConfigError(f"max_chars must be a whole number above 0, not {max_chars!r}.")
+    span, found = _whole(item), []
+    doc, placed = span.doc, list(map(placed_tree, _sentences(item, prefix)))
+    edges = [span.start, *(own.positions[0] for own in placed[1:]), span.end]
+    for own, (first, after) in zip(placed or [None], pairwise(edges), strict=True):
+        places = [(token.idx, token.idx + len(token)) for token in doc[first:after]]
+        bonds = dict.fromkeys(range(first, after), WITHIN_WORD)  # It stays before white space.
+        if own is not None:
+            leaves = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in own.positions]
+            bonds |= zip(own.positions, bond_strengths(own.tree, leaves, max_chars), strict=True)
+        cuts = best_cuts(places, [bonds[at] for at in range(first, after)], max_chars)
+        found += [doc[first + start : first + end] for start, end in pairwise(cuts)]
+    return found
 
 
 def complexity(item: Doc | Span, prefix: str) -> Measures:

@@ -1,7 +1,9 @@
 """The stored form of trees: one SpanGroup, in preorder. docs/reference.md describes it."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -14,6 +16,9 @@ TREES = GroupFormat("headsup:1:root:", "kb_id_", "trees", "headsup_parser")
 
 CHANCES = "headsup:1:probabilities"
 _PHRASE, _TAG = "headsup:1:phrase:", "headsup:1:tag"
+# One of these comes before each of a node's functions. It says whether printed trees have them.
+_SHOWN, _HIDDEN = "-", "="
+_SIGN = re.compile(f"[{_SHOWN}{_HIDDEN}]")
 _CONFIDENCES = [f"{_PHRASE}{number / 1000:.3f}" for number in range(1001)]
 
 
@@ -25,6 +30,8 @@ class PlacedTree:
     positions: tuple[int, ...]
     # The leaves whose tags are read from their tokens, and so are not stored.
     on_tokens: Container[int] = field(default=(), kw_only=True)
+    # The index of each leaf's head, from a model that gives any.
+    heads: Sequence[int | None] | None = field(default=None, kw_only=True)
     # From a parser, the leaves and the table of each piece's `SpanChances`.
     chances: Sequence[tuple[Sequence[int], bytes]] = field(default=(), kw_only=True, compare=False)
 
@@ -38,6 +45,7 @@ def store_trees(
     spans, pieces = [], []
     for placed in trees:
         tree, positions = placed.tree, placed.positions
+        sign = _SHOWN if tree.shows_functions else _HIDDEN
         own = [
             Span(
                 doc,
@@ -46,13 +54,12 @@ def store_trees(
                 label,
                 None,
                 None,
-                _CONFIDENCES[round(1000 * sure)],
+                _CONFIDENCES[round(1000 * sure)] + (sign + sign.join(roles) if roles else ""),
             )
-            for start, end, label, sure in tree.nodes
+            for start, end, label, sure, roles in tree.nodes
         ]
-        own[0] = Span(
-            doc, own[0].start, own[0].end, own[0].label, kb_id=TREES.mark(tree.tokens, prefix)
-        )
+        mark = TREES.mark(tree.tokens, prefix, sign.join(["", *tree.nodes[0].functions]))
+        own[0] = Span(doc, own[0].start, own[0].end, own[0].label, kb_id=mark)
         tags = [
             Span(doc, positions[leaf], positions[leaf] + 1, tag, kb_id=_TAG)
             for leaf, tag in enumerate(tree.tags)
@@ -65,35 +72,40 @@ def store_trees(
     )
 
 
-def stored_nodes(
-    sentence: StoredSentence, indices: range, offset: int = 0
-) -> tuple[list[Node], dict[int, str]]:
+class Read(NamedTuple):
+    nodes: list[Node]
+    tags: dict[int, str]
+    shows_functions: bool
+
+
+def stored_nodes(sentence: StoredSentence, indices: range, offset: int = 0) -> Read:
     """Return the nodes and tags among some of a sentence's spans, with leaves from `offset`."""
-    nodes, tags = [], {}
+    nodes, tags, is_shown = [], {}, False
     for index in indices:
         span, (start, end) = sentence.group[sentence.first + index], sentence.spans[index]
-        if span.kb_id_ == _TAG:
+        if (mark := span.kb_id_) == _TAG:
             tags[start - offset] = span.label_
-        else:
-            confidence = float(span.kb_id_[len(_PHRASE) :]) if index else 1.0
-            nodes.append(Node(start - offset, end - offset, span.label_, confidence))
-    return nodes, tags
+            continue
+        first, *functions = _SIGN.split(notes := mark.split(":")[3])
+        confidence, is_shown = float(first) if index else 1.0, is_shown or _SHOWN in notes
+        nodes.append(Node(start - offset, end - offset, span.label_, confidence, (*functions,)))
+    return Read(nodes, tags, is_shown)
 
 
-def read_leaves(
-    sentence: StoredSentence, indices: range, leaves: range
-) -> tuple[tuple[str, ...], tuple[Node, ...], tuple[str, ...]]:
-    """Return the tokens, nodes and tags of a subtree. A bare word has no nodes."""
+def stored_subtree(sentence: StoredSentence, indices: range, leaves: range) -> Tree | str:
+    """Return the tree of some spans and their leaves, or the tag of a word that is no phrase."""
     doc = sentence.group.doc
-    nodes, tags = stored_nodes(sentence, indices, leaves.start)
+    nodes, tags, is_shown = stored_nodes(sentence, indices, leaves.start)
     tokens = [doc[sentence.positions[leaf]] for leaf in leaves]
-    own_tags = (tags.get(at) or token.tag_ or WORD_TAG for at, token in enumerate(tokens))
-    return tuple(token.text for token in tokens), tuple(nodes), tuple(own_tags)
+    own_tags = tuple(tags.get(at) or token.tag_ or WORD_TAG for at, token in enumerate(tokens))
+    if not nodes:
+        return own_tags[0]
+    return Tree(tuple(token.text for token in tokens), (*nodes,), own_tags, (), is_shown)
 
 
 def placed_tree(sentence: StoredSentence) -> PlacedTree:
-    parts = read_leaves(sentence, range(len(sentence.spans)), range(len(sentence.positions)))
-    return PlacedTree(Tree(*parts), sentence.positions)
+    tree = stored_subtree(sentence, range(len(sentence.spans)), range(len(sentence.positions)))
+    return PlacedTree(cast(Tree, tree), sentence.positions)
 
 
 def stored_trees(group: SpanGroup) -> Iterator[PlacedTree]:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from spacy.tokens import Doc
 
 from ...errors import ConfigError, NotParsedError
-from ...evaluation.attachment import Heads
 from ...grammars import Grammar
 from ...grammars.parsing import check_decoding, label_headed, parse_headed
 from ..component import ModelComponent
@@ -34,11 +32,6 @@ class GrammarSettings:
             raise ConfigError(f"mode must be one of {', '.join(MODES)}, not {self.mode!r}.")
 
 
-@dataclass(frozen=True)
-class HeadedTree(PlacedTree):
-    heads: Heads | None
-
-
 class HeadsupGrammar(ModelComponent):
     """Parse with a trained PCFG, or put its symbols on the trees that a Doc already has."""
 
@@ -49,7 +42,7 @@ class HeadsupGrammar(ModelComponent):
         constituents.register_extensions(prefix, warn=warn)
         heads.register_extensions(prefix, warn=warn)
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[HeadedTree]]:
+    def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         if self.settings.mode == "label":
             given = [self._given_trees(doc) for doc in docs]
             positions = [[placed.positions for placed in own] for own in given]
@@ -61,16 +54,12 @@ class HeadsupGrammar(ModelComponent):
             trees = parse_headed(self.trained, sentences, self.settings.decoding)
         rest = iter(trees)
         return [
-            [HeadedTree(tree, at, heads) for at, (tree, heads) in zip(own, rest, strict=False)]
+            [
+                PlacedTree(tree, at, heads=heads)
+                for at, (tree, heads) in zip(own, rest, strict=False)
+            ]
             for own in positions
         ]
-
-    def store(self, doc: Doc, trees: Sequence[Any], /) -> None:
-        super().store(doc, trees)
-        key = f"{self.settings.spans_key}_heads"
-        if self.trained.is_lexicalised:
-            headed = ((own, own.heads) for own in trees)
-            heads.store_heads(doc, headed, key, self.settings.prefix)
 
     def _given_trees(self, doc: Doc) -> list[PlacedTree]:
         if self.settings.spans_key not in doc.spans:

@@ -36,6 +36,7 @@ from ...models.ranking import HeadRanking
 from ...models.shipped import ANY_LANGUAGE
 from ...parsing.method import Method, Output
 from ...parsing.parser import Parser
+from ...queries.head_words import scored_dependencies
 from ...training.options import ENOUGH_SENTENCES, MAX_SAMPLED_SENTENCES, DistilOptions, FitOptions
 from ...trees import GoldTree, Sentence, Tree
 from ...trees.cleaning import Cleaned
@@ -131,7 +132,7 @@ class HeadsupParser(Component):
             candidates = settings.candidates(outputs_of(*earlier))
             encoders = partial(self._encoders.giving, pipelines, settings, bool(self.learned))
             language = pipelines[-1].lang or ANY_LANGUAGE
-            choices = settings.k, settings.labels, settings.given_direction
+            choices = settings.k, settings.labels, settings.given_direction, settings.function_tags
             parser = Parser(candidates, language, self.learned, encoders, *choices)
             self._ready = key, parser
         return self._ready[1]
@@ -173,7 +174,9 @@ class HeadsupParser(Component):
         found = iter(parser.analyse(sentences, whole, self.settings.min_confidence, source))
         return [
             [
-                PlacedTree(a.tree, own.positions, chances=a.chances)
+                PlacedTree(
+                    a.tree, own.positions, heads=scored_dependencies(a.tree), chances=a.chances
+                )
                 for own, a in zip(each, found, strict=False)
             ]
             for each in placed

@@ -37,6 +37,7 @@ register_on_import()
         "labels": False,
         "direction": "auto",
         "keep_tags": False,
+        "function_tags": False,
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     },
     # Training does not change the parser, so its score must not choose the best checkpoint.
@@ -60,6 +61,7 @@ def make_parser(
     labels: bool,
     direction: str,
     keep_tags: bool,
+    function_tags: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from .component import HeadsupParser
@@ -81,6 +83,7 @@ def make_parser(
         labels=labels,
         direction=direction,
         keep_tags=keep_tags,
+        function_tags=function_tags,
     )
     return HeadsupParser(nlp, name, settings, scorer)
 

@@ -30,6 +30,7 @@ class Settings:
     labels: bool
     direction: str = "auto"
     keep_tags: bool = False
+    function_tags: bool = False
 
     def __post_init__(self) -> None:
         check_k(self.k)

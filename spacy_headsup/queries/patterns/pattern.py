@@ -23,6 +23,7 @@ from .syntax import AllOf, AnyOf, Condition, Name, Named, Related
 _PLACEHOLDERS = {PHRASE_LABEL, WORD_TAG}
 _KNOWN_LABELS = list(map(Label, (PENN_LABELS | UNIVERSAL_TAGS) - _PLACEHOLDERS - {ROOT}))
 _FUNCTION_TAG = re.compile(r"\b(?:[NVP]P|AD[JV]P|S|SBAR|IP|CP)-[A-Z\d]|\b(SBJ|OBJ|PRD|TMP|LOC)\b")
+_ANY_FUNCTION = re.compile(r"-[A-Z]{2}")
 # What looks like letters in a regular expression, and spells no label.
 _NO_LETTERS = re.compile(r"\\[pP]\{\w+\}|\\.|\(\?\w+|\[[^]]*-[^]]*\]")
 _NO_RULES = (
@@ -61,6 +62,11 @@ class Pattern:
     @cached_property
     def names_function_tags(self) -> bool:
         return any(_FUNCTION_TAG.search(_NO_LETTERS.sub(" ", own.text)) for own in self.names)
+
+    @cached_property
+    def may_name_functions(self) -> bool:
+        """A treebank may have any function tags, and a name such as COVID-X may be a word."""
+        return self.names_function_tags or any(_ANY_FUNCTION.search(n.text) for n in self.names)
 
     @cached_property
     def names_traces(self) -> bool:

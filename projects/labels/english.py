@@ -1,0 +1,74 @@
+"""Make the English labeller that ships in the package."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from projects.labels.lessons import english_trees
+from projects.labels.penn_trees import CRAFT, GUM, MASC, MASC_DEV
+from projects.muon import Muon
+from projects.steps import run_script
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.models.networks import LABELLER_LAYERS, LabellerDesign
+from spacy_headsup.models.shipped import ship
+from spacy_headsup.parsing.refined.labeller import Labeller
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.training.examples import Example, encoded_examples
+from spacy_headsup.training.labellers import started, with_labels_of
+from spacy_headsup.training.losses import labeller_loss
+from spacy_headsup.training.spans import calibrate, span_settings, train_spans
+
+# How often an epoch reads each source.
+TIMES = {MASC_DEV: 4, MASC: 2, GUM: 1, CRAFT: 1}
+SETTINGS = replace(span_settings(3, 256, 2.5e-3, 0), batch_tokens=1500, weight_decay=0.1)
+# GUM's trees are a parser's. A mark on them lets the labeller learn that parser's habits apart.
+MARK = torch.randn(LabellerDesign.context_size, generator=torch.Generator().manual_seed(0)) / 2
+MADE_FROM = {
+    "script": "projects/labels/english.py",
+    "trees": "MASC, CRAFT train, and GUM's trees, which are another parser's output",
+}
+
+
+def examples_in(data: Path, store: Path, encoder: Encoder) -> tuple[list[Example], list[Example]]:
+    """Return an epoch's examples, and those that are held out."""
+    examples, held_out = [], []
+    for source, times in TIMES.items():
+        kept, copies, others = (
+            encoded_examples(encoder, own, LABELLER_LAYERS, store, progress=True)
+            for own in english_trees(data, source)
+        )
+        examples += times * [*kept, *copies]
+        held_out += others
+    return examples, held_out
+
+
+def marked_loss(labeller: Labeller, batch: Sequence[Example]) -> Tensor:
+    is_silver = torch.tensor([own.gold.place == GUM.files for own in batch])
+    of_tokens = is_silver.repeat_interleave(torch.tensor(list(map(len, batch))))
+    return labeller_loss(labeller, batch, marks=(of_tokens[:, None] * MARK).to(labeller.prior))
+
+
+def trained(data: Path, store: Path) -> tuple[Labeller, list[Example]]:
+    encoder = Encoder.load(default_encoder("en"), int8=True)
+    examples, held_out = examples_in(data, store, encoder)
+    design = LabellerDesign(encoder.identity, LABELLER_LAYERS, [], made_from=MADE_FROM)
+    labeller = started(with_labels_of(design, examples), None, seed=0)
+    options = {"held_out": held_out, "checkpoints": store, "progress": "Labels"}
+    train_spans(
+        labeller, examples, marked_loss, SETTINGS, optimizer=Muon(labeller, SETTINGS), **options
+    )
+    return labeller, held_out
+
+
+def main(data: Path, store: Path, output: Path) -> None:
+    labeller, held_out = trained(data, store)
+    # CRAFT is all of one kind, so it would make the labeller too sure.
+    calibrate(labeller, [own for own in held_out if own.gold.place != CRAFT.files])
+    ship(labeller.stored(), output)
+
+
+if __name__ == "__main__":
+    run_script(main)

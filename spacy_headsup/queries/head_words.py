@@ -1,0 +1,209 @@
+"""Each phrase's head word: the one that a model or a treebank chose, or else the one by our rules.
+
+The rules choose the word that carries the meaning, as Universal Dependencies does: "left" in "has
+left", "dawn" in "before dawn", and "old" in "is old".
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ..trees import Node, Tree, is_word
+from ..trees.dialects import category, functions_of
+from ..trees.parts_of_speech import BE, PENN_TAGS, UNIVERSAL_TAGS
+from .heads import TokenHeads
+
+# The function tags with which treebanks mark a head child.
+HEAD_TAGS = frozenset({"HD", "H"})
+
+
+def _set(labels: str) -> frozenset[str]:
+    return frozenset(labels.split())
+
+
+_VERBS = _set("VB VBD VBG VBN VBP VBZ VERB")
+_HELPERS = _set("MD TO AUX")
+_NOUNS = _set("NN NNS NNP NNPS NML NX PRP EX WP ADD FW NOUN PROPN PRON")
+_NOUN_PHRASES = _set("NP WHNP")
+_ADJECTIVES = _set("JJ JJR JJS VBN VBG ADJ")
+_ADVERBS = _set("RB RBR RBS WRB RP ADV")
+_NUMBERS = _set("CD QP NUM")
+_CLAUSES = _set("S SQ SINV SBARQ FRAG")
+_PREDICATES = _set("ADJP NP PP ADVP UCP")
+_PREPOSITIONS = _set("IN TO ADP")
+_JOINING = _set("CC CONJP CCONJ")
+_ASIDES = _set("PRN INTJ EDITED LST POS NFP") | _JOINING
+
+
+class Child(NamedTuple):
+    label: str
+    functions: Sequence[str]
+    # Its head word's place.
+    head: int
+
+
+def dependencies(tree: Tree, head_of: Callable[[int, list[Child]], int]) -> TokenHeads:
+    """`head_of` gets a node's index and its children. The other children depend on its answer."""
+    heads: list[int | None] = [None] * len(tree)
+    unclosed: list[tuple[int, list[Child]]] = [(0, [])]
+    opened = 0
+    for event in tree.walk():
+        if isinstance(event, Node):
+            unclosed.append((opened, []))
+            opened += 1
+        elif event is None:
+            index, children = unclosed.pop()
+            node, head = tree.nodes[index], head_of(index, children)
+            unclosed[-1][1].append(Child(node.label, node.functions, head))
+            for child in children:
+                heads[child.head] = None if child.head == head else head
+        else:
+            unclosed[-1][1].append(Child(tree.tags[event], (), event))
+    return tuple(heads)
+
+
+def scored_dependencies(tree: Tree) -> TokenHeads | None:
+    """Return the dependencies of a tree whose model has learnt heads."""
+
+    def best(_: int, children: list[Child]) -> int:
+        return max((own.head for own in _words(tree, children)), key=tree.head_scores.__getitem__)
+
+    return dependencies(tree, best) if tree.head_scores else None
+
+
+def marked_dependencies(written: Tree) -> TokenHeads | None:
+    """Return the dependencies of a tree that marks head children, as in (NP (DT a) (NN-HD cat))."""
+
+    def is_marked(label: str) -> bool:
+        return not HEAD_TAGS.isdisjoint(functions_of(label))
+
+    def marked(index: int, children: list[Child]) -> int:
+        found = [own for own in children if is_marked(own.label)] or children
+        bare = [own._replace(label=category(own.label)) for own in found]
+        return _by_rule(written, category(written.nodes[index].label), bare)
+
+    labels = (*written.tags, *(node.label for node in written.nodes))
+    return dependencies(written, marked) if any(map(is_marked, labels)) else None
+
+
+def suits_rules(tree: Tree) -> bool:
+    """Tell whether most of its tags are the Penn Treebank's or the universal ones."""
+    return 2 * sum(tag in PENN_TAGS or tag in UNIVERSAL_TAGS for tag in tree.tags) >= len(tree)
+
+
+def ruled_dependencies(tree: Tree) -> TokenHeads:
+    return dependencies(tree, lambda at, children: _by_rule(tree, tree.nodes[at].label, children))
+
+
+def _words(tree: Tree, children: list[Child]) -> list[Child]:
+    return [own for own in children if is_word(tree.tokens[own.head])] or children
+
+
+def _by_rule(tree: Tree, label: str, children: list[Child]) -> int:
+    if len(children) == 1:
+        return children[0].head
+    children = _first_conjunct(tree, label, children)
+    words = _words(tree, children)
+    words = [own for own in words if own.label not in _ASIDES] or words
+    return (_RULES.get(label, _of_any)(tree, words) or _of_any(tree, words) or words[0]).head
+
+
+def _first_conjunct(tree: Tree, label: str, children: list[Child]) -> list[Child]:
+    """Leave out the "co" of "co-founded". In "red and white flags", no noun is joined."""
+    is_prefix = [own.label == "HYPH" for own in children[1:]] + [False]
+    if label in ("VP", "ADJP", "ADVP"):
+        children = [own for own, skip in zip(children, is_prefix, strict=True) if not skip]
+    wanted = _NOUNS if label in ("NP", "NML", "NX", "WHNP") else _VERBS | _ADJECTIVES | _ADVERBS
+    for at, child in enumerate(children[1:-1], 1):
+        is_break = child.label in _JOINING or tree.tokens[child.head] == ","
+        if is_break and children[at - 1].label in wanted and label not in _CLAUSES:
+            return children[:at]
+    return children
+
+
+def _first(children: Sequence[Child], *each: Collection[str]) -> Child | None:
+    return next((own for labels in each for own in children if own.label in labels), None)
+
+
+def _last(children: Sequence[Child], *each: Collection[str]) -> Child | None:
+    return _first(children[::-1], *each)
+
+
+def _predicate(children: Sequence[Child]) -> Child | None:
+    return next((own for own in children if "PRD" in own.functions), None)
+
+
+def _of_any(tree: Tree, children: list[Child]) -> Child | None:
+    nouns = _NOUNS | _NOUN_PHRASES
+    return _first(children, {"VP"}, _CLAUSES, _VERBS, nouns, {"ADJP"}, {"SBAR", "PP"}, _ADJECTIVES)
+
+
+def _of_verb(tree: Tree, children: list[Child]) -> Child | None:
+    """A form of "be" yields to what it says of the subject."""
+    verb = _first(children, _VERBS, _HELPERS)
+    if verb and tree.tokens[verb.head].lower().replace("’", "'") not in BE:
+        return _first(children, {"VP"}) or (verb.label in _HELPERS and _predicate(children)) or verb
+    if any(node.functions for node in tree.nodes):
+        return _first(children, {"VP"}) or _predicate(children) or verb
+    return _first(children, {"VP"}) or (verb and _first(children, _PREDICATES)) or verb
+
+
+def _of_clause(tree: Tree, children: list[Child]) -> Child | None:
+    found = _first(children, {"VP"}) or _predicate(children) or _first(children, _CLAUSES)
+    # In "where is it", the question word is what is said.
+    is_copula = found and found.label == "VP" and tree.tokens[found.head].lower() in BE
+    return (is_copula and _predicate(children)) or found or _first(children, _VERBS, _HELPERS)
+
+
+def _of_subordinate(tree: Tree, children: list[Child]) -> Child | None:
+    found = _predicate(children) or _first(children, _CLAUSES, {"SBAR"})
+    return found or _last(children, {"VP"})
+
+
+def _of_noun(tree: Tree, children: list[Child]) -> Child | None:
+    nouns = [own for own in children if own.label in _NOUNS | _NOUN_PHRASES]
+    if nouns and all(own.label in _NOUN_PHRASES for own in nouns):
+        is_owner = partial(_is_owner, tree)
+        if free := [own for own in nouns if not is_owner(own)]:
+            return free[0]
+        children = [own for own in children if not is_owner(own)] or children
+    return _first(children, {"$"}) or _last(
+        children, _NOUNS, _NUMBERS, _ADJECTIVES | {"ADJP"}, {"DT", "WDT", "DET"}, _ADVERBS
+    )
+
+
+def _is_owner(tree: Tree, child: Child) -> bool:
+    return tree.tags[child.head + 1 : child.head + 2] == ("POS",)
+
+
+def _of_preposition(tree: Tree, children: list[Child]) -> Child | None:
+    """A preposition's object follows it, and a postposition's comes before."""
+    preposition = _first(children, _PREPOSITIONS)
+    later = [own for own in children if preposition and own.head > preposition.head] or children
+    objects = _NOUN_PHRASES | _CLAUSES | {"SBAR"}
+    return _first(later, objects, {"PP", "WHPP"}, _PREDICATES, _NOUNS | _ADJECTIVES | _ADVERBS)
+
+
+def _of_adjective(tree: Tree, children: list[Child]) -> Child | None:
+    return _last(children, _ADJECTIVES) or _first(children, {"ADJP"}) or _last(children, _NOUNS)
+
+
+def _of_adverb(tree: Tree, children: list[Child]) -> Child | None:
+    return _last(children, _ADVERBS | _ADJECTIVES) or _first(children, {"ADVP"}, _PREPOSITIONS)
+
+
+def _of_number(tree: Tree, children: list[Child]) -> Child | None:
+    return _first(children, {"$"}) or _last(children, _NUMBERS, _NOUNS, _ADJECTIVES)
+
+
+_RULES: dict[str, Callable[[Tree, list[Child]], Child | None]] = {
+    "VP": _of_verb,
+    **dict.fromkeys(["S", "SQ", "SINV"], _of_clause),
+    **dict.fromkeys(["SBAR", "SBARQ"], _of_subordinate),
+    **dict.fromkeys(["NP", "NML", "NX", "NAC", "WHNP"], _of_noun),
+    **dict.fromkeys(["PP", "WHPP"], _of_preposition),
+    **dict.fromkeys(["ADJP", "WHADJP"], _of_adjective),
+    **dict.fromkeys(["ADVP", "WHADVP"], _of_adverb),
+    "QP": _of_number,
+    "UCP": lambda tree, children: children[0],
+}

@@ -1,0 +1,64 @@
+"""Kinds of sentence that the English models once got wrong. No model has trained on these."""
+
+import pytest
+import spacy
+
+pytestmark = pytest.mark.downloads
+
+
+@pytest.fixture(scope="module", params=["refined", "small"])
+def nlp(request):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_parser", config={"method": request.param, "labels": True})
+    return nlp
+
+
+def found(doc, pattern):
+    return [span.text for span in doc._.search(pattern)]
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern", "wanted"),
+    [
+        ("The plumber who fixed our boiler has retired.", "WHNP-SBJ", ["who"]),
+        ("She lent me a ladder, which turned out to be too short.", "WHNP-SBJ", ["which"]),
+        ("We need a kettle that switches itself off.", "WHNP-SBJ", ["that"]),
+        ("The cheese that you bought has gone mouldy.", "WHNP-OBJ", ["that"]),
+        (
+            "I cannot find my bicycle pump.",
+            "VP < MD < RB < (VP < NP-OBJ)",
+            ["cannot find my bicycle pump"],
+        ),
+        (
+            "We're gonna paint the shed tomorrow.",
+            "S < (VP < TO < VP) > VP",
+            ["na paint the shed tomorrow"],
+        ),
+        (
+            "Im waiting for the plumber.",
+            "S < (NP-SBJ < PRP) < (VP < VBP < VP)",
+            ["Im waiting for the plumber."],
+        ),
+        ("they dont sell stamps here", "VP < VBP < RB < (VP < NP-OBJ)", ["dont sell stamps here"]),
+        (
+            "Maria co-founded a bakery in Leeds.",
+            "VP < NP-OBJ $ (NP-SBJ <: NNP)",
+            ["co-founded a bakery in Leeds"],
+        ),
+        ("however, with so little money, is there a point in going?", "SQ < PP < VBZ", None),
+        ("After all that rain, can we still use the pitch?", "SQ < PP < MD < NP-SBJ", None),
+        ("If the shop is shut, where will you buy bread?", "SBARQ < SBAR < WHADVP < SQ", None),
+    ],
+)
+def test_a_kind_of_sentence_has_its_tree(nlp, text, pattern, wanted):
+    doc = nlp(text)
+    assert found(doc, pattern) == (wanted or [text]), doc[:]._.parse_string
+
+
+@pytest.mark.parametrize(
+    "text", ["I love this blender {}", "The soup was cold {} but the bread was great."]
+)
+def test_an_emoji_leaves_the_phrases_around_it_alone(nlp, text):
+    plain, bare, styled = (nlp(" ".join(text.format(own).split())) for own in ("", "❤", "❤\ufe0f"))
+    assert styled[:]._.parse_string.replace("\ufe0f", "") == bare[:]._.parse_string
+    assert found(styled, "NP|VP|ADJP") == found(plain, "NP|VP|ADJP")
