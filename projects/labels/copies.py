@@ -12,12 +12,25 @@ import spacy
 from projects.labels.branches import is_leaf, kind, kinds, leaf, phrases, text
 from projects.labels.penn_trees import JOINED, Source
 from spacy_headsup.trees import GoldTree, Tree, is_word
+from spacy_headsup.trees.parts_of_speech import BE
 
 _LONGEST = 30
 _EMOJI = "😀😂😊😍😭😅🙂🙄😡😉❤☺✌☀✨🎉👍🙏🔥💯🤔👏"
 _PREFIXES = "co", "co", "re", "pre", "de", "mis", "self", "double"
 _SLURRED = {"going": ("gon", "na"), "got": ("got", "ta")}
-_REPORTING = {"said", "asked", "replied", "cried", "answered", "added", "shouted", "whispered"}
+_REPORTING = [
+    "said",
+    "said",
+    "asked",
+    "replied",
+    "cried",
+    "answered",
+    "added",
+    "muttered",
+    "whispered",
+    "exclaimed",
+    "inquired",
+]
 
 
 @dataclass
@@ -33,7 +46,8 @@ class Copier:
             self.cut_by_spacy: 500,
             self.prefixed: 200,
             self.fronted_question: 350,
-            self.inverted: 100,
+            self.inverted: 250,
+            self.subjectless: 350,
             self.with_emoji: 250,
         }
         changes: dict[Callable[[GoldTree], GoldTree | None], int] = {
@@ -112,16 +126,27 @@ class Copier:
         return True
 
     def inverted(self, tree: nltk.Tree) -> bool:
-        """Write "said the captain" for "the captain said"."""
+        """Write "said the captain" for "the captain said", and at times nothing before it."""
         for at, (subject, said) in enumerate(pairwise(tree)):
             is_reported = at > 1 and kind(said) == "VP" and text(said[0]) in _REPORTING
-            if is_reported and subject.label() == "NP-SBJ" and len(said) == 1:
+            if is_reported and subject.label() == "NP-SBJ" and "SBAR" not in kinds(said):
                 if kinds(subject) == ["PRP"]:
-                    tree[at] = self.chance.choice(self._names).copy(deep=True)
-                tree[at], tree[at + 1] = tree[at + 1], tree[at]
+                    subject = self.chance.choice(self._names).copy(deep=True)
+                verb = nltk.Tree("VP", [leaf("VBD", self.chance.choice(_REPORTING))])
+                tree[at : at + 2] = verb, subject, *said[1:]
+                del tree[: at * (self.chance.random() < 0.3)]
                 tree.set_label("SINV")
                 return True
         return False
+
+    def subjectless(self, tree: nltk.Tree) -> bool:
+        """Write "Love it" and "Works well", as reviews do."""
+        if kinds(tree)[:2] != ["NP", "VP"] or text(tree[0]) not in ("i", "it", "we", "they"):
+            return False
+        del tree[0]
+        first = next(tree.subtrees(is_leaf))
+        first[0] = first[0].capitalize()
+        return first[0].isalpha() and text(first) not in BE
 
     def with_emoji(self, tree: nltk.Tree) -> bool:
         if kinds(tree)[-1] == "." and self.chance.random() < 0.5:

@@ -14,6 +14,7 @@ from projects.labels.branches import (
     is_leaf,
     kind,
     kinds,
+    leaf,
     phrases,
     rename,
     text,
@@ -41,6 +42,8 @@ def in_penn_labels(root: Tree) -> Tree:
                 unwrap(node, at)
         if kind(node) in ("SBAR", "SBARQ"):
             _mend_question_word(node)
+        elif kind(node) == "PP":
+            _mend_idioms(node)
     _mend_tags(root)
     inner = [own for own in root if kind(own) not in MARKS]
     if len(inner) == 1 and not is_leaf(inner[0]):
@@ -92,8 +95,32 @@ def _drop_needless_phrases(node: Tree) -> None:
         is_one_word = kind(child) in ("QP", "NML") and len(child) == 1 and is_flat(child)
         if is_one_word or (kind(child) == "QP" and kinds(child) in _PLAIN_NUMBERS):
             unwrap(node, at)
+        elif _is_linking(node, child) or (kind(node) != "PP" and _is_run(child)):
+            node[at : at + 1] = [_with_roles_of(child, own) for own in child]
+        elif (kind(child), text(child)) == ("INTJ", "now"):
+            node[at] = Tree("ADVP", [leaf("RB", child.leaves()[0])])
         elif (kind(child), kinds(child)) == ("CONJP", ["CC", "RB"]) and text(child) not in _JOINING:
             node[at : at + 1] = child[0], Tree("ADVP", [child[1]])
+
+
+def _is_linking(parent: Tree, node: Tree) -> bool:
+    """The "so" between clauses and the "even" of "even if" are no phrases."""
+    is_adverb = kind(node) == "ADVP" and len(node) == 1 and is_flat(node)
+    return is_adverb and (
+        kind(parent) == "SBAR" or (kind(parent) in _CLAUSES and text(node) == "so")
+    )
+
+
+def _is_run(node: Tree) -> bool:
+    """Prepositional phrases in a row are no phrase, unless they say from where to where."""
+    is_run = kind(node) == "PP" and set(kinds(node)) - {","} == {"PP"} and len(node) > 1
+    return is_run and not text(node).startswith("from ")
+
+
+def _with_roles_of(parent: Tree, node: Tree) -> Tree:
+    if parent.label().startswith(node.label()) and not is_leaf(node):
+        node.set_label(parent.label())
+    return node
 
 
 def _open_partitive(node: Tree) -> None:
@@ -144,8 +171,10 @@ def _flatten_head(node: Tree) -> None:
 
 
 def _mend_idioms(node: Tree) -> None:
-    if kinds(node) != ["IN", "NP"]:
+    if kinds(node) != ["IN", "NP"] or is_leaf(node[1]):
         return
+    if kinds(node[1]) == ["NP", "S"] and text(node[1][0]) == "order":
+        unwrap(node[1], 0)
     if text(node) == "at all":
         unwrap(node, 1)
         rename(node, "ADVP")
@@ -179,7 +208,6 @@ _RULES = {
     "WHNP": (_open_partitive, _mend_how_many),
     "ADJP": (_flatten_head,),
     "ADVP": (_flatten_head,),
-    "PP": (_mend_idioms,),
     "VP": (_open_small_clause,),
     "UCP": (_join_clauses,),
 }

@@ -39,7 +39,7 @@ RAW = {
     "raw_wiki/en_featured/0*.txt": 0.55,
     "raw_wiki/en_simple/0*.txt": 0.4,
 }
-RAW_SENTENCES, WEB = 70_000, "ud/en_ewt-ud-dev.conllu"
+RAW_SENTENCES, WEB = 60_000, "ud/en_ewt-ud-dev.conllu"
 _SHARD = 5000
 _WITH_COMPOUNDS = re.compile(r"\w+(?:-\w+)+")
 
