@@ -26,6 +26,9 @@ TIMES = {MASC_DEV: 4, MASC: 2, GUM: 1, CRAFT: 1}
 SETTINGS = replace(span_settings(3, 256, 2.5e-3, 0), batch_tokens=1500, weight_decay=0.1)
 # GUM's trees are a parser's. A mark on them lets the labeller learn that parser's habits apart.
 MARK = torch.randn(LabellerDesign.context_size, generator=torch.Generator().manual_seed(0)) / 2
+# Some of those habits are the Penn Treebank's, so it parses with this share of the mark. The share
+# was chosen on MCTB's dev files and the held-out trees.
+KEPT_MARK = 0.5
 MADE_FROM = {
     "script": "projects/labels/english.py",
     "trees": "MASC, CRAFT train, and GUM's trees, which are another parser's output",
@@ -65,6 +68,7 @@ def trained(data: Path, store: Path) -> tuple[Labeller, list[Example]]:
 
 def main(data: Path, store: Path, output: Path) -> None:
     labeller, held_out = trained(data, store)
+    labeller.projection.bias.data += KEPT_MARK * MARK
     # CRAFT is all of one kind, so it would make the labeller too sure.
     calibrate(labeller, [own for own in held_out if own.gold.place != CRAFT.files])
     ship(labeller.stored(), output)

@@ -17,7 +17,7 @@ from spacy_headsup.training.students import new_student
 # How often an epoch reads each source.
 TIMES = {MASC_DEV: 3, MASC: 2, GUM: 1, CRAFT: 1}
 # Without labels, and with them.
-EPOCHS = {False: 5, True: 5}
+EPOCHS = {False: 5, True: 4}
 SETTINGS = replace(
     span_settings(1, 256, 1e-2, 0), batch_tokens=2000, betas=(0.9, 0.98), weight_decay=0.02
 )

@@ -4,6 +4,7 @@ The rules choose the word that carries the meaning, as Universal Dependencies do
 left", "dawn" in "before dawn", and "old" in "is old".
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -23,7 +24,7 @@ def _set(labels: str) -> frozenset[str]:
 
 _VERBS = _set("VB VBD VBG VBN VBP VBZ VERB")
 _HELPERS = _set("MD TO AUX")
-_NOUNS = _set("NN NNS NNP NNPS NML NX PRP EX WP ADD FW NOUN PROPN PRON")
+_NOUNS = _set("NN NNS NNP NNPS NML NX PRP EX WP ADD NOUN PROPN PRON")
 _NOUN_PHRASES = _set("NP WHNP")
 _ADJECTIVES = _set("JJ JJR JJS VBN VBG ADJ")
 _ADVERBS = _set("RB RBR RBS WRB RP ADV")
@@ -32,6 +33,25 @@ _CLAUSES = _set("S SQ SINV SBARQ FRAG")
 _PREDICATES = _set("ADJP NP PP ADVP UCP")
 _PREPOSITIONS = _set("IN TO ADP")
 _JOINING = _set("CC CONJP CCONJ")
+# With the forms that have lost their apostrophe.
+_COPULAS = BE | {"s", "m", "re", "r"}
+_MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
+_DAY, _DATE = re.compile(r"\d\d?(st|nd|rd|th)?"), re.compile(r"\d+/\d+/\d+")
+_TITLES = _set(
+    "mr mrs ms miss dr doctor prof professor sir aunt uncle president minister secretary senator "
+    "sen rep governor gov judge justice general gen captain sheikh"
+)
+# A name with one of these is no person's.
+_BEFORE_PLACES = _set("north south east west new old united national international royal great")
+_KINDS = _set(
+    "academy act agency agreement air airlines airport association avenue bank bar bay beach board "
+    "bridge building cafe capital center centre church city clinic club co college commission "
+    "committee company conference corp corporation council county court creek cup day department "
+    "district division energy fund gallery grill group hall hill hospital hotel house inc "
+    "institute island lake library ltd market ministry mountain museum news ocean office park "
+    "party plan power program project restaurant river road school sea service shop society "
+    "square st state station store street system team times union university valley war"
+)
 _ASIDES = _set("PRN INTJ EDITED LST POS NFP") | _JOINING
 
 
@@ -141,17 +161,24 @@ def _of_any(tree: Tree, children: list[Child]) -> Child | None:
 def _of_verb(tree: Tree, children: list[Child]) -> Child | None:
     """A form of "be" yields to what it says of the subject."""
     verb = _first(children, _VERBS, _HELPERS)
-    if verb and tree.tokens[verb.head].lower().replace("’", "'") not in BE:
+    if verb and not _is_copula(tree, verb):
         return _first(children, {"VP"}) or (verb.label in _HELPERS and _predicate(children)) or verb
-    if any(node.functions for node in tree.nodes):
-        return _first(children, {"VP"}) or _predicate(children) or verb
-    return _first(children, {"VP"}) or (verb and _first(children, _PREDICATES)) or verb
+    found = _first(children, {"VP"}) or _predicate(children)
+    if found or not verb or any("SBJ" in own.functions for own in children):
+        return found or verb
+    return (
+        _first([own for own in children if not own.functions], {"ADJP", "NP"}, _PREDICATES) or verb
+    )
+
+
+def _is_copula(tree: Tree, child: Child) -> bool:
+    return tree.tokens[child.head].lower().replace("’", "'") in _COPULAS
 
 
 def _of_clause(tree: Tree, children: list[Child]) -> Child | None:
     found = _first(children, {"VP"}) or _predicate(children) or _first(children, _CLAUSES)
     # In "where is it", the question word is what is said.
-    is_copula = found and found.label == "VP" and tree.tokens[found.head].lower() in BE
+    is_copula = found and found.label == "VP" and _is_copula(tree, found)
     return (is_copula and _predicate(children)) or found or _first(children, _VERBS, _HELPERS)
 
 
@@ -167,9 +194,26 @@ def _of_noun(tree: Tree, children: list[Child]) -> Child | None:
         if free := [own for own in nouns if not is_owner(own)]:
             return free[0]
         children = [own for own in children if not is_owner(own)] or children
-    return _first(children, {"$"}) or _last(
-        children, _NOUNS, _NUMBERS, _ADJECTIVES | {"ADJP"}, {"DT", "WDT", "DET"}, _ADVERBS
+    others = _NUMBERS, _ADJECTIVES | {"ADJP"}, {"FW", "RBS"}, {"DT", "WDT", "DET"}, _ADVERBS
+    return _of_name(tree, children) or _first(children, {"$"}) or _last(children, _NOUNS, *others)
+
+
+def _of_name(tree: Tree, children: list[Child]) -> Child | None:
+    """A person's name has its first word for a head, after any title. A date has its day."""
+    words = [tree.tokens[own.head].lower().rstrip(".") for own in children]
+    if len(words) > 1 and words[0][:3] in _MONTHS and _DAY.fullmatch(words[1]):
+        return children[1]
+    if _DATE.fullmatch(words[0]):
+        return children[0]
+    titles = (
+        at for at, own in enumerate(children[:-1]) if own.label == "NN" or words[at] in _TITLES
     )
+    first = max(titles, default=-1) + 1
+    if words[-1] in _KINDS or words[first] in _KINDS | _BEFORE_PLACES:
+        return None
+    is_short_form = len(words[first]) > 2 and tree.tokens[children[first].head].isupper()
+    is_name = all(own.label == "NNP" for own in children[first:])
+    return children[first] if is_name and not is_short_form else None
 
 
 def _is_owner(tree: Tree, child: Child) -> bool:
@@ -189,6 +233,8 @@ def _of_adjective(tree: Tree, children: list[Child]) -> Child | None:
 
 
 def _of_adverb(tree: Tree, children: list[Child]) -> Child | None:
+    if [tree.tokens[own.head].lower() for own in children] == ["as", "well"]:
+        return children[0]
     return _last(children, _ADVERBS | _ADJECTIVES) or _first(children, {"ADVP"}, _PREPOSITIONS)
 
 

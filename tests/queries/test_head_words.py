@@ -15,6 +15,8 @@ def tree_of(written):
     [
         ("ferry", "(NP (NP (NNP Bo) (POS 's)) (JJ old) (NN ferry))"),
         ("ferry", "(NP (NP (DT the) (NN ferry)) (PP (IN to) (NP (NNP Hull))))"),
+        ("Ada", "(NP (NNP Dr.) (NNP Ada) (NNP Okafor))"),
+        ("Bridge", "(NP (NNP Tower) (NNP Bridge))"),
         ("cats", "(NP (NNS cats) (CC and) (NNS dogs))"),
         ("flags", "(NP (JJ red) (CC and) (JJ white) (NNS flags))"),
         ("dawn", "(PP (ADVP (RB just)) (IN before) (NP (NN dawn)))"),
