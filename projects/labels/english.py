@@ -1,13 +1,15 @@
 """Make the English labeller that ships in the package."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from projects.labels.lessons import english_trees
+from projects.labels.lessons import english_trees, fronted_questions
 from projects.labels.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.muon import Muon
 from projects.steps import run_script
@@ -19,11 +21,14 @@ from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.examples import Example, encoded_examples
 from spacy_headsup.training.labellers import started, with_labels_of
 from spacy_headsup.training.losses import labeller_loss
+from spacy_headsup.training.plan import TrainingSettings
 from spacy_headsup.training.spans import calibrate, span_settings, train_spans
 
 # How often an epoch reads each source.
 TIMES = {MASC_DEV: 4, MASC: 2, GUM: 1, CRAFT: 1}
 SETTINGS = replace(span_settings(3, 256, 2.5e-3, 0), batch_tokens=1500, weight_decay=0.1)
+# It ends on questions behind a fronted phrase, among this many other examples.
+FINISH, FINISH_EXAMPLES = replace(SETTINGS, epochs=1, learning_rate=3e-4), 8000
 # GUM's trees are a parser's. A mark on them lets the labeller learn that parser's habits apart.
 MARK = torch.randn(LabellerDesign.context_size, generator=torch.Generator().manual_seed(0)) / 2
 # Some of those habits are the Penn Treebank's, so it parses with this share of the mark. The share
@@ -54,20 +59,24 @@ def marked_loss(labeller: Labeller, batch: Sequence[Example]) -> Tensor:
     return labeller_loss(labeller, batch, marks=(of_tokens[:, None] * MARK).to(labeller.prior))
 
 
-def trained(data: Path, store: Path) -> tuple[Labeller, list[Example]]:
+def train(
+    labeller: Labeller, examples: Sequence[Example], settings: TrainingSettings, **options: Any
+) -> None:
+    optimizer = Muon(labeller, settings)
+    train_spans(
+        labeller, examples, marked_loss, settings, optimizer=optimizer, progress="Labels", **options
+    )
+
+
+def main(data: Path, store: Path, output: Path) -> None:
     encoder = Encoder.load(default_encoder("en"), int8=True)
     examples, held_out = examples_in(data, store, encoder)
     design = LabellerDesign(encoder.identity, LABELLER_LAYERS, [], made_from=MADE_FROM)
     labeller = started(with_labels_of(design, examples), None, seed=0)
-    options = {"held_out": held_out, "checkpoints": store, "progress": "Labels"}
-    train_spans(
-        labeller, examples, marked_loss, SETTINGS, optimizer=Muon(labeller, SETTINGS), **options
-    )
-    return labeller, held_out
-
-
-def main(data: Path, store: Path, output: Path) -> None:
-    labeller, held_out = trained(data, store)
+    train(labeller, examples, SETTINGS, held_out=held_out, checkpoints=store)
+    questions = encoded_examples(encoder, fronted_questions(data), LABELLER_LAYERS, store, True)
+    others = random.Random(0).sample(examples, FINISH_EXAMPLES)
+    train(labeller, [*questions, *others], FINISH, checkpoints=store)
     labeller.projection.bias.data += KEPT_MARK * MARK
     # CRAFT is all of one kind, so it would make the labeller too sure.
     calibrate(labeller, [own for own in held_out if own.gold.place != CRAFT.files])

@@ -22,3 +22,11 @@ def english_trees(data: Path, source: Source) -> Trees:
     copies = Copier(source, kept, random.Random(0)).copies() if source is MASC else []
     parts = map(source.gold, kept), copies, map(source.gold, held_out)
     return Trees(*([source.finished(own) for own in part if own.sentence.words] for part in parts))
+
+
+def fronted_questions(data: Path) -> list[GoldTree]:
+    """Return each of MASC's yes-no questions three times, behind other phrases each time."""
+    kept, _ = MASC.trees(data)
+    copier = Copier(MASC, kept, random.Random(1))
+    questions = (tree.copy(deep=True) for tree in 3 * kept if tree.label() == "SQ")
+    return [MASC.finished(MASC.gold(own)) for own in filter(copier.fronted_question, questions)]

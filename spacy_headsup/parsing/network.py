@@ -48,6 +48,14 @@ def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
     network.load_state_dict({name: torch.tensor(as_floats(own)) for name, own in arrays.items()})
 
 
+def head_scorer(size: int, is_wanted: bool) -> nn.Linear | None:
+    if not is_wanted:
+        return None
+    layer = nn.Linear(size, 1)
+    nn.init.zeros_(layer.weight)
+    return layer
+
+
 def sparse_output(size: int, answers: int) -> nn.Linear | None:
     """Return a layer for some questions, if there are any, whose answer is nearly always no."""
     if not answers:

@@ -26,6 +26,8 @@ from .examples import Example
 from .student import Student
 
 _RULED_OUT, _UNKNOWN, _RAREST_SPAN, _SAFE_LEAD = -1e3, -100, 12, 1.0
+# A few trees give few steps, in which scores that start at 0 must move far apart.
+_HEAD_SCALE = 8
 
 
 def scorer_loss(scorer: SpanScorer, batch: Sequence[Example]) -> Tensor:
@@ -206,7 +208,7 @@ def _head_loss(
     scores = pad_sequence(list(network.heads(vectors)[:, 0].split(list(map(len, batch)))), True)
     places = torch.arange(scores.shape[1], device=vectors.device)
     is_outside = (places < starts[:, None]) | (places >= ends[:, None])
-    within = functional.embedding(pieces, scores).masked_fill(is_outside, -math.inf)
+    within = _HEAD_SCALE * functional.embedding(pieces, scores).masked_fill(is_outside, -math.inf)
     return functional.cross_entropy(within, heads, reduction="sum")
 
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.networks import SmallDesign, SmallModel
-from ..parsing.network import Network, sparse_output
+from ..parsing.network import Network, head_scorer, sparse_output
 from ..parsing.refined.context import BothWays, in_context
 from ..parsing.small.words import UNKNOWN, Lexicon
 from ..trees import Sentence
@@ -40,7 +40,7 @@ class Student(Network[SmallModel]):
             self.mix, self.output = nn.Linear(edge, edge), nn.Linear(edge, len(design.chains))
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
         self.functions = sparse_output(edge, len(design.roles))
-        self.heads = nn.Linear(size, 1) if design.has_heads else None
+        self.heads = head_scorer(size, design.has_heads)
 
     def rounded(self, name: str, weights: Tensor) -> Tensor:
         """The two large tables get 8 bits, and the rest 16."""

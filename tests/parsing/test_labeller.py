@@ -14,7 +14,7 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import Encoded, Piece
 from spacy_headsup.models.networks import LabellerDesign
 from spacy_headsup.parsing.decoding import Spans, decode
-from spacy_headsup.parsing.refined.labeller import ROLES
+from spacy_headsup.parsing.refined.labeller import SPAN_PARTS
 from spacy_headsup.training.examples import encoded_examples
 from spacy_headsup.training.labellers import started
 from spacy_headsup.training.spans import fit_calibration
@@ -75,23 +75,24 @@ def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
 @torch.no_grad()
 def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
     vectors, leaves = labeller(random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
-    found = iter(labeller.span_scores(vectors, [6, 3], [[0, 1, 3, 5], [0, 1]], all_spans(4, 2)))
+    found = iter(labeller.span_vectors(vectors, [6, 3], [[0, 1, 3, 5], [0, 1]], all_spans(4, 2)))
     for own in leaves:
-        roles = labeller.roles(vectors[own]).chunk(ROLES, -1)
+        roles = labeller.roles(vectors[own]).chunk(SPAN_PARTS, -1)
         before, first, last, after, inside, opening, closing = roles
         for start, end in itertools.combinations(range(len(own) + 1), 2):
             hidden = first[start] + last[end - 1] + inside[start:end].mean(0)
             hidden += (before[start - 1] if start else 0) + (after[end] if end < len(own) else 0)
             hidden += opening[start] * closing[end - 1]
             hidden += 4 * labeller.shapes.weight[(end - start == 1) + 2 * (end - start == len(own))]
-            torch.testing.assert_close(next(found), labeller.output(nn.functional.gelu(hidden)))
+            torch.testing.assert_close(next(found), nn.functional.gelu(hidden))
 
 
 @torch.no_grad()
 @pytest.mark.parametrize(("length", "whole"), [(1, []), (4, []), (6, []), (7, []), (7, [(2, 5)])])
 def test_the_phrases_are_the_best_of_all_trees(labeller, length, whole):
     [states], spans = random_states(length), all_spans(length)
-    scores = labeller.span_scores(labeller([states]), [length], [range(length)], spans)
+    hidden = labeller.span_vectors(labeller([states]), [length], [range(length)], spans)
+    scores = labeller.chain_scores(hidden, spans)
     gains = dict(
         zip(
             itertools.combinations(range(length + 1), 2),

@@ -37,6 +37,7 @@ def random_student(**design):
         student.edges.weight.data *= 10
         if student.functions:
             student.functions.bias.data.zero_()
+            student.heads.weight.data.normal_()
     return Student.of(student.stored())
 
 

@@ -58,6 +58,7 @@ def test_spans_have_their_labels(nlp):
     subject, verb, _ = children = list(sentence._.children)
     assert [own.label_ for own in children] == ["NP", "VP", "."]
     assert (subject._.parent.label_, verb[0]._.parent) == ("S", verb)
+    assert {sentence: 1}[subject._.parent] and sentence == subject._.parent != verb
     assert [own.label_ for own in subject._.constituents] == ["NP", "DT", "JJ", "NN"]
 
 
@@ -111,7 +112,7 @@ def test_unlabelled_trees_say_why_they_have_no_heads():
 def test_a_model_of_an_earlier_release_has_heads_by_rule_and_no_roles():
     nlp = spacy.load(ROOT / "tests/releases/v2/small")
     doc = nlp("The old ferry left the harbour.")
-    assert roles(doc) == [] and doc[:]._.head_word == doc[3]
+    assert roles(doc) == [] and doc[4:6]._.head_word.text == "harbour"
 
 
 # The articles and the preposition are heads here, which no rule of ours would say.

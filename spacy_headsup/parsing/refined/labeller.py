@@ -13,10 +13,10 @@ from ...encoders.pieces import Encoded
 from ...models.networks import LabellerDesign, LabellerModel
 from ..decoding import Decoder, Labels, Scores, Spans, calibrated, cut_into
 from ..labelling import Chains, shape_of, tagged_leaves
-from ..network import Network, sparse_output
+from ..network import Network, head_scorer, sparse_output
 from .context import BothWays, in_context
 
-_PARTS = 7
+SPAN_PARTS = 7
 _INPUT_DROPOUT, _DROPOUT = 0.15, 0.25
 _LEAST_BRACKET = 0.002
 
@@ -32,14 +32,14 @@ class Labeller(Network[LabellerModel]):
         if design.context_layers:
             self.projection, size = nn.Linear(size, design.context_size), design.context_size
         self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.context_layers))
-        self.roles = nn.Linear(size, _PARTS * design.span_size)
+        self.roles = nn.Linear(size, SPAN_PARTS * design.span_size)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(4, design.span_size), freeze=False)
         self.output = nn.Linear(design.span_size, len(design.chains))
         if design.context_layers:  # It learns from all spans, and hardly any is a phrase.
             self.output.bias.data[0] = 6
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
         self.functions = sparse_output(design.span_size, len(design.roles))
-        self.heads = nn.Linear(size, 1) if design.has_heads else None
+        self.heads = head_scorer(size, design.has_heads)
         # Added to the chains' scores, for spans of several leaves. It is set after training.
         self.prior = nn.Buffer(torch.zeros(len(design.chains)))
         self._chains = Chains(design.chains[1:], design.roles)
@@ -85,7 +85,7 @@ class Labeller(Network[LabellerModel]):
         places = [offset + at for own, offset in zip(leaves, offsets, strict=False) for at in own]
         roles = self.roles(vectors[places]).float().split(lengths)
         padded = functional.pad(nn.utils.rnn.pad_sequence(list(roles), True), (0, 0, 1, 1))
-        before, first, last, after, inside, opening, closing = padded.chunk(_PARTS, -1)
+        before, first, last, after, inside, opening, closing = padded.chunk(SPAN_PARTS, -1)
         rows, start, end = (torch.from_numpy(own).to(device) for own in spans)
 
         def at(gaps: Float[Tensor, "batch gaps size"], gap: Tensor) -> Tensor:

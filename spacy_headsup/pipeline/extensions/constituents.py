@@ -24,6 +24,21 @@ if TYPE_CHECKING:
     import nltk
 
 
+class LabelledSpan(Span):
+    """spaCy compares labels too, so a phrase's parent would never be equal to its sentence."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Span) or other.doc is not self.doc:
+            return False
+        return (other.start, other.end) == (self.start, self.end) and other.label in (0, self.label)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.doc[self.start : self.end])
+
+
 @dataclass(frozen=True)
 class Constituent:
     """A phrase or a single token, by its leaves in its sentence's tree."""
@@ -39,7 +54,7 @@ class Constituent:
         nodes, tags, _ = stored_nodes(self.sentence, self.sentence.outline.equal(span))
         first, last = positions[span[0]], positions[span[1] - 1]
         label = nodes[0].label if nodes else tags.get(span[0]) or self.doc[first].tag_
-        return Span(self.doc, first, last + 1, label)
+        return LabelledSpan(self.doc, first, last + 1, label)
 
     @property
     def _own_nodes(self) -> list[Node]:
