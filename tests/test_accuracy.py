@@ -16,11 +16,11 @@ from spacy_headsup.trees import Treebank, read_treebank
 MASC, GERMAN = "en_masc/test.mrg", "ud/de_gsd-ud-test.conllu"
 # The shipped file, the parser that uses it, the treebank, how many of its sentences, and the floor.
 FLOORS = [
-    ("small/en.safetensors", {"method": "small"}, MASC, 1000, 74),
-    ("small/en-labels.safetensors", {"method": "small", "labels": True}, MASC, 1000, 87.3),
+    ("small/en.safetensors", {"method": "small"}, MASC, 1000, 75.5),
+    ("small/en-labels.safetensors", {"method": "small", "labels": True}, MASC, 1000, 88.2),
     ("en/cues.json", {"method": "cued"}, MASC, 80, 67),
     ("en/roberta-base.safetensors", {}, MASC, 80, 73),
-    ("labels/en-roberta-base.safetensors", {"labels": True}, MASC, 80, 90),
+    ("labels/en-roberta-base.safetensors", {"labels": True}, MASC, 80, 91.4),
     ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ko_kaist-ud-test.conllu", 50, 58),
     ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ga_idt-ud-test.conllu", 40, 62),
     ("labels/xx-xlm-roberta-base.safetensors", {"lang": "de", "labels": True}, GERMAN, 50, 82),

@@ -133,7 +133,9 @@ def _first_conjunct(tree: Tree, label: str, children: list[Child]) -> list[Child
     is_prefix = [own.label == "HYPH" for own in children[1:]] + [False]
     if label in ("VP", "ADJP", "ADVP"):
         children = [own for own, skip in zip(children, is_prefix, strict=True) if not skip]
-    wanted = _NOUNS if label in ("NP", "NML", "NX", "WHNP") else _VERBS | _ADJECTIVES | _ADVERBS
+    wanted = _VERBS | _ADJECTIVES | _ADVERBS
+    if _RULES.get(label) is _of_noun:
+        wanted = _NOUNS | _NOUN_PHRASES
     for at, child in enumerate(children[1:-1], 1):
         is_break = child.label in _JOINING or tree.tokens[child.head] == ","
         if is_break and children[at - 1].label in wanted and label not in _CLAUSES:
@@ -177,13 +179,15 @@ def _is_copula(tree: Tree, child: Child) -> bool:
 
 def _of_clause(tree: Tree, children: list[Child]) -> Child | None:
     found = _first(children, {"VP"}) or _predicate(children) or _first(children, _CLAUSES)
-    # In "where is it", the question word is what is said.
+    # In "calm was the sea", what is said stands outside the verb's phrase.
     is_copula = found and found.label == "VP" and _is_copula(tree, found)
     return (is_copula and _predicate(children)) or found or _first(children, _VERBS, _HELPERS)
 
 
 def _of_subordinate(tree: Tree, children: list[Child]) -> Child | None:
     found = _predicate(children) or _first(children, _CLAUSES, {"SBAR"})
+    if found and found.label == "SQ" and _is_copula(tree, found):
+        return _first(children, {"WHNP", "WHADVP", "WHADJP"}) or found
     return found or _last(children, {"VP"})
 
 

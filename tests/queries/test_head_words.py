@@ -26,6 +26,7 @@ def tree_of(written):
         ("old", "(S (NP (PRP It)) (VP (VBZ is) (ADJP (JJ old))))"),
         ("seems", "(VP (VBZ seems) (ADJP-PRD (JJ old)))"),
         ("is", "(S (NP (EX There)) (VP (VBZ is) (NP-SBJ (NN tea))))"),
+        ("Where", "(SBARQ (WHADVP (WRB Where)) (SQ (VBZ is) (NP-SBJ (PRP it))) (. ?))"),
         ("sank", "(SBAR (IN because) (S (NP (PRP it)) (VP (VBD sank))))"),
         ("came", "(S (S (NP (PRP We)) (VP (VBD came))) (CC and) (S (VP (VBD saw))))"),
         ("Hafen", "(PP (ADP im) (NP (ADJ alten) (NOUN Hafen)))"),
