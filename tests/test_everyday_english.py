@@ -21,7 +21,7 @@ def found(doc, pattern):
     ("text", "pattern", "wanted"),
     [
         ("The plumber who fixed our boiler has retired.", "WHNP-SBJ", ["who"]),
-        ("She lent me a ladder, which turned out to be too short.", "WHNP-SBJ", ["which"]),
+        ("She lent me a ladder, which turned out to be too short.", "WHNP-SBJ < WDT", ["which"]),
         ("We need a kettle that switches itself off.", "WHNP-SBJ", ["that"]),
         ("The cheese that you bought has gone mouldy.", "WHNP-OBJ", ["that"]),
         (

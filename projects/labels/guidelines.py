@@ -26,6 +26,7 @@ from spacy_headsup.trees.tree import WORD_TAG
 # The parts of an article, a speaker's name or a link, and the top of a tree.
 _WRAPPERS = {"CAPTION", "HEADING", "TITLE", "CIT", "REF", "ROOT", "TOP", "RRC", *PENN_TAGS}
 _RENAMED = {"NX": "NML", "EQUA": "NP", "-LSB-": "-LRB-", "-RSB-": "-RRB-"}
+_RETAGGED = {("to", "IN"): "TO", ("which", "WP"): "WDT", ("that", "WP"): "WDT"}
 _ASKING = {"WP", "WDT", "WP$", "WRB"}
 _CLAUSES = {"S", "SQ", "SBARQ", "SINV"}
 _MODIFIERS = {"PP", "SBAR", "VP", "ADVP", "ADJP"}
@@ -60,8 +61,8 @@ def _mend_tags(root: Tree) -> None:
             quotes += 1
         elif kind(node) == "," and text(node) != ",":
             node.set_label(":")
-        elif (text(node), kind(node)) == ("to", "IN"):
-            node.set_label("TO")
+        elif (text(node), kind(node)) in _RETAGGED:
+            node.set_label(_RETAGGED[text(node), kind(node)])
         else:
             node.set_label(kind(node) if kind(node) in PENN_TAGS else WORD_TAG)
 

@@ -78,7 +78,7 @@ def english(data: Path, store: Path, output: Path) -> None:
             "Labelled F1": scores["labelled_f1"],
             "Precision": scores["labelled_precision"],
             "Recall": scores["labelled_recall"],
-            "Tags": f"{scores['tag_accuracy']:.2f}",
+            "Tags": scores["tag_accuracy"],
             "Unlabelled sentence F1": score_trees(trees, test.gold).sentence_f1,
         }
         by_label[corpus.name] = {label: scores["by_label"][label]["f1"] for label in SHOWN_LABELS}

@@ -35,7 +35,10 @@ _PREPOSITIONS = _set("IN TO ADP")
 _JOINING = _set("CC CONJP CCONJ")
 # With the forms that have lost their apostrophe.
 _COPULAS = BE | {"s", "m", "re", "r"}
-_MONTHS = _set("jan feb mar apr may jun jul aug sep oct nov dec")
+_MONTHS = _set(
+    "january february march april may june july august september october november december "
+    "jan feb mar apr jun jul aug sep sept oct nov dec"
+)
 _DAY, _DATE = re.compile(r"\d\d?(st|nd|rd|th)?"), re.compile(r"\d+/\d+/\d+")
 _TITLES = _set(
     "mr mrs ms miss dr doctor prof professor sir aunt uncle president minister secretary senator "
@@ -205,7 +208,7 @@ def _of_noun(tree: Tree, children: list[Child]) -> Child | None:
 def _of_name(tree: Tree, children: list[Child]) -> Child | None:
     """A person's name has its first word for a head, after any title. A date has its day."""
     words = [tree.tokens[own.head].lower().rstrip(".") for own in children]
-    if len(words) > 1 and words[0][:3] in _MONTHS and _DAY.fullmatch(words[1]):
+    if len(words) > 1 and words[0] in _MONTHS and _DAY.fullmatch(words[1]):
         return children[1]
     if _DATE.fullmatch(words[0]):
         return children[0]
