@@ -1,7 +1,6 @@
 """The English trees that the labeller and the labelled small model learn from."""
 
 import random
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ class Trees(NamedTuple):
     held_out: list[GoldTree]
 
 
-@cache
 def english_trees(data: Path, source: Source) -> Trees:
     kept, held_out = source.trees(data)
     copies = Copier(source, kept, random.Random(0)).copies() if source is MASC else []

@@ -73,7 +73,6 @@ MASC_DEV = Source("en_masc/dev.mrg", 10)
 MASC = Source("en_masc_full/*.mrg", 60, has_later_guidelines=True)
 GUM = Source("en_gum_silver*/*.mrg", 1000, is_silver=True)
 CRAFT = Source("en_craft/train.mrg", 40, thirds=2)
-SOURCES = MASC_DEV, MASC, GUM, CRAFT
 
 
 def _drop_what_is_not_text(root: nltk.Tree) -> None:

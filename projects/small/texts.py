@@ -79,7 +79,7 @@ def _varied(sentence: Sentence, draw: float) -> Sentence:
 
 
 def web_text(data: Path) -> list[Sentence]:
-    return list(filter(can_teach, Corpus(str(data / WEB), Reading()).sentences(ParserOptions())))
+    return Corpus(str(data / WEB), Reading()).sentences(ParserOptions())
 
 
 @dataclass

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ..trees import Node, Tree, is_word
-from ..trees.dialects import category, functions_of
+from ..trees.dialects import category, functions_of, set_of
 from ..trees.parts_of_speech import BE, PENN_TAGS, UNIVERSAL_TAGS
 from .heads import TokenHeads
 
@@ -18,35 +18,31 @@ from .heads import TokenHeads
 HEAD_TAGS = frozenset({"HD", "H"})
 
 
-def _set(labels: str) -> frozenset[str]:
-    return frozenset(labels.split())
-
-
-_VERBS = _set("VB VBD VBG VBN VBP VBZ VERB")
-_HELPERS = _set("MD TO AUX")
-_NOUNS = _set("NN NNS NNP NNPS NML NX PRP EX WP ADD NOUN PROPN PRON")
-_NOUN_PHRASES = _set("NP WHNP")
-_ADJECTIVES = _set("JJ JJR JJS VBN VBG ADJ")
-_ADVERBS = _set("RB RBR RBS WRB RP ADV")
-_NUMBERS = _set("CD QP NUM")
-_CLAUSES = _set("S SQ SINV SBARQ FRAG")
-_PREDICATES = _set("ADJP NP PP ADVP UCP")
-_PREPOSITIONS = _set("IN TO ADP")
-_JOINING = _set("CC CONJP CCONJ")
+_VERBS = set_of("VB VBD VBG VBN VBP VBZ VERB")
+_HELPERS = set_of("MD TO AUX")
+_NOUNS = set_of("NN NNS NNP NNPS NML NX PRP EX WP ADD NOUN PROPN PRON")
+_NOUN_PHRASES = set_of("NP WHNP")
+_ADJECTIVES = set_of("JJ JJR JJS VBN VBG ADJ")
+_ADVERBS = set_of("RB RBR RBS WRB RP ADV")
+_NUMBERS = set_of("CD QP NUM")
+_CLAUSES = set_of("S SQ SINV SBARQ FRAG")
+_PREDICATES = set_of("ADJP NP PP ADVP UCP")
+_PREPOSITIONS = set_of("IN TO ADP")
+_JOINING = set_of("CC CONJP CCONJ")
 # With the forms that have lost their apostrophe.
 _COPULAS = BE | {"s", "m", "re", "r"}
-_MONTHS = _set(
+_MONTHS = set_of(
     "january february march april may june july august september october november december "
     "jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 _DAY, _DATE = re.compile(r"\d\d?(st|nd|rd|th)?"), re.compile(r"\d+/\d+/\d+")
-_TITLES = _set(
+_TITLES = set_of(
     "mr mrs ms miss dr doctor prof professor sir aunt uncle president minister secretary senator "
     "sen rep governor gov judge justice general gen captain sheikh"
 )
 # A name with one of these is no person's.
-_BEFORE_PLACES = _set("north south east west new old united national international royal great")
-_KINDS = _set(
+_BEFORE_PLACES = set_of("north south east west new old united national international royal great")
+_KINDS = set_of(
     "academy act agency agreement air airlines airport association avenue bank bar bay beach board "
     "bridge building cafe capital center centre church city clinic club co college commission "
     "committee company conference corp corporation council county court creek cup day department "
@@ -55,7 +51,7 @@ _KINDS = _set(
     "party plan power program project restaurant river road school sea service shop society "
     "square st state station store street system team times union university valley war"
 )
-_ASIDES = _set("PRN INTJ EDITED LST POS NFP") | _JOINING
+_ASIDES = set_of("PRN INTJ EDITED LST POS NFP") | _JOINING
 
 
 class Child(NamedTuple):
@@ -109,9 +105,10 @@ def marked_dependencies(written: Tree) -> TokenHeads | None:
     return dependencies(written, marked) if any(map(is_marked, labels)) else None
 
 
-def suits_rules(tree: Tree) -> bool:
-    """Tell whether most of its tags are the Penn Treebank's or the universal ones."""
-    return 2 * sum(tag in PENN_TAGS or tag in UNIVERSAL_TAGS for tag in tree.tags) >= len(tree)
+def given_or_ruled(tree: Tree, given: TokenHeads | None) -> TokenHeads | None:
+    """Return a model's heads, or else the rules' if most tags are Penn's or the universal ones."""
+    known = sum(tag in PENN_TAGS or tag in UNIVERSAL_TAGS for tag in tree.tags)
+    return given or (ruled_dependencies(tree) if 2 * known >= len(tree) else None)
 
 
 def ruled_dependencies(tree: Tree) -> TokenHeads:

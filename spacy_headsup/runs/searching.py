@@ -10,7 +10,7 @@ from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
 from ..io.reading import PathLike
 from ..queries.forest import ROOT, Kind, Place
-from ..queries.head_words import ruled_dependencies, suits_rules
+from ..queries.head_words import given_or_ruled
 from ..queries.heads import TokenHeads
 from ..queries.patterns import Hit, Pattern, Searcher
 from ..trees import Span, Tree, to_brackets
@@ -147,8 +147,7 @@ def search_corpus(
 
 def _heads(sentence: Located) -> TokenHeads | None:
     """A treebank's trees get none here, so they follow Collins's rules, as in Tregex."""
-    is_ruled = sentence.is_parsed and not sentence.heads and suits_rules(sentence.tree)
-    return ruled_dependencies(sentence.tree) if is_ruled else sentence.heads
+    return given_or_ruled(sentence.tree, sentence.heads) if sentence.is_parsed else None
 
 
 def _has_labels(tree: Tree) -> bool:

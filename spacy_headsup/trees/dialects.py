@@ -56,11 +56,11 @@ class Dialect:
         return not is_word(token) if self.punctuation_tags is None else tag in self.punctuation_tags
 
 
-def _set(items: str) -> frozenset[str]:
+def set_of(items: str) -> frozenset[str]:
     return frozenset(items.split())
 
 
-_SPMRL_PUNCTUATION = _set(
+_SPMRL_PUNCTUATION = set_of(
     "$, $. $( $[ $LRB $-LRB- $*LRB* PONCT PUNC PUNCT interp MAD MID PAD PUNT sf sp sl sr sd se "
     "yyCM yyDOT yyQUOT yyDASH yyLRB yyRRB yyCLN yySCLN yyQM yyEXCL yyELPS "
     "PUNT_PUNT PUNT_KOMA PUNT_BI_PUNT PUNT_GALD PUNT_ESKL PUNT_PUNT_KOMA PUNT_HIRU"
@@ -73,25 +73,25 @@ DIALECTS = {
         Dialect(
             "penn",
             "en",
-            _set(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
-            _set("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
-            markup=_set("SU"),
-            evalb_deletes=_set(", : . `` ''"),  # COLLINS.prm
+            set_of(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
+            set_of("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
+            markup=set_of("SU"),
+            evalb_deletes=set_of(", : . `` ''"),  # COLLINS.prm
         ),
         Dialect(
             "sequoia",
             "fr",
-            _set("PONCT"),
-            _set("PONCT SENT VN NPP P+D Ssub VPinf"),
+            set_of("PONCT"),
+            set_of("PONCT SENT VN NPP P+D Ssub VPinf"),
             joins_compounds=True,
         ),
-        Dialect("icon", "id", _set("PUN"), _set("PUN NNO PPO VBT PRR RPN CSN TAME")),
-        Dialect("ctb", "zh", _set("PU"), _set("PU VV AD DEG DEC NR LCP DNP")),
-        Dialect("keyaki", "ja", _set("PU PUL PUR -LRB- -RRB-"), empty_leaf=re.compile(r"\*.*")),
-        Dialect("icepahc", "is", _set('. , "'), empty_leaf=_EMPTY, has_lemmas=True),
-        Dialect("historical", "en", _set(". , \" ' ` PUNC"), empty_leaf=_EMPTY),
-        Dialect("greynir", "is", None, markup=_set("META lemma exp_seg exp_abbrev")),
-        Dialect("spmrl", "xx", _SPMRL_PUNCTUATION, _set("$, $. interp yyDOT MAD PUNT_PUNT")),
+        Dialect("icon", "id", set_of("PUN"), set_of("PUN NNO PPO VBT PRR RPN CSN TAME")),
+        Dialect("ctb", "zh", set_of("PU"), set_of("PU VV AD DEG DEC NR LCP DNP")),
+        Dialect("keyaki", "ja", set_of("PU PUL PUR -LRB- -RRB-"), empty_leaf=re.compile(r"\*.*")),
+        Dialect("icepahc", "is", set_of('. , "'), empty_leaf=_EMPTY, has_lemmas=True),
+        Dialect("historical", "en", set_of(". , \" ' ` PUNC"), empty_leaf=_EMPTY),
+        Dialect("greynir", "is", None, markup=set_of("META lemma exp_seg exp_abbrev")),
+        Dialect("spmrl", "xx", _SPMRL_PUNCTUATION, set_of("$, $. interp yyDOT MAD PUNT_PUNT")),
     )
 }
 _ALIASES = {"ptb": "penn", "craft": "penn", "masc": "penn", "ftb": "sequoia"}

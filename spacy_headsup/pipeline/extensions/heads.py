@@ -10,7 +10,7 @@ from typing import cast
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ...errors import NotParsedError
-from ...queries.head_words import ruled_dependencies, suits_rules
+from ...queries.head_words import given_or_ruled, ruled_dependencies
 from ...queries.heads import TokenHeads
 from ...trees import is_word
 from ...trees.tree import PHRASE_LABEL
@@ -61,9 +61,7 @@ def stored_heads(doc: Doc, prefix: str, positions: Sequence[int]) -> TokenHeads 
 
 
 def heads_of(doc: Doc, prefix: str, placed: PlacedTree) -> TokenHeads | None:
-    """Return a model's heads, or else those by rule if the rules suit the tree."""
-    stored = stored_heads(doc, prefix, placed.positions)
-    return stored or (ruled_dependencies(placed.tree) if suits_rules(placed.tree) else None)
+    return given_or_ruled(placed.tree, stored_heads(doc, prefix, placed.positions))
 
 
 def _depths(heads: TokenHeads) -> list[int]:
