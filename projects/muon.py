@@ -13,7 +13,7 @@ _MOMENTUM = 0.9
 _FLOOR = 1e-5
 # The steps are about as large as AdamW's, so one rate serves both.
 _STEP_SIZE = 0.2
-_HIDDEN_LAYERS = "projection", "context", "roles", "sides", "edges", "mix"
+_HIDDEN_LAYERS = "projection", "context", "roles", "sides", "edges", "mix", "reducer"
 
 
 class Muon(torch.optim.AdamW):

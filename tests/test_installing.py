@@ -69,6 +69,7 @@ def light(source, tmp_path_factory):
         "parse story.txt --method small --format jsonl",
         "search NP<PP story.txt --method small",
         "measure story.txt --method small",
+        "parse story.txt --method small --lang xx --function-tags",
         "view story.txt --method small --labels --format html",
     ],
 )

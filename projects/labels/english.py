@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from projects.labels.lessons import english_trees, fronted_questions
+from projects.labels.marks import MARK, marked_loss
 from projects.labels.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.muon import Muon
 from projects.steps import run_script
@@ -20,7 +20,6 @@ from spacy_headsup.parsing.refined.labeller import Labeller
 from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.examples import Example, encoded_examples
 from spacy_headsup.training.labellers import started, with_labels_of
-from spacy_headsup.training.losses import labeller_loss
 from spacy_headsup.training.plan import TrainingSettings
 from spacy_headsup.training.spans import calibrate, span_settings, train_spans
 
@@ -29,10 +28,8 @@ TIMES = {MASC_DEV: 4, MASC: 2, GUM: 1, CRAFT: 1}
 SETTINGS = replace(span_settings(3, 256, 2.5e-3, 0), batch_tokens=1500, weight_decay=0.1)
 # It ends on questions behind a fronted phrase, among this many other examples.
 FINISH, FINISH_EXAMPLES = replace(SETTINGS, epochs=1, learning_rate=3e-4), 8000
-# GUM's trees are a parser's. A mark on them lets the labeller learn that parser's habits apart.
-MARK = torch.randn(LabellerDesign.context_size, generator=torch.Generator().manual_seed(0)) / 2
-# Some of those habits are the Penn Treebank's, so it parses with this share of the mark. The share
-# was chosen on MCTB's dev files and the held-out trees.
+# GUM's trees are a parser's, so they are marked. Some of its habits are the Penn Treebank's, so the
+# labeller keeps this share of the mark. It was chosen on MCTB's dev files and the held-out trees.
 KEPT_MARK = 0.5
 MADE_FROM = {
     "script": "projects/labels/english.py",
@@ -53,10 +50,8 @@ def examples_in(data: Path, store: Path, encoder: Encoder) -> tuple[list[Example
     return examples, held_out
 
 
-def marked_loss(labeller: Labeller, batch: Sequence[Example]) -> Tensor:
-    is_silver = torch.tensor([own.gold.place == GUM.files for own in batch])
-    of_tokens = is_silver.repeat_interleave(torch.tensor(list(map(len, batch))))
-    return labeller_loss(labeller, batch, marks=(of_tokens[:, None] * MARK).to(labeller.prior))
+def loss(labeller: Labeller, batch: Sequence[Example]) -> Tensor:
+    return marked_loss(labeller, batch, [own.gold.place == GUM.files for own in batch])
 
 
 def train(
@@ -64,7 +59,7 @@ def train(
 ) -> None:
     optimizer = Muon(labeller, settings)
     train_spans(
-        labeller, examples, marked_loss, settings, optimizer=optimizer, progress="Labels", **options
+        labeller, examples, loss, settings, optimizer=optimizer, progress="Labels", **options
     )
 
 

@@ -27,8 +27,8 @@ METHODS = "refined", "small"
 PEERS = "en_core_web_sm", "en_core_web_trf"
 # The relations of Universal Dependencies and of spaCy that stand for each role.
 RELATIONS = {
-    **dict.fromkeys(["nsubj", "csubj", "nsubjpass", "csubjpass"], "SBJ"),
-    **dict.fromkeys(["obj", "dobj"], "OBJ"),
+    **dict.fromkeys(["nsubj", "csubj", "nsubjpass", "csubjpass", "sb"], "SBJ"),
+    **dict.fromkeys(["obj", "dobj", "oa"], "OBJ"),
 }
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -79,7 +79,7 @@ def role_scores(found: Iterable[set], gold: Sequence[DependencyTree]) -> dict[st
         right.update(role for _, role in ours & truth)
         given.update(role for _, role in (*ours, *truth))
     names = {"Subjects": "SBJ", "Objects": "OBJ"}
-    return {name: 200 * right[role] / given[role] for name, role in names.items()}
+    return {name: 200 * right[role] / max(given[role], 1) for name, role in names.items()}
 
 
 def checked_heads(doc: Doc, tree: DependencyTree) -> dict[tuple[int, int], tuple[int, int]]:

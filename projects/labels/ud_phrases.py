@@ -5,16 +5,17 @@ in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from projects.paper.ud import dependency_trees
 from spacy_headsup.corpus.dependencies import DependencyTree
 from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
-from spacy_headsup.trees.tree import crosses, in_preorder
+from spacy_headsup.trees.tree import crosses, in_preorder, with_function_tags
 
 SUBJECTS = {"nsubj", "csubj"}
+FUNCTIONS = {**dict.fromkeys(SUBJECTS, ("SBJ",)), "obj": ("OBJ",)}
 CLAUSES = {"csubj", "ccomp", "advcl", "acl"}
 NOMINALS = {"nsubj", "obj", "iobj", "obl", "nmod", "appos", "dislocated", "vocative"}
 OF_NOUNS = {"det", "amod", "nmod", "acl", "compound"}
@@ -99,13 +100,15 @@ def _phrases(words: Sequence[Word], size: int) -> list[Node]:
         is_part = head.relation in PARTS or (
             head.tag in ("ADP", "PART") and head.relation != "root"
         )
+        functions = FUNCTIONS.get(head.relation, ())  # The head's widest phrase has them.
         for number, (kept, label) in enumerate(_layers(head)):
             span = (0, size) if (head.relation, number) == ("root", 0) else head.span(kept)
             if span and is_part and span[1] - span[0] == 1:
                 break
-            is_new = span and Node(*span, label) not in nodes
+            is_new = span and (*span, label) not in (own[:3] for own in nodes)
             if is_new and not any(crosses(span, own.span) for own in nodes):
-                nodes.append(Node(*span, label))
+                nodes.append(Node(*span, label, functions=functions))
+                functions = ()
     return nodes
 
 
@@ -128,7 +131,8 @@ def labelled_phrases(tree: DependencyTree) -> GoldTree | None:
             words[head].children.append(word)
     nodes = in_preorder(_phrases(words, len(leaves)))
     phrases = with_tagged_punctuation(tokens, leaves, nodes, tree.tags)
-    return GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place)
+    gold = GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place, heads=tree.heads)
+    return replace(gold, with_functions=with_function_tags(phrases))
 
 
 def ud_trees(folder: Path, part: str) -> dict[str, list[GoldTree]]:

@@ -114,10 +114,10 @@ class Lessons:
         """Return lessons, and those held out. Without labels, only the words are read."""
         kept, copies, held_out = english_trees(self.data, source)
         if self.labels and not source.is_silver:
-            return _as_lessons([*kept, *copies]), _as_lessons(held_out)
+            return as_lessons([*kept, *copies]), as_lessons(held_out)
         return self.taught([g.sentence for g in kept]), self.taught([g.sentence for g in held_out])
 
 
-def _as_lessons(trees: Sequence[GoldTree]) -> list[Lesson]:
+def as_lessons(trees: Sequence[GoldTree]) -> list[Lesson]:
     usable = (gold for gold in trees if can_teach(gold.sentence))
     return [Example(Encoded(Piece(0, 0, gold.sentence)), gold) for gold in usable]

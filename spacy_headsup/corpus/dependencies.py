@@ -22,6 +22,7 @@ CONLLU = FileKind("dependency trees", ".conllu")
 
 # Universal Dependencies names its files by language, as in tr_boun-ud-test.conllu.
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
+_RANGE = re.compile(r"(\d+)-(\d+)")
 _UPOS, _HEAD, _RELATION = 3, 6, 7
 
 
@@ -33,6 +34,8 @@ class DependencyTree:
     heads: tuple[int | None, ...]
     relations: tuple[str, ...]
     place: str
+    # The start, end and spelling of the words that are written as one, as "de le" is "du".
+    contractions: tuple[tuple[int, int, str], ...] = ()
 
     def bottom_up(self) -> list[int]:
         """Return the tokens, each before its head. Those in a cycle are missing."""
@@ -116,7 +119,8 @@ def read_dependencies(file: PathLike, encoding: str | None = None) -> Iterator[D
 def _tree(file: str, block: Sequence[tuple[int, str]]) -> DependencyTree:
     sentence = conllu_sentence(file, block).sentence
     assert sentence is not None
-    split = ((number, [cell.strip() for cell in line.split("\t")]) for number, line in block)
+    split = [(number, [cell.strip() for cell in line.split("\t")]) for number, line in block]
+    ranges = ((_RANGE.fullmatch(cells[0]), cells) for _, cells in split)
     rows = [(number, cells) for number, cells in split if cells[0].isdecimal()]
     places = {str(number): number - 1 if number else None for number in range(len(rows) + 1)}
     for number, cells in rows:
@@ -129,6 +133,7 @@ def _tree(file: str, block: Sequence[tuple[int, str]]) -> DependencyTree:
         tuple(places[cells[_HEAD]] for _, cells in rows),
         tuple(cells[_RELATION] for _, cells in rows),
         f"{file}, line {block[0][0]}",
+        tuple((int(own[1]) - 1, int(own[2]), cells[1]) for own, cells in ranges if own),
     )
     if len(tree.bottom_up()) < len(rows):
         raise InputError(file, "this sentence's heads form a cycle. Mend them.", block[0][0])

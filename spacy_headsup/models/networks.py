@@ -102,6 +102,10 @@ class SmallDesign:
     layers: int = 2
     size: int = 160
     edge_size: int = 80
+    # Whether `words` are the pieces that tokens are cut into, or whole words.
+    has_pieces: bool = False
+    # Those in which it was found to be good. With none, it is for the text that it learnt from.
+    languages: Sequence[str] = ()
     # The slope and intercept that turn a label's log-odds into those of its being right.
     calibration: Sequence[float] = (1.0, 0.0)
     # Whether the user's `distil` made it.
@@ -110,7 +114,7 @@ class SmallDesign:
 
 
 class SmallModel(Weights[SmallDesign]):
-    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 3), SmallDesign
+    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 4), SmallDesign
 
     @property
     def has_labels(self) -> bool:

@@ -60,4 +60,12 @@ def shipped_for(kind: type[P], encoder: EncoderIdentity, language: str = "") -> 
 
 
 def shipped_small(language: str, labels: bool) -> SmallModel | None:
-    return next(iter(shipped(SmallModel, language + "-labels" * labels)), None)
+    """Return the language's own, or else the multilingual one if that is good in it."""
+    names = (own + "-labels" * labels for own in (language, ANY_LANGUAGE))
+    models = (model for name in names for model in shipped(SmallModel, name))
+    return next((own for own in models if serves(own, language)), None)
+
+
+def serves(model: SmallModel, language: str) -> bool:
+    """A pipeline for any language is told apart by its text, when it parses."""
+    return language in (*model.design.languages, ANY_LANGUAGE) or not model.design.languages

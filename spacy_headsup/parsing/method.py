@@ -61,6 +61,8 @@ class Method(Protocol):
     is_ready: bool
     # Whether counting cues on some raw text would help it.
     wants_counts: bool = False
+    # The only languages that it may parse, if it has such a list.
+    languages: Sequence[str] = ()
 
     def __init__(self, setup: Setup) -> None: ...
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,7 +15,17 @@ WITHIN_WORD = 1000.0
 _LONGER_PHRASE, _STRANDED_WORD, _AFTER_MARK, _SHORTNESS = 0.6, 1.0, -0.7, 2.0
 _OPENING = frozenset("([{“‘«„「『（【《〈")
 # Words that lean on what follows them.
-_LEANING = frozenset(["DT", "IN", "TO", "CC", "PRP$", "MD", "DET", "CCONJ", "SCONJ"])
+_LEANING = frozenset(["DT", "IN", "TO", "CC", "PRP$", "MD", "ADP", "DET", "CCONJ", "SCONJ"])
+# At a phrase's end these lean on what precedes them, as postpositions and Japanese endings do.
+_TRAILING = frozenset(["ADP", "AUX", "DET", "PART", "SCONJ"])
+
+
+def _trailing(tree: Tree) -> set[int]:
+    found = set()
+    for start, end in {node.span for node in tree.nodes}:
+        words = (at for at in range(end - 1, start, -1) if is_word(tree.tokens[at]))
+        found.update(takewhile(lambda at: tree.tags[at] in _TRAILING, words))
+    return found
 
 
 def bond_strengths(tree: Tree, places: Sequence[Span], most: int) -> list[float]:
@@ -25,14 +36,15 @@ def bond_strengths(tree: Tree, places: Sequence[Span], most: int) -> list[float]
         cost = 1 if length <= most else _LONGER_PHRASE * most / length
         steps[start + 1] += cost
         steps[end] -= cost
-    bonds = (1 + steps.cumsum()[:-1]).tolist()
+    bonds, trailing = (1 + steps.cumsum()[:-1]).tolist(), _trailing(tree)
     for at in range(1, len(tree)):
         before, after = tree.tokens[at - 1 : at + 1]
         is_unspaced = is_unspaced_script(before[-1]) or is_unspaced_script(after[0])
         can_start = is_word(after) or after in _OPENING
+        leans = at in trailing or (tree.tags[at - 1] in _LEANING and at - 1 not in trailing)
         if places[at - 1][1] == places[at][0] and not (is_unspaced and can_start):
             bonds[at] += WITHIN_WORD
-        elif before in _OPENING or tree.tags[at - 1] in _LEANING:
+        elif before in _OPENING or leans:
             bonds[at] += _STRANDED_WORD
         elif not is_word(before):
             bonds[at] += _AFTER_MARK

@@ -1,12 +1,16 @@
 """Measures of syntactic complexity, added up over trees."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from ..trees.parts_of_speech import PENN_TAGS
 from ..trees.sentence import is_word
 from ..trees.tree import PHRASE_LABEL, Node, Tree
 from .production_units import CLAUSE_LABELS, UNITS, count_units
+from .universal_units import count_universal_units, is_universal
 
 Measures = dict[str, int | float | None]
 
@@ -30,55 +34,31 @@ RATIOS = {
         ("complex_nominals", "clauses"),
     )
 }
-NEEDS_ENGLISH = (
-    "Clauses, T-units, the ratios of those and Frazier's score need English trees with labels and "
-    "tags, so they are left empty."
-)
 
-_PENN_TAGS = frozenset(
-    [
-        "AFX",
-        "CC",
-        "CD",
-        "DT",
-        "EX",
-        "FW",
-        "IN",
-        "JJ",
-        "JJR",
-        "JJS",
-        "MD",
-        "NN",
-        "NNP",
-        "NNPS",
-        "NNS",
-        "PDT",
-        "POS",
-        "PRP",
-        "PRP$",
-        "RB",
-        "RBR",
-        "RBS",
-        "RP",
-        "SYM",
-        "TO",
-        "UH",
-        "VB",
-        "VBD",
-        "VBG",
-        "VBN",
-        "VBP",
-        "VBZ",
-        "WDT",
-        "WP",
-        "WP$",
-        "WRB",
-        "$",
-        "#",
-        "ADD",
-        "GW",
-    ]
+_NO_LABELS = (
+    "Clauses, T-units, their ratios and Frazier's score are left empty. They need English trees "
+    "with Penn's labels and tags, or the labels and tags of our multilingual models. In a "
+    'pipeline, add the component with config={"labels": True}.'
 )
+_NO_FINITENESS = (
+    "verb_phrases is left empty. Outside English the tags do not show which verbs are finite, so "
+    "each verb's phrase is counted as a clause."
+)
+_BOUND_CONJUNCTION = (
+    'coordinate_phrases is left empty. In this language "and" is a part of a word, or a particle '
+    "like any other."
+)
+_CHAINED_CLAUSES = (
+    "T-units and dependent clauses are left empty. This language chains its clauses with endings, "
+    "so a joined clause looks like a dependent one."
+)
+# Languages are told by their letters, as a file of trees names none. These are Japanese, Korean,
+# Amharic and the Dravidian languages, and then Hebrew and Arabic. Persian has other letters.
+_CHAINING = re.compile("[\u3040-\u30ff\uac00-\ud7af\u1200-\u137f\u0b80-\u0d7f]")
+_PREFIXING = re.compile("[\u05d0-\u05ea\u0629\u0643\u064a]")
+_IN_SCRIPT, _IN_STYLE = 0.1, 0.8
+
+_PENN_TAGS = PENN_TAGS - {".", ",", ":", "``", "''", "-LRB-", "-RRB-"}
 _NO_WORDS = {"LS", "HYPH", "NFP"}
 _SENTENCE_LABELS = {*CLAUSE_LABELS, "SBAR", "SBARQ"}
 
@@ -97,26 +77,44 @@ class Tally:
         depth, yngve = _depths(tree)
         self.max_depth = max(self.max_depth, depth)
         is_labelled = any(node.label != PHRASE_LABEL for node in tree.nodes)
+        is_worldwide = is_universal(tree)
         self.counts.update(
-            count_units(tree),
+            count_universal_units(tree) if is_worldwide else count_units(tree),
             sentences=1,
             words=len(tree),
             depth=depth,
             yngve=yngve,
             frazier_halves=_frazier_halves(tree),
             english_words=is_labelled * sum(tag in _PENN_TAGS for tag in tree.tags),
+            universal_words=is_worldwide * len(tree),
         )
+        if is_worldwide:
+            for name, letters in (("chaining_words", _CHAINING), ("prefixing_words", _PREFIXING)):
+                self.counts[name] += sum(1 for token in tree.tokens if letters.search(token))
 
-    @property
-    def is_english(self) -> bool:
-        """Other tag sets share a few tags with the Penn Treebank's, but not most."""
-        return self.counts["english_words"] >= 0.8 * self.counts["words"]
+    def _has(self, words: str, share: float) -> bool:
+        return self.counts[words] >= share * self.counts["words"]
+
+    def left_empty(self) -> dict[str, Sequence[str]]:
+        """Return each reason for leaving counts empty, and those counts."""
+        # Other tag sets share a few tags with the Penn Treebank's, but not most.
+        if self._has("english_words", _IN_STYLE):
+            return {}
+        if not self._has("universal_words", _IN_STYLE):
+            return {_NO_LABELS: (*UNITS, "frazier_halves")}
+        reasons: dict[str, Sequence[str]] = {_NO_FINITENESS: ["verb_phrases"]}
+        if self._has("chaining_words", _IN_SCRIPT):
+            reasons[_CHAINED_CLAUSES] = "t_units", "complex_t_units", "dependent_clauses"
+        if _CHAINED_CLAUSES in reasons or self._has("prefixing_words", _IN_SCRIPT):
+            reasons[_BOUND_CONJUNCTION] = ["coordinate_phrases"]
+        return reasons
 
     def measures(self) -> Measures:
-        """A measure is None if it would divide by zero, or needs labels that the trees lack."""
-        own: Measures = {name: self.counts[name] for name in ("sentences", "words")}
-        own |= {name: self.counts[name] if self.is_english else None for name in UNITS}
-        frazier = self.counts["frazier_halves"] / 2 if self.is_english else None
+        """A measure is None if it would divide by zero, or has no meaning for these trees."""
+        empty = set(chain.from_iterable(self.left_empty().values()))
+        names = "sentences", "words", *UNITS
+        own: Measures = {name: None if name in empty else self.counts[name] for name in names}
+        frazier = None if "frazier_halves" in empty else self.counts["frazier_halves"] / 2
         return {
             **own,
             **{name: _ratio(own[above], own[below]) for name, (above, below) in RATIOS.items()},

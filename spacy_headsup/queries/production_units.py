@@ -22,13 +22,13 @@ _MODIFIERS = {"JJ", "POS", "PP", "S", "VBG"}
 
 
 @dataclass(eq=False)
-class _Part:
+class Part:
     """A phrase, or a tagged word."""
 
     label: str
-    parent: "_Part | None"
+    parent: "Part | None"
     word: str = ""
-    children: list["_Part"] = field(default_factory=list)
+    children: list["Part"] = field(default_factory=list)
     following: str = ""
     # The tag of the verb that heads it, through any verb phrases.
     verb: str = ""
@@ -44,7 +44,7 @@ class _Part:
 
 
 def count_units(tree: Tree) -> Counter[str]:
-    parts = _parts(tree)
+    parts = parts_of(tree)
     dependent = [own for own in parts if _is_dependent_clause(own)]
     clauses, t_unit_of = sum(map(_is_clause, parts)), _t_units(parts)
     is_fragment = tree.nodes[0].label == "FRAG"
@@ -64,14 +64,14 @@ def has_main_clause(tree: Tree) -> bool:
     """Outside English the tags do not show which verbs are finite, so any verb will do."""
     if {"VERB", "AUX"} & set(tree.tags):
         return True
-    parts = _parts(tree)
+    parts = parts_of(tree)
     t_unit_of = _t_units(parts)
     return any(_is_clause(own) and t_unit_of[own] and own.parent_label != "SBAR" for own in parts)
 
 
-def _parts(tree: Tree) -> list[_Part]:
+def parts_of(tree: Tree) -> list[Part]:
     """Return them in preorder, each knowing what the rules need from below it."""
-    parts: list[_Part] = []
+    parts: list[Part] = []
     parent = None
     for event in tree.walk():
         if event is None:
@@ -80,9 +80,9 @@ def _parts(tree: Tree) -> list[_Part]:
             parent = parent.parent
             continue
         if isinstance(event, Node):
-            own = _Part(event.label, parent)
+            own = Part(event.label, parent)
         else:
-            own = _Part(tree.tags[event], parent, tree.tokens[event].lower())
+            own = Part(tree.tags[event], parent, tree.tokens[event].lower())
         if parent:
             if parent.children:
                 parent.children[-1].following = own.label
@@ -92,7 +92,7 @@ def _parts(tree: Tree) -> list[_Part]:
     return parts
 
 
-def _close(phrase: _Part) -> None:
+def _close(phrase: Part) -> None:
     children = phrase.children
     verbs = [own.label for own in children if own.label in _VERBS]
     verbs += [own.verb for own in children if own.label == "VP"]
@@ -103,26 +103,26 @@ def _close(phrase: _Part) -> None:
     )
 
 
-def _is_clause(own: _Part) -> bool:
+def _is_clause(own: Part) -> bool:
     is_main = own.parent is None or (own.parent.parent is None and not own.parent.verb)
     is_imperative = is_main and own.verb == "VB"
     return own.label in CLAUSE_LABELS and (own.verb in _FINITE or is_imperative)
 
 
-def _is_dependent_clause(own: _Part) -> bool:
+def _is_dependent_clause(own: Part) -> bool:
     return own.label == "SBAR" and any(map(_holds_clause, own.children))
 
 
-def _holds_clause(own: _Part) -> bool:
+def _holds_clause(own: Part) -> bool:
     """It is a clause, or joins clauses."""
     return _is_clause(own) or (own.label == "S" and any(map(_is_clause, own.children)))
 
 
-def _t_units(parts: list[_Part]) -> dict[_Part, _Part | None]:
+def _t_units(parts: list[Part]) -> dict[Part, Part | None]:
     """Map each part to its T-unit. The first of several main clauses is the one above them."""
-    t_unit_of: dict[_Part, _Part | None] = {}
-    embedded: set[_Part] = set()
-    with_main_clause: set[_Part] = set()
+    t_unit_of: dict[Part, Part | None] = {}
+    embedded: set[Part] = set()
+    with_main_clause: set[Part] = set()
     for own in parts:
         if own.parent is None:
             t_unit_of[own] = own if own.label in (*_MAIN_CLAUSES, "FRAG") else None
@@ -137,7 +137,7 @@ def _t_units(parts: list[_Part]) -> dict[_Part, _Part | None]:
     return t_unit_of
 
 
-def _is_complex_nominal(own: _Part) -> bool:
+def _is_complex_nominal(own: Part) -> bool:
     is_subject = own.following == "VP"
     if own.label == "NP":
         return own.has_modifier and own.parent_label != "NP"
@@ -148,7 +148,7 @@ def _is_complex_nominal(own: _Part) -> bool:
     return own.label == "S" and is_subject and own.verb in ("VBG", "TO")
 
 
-def _verb_phrases_of(own: _Part) -> int:
+def _verb_phrases_of(own: Part) -> int:
     """A question such as "Is it cold?" has a verb, but no VP."""
     if own.label not in CLAUSE_LABELS:
         return 0

@@ -13,7 +13,7 @@ from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
 from ..io.reading import PathLike
 from ..io.tables import write_table
-from ..queries.complexity import NEEDS_ENGLISH, Tally
+from ..queries.complexity import Tally
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
 from .options import ParserOptions
@@ -34,14 +34,14 @@ class Measuring:
         self.by, self.trees = by, CorpusTrees(Corpus(str(source), reading, reports=False), labelled)
 
     def __iter__(self) -> Iterator[Row]:
-        is_told = False
+        told: set[str] = set()
         for place, sentences in self._groups():
             tally = Tally()
             for own in sentences:
                 tally.add(own.tree)
-            if not (tally.is_english or is_told):
-                warnings.warn(NEEDS_ENGLISH, HeadsupWarning, stacklevel=2)
-                is_told = True
+            for reason in (own for own in tally.left_empty() if own not in told):
+                warnings.warn(reason, HeadsupWarning, stacklevel=2)
+                told.add(reason)
             if tally.counts["sentences"] or self.by is not Unit.sentence:
                 yield place | tally.measures()
         self.trees.corpus.left_out.report()

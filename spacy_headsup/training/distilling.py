@@ -123,7 +123,7 @@ def distil(
         where = f"{len(held_out):,} held-out sentence(s)"
         print(f"Agreement with {teacher.description} on {where}: {figures}.", file=sys.stderr)
     choice = {"method": Small.name, "labels": model.has_labels}
-    return model.redesigned(is_distilled=True, made_from=made_from), choice
+    return model.redesigned(is_distilled=True, languages=(), made_from=made_from), choice
 
 
 _NAMES = {"labelled_f1": "labelled F1", "tag_accuracy": "tags", "sentence_f1": "sentence F1"}

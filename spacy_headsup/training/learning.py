@@ -25,6 +25,7 @@ from ..parsing.refined.labeller import Labeller
 from ..parsing.refined.method import Refined
 from ..parsing.refined.scorer import SpanScorer
 from ..trees import GoldTree
+from ..trees.parts_of_speech import UNIVERSAL_TAGS
 from ..trees.tree import PHRASE_LABEL
 from .examples import Example, encoded_examples, hold_out_runs
 from .given import Given, after, labelled_by
@@ -136,14 +137,17 @@ class _Course:
                 self.scorer and self.scorer.design.is_taught
             )
         # Other treebanks draw the few labels of the multilingual labeller in their own ways.
-        keeps_style = same_labels and not (is_partial or start.follows_scorer)
+        is_other_style = bool(start.tags) and set(start.tags) <= UNIVERSAL_TAGS and not same_tags
+        keeps_style = same_labels and not (is_partial or start.follows_scorer or is_other_style)
         return replace(
             start,
             encoder=identity,
             chains=[*(start.chains if keeps_labels else ()), *[(PHRASE_LABEL,)] * is_partial],
             tags=start.tags if keeps_tags else (),
             word_tags=start.word_tags if keeps_tags else (),
-            roles=start.roles if keeps_labels else (),
+            roles=start.roles if start.is_taught or (same_labels and not is_other_style) else (),
+            # Trees of another style would leave its scores for heads stale.
+            has_heads=start.has_heads and (keeps_style or start.is_taught),
             follows_scorer=is_partial or (is_few and needs_scorer),
             calibration=start.calibration if keeps_style else None,
             is_taught=True,

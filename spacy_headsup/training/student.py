@@ -26,10 +26,10 @@ class Student(Network[SmallModel]):
     def __init__(self, design: SmallDesign) -> None:
         super().__init__()
         self.design, size, edge = design, design.size, design.edge_size
-        self.lexicon = Lexicon(design.words, design.common)
+        self.lexicon = Lexicon(design)
         self.word_vectors = nn.Buffer(torch.zeros(len(design.words) + 1, WORD_SIZE))
         self.spelling = nn.Parameter(0.1 * torch.randn(self.lexicon.size, _SPELLING_SIZE))
-        self.projection = nn.Linear(WORD_SIZE + _SPELLING_SIZE, size)
+        self.projection = nn.Linear(self.lexicon.fixed * WORD_SIZE + _SPELLING_SIZE, size)
         self.context = nn.ModuleList(BothWays(size, _DROPOUT) for _ in range(design.layers))
         self.sides = nn.Linear(size, 2 * size)
         self.edges = nn.Linear(size, 2 * edge)
@@ -59,11 +59,16 @@ class Student(Network[SmallModel]):
     def _embedded(self, sentences: Sequence[Sentence]) -> Float[Tensor, "batch tokens size"]:
         rows = list(map(self._numbers, sentences))
         numbers = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.widths.device)
+        fixed = self.lexicon.fixed
         if self.training:  # So it learns to read the words that it lacks by their spelling.
-            numbers[..., :2][torch.rand_like(numbers[..., 0].float()) < _WORD_DROPOUT] = UNKNOWN
-        words = functional.embedding(numbers[..., 0], self.word_vectors)
-        learned = functional.embedding_bag(numbers.flatten(0, 1)[:, 1:], self.spelling, mode="sum")
+            is_hidden = torch.rand_like(numbers[..., 0].float()) < _WORD_DROPOUT
+            numbers[..., : 2 * fixed][is_hidden] = UNKNOWN
+        words, spelt = self.vectors_of(numbers[..., :fixed]).flatten(2), numbers[..., fixed:]
+        learned = functional.embedding_bag(spelt.flatten(0, 1), self.spelling, mode="sum")
         return self.projection(torch.cat([words, learned.view(*words.shape[:2], -1)], -1))
+
+    def vectors_of(self, words: Int[Tensor, "*words"]) -> Float[Tensor, "*words size"]:
+        return functional.embedding(words, self.word_vectors)
 
     def gaps(
         self, vectors: Float[Tensor, "batch tokens size"], lengths: Sequence[int]

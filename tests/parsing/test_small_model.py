@@ -15,6 +15,7 @@ from spacy_headsup.parsing.decoding import Spans, decode
 from spacy_headsup.parsing.labelling import shape_of, tagged_leaves
 from spacy_headsup.parsing.small import words
 from spacy_headsup.parsing.small.reader import SmallReader
+from spacy_headsup.parsing.small.wordpieces import Wordpieces, piece_cost
 from spacy_headsup.parsing.small.words import UNKNOWN, Lexicon
 from spacy_headsup.training.student import Student
 from spacy_headsup.trees import Sentence
@@ -30,9 +31,9 @@ SENTENCES = st.lists(
 )
 
 
-def random_student(**design):
+def random_student(vocabulary=WORDS, **design):
     with seeded(1):
-        student = Student(SmallDesign(WORDS, 3, size=16, edge_size=8, **design))
+        student = Student(SmallDesign(vocabulary, 3, size=16, edge_size=8, **design))
         student.word_vectors.normal_()
         student.edges.weight.data *= 10
         if student.functions:
@@ -43,10 +44,11 @@ def random_student(**design):
 
 PLAIN = random_student()
 ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ", "TMP")]
-LABELLED = random_student(
-    chains=[("NP",), ("S", "VP")], tags=["A", "B"], word_tags=["A"], roles=ROLES, has_heads=True
-)
-READERS = {own: SmallReader(own.stored()) for own in (PLAIN, LABELLED)}
+LABELS = {"chains": [("NP",), ("S", "VP")], "tags": ["A", "B"], "word_tags": ["A"], "roles": ROLES}
+LABELLED = random_student(**LABELS, has_heads=True)
+PIECES = ["▁", "▁the", "y", "▁fer", "r", "▁le", "ft", "o", "▁Os", "l", "▁go"]
+BY_PIECES = random_student(PIECES, **LABELS, has_heads=True, has_pieces=True)
+READERS = {own: SmallReader(own.stored()) for own in (PLAIN, LABELLED, BY_PIECES)}
 
 
 def scores_of(student, sentences):
@@ -57,27 +59,27 @@ def small_trees(student, sentences, whole):
     return decode(scores_of(student, sentences), sentences, whole)
 
 
-@given(SENTENCES)
+@given(st.sampled_from([LABELLED, BY_PIECES]), SENTENCES)
 @torch.no_grad()
-def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(sentences):
-    scores = scores_of(LABELLED, sentences)
+def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(student, sentences):
+    scores = scores_of(student, sentences)
     for row, (sentence, leaves) in enumerate(zip(sentences, scores.leaves, strict=True)):
-        gaps = LABELLED.gaps(vectors := LABELLED([sentence]), [len(sentence)])
-        tags = ["AB"[best] for best in LABELLED.tagger(vectors)[0].argmax(-1)]
+        gaps = student.gaps(vectors := student([sentence]), [len(sentence)])
+        tags = ["AB"[best] for best in student.tagger(vectors)[0].argmax(-1)]
         assert (scores.tags[row], leaves) == (tags, tagged_leaves(sentence, tags, ["A"]))
-        chances = LABELLED.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid()
+        chances = student.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid()
         for start, end in itertools.combinations(range(len(leaves) + 1), 2):
             assert scores.phrases[row, start, end] == pytest.approx(
                 chances[start, end].item(), abs=1e-4
             )
         phrase = [0, leaves[0], leaves[-1] + 1, shape_of(len(leaves), len(leaves))]
-        [hidden] = LABELLED.phrase_vectors(gaps, torch.tensor([phrase]))
-        chance, best = LABELLED.output(hidden).softmax(-1).max(0)
+        [hidden] = student.phrase_vectors(gaps, torch.tensor([phrase]))
+        chance, best = student.output(hidden).softmax(-1).max(0)
         labels = scores.labeller(Spans.of([*[()] * row, [(0, len(leaves))]]), np.ones(1))
-        assert tuple(labels.names) == LABELLED.design.chains[best]
+        assert tuple(labels.names) == student.design.chains[best]
         roles = {(label, own) for (_, label), each in labels.functions.items() for own in each}
-        assert roles == set(itertools.compress(ROLES, LABELLED.functions(hidden) > 0))
-        heads = LABELLED.heads(vectors).flatten().tolist()
+        assert roles == set(itertools.compress(ROLES, student.functions(hidden) > 0))
+        heads = student.heads(vectors).flatten().tolist()
         assert scores.head_scores[row] == pytest.approx(heads, abs=1e-4)
         assert labels.confidences[0] == pytest.approx(chance.item(), abs=1e-4)
 
@@ -111,7 +113,7 @@ def test_labelled_trees_do_not_depend_on_their_batch(sentences):
 
 
 def test_a_word_is_known_in_any_case_and_by_the_end_of_its_compound():
-    lexicon = Lexicon(WORDS, 3)
+    lexicon = Lexicon(SmallDesign(WORDS, 3))
     assert [lexicon[token][0] for token in ("The", "car-ferry", "1999", "“", "``")] == [
         1,
         3,
@@ -125,7 +127,29 @@ def test_a_word_is_known_in_any_case_and_by_the_end_of_its_compound():
 
 def test_the_lexicon_forgets_so_that_memory_stays_flat(monkeypatch):
     monkeypatch.setattr(words, "_REMEMBERED", 10)
-    lexicon = Lexicon(WORDS, 3)
+    lexicon = Lexicon(SmallDesign(WORDS, 3))
     first = lexicon["ferry"]
     assert len({lexicon[f"w{'x' * (n % 7)}{n}"] for n in range(100)}) > 1
     assert len(lexicon) <= 10 and lexicon["ferry"] == first
+
+
+@given(st.lists(st.text("abc", min_size=1, max_size=3), unique=True), st.text("abc", max_size=7))
+def test_the_pieces_are_the_cheapest_of_all_cuts(vocabulary, text):
+    ranks = {piece: 50 * rank for rank, piece in enumerate(vocabulary, 1)}
+
+    def cuts(rest):
+        starts = (rest[:size] for size in range(1, len(rest) + 1))
+        usable = [own for own in starts if own in ranks or len(own) == 1]
+        return [(own, *others) for own in usable for others in cuts(rest[len(own) :])] or [()]
+
+    costs = {own: sum(piece_cost(ranks.get(piece, 0)) for piece in own) for own in cuts(text)}
+    cost, pieces = Wordpieces(ranks).cheapest(text)
+    assert cost == pytest.approx(costs[pieces]) == pytest.approx(min(costs.values()))
+
+
+def test_a_token_is_read_by_its_first_longest_and_last_pieces():
+    pieces = Wordpieces({piece: rank for rank, piece in enumerate(PIECES, 1)})
+    assert pieces.of("FERRY") == pieces.of("ｆerry") == ["▁fer", "r", "y"]
+    assert pieces.of("Oslo") == ["▁Os", "l", "o"] and pieces.of("go left") == ["▁go", "▁le", "ft"]
+    read = [pieces.first_middle_last(own) for own in ("the", "gorfty", "☃", "go" + "y" * 10**6)]
+    assert read == [(2, 0, 2), (11, 7, 3), (0, 0, 0), (11, 3, 3)]

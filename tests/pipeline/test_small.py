@@ -41,7 +41,7 @@ def test_english_has_trees_with_labels_and_without():
         "(S (NP (DT The) (JJ old) (NN ferry)) (VP (VBD left) (NP (DT the) (NN harbour)) "
         "(PP (IN before) (NP (NN dawn)))) (. .))"
     )
-    assert sum(file.stat().st_size for file in (SHIPPED / "small").iterdir()) < 15e6
+    assert sum(file.stat().st_size for file in (SHIPPED / "small").glob("en*")) < 15e6
 
 
 @pytest.mark.parametrize("text", ["a " * 1500, "it" + " '" * 3000 + " is", "…", "\n\n", "Go"])

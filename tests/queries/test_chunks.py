@@ -43,6 +43,14 @@ def test_text_without_spaces_is_cut_between_phrases_and_not_before_a_mark():
     assert [own.text for own in doc._.chunks(6)] == ["古い船は、", "港を出た。"]
 
 
+def test_a_postposition_stays_with_the_word_before_it_and_a_preposition_with_the_next():
+    hindi = "(PP (NP (ADJ purane) (NOUN bandar)) (ADP se))"
+    doc = doc_of(f"(S (VP {hindi} (VERB chali)))")
+    assert [own.text for own in doc._.chunks(15)] == ["purane", "bandar se chali"]
+    doc = doc_of("(S (VP (VERB kam) (PP (ADP aus) (NP (ADJ altem) (NOUN Hafenbau)))))")
+    assert [own.text for own in doc._.chunks(14)] == ["kam aus altem", "Hafenbau"]
+
+
 PARTS = ["we", " left", " the", " harbour", ",", ".", " It", "\n\n", "  ", " (", ")", " can't"]
 
 

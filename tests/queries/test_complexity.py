@@ -109,10 +109,54 @@ def test_the_scores_equal_a_climb_from_each_word():
     [
         "(X (X (XX Le) (XX chat)) (XX dort))",
         "(X (X (DT The) (NN cat)) (VBZ sleeps))",
-        "(S (NP (DET Le) (NOUN chat)) (VERB dort))",
+        "(SENT (NP (DET Le) (NOUN chat)) (VERB dort))",
     ],
 )
-def test_without_english_labels_only_the_shape_is_measured(tree):
+def test_without_known_labels_only_the_shape_is_measured(tree):
     filled = {name: value for name, value in measured(tree).items() if value is not None}
     shape = {"mean_depth": 2, "max_depth": 2, "yngve": 1}
     assert filled == {"sentences": 1, "words": 3, "words_per_sentence": 3, **shape}
+
+
+ER, GING, KAM = "(NP (PRON er))", "(VP (VERB ging))", "(VP (VERB kam))"
+ER_KAM, UND = f"(S {ER} {KAM})", "(CCONJ und)"
+WEIL = f"(S (SCONJ weil) {ER_KAM})"
+# As above, but for the VPs.
+UNIVERSAL_CASES = {
+    "simple": (ER_KAM, "101000"),
+    "an auxiliary": (f"(S {ER} (VP (AUX ist) (VP (VERB gegangen))))", "101000"),
+    "a copula": (f"(S {ER} (VP (AUX ist) (ADJP (ADJ alt) {UND} (ADJP (ADJ müde)))))", "101010"),
+    "no subject": ("(S (VP (VERB Llueve)))", "101000"),
+    "the verb first": ("(S (VERB Chonaic) (NP (PRON sé)) (NP (NOUN bád)))", "101000"),
+    "joined verbs": (f"(S {ER} (VP {KAM} {UND} (S {GING})))", "101010"),
+    "joined clauses": (f"(S {ER_KAM} {UND} (S {ER} (VP (VERB ging) {WEIL})))", "312100"),
+    "joined below": (f"(S {ER} (VP (VERB ging) (S (SCONJ als) (S {ER_KAM} {ER_KAM}))))", "321100"),
+    "a relative clause": (f"(S (NP (NP (NOUN Mann)) {ER_KAM}) {GING})", "211101"),
+    "a clause as subject": (f"(S (S (SCONJ dass) {ER_KAM}) (VP (VERB half)))", "211101"),
+    "a genitive": (f"(S (NP (NP (NOUN Hund)) (NP (DET des) (NOUN Kochs))) {KAM})", "101001"),
+    "joined nouns": (f"(S (NP (NP (NOUN Hund)) {UND} {ER}) {KAM})", "101010"),
+    "a bare phrase": ("(NP (ADJ altes) (NOUN Boot))", "000001"),
+}
+
+
+@pytest.mark.parametrize(("tree", "counts"), UNIVERSAL_CASES.values(), ids=UNIVERSAL_CASES)
+def test_the_counts_with_universal_tags(tree, counts):
+    assert "".join(str(measured(tree)[unit]) for unit in UNITS) == counts + "None"
+
+
+@pytest.mark.parametrize(
+    ("words", "empty"),
+    [
+        ("船 到", ""),
+        ("کشتی رسید", ""),
+        ("السفينة وصلت", "coordinate_phrases"),
+        ("הספינה הגיעה", "coordinate_phrases"),
+        ("船 着いた", "dependent_clauses t_units complex_t_units coordinate_phrases"),
+        ("배가 왔다", "dependent_clauses t_units complex_t_units coordinate_phrases"),
+    ],
+)
+def test_a_count_that_a_language_does_not_show_is_empty_and_not_0(words, empty):
+    found = measured("(S (NP (NOUN {})) (VP (VERB {})))".format(*words.split()))
+    assert [unit for unit in UNITS if found[unit] is None] == [*empty.split(), "verb_phrases"]
+    assert (found["words_per_t_unit"] is None) == ("t_units" in empty)
+    assert (found["words_per_clause"], found["frazier"]) == (2, 1.75)

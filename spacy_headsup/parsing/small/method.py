@@ -6,11 +6,25 @@ from ...encoders.pieces import Encoded
 from ...errors import NotFittedError
 from ...models.learned import Learned
 from ...models.networks import SmallModel
-from ...models.shipped import shipped_small
+from ...models.shipped import serves, shipped_small
 from ..decoding import Scores, Whole
 from ..method import Method, Needs, Setup
 
 _DISTIL = "parser.distil(texts) or `headsup distil TEXT --output DIR`"
+
+
+def refusal(language: str) -> NotFittedError:
+    """The multilingual model is supervised, so it serves only those who ask for labels."""
+    problem = f"No small model ships for the language {language!r}. Use"
+    if shipped_small(language, labels=True):
+        problem = (
+            f"No small model without labels ships for the language {language!r}. For the "
+            'supervised one, set "labels": True or give --labels. For unsupervised trees, use'
+        )
+    return NotFittedError(
+        f'{problem} the default method, "auto", which downloads an encoder. It can then teach a '
+        f"small model on raw text, with {_DISTIL}."
+    )
 
 
 class Small(Method):
@@ -22,17 +36,16 @@ class Small(Method):
         stored, self._setup = setup.learned.get(SmallModel), setup
         if stored and not (stored.design.is_distilled or stored.has_labels == setup.labels):
             stored = None
-        self.model = stored or shipped_small(setup.language, setup.labels)
+        if stored is None or not serves(stored, setup.language):
+            stored = shipped_small(setup.language, setup.labels)
+        self.model, self.languages = stored, stored.design.languages if stored else ()
         self.learned, self.is_ready = Learned(self.model), self.model is not None
 
     def prepare(self) -> Needs:
         from .reader import reader_of
 
         if self.model is None:
-            raise NotFittedError(
-                f"No small model ships for the language {self._setup.language!r}. Make one from "
-                f'raw text with {_DISTIL}, starting from the method "auto".'
-            )
+            raise refusal(self._setup.language)
         if self._setup.labels and not self.model.has_labels:
             raise NotFittedError(
                 "This small model learnt from trees without labels. Turn labels off, or distil "

@@ -23,7 +23,7 @@ from .words import Lexicon
 class SmallReader:
     def __init__(self, model: SmallModel) -> None:
         self.model, design = model, model.design
-        self._lexicon = Lexicon(design.words, design.common)
+        self._lexicon = Lexicon(design)
         self._chains = Chains(design.chains, design.roles)
         self._tags = np.array(design.tags, object)
         self._is_word_tag = np.array([tag in design.word_tags for tag in design.tags])
@@ -91,15 +91,13 @@ class SmallReader:
         distinct, kinds = np.unique(2 * texts + spaces, return_inverse=True)
         tokens = np.array(list(numbers), object)[distinct // 2].tolist()
         rows = chain.from_iterable(map(self._lexicon.__getitem__, tokens))
-        word, *spelt = np.fromiter(rows, np.intp).reshape(len(tokens), -1).T
+        table = np.fromiter(rows, np.intp).reshape(len(tokens), -1)
+        words, spelt = np.hsplit(table, [self._lexicon.fixed])
         learned = self._spelling.take(self._lexicon.size - 2 + distinct % 2, axis=0)
-        for column in spelt:
+        for column in spelt.T:
             learned += self._spelling.take(column, axis=0)
-        return (
-            tokens,
-            kinds,
-            np.hstack([as_floats(self.model.arrays["word_vectors"][word]), learned]),
-        )
+        fixed = as_floats(self.model.arrays["word_vectors"][words]).reshape(len(tokens), -1)
+        return tokens, kinds, np.hstack([fixed, learned])
 
     def _phrases(
         self,

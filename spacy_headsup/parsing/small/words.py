@@ -1,11 +1,15 @@
-"""How the small model knows a token: as a word of its vocabulary, and by its spelling."""
+"""How the small model knows a token: by its vocabulary of words or pieces, and by its spelling."""
 
 import re
 import zlib
-from collections.abc import Sequence
 from itertools import groupby
 
-UNKNOWN, BUCKETS = 0, 6000
+from ...models.networks import SmallDesign
+from .wordpieces import Wordpieces
+
+UNKNOWN = 0
+# How many vectors of spelling there are, for one language and for many.
+_BUCKETS, _WORLD_BUCKETS = 6000, 24_000
 _REMEMBERED, _DIGIT = 30_000, re.compile(r"\d")
 _PLAIN_MARKS = str.maketrans("‘’‚“”„–—", "'''\"\"\"--")
 # As the Penn Treebank writes them.
@@ -28,24 +32,30 @@ def _shape(token: str) -> str:
 
 
 class Lexicon(dict[str, tuple[int, ...]]):
-    """Each token's numbers: its word, that word again if it is common, and five of spelling.
+    """Each token's numbers: `fixed` of the vocabulary, as many that are common, five of spelling.
 
     The last two of `size` numbers say whether a space follows.
     """
 
-    def __init__(self, words: Sequence[str], common: int) -> None:
-        """`words` are in their normal form, and the first `common` of them are common."""
+    def __init__(self, design: SmallDesign) -> None:
         super().__init__()
-        self._numbers = {word: number for number, word in enumerate(words, 1)}
-        self.common, self.size = common, 1 + common + BUCKETS + 2
+        self._numbers = {word: number for number, word in enumerate(design.words, 1)}
+        self._pieces = Wordpieces(self._numbers) if design.has_pieces else None
+        self.fixed, self._buckets = (3, _WORLD_BUCKETS) if design.has_pieces else (1, _BUCKETS)
+        self._common, self.size = design.common, 1 + design.common + self._buckets + 2
 
     def __missing__(self, token: str) -> tuple[int, ...]:
         if len(self) >= _REMEMBERED:
             self.clear()
         form = normal_form(token)
-        word = self._numbers.get(form) or self._numbers.get(form.rpartition("-")[2], UNKNOWN)
+        if self._pieces:
+            words = self._pieces.first_middle_last(token)
+        else:
+            words = (
+                self._numbers.get(form) or self._numbers.get(form.rpartition("-")[2], UNKNOWN),
+            )
+        common = [word if word <= self._common else UNKNOWN for word in words]
         parts = f"<{form[:3]}", f"{form[-1:]}>", f"{form[-2:]}>>", f"{form[-3:]}>>>", _shape(token)
-        hashes = (zlib.crc32(part.encode(errors="replace")) % BUCKETS for part in parts)
-        spelling = (1 + self.common + own for own in hashes)
-        self[token] = found = word, word if word <= self.common else UNKNOWN, *spelling
+        hashes = (zlib.crc32(part.encode(errors="replace")) % self._buckets for part in parts)
+        self[token] = found = *words, *common, *(1 + self._common + own for own in hashes)
         return found

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span
 from ...corpus.headings import sentences_to_count
 from ...errors import ConfigError, HeadsupWarning, NonConstituentError
 from ...queries.chunks import WITHIN_WORD, best_cuts, bond_strengths
-from ...queries.complexity import NEEDS_ENGLISH, Measures, Tally
+from ...queries.complexity import Measures, Tally
 from ...queries.forest import Place
 from ...queries.patterns import Searcher, pattern_of
 from ...trees import Tree
@@ -111,9 +111,8 @@ def complexity(item: Doc | Span, prefix: str) -> Measures:
     offsets = [(own.start_char - span.start_char, own.end_char - span.start_char) for own in wholes]
     for placed in compress(trees, sentences_to_count(span.text, offsets, [t.tree for t in trees])):
         tally.add(_part(placed, span))
-    if not tally.is_english:
-        advice = ' In English, add the component with config={"labels": True}.'
-        warnings.warn(NEEDS_ENGLISH + advice, HeadsupWarning, stacklevel=1)
+    for reason in tally.left_empty():
+        warnings.warn(reason, HeadsupWarning, stacklevel=1)
     return tally.measures()
 
 

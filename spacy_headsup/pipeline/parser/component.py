@@ -47,7 +47,7 @@ from ..extensions.stored import TREES, PlacedTree, placed_tree, stored_trees
 from ..sentences import place_sentence, placed_sentences, tokenise, warn_of_characters, whole_spans
 from ..tokens import mend_tokens
 from .encoders import Encoders, earlier_transformers, outputs_of
-from .language import warn_of_language
+from .language import check_served, warn_of_language
 from .settings import Settings
 from .tags import Tagging
 
@@ -169,6 +169,7 @@ class HeadsupParser(Component):
         for doc, each in zip(docs, placed, strict=True):
             whole += whole_spans(doc, each, self.settings.keep_whole)
         warn_of_characters(pipelines[-1], sentences)
+        check_served(parser, sentences)
         if self.doubts_language and warn_of_language(pipelines[-1], sentences):
             self.doubts_language = False
         found = iter(parser.analyse(sentences, whole, self.settings.min_confidence, source))
@@ -202,7 +203,8 @@ class HeadsupParser(Component):
         pairs = list(zip((span.doc for span in sentences), placed, strict=True))
         whole = [whole_spans(doc, [own], settings.keep_whole)[0] for doc, own in pairs]
         parser = self.core(self._pipelines_up_to([doc for doc, _ in pairs]))
-        found = parser.best_trees([p.sentence for p in placed], k, whole, settings.min_confidence)
+        check_served(parser, leaves := [own.sentence for own in placed])
+        found = parser.best_trees(leaves, k, whole, settings.min_confidence)
         for (doc, own), each in zip(pairs, found, strict=True):
             with suppress(NotParsedError):
                 stored = placed_tree(TREES.sentence_at(doc, settings.prefix, own.positions[0]))

@@ -5,20 +5,32 @@ from collections.abc import Sequence
 
 from spacy.language import Language
 
-from ...corpus.language import UNKNOWN, other_language, sample_of
+from ...corpus.language import UNKNOWN, language_outside, other_language, sample_of
 from ...errors import HeadsupWarning
+from ...parsing.parser import Parser
+from ...parsing.small.method import refusal
 from ...trees import Sentence
 
 _SAMPLED_SENTENCES = 30
+
+
+def _sample(sentences: Sequence[Sentence]) -> str:
+    step = max(len(sentences) // _SAMPLED_SENTENCES, 1)
+    return sample_of([sentence.text for sentence in sentences[::step]])
+
+
+def check_served(parser: Parser, sentences: Sequence[Sentence]) -> None:
+    """Where a pipeline names no language, its text must be in one that the model has."""
+    served = parser.method.languages if parser.language == UNKNOWN else ()
+    if served and (code := language_outside(_sample(sentences), served)):
+        raise refusal(code)
 
 
 def warn_of_language(nlp: Language, sentences: Sequence[Sentence]) -> bool:
     """Return whether there was cause to warn."""
     if nlp.lang is None or nlp.lang == UNKNOWN:
         return False
-    step = max(len(sentences) // _SAMPLED_SENTENCES, 1)
-    sample = sample_of([sentence.text for sentence in sentences[::step]])
-    if code := other_language(sample, nlp.lang, nlp.Defaults.stop_words):
+    if code := other_language(_sample(sentences), nlp.lang, nlp.Defaults.stop_words):
         message = (
             f"The pipeline's language is {nlp.lang!r}, but this text is in another, so its trees "
             f'will be poor. Use spacy.blank("{code}"), or --lang {code}.'

@@ -1,0 +1,1 @@
+"""The labeller and the small model for many languages."""

@@ -1,0 +1,165 @@
+"""Score the multilingual models: their trees, tags, head words and roles. This is supervised."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import spacy
+import typer
+
+from projects.labels.everyday import role_scores, roles_of
+from projects.labels.figures import write_tables
+from projects.labels.ud_phrases import labelled_phrases
+from projects.steps import run_script
+from projects.world.tokens import on_spacy_tokens, without_marks
+from projects.world.treebanks import more_trees, reported_trees
+from spacy_headsup.corpus.dependencies import DependencyTree
+from spacy_headsup.encoders.encoder import Encoder
+from spacy_headsup.encoders.pieces import Source
+from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.models.learned import Learned
+from spacy_headsup.models.networks import LabellerModel
+from spacy_headsup.models.shipped import ANY_LANGUAGE
+from spacy_headsup.parsing.parser import Parser
+from spacy_headsup.parsing.refined.method import Refined
+from spacy_headsup.parsing.small.method import Small
+from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.queries.head_words import given_or_ruled, scored_dependencies
+from spacy_headsup.queries.heads import head_by_dependencies
+from spacy_headsup.training.states import StoredStates
+from spacy_headsup.trees import GoldTree, Tree
+from spacy_headsup.trees.tree import span_within
+
+SAMPLE = 500
+PEERS = "de_core_news_sm", "zh_core_web_sm", "es_core_news_md", "fr_core_news_md"
+
+Row = dict[str, float]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+def sampled(trees: Iterable[DependencyTree | None], most: int = SAMPLE) -> list[DependencyTree]:
+    """Return evenly spaced sentences of two words or more."""
+    pairs = ((own, labelled_phrases(own)) for own in filter(None, trees))
+    usable = [own for own, gold in pairs if gold and sum(gold.is_scored) > 1]
+    count = min(most, len(usable))
+    return [usable[at * len(usable) // count] for at in range(count)]
+
+
+def heads_of(tree: Tree) -> dict[tuple[int, int], int]:
+    heads = given_or_ruled(tree, scored_dependencies(tree)) or [None] * len(tree)
+    return {
+        own.span: head_by_dependencies(range(*own.span), tree.tokens, heads) for own in tree.nodes
+    }
+
+
+def checked_heads(tree: Tree, truth: GoldTree) -> list[bool]:
+    """For each subtree of several words that is one of our phrases: whether its head is right."""
+    words = [at for at, is_word in enumerate(truth.is_scored) if is_word]
+    ours = {span_within(words, span): head for span, head in heads_of(tree).items()}
+    wanted = {span_within(words, own.span): range(*own.span) for own in truth.tree.nodes}
+    return [
+        ours[start, end] == head_by_dependencies(span, tree.tokens, truth.heads)
+        for (start, end), span in wanted.items()
+        if (start, end) in ours and end - start > 1
+    ]
+
+
+def roles_in(tree: Tree) -> set[tuple[int, str]]:
+    heads = heads_of(tree)
+    return {(heads[node.span], role) for node in tree.nodes for role in node.functions}
+
+
+@dataclass
+class Scored:
+    """A multilingual parser. `source` keeps the encoder's states."""
+
+    parser: Parser
+    source: Source | None = None
+
+    def row(self, gold: Sequence[DependencyTree]) -> Row:
+        trees = self.parser.parse([own.sentence for own in gold], source=self.source)
+        scores = LabelledScores.of(trees, map(labelled_phrases, gold))
+        heads = chain.from_iterable(map(checked_heads, trees, map(DependencyTree.phrases, gold)))
+        row = {"F1": scores.f1, "Tags": scores.tag_accuracy, "Heads": 100 * np.mean([*heads])}
+        return row | role_scores(map(roles_in, trees), gold)
+
+
+def both_parsers(store: Path, labeller: Path | None = None) -> dict[str, Scored]:
+    encoder = Encoder.load(default_encoder(ANY_LANGUAGE), int8=True)
+    learned = Learned(labeller and LabellerModel.load(labeller))
+    refined = Parser([Refined], ANY_LANGUAGE, learned, lambda _: encoder, labels=True)
+    states = StoredStates(encoder, refined.needs.layers, store, "Encoding")
+    return {
+        "`refined`": Scored(refined, states),
+        "`small`": Scored(replace(refined, candidates=[Small])),
+    }
+
+
+def with_mean(rows: Mapping[str, Row]) -> dict[str, Row]:
+    columns = next(iter(rows.values()))
+    return {**rows, "Mean": {key: np.mean([row[key] for row in rows.values()]) for key in columns}}
+
+
+def _samples(data: Path, only: Collection[str] = ()) -> list[dict[str, list[DependencyTree]]]:
+    return [
+        {name: sampled(trees) for name, trees in part.items() if name in only or not only}
+        for part in reported_trees(data)
+    ]
+
+
+@app.command()
+def languages(data: Path, store: Path, output: Path) -> None:
+    """Write a table for each model on `ud`, and one for each on `ud_more`'s other languages."""
+    parsers = both_parsers(store).values()
+    each = (
+        {name: own.row(t) for name, t in part.items()} for part in _samples(data) for own in parsers
+    )
+    write_tables(output, *map(with_mean, each))
+
+
+@app.command()
+def unseen(data: Path, store: Path, output: Path, labeller: Path, only: str) -> None:
+    """Score a labeller that was trained without some languages, on those."""
+    parser, (main, more) = (
+        both_parsers(store, labeller)["`refined`"],
+        _samples(data, only.split(",")),
+    )
+    write_tables(output, with_mean({name: parser.row(own) for name, own in (main | more).items()}))
+
+
+@app.command()
+def tokens(data: Path, store: Path, output: Path, only: str = "de,es,fr") -> None:
+    """The treebank's trees are moved to the tokens that spaCy makes of its text."""
+    parsers, rows = both_parsers(store), {}
+    for language, gold in _samples(data, only.split(","))[0].items():
+        by_spacy = sampled(on_spacy_tokens(own, language) for own in gold)
+        bare = sampled(without_marks(own, capitals=False) for own in by_spacy)
+        forms = {"The treebank's tokens": gold, "spaCy's": by_spacy, "No marks or capitals": bare}
+        for name, parser in parsers.items():
+            rows[f"{language}, {name}"] = {key: parser.row(own)["F1"] for key, own in forms.items()}
+    write_tables(output, rows)
+
+
+@app.command()
+def roles(data: Path, store: Path, output: Path) -> None:
+    """Every parser is given the tokens of `ud_more`, whose Chinese is simplified, as spaCy's is."""
+    parsers, trees, rows = both_parsers(store), more_trees(data, "test"), {}
+    for peer in PEERS:
+        gold = sampled(trees[language := peer[:2]])
+        for name, row in ((name, own.row(gold)) for name, own in parsers.items()):
+            rows[f"{language}, {name}"] = {key: row[key] for key in ("Subjects", "Objects")}
+        if find_spec(peer):
+            nlp = spacy.load(peer, exclude=["ner", "lemmatizer", "tokenizer"])
+            docs = nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold)
+            found = (roles_of(token.dep_ for token in doc) for doc in docs)
+            rows[f"{language}, `{peer}`"] = role_scores(found, gold)
+    write_tables(output, rows)
+
+
+if __name__ == "__main__":
+    run_script(app)

@@ -1,0 +1,126 @@
+"""The multilingual models, as users meet them."""
+
+import csv
+import io
+import pickle
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin
+
+from spacy_headsup import HeadsupWarning
+from spacy_headsup.errors import NotFittedError
+from spacy_headsup.models.networks import SmallModel
+from spacy_headsup.models.shipped import SHIPPED, shipped_small
+from tests.support import ROOT, assert_whole_trees, headsup, parse_strings
+
+NAME = "headsup_parser"
+GERMAN = "Die alte Fähre hat den Hafen im Nebel verlassen."
+BASQUE = "Ontzi zaharra portutik irten zen eguna argitu baino lehen."
+# A sentence, its subject, its object, and the head words of those two and of the whole.
+CLAUSES = {
+    "de": (GERMAN, "Die alte Fähre", "den Hafen", "Fähre Hafen verlassen"),
+    "es": (
+        "La niña compró un libro del museo.",
+        "La niña",
+        "un libro del museo",
+        "niña libro compró",
+    ),
+    "fr": (
+        "le chef du village a lu la lettre",
+        "le chef du village",
+        "la lettre",
+        "chef lettre lu",
+    ),
+    "ru": ("Новую книгу купил мой брат.", "мой брат", "Новую книгу", "брат книгу купил"),
+    "tr": ("Küçük kız bir çiçek aldı.", "Küçük kız", "bir çiçek", "kız çiçek aldı"),
+}
+
+
+def pipeline(language, method="small", **config):
+    nlp = spacy.blank(language)
+    nlp.add_pipe(NAME, config={"method": method, "labels": True, **config})
+    return nlp
+
+
+@pytest.mark.parametrize("method", ["small", pytest.param("auto", marks=pytest.mark.downloads)])
+def test_subjects_objects_and_heads_in_any_word_order(method):
+    nlp = pipeline("xx", method)
+    for text, subject, thing, heads in CLAUSES.values():
+        [doc] = DocBin(docs=[nlp(text)], store_user_data=True).get_docs(nlp.vocab)
+        found = [*doc._.search("NP-SBJ"), *doc._.search("NP-OBJ")]
+        assert [own.text for own in found] == [subject, thing]
+        assert [own._.head_word.text for own in (*found, doc[:])] == heads.split()
+
+
+def test_a_contraction_is_one_token_and_begins_its_phrase():
+    doc = pipeline("de")(GERMAN)
+    assert [own.text for own in doc._.search("PP < (ADP < im) <# NP")] == ["im Nebel"]
+    assert [token.pos_ for token in doc[:4]] == ["DET", "ADJ", "NOUN", "AUX"]
+    assert doc._.chunks(30)[-1].text == "den Hafen im Nebel verlassen."
+
+
+def test_without_labels_no_supervised_tree_is_given(tmp_path):
+    with pytest.raises(NotFittedError, match=r'supervised.*"labels": True.*"auto"'):
+        pipeline("de", labels=False)(GERMAN)
+    pipeline("de").to_disk(tmp_path)
+    assert parse_strings(spacy.load(tmp_path)(GERMAN)) == parse_strings(pipeline("de")(GERMAN))
+    with pytest.raises(NotFittedError, match="supervised"):
+        spacy.load(tmp_path, config={"components": {NAME: {"labels": False}}})(GERMAN)
+    with pytest.raises(NotFittedError, match=r"'eu'"):
+        spacy.load(tmp_path, config={"nlp": {"lang": "eu"}})(BASQUE)
+
+
+@pytest.mark.parametrize("language", ["eu", "xx"])
+def test_in_another_language_it_names_the_default_method(language):
+    nlp = pipeline(language)
+    for parse in (nlp, nlp.get_pipe(NAME).best_trees):
+        with pytest.raises(NotFittedError, match=r"""'eu'\. Use the default method, "auto\""""):
+            parse(BASQUE)
+
+
+def test_a_language_that_spacy_lacks_is_served_too():
+    text = "Mae'r hen long wedi gadael y porthladd."
+    result = headsup(
+        "parse", "-", "--lang", "cy", "--method", "small", "--labels", stdin=text.encode()
+    )
+    assert result.status == 0 and "(NP (DET y) (NOUN porthladd))" in result.out
+
+
+@pytest.mark.parametrize(
+    "text", ["a " * 1500, "x" * 10**5, "…", "\n\n", "😀 \u200b ▁ İ ﬁ"], ids=len
+)
+def test_long_and_odd_sentences_get_whole_trees(text):
+    assert_whole_trees(pipeline("de")(text))
+
+
+def test_measures_say_why_a_cell_is_empty():
+    text = "Wir blieben im Haus, weil es regnete. Der Hund und die Katze schliefen."
+    result = headsup("measure", "-", "--lang", "de", "--method", "small", stdin=text.encode())
+    [row] = csv.DictReader(io.StringIO(result.out))
+    names = "clauses", "dependent_clauses", "t_units", "coordinate_phrases", "verb_phrases"
+    assert [row[name] for name in names] == ["3", "1", "2", "1", ""]
+    assert result.err.count("verb_phrases is left empty") == 1
+    nlp = pipeline("xx")
+    doc = nlp(Doc(nlp.vocab, ["犬", "と", "猫", "が", "寝", "た", "。"], [False] * 7))
+    with pytest.warns(HeadsupWarning, match="left empty") as said:
+        assert (doc._.complexity["coordinate_phrases"], len(said)) == (None, 3)
+
+
+@pytest.mark.filterwarnings("error:A new small model")
+def test_distil_goes_on_from_the_shipped_model_and_is_the_users_own():
+    parser, things = pipeline("de").get_pipe(NAME), ["Hund", "Hafen", "Brief", "Koch", "Turm"]
+    parser.distil(
+        [f"Der {a} sah den {b}." for a in things for b in things], epochs=1, progress=False
+    )
+    design = parser.learned.get(SmallModel).design
+    assert design.has_pieces and design.has_heads and not design.languages
+    assert pickle.loads(pickle.dumps(parser.nlp))(GERMAN)[:3]._.functions == ("SBJ",)
+
+
+def test_the_model_is_small_and_the_manual_lists_its_languages():
+    assert (SHIPPED / "small" / "xx-labels.safetensors").stat().st_size <= 40e6
+    lines = (ROOT / "docs" / "languages.md").read_text("utf-8").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in lines]
+    listed = {row[2].strip("`") for row in rows if len(row) > 8 and row[4][:2].isdigit()}
+    assert listed == set(shipped_small("xx", labels=True).design.languages)
