@@ -27,7 +27,8 @@ workflows:
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
-  labels: [data, labels-data, ship-labels, unseen-labels, score-labels, everyday]
+  labels: [data, labels-data, ship-labels, score-labels, everyday]
+  multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, unseen-labels]
   annotation: [data, best-trees, simulated-user]
   small: [data, labels-data, small-data, ship-small, score-small]
 
@@ -84,13 +85,12 @@ commands:
     outputs: ["outputs/languages/shipped.md"]
 
   - name: score-labels
-    help: "Score the shipped labellers, and learn on every treebank. This is supervised."
+    help: "Score the English labeller, and learn on every treebank. This is supervised."
     script:
       - "python -m projects.labels.measure english assets outputs/store outputs/labels/english.md"
-      - "python -m projects.labels.measure other assets outputs/store outputs/labels/other.md"
       - "python -m projects.labels.measure learn assets outputs/store outputs/labels/learn.md"
     deps: ["assets", "spacy_headsup/data"]
-    outputs: ["outputs/labels/english.md", "outputs/labels/other.md", "outputs/labels/learn.md"]
+    outputs: ["outputs/labels/english.md", "outputs/labels/learn.md"]
 
   - name: documents
     help: "Check the sentence splitter and the measures on MASC. data_folder needs en_masc/split.tsv."
@@ -270,20 +270,49 @@ commands:
     outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md"]
 
   - name: ship-labels
-    help: "Remake the labellers in the package."
+    help: "Remake the English labeller in the package."
     script:
       - "python -m projects.labels.english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
-      - "python -m projects.labels.multilingual assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
     deps: ["assets"]
-    outputs: ["spacy_headsup/data/labels"]
+    outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors"]
+
+  - name: multilingual-data
+    help: "Copy more of Universal Dependencies, and raw text in 60 languages, from data_folder."
+    script:
+      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --data-folder=${vars.data_folder}"
+    deps: ["projects/world/sources.json"]
+    outputs: ["assets/ud_more", "assets/raw_world"]
+
+  - name: ship-world-labeller
+    help: "Remake the multilingual labeller in the package. It needs jieba, pyvi and spacy[ja]."
+    script:
+      - "python -m projects.world.labeller assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
+    deps: ["assets/ud", "assets/ud_more"]
+    outputs: ["spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
+
+  - name: ship-world-small
+    help: "Remake the multilingual small model in the package. It needs the same segmenters."
+    script:
+      - "python -m projects.world.small assets outputs/store spacy_headsup/data/small/xx-labels.safetensors"
+    deps: ["assets/ud", "assets/ud_more", "assets/raw_world", "spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
+    outputs: ["spacy_headsup/data/small/xx-labels.safetensors"]
+
+  - name: score-multilingual
+    help: "Score both in each language, on spaCy's tokens, and beside spaCy's pipelines. This is supervised."
+    script:
+      - "python -m projects.world.measure languages assets outputs/store outputs/multilingual/languages.md"
+      - "python -m projects.world.measure tokens assets outputs/store outputs/multilingual/tokens.md"
+      - "python -m projects.world.measure roles assets outputs/store outputs/multilingual/roles.md"
+    deps: ["assets/ud", "assets/ud_more", "spacy_headsup/data"]
+    outputs: ["outputs/multilingual/languages.md", "outputs/multilingual/tokens.md", "outputs/multilingual/roles.md"]
 
   - name: unseen-labels
-    help: "Train the multilingual labeller without three languages, and score it on them."
+    help: "Train the multilingual labeller briefly without five languages, and score it on them."
     script:
-      - "python -m projects.labels.multilingual assets outputs/store outputs/labels/unseen.safetensors --without de,ar,tr"
-      - "python -m projects.labels.measure other assets outputs/store outputs/labels/unseen.md --labeller outputs/labels/unseen.safetensors --only de,ar,tr"
-    deps: ["assets"]
-    outputs: ["outputs/labels/unseen.md"]
+      - "python -m projects.world.labeller assets outputs/store outputs/multilingual/unseen.safetensors --without am,hy,id,ka,kk --quick"
+      - "python -m projects.world.measure unseen assets outputs/store outputs/multilingual/unseen.md outputs/multilingual/unseen.safetensors am,hy,id,ka,kk"
+    deps: ["assets/ud", "assets/ud_more"]
+    outputs: ["outputs/multilingual/unseen.md"]
 
   - name: small-data
     help: "Get Wikipedia's text and ICON's training file, for the small models and the language models."
@@ -293,12 +322,12 @@ commands:
     outputs: ["assets/raw_wiki"]
 
   - name: ship-small
-    help: "Remake the small models in the package."
+    help: "Remake the English small models in the package."
     script:
       - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en.safetensors"
       - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en-labels.safetensors --labels"
     deps: ["assets"]
-    outputs: ["spacy_headsup/data/small"]
+    outputs: ["spacy_headsup/data/small/en.safetensors", "spacy_headsup/data/small/en-labels.safetensors", "spacy_headsup/data/en/words.txt"]
 
   - name: score-small
     help: "Score the small models and int8, and distil a model for Indonesian."

@@ -10,7 +10,6 @@ import numpy as np
 import typer
 
 from projects.labels.figures import right_by_confidence, write_tables
-from projects.labels.ud_phrases import ud_trees
 from projects.paper.corpora import open_corpora
 from projects.paper.curves import plot_learning_curves
 from projects.paper.markdown_tables import mean_and_spread
@@ -21,7 +20,6 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.models.learned import Learned
-from spacy_headsup.models.networks import LABELLER_LAYERS, LabellerModel
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.parser.settings import default_encoder
@@ -29,7 +27,7 @@ from spacy_headsup.training import learning
 from spacy_headsup.training.given import given_trees
 from spacy_headsup.training.options import FitOptions
 from spacy_headsup.training.states import StoredStates
-from spacy_headsup.trees import GoldTree, Sentence, Tree, Treebank
+from spacy_headsup.trees import GoldTree, Sentence, Tree
 
 SHOWN_LABELS = "NP", "VP", "PP", "S", "SBAR", "ADJP", "ADVP", "NML"
 SIZES, DRAWS, SAMPLE = (10, 50, 200), 3, 500
@@ -51,19 +49,16 @@ class Test:
     gold: Sequence[GoldTree]
     store: Path
 
-    def parser(self, *parts: LabellerModel | None, encoder: str = "") -> Parser:
-        self.encoder = load_encoder(encoder or default_encoder(self.language))
-        return Parser(
-            [Refined], self.language, Learned(*parts), lambda _: self.encoder, labels=True
-        )
+    def parser(self) -> Parser:
+        self.encoder = load_encoder(default_encoder(self.language))
+        return Parser([Refined], self.language, Learned(), lambda _: self.encoder, labels=True)
 
     @property
     def sentences(self) -> list[Sentence]:
         return [tree.sentence for tree in self.gold]
 
     def parse(self, parser: Parser) -> list[Tree]:
-        layers = self.encoder.identity.layers_like(*LABELLER_LAYERS)
-        source = StoredStates(self.encoder, layers, self.store, "Encoding")
+        source = StoredStates(self.encoder, parser.needs.layers, self.store, "Encoding")
         return parser.parse(self.sentences, source=source)
 
 
@@ -84,40 +79,6 @@ def english(data: Path, store: Path, output: Path) -> None:
         by_label[corpus.name] = {label: scores["by_label"][label]["f1"] for label in SHOWN_LABELS}
         by_confidence[corpus.name] = right_by_confidence(trees, test.gold)
     write_tables(output, figures, by_label, by_confidence)
-
-
-def label_figures(trees: Sequence[Tree], gold: Sequence[GoldTree]) -> dict[str, float]:
-    """Of the gold phrases of two or more words, short of the sentence: which are found and how."""
-    right = []
-    for tree, truth in zip(trees, gold, strict=True):
-        guess = tree.select(truth.is_scored)
-        guessed, wanted = (
-            {n.span: n.label for n in reversed(t.nodes)} for t in (guess, truth.scored)
-        )
-        right += [guessed[s] == wanted[s] for s in guess.inner_spans() & truth.scored.inner_spans()]
-    scores = LabelledScores.of(trees, gold)
-    return {
-        "Label right": 100 * float(np.mean(right)),
-        "Phrases found": score_trees(trees, gold).recall,
-        "Labelled F1": scores.f1,
-        "Tags": scores.tag_accuracy,
-    }
-
-
-@app.command()
-def other(
-    data: Path, store: Path, output: Path, labeller: Path | None = None, only: str = ""
-) -> None:
-    rows = {}
-    for language, every in ud_trees(data / "ud", "test").items():
-        if not only or language in only.split(","):
-            test = Test(language, Treebank(tuple(every), None).scorable(sample=SAMPLE), store)
-            test.language = "xx" if language == "en" else language  # English has its own.
-            trees = test.parse(test.parser(labeller and LabellerModel.load(labeller)))
-            rows[language] = label_figures(trees, test.gold)
-    columns = next(iter(rows.values()))
-    rows["Mean"] = {key: np.mean([row[key] for row in rows.values()]) for key in columns}
-    write_tables(output, rows)
 
 
 @app.command()

@@ -6,9 +6,7 @@ in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from projects.paper.ud import dependency_trees
 from spacy_headsup.corpus.dependencies import DependencyTree
 from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
@@ -133,11 +131,3 @@ def labelled_phrases(tree: DependencyTree) -> GoldTree | None:
     phrases = with_tagged_punctuation(tokens, leaves, nodes, tree.tags)
     gold = GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place, heads=tree.heads)
     return replace(gold, with_functions=with_function_tags(phrases))
-
-
-def ud_trees(folder: Path, part: str) -> dict[str, list[GoldTree]]:
-    """Return each language's trees of the part "dev" or "test"."""
-    return {
-        language: list(filter(None, map(labelled_phrases, trees)))
-        for language, trees in dependency_trees(folder, part).items()
-    }

@@ -16,7 +16,7 @@ from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.phrases import crossing_share
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.models.learned import Learned
-from spacy_headsup.models.networks import LABELLER_LAYERS, ScorerModel
+from spacy_headsup.models.networks import SCORER_LAYERS, ScorerModel
 from spacy_headsup.models.shipped import ANY_LANGUAGE
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
@@ -32,10 +32,7 @@ def measured(
 ) -> dict[str, float | str]:
     """No parser is told the language. With no `text`, nothing is fitted."""
     encoder, sentences = load_encoder(default_encoder(ANY_LANGUAGE)), [g.sentence for g in gold]
-    # The labeller's layers hold the scorer's, so its workflow can share these states.
-    states = StoredStates(
-        encoder, encoder.identity.layers_like(*LABELLER_LAYERS), store, "Encoding"
-    )
+    states = StoredStates(encoder, encoder.identity.layers_like(*SCORER_LAYERS), store, "Encoding")
     parser = Parser([Refined], ANY_LANGUAGE, Learned(scorer), lambda _: encoder)
     trees, trivial = parser.parse(sentences, source=states), baseline_scores(gold)
     row = {

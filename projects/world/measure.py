@@ -114,12 +114,18 @@ def _samples(data: Path, only: Collection[str] = ()) -> list[dict[str, list[Depe
 
 @app.command()
 def languages(data: Path, store: Path, output: Path) -> None:
-    """Write a table for each model on `ud`, and one for each on `ud_more`'s other languages."""
-    parsers = both_parsers(store).values()
-    each = (
-        {name: own.row(t) for name, t in part.items()} for part in _samples(data) for own in parsers
-    )
-    write_tables(output, *map(with_mean, each))
+    """Write the means over `ud`, and then each language, with `refined` before `small`."""
+    parsers, (main, more) = both_parsers(store), _samples(data)
+    every = dict(sorted((main | more).items()))
+    rows = {name: {code: own.row(every[code]) for code in every} for name, own in parsers.items()}
+    means = {name: with_mean({c: own[c] for c in main})["Mean"] for name, own in rows.items()}
+    each = {code: _side_by_side(*(own[code] for own in rows.values())) for code in every}
+    write_tables(output, means, each)
+
+
+def _side_by_side(large: Row, small: Row) -> dict[str, float | str]:
+    others = {key: f"{large[key]:.0f} / {small[key]:.0f}" for key in large if key != "F1"}
+    return {"`refined`": large["F1"], "`small`": small["F1"], **others}
 
 
 @app.command()

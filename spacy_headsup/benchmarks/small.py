@@ -14,13 +14,15 @@ from .starting import BLANK, matching, new_process
 from .timing import best_seconds, latency_ms, rounded, run_through, timed_sentences
 
 PEER = "en_core_web_sm"
+_LABELLED, _MULTILINGUAL = "small_labels", "small_multilingual"
 
 
 def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
     texts = [own.text for own in timed_sentences(source, size, ParserOptions(lang="en"))]
+    kinds = {Small.name: ("en", False), _LABELLED: ("en", True), _MULTILINGUAL: ("xx", True)}
     ours = {
-        Small.name + "_labels" * labels: ParserOptions(lang="en", method=Small.name, labels=labels)
-        for labels in (False, True)
+        name: ParserOptions(lang=lang, method=Small.name, labels=labels)
+        for name, (lang, labels) in kinds.items()
     }
     pipelines = {name: load_pipeline(own)[0] for name, own in ours.items()}
     if spacy.util.is_package(PEER):
@@ -37,8 +39,10 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
         figures[f"{name}_latency_ms"] = latency_ms(nlp)
         if name in ours and PEER in seconds:
             figures[f"{name}_times_faster_than_{PEER}"] = rounded(seconds[PEER] / seconds[name])
-    # The labelled model is the larger, and so the one whose start and memory matter.
-    name, options = [*ours.items()][-1]
+    ratio = rounded(seconds[_LABELLED] / seconds[_MULTILINGUAL])
+    figures[f"{_MULTILINGUAL}_speed_to_{_LABELLED}_ratio"] = ratio
+    # Of the English models, the labelled one is the larger, so its start and memory matter.
+    name, options = _LABELLED, ours[_LABELLED]
     starts = {"blank": BLANK, "match": matching(options)}
     start = best_seconds({key: partial(new_process, own) for key, own in starts.items()}, repeats)
     whole = new_process(matching(options, texts))

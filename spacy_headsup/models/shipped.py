@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
+from ..errors import NotFittedError
 from ..io.checksums import check_whole, checksum
 from ..io.formats import Format
 from ..io.writing import write_file
@@ -69,3 +70,17 @@ def shipped_small(language: str, labels: bool) -> SmallModel | None:
 def serves(model: SmallModel, language: str) -> bool:
     """A pipeline for any language is told apart by its text, when it parses."""
     return language in (*model.design.languages, ANY_LANGUAGE) or not model.design.languages
+
+
+def no_small_model(language: str) -> NotFittedError:
+    """The multilingual model is supervised, so it serves only those who ask for labels."""
+    problem = f"No small model ships for the language {language!r}. Use"
+    if shipped_small(language, labels=True):
+        problem = (
+            f"No small model without labels ships for the language {language!r}. For the "
+            'supervised one, set "labels": True or give --labels. For unsupervised trees, use'
+        )
+    return NotFittedError(
+        f'{problem} the default method, "auto", which downloads an encoder. It can then teach a '
+        "small model on raw text, with parser.distil(texts) or `headsup distil TEXT --output DIR`."
+    )

@@ -12,7 +12,8 @@ from ..trees.sentence import is_unspaced_script
 # Every cut costs 1, and 1 more for each phrase that it parts although that would fit. A phrase
 # that is too long costs less, and the longer it is the less. Uneven chunks have a cost too.
 WITHIN_WORD = 1000.0
-_LONGER_PHRASE, _STRANDED_WORD, _AFTER_MARK, _SHORTNESS = 0.6, 1.0, -0.7, 2.0
+_LONGER_PHRASE, _AFTER_MARK, _SHORTNESS = 0.6, -0.7, 2.0
+_STRANDED_WORD, _STRANDED_ENDING = 1.0, 2.0
 _OPENING = frozenset("([{“‘«„「『（【《〈")
 # Words that lean on what follows them.
 _LEANING = frozenset(["DT", "IN", "TO", "CC", "PRP$", "MD", "ADP", "DET", "CCONJ", "SCONJ"])
@@ -41,9 +42,11 @@ def bond_strengths(tree: Tree, places: Sequence[Span], most: int) -> list[float]
         before, after = tree.tokens[at - 1 : at + 1]
         is_unspaced = is_unspaced_script(before[-1]) or is_unspaced_script(after[0])
         can_start = is_word(after) or after in _OPENING
-        leans = at in trailing or (tree.tags[at - 1] in _LEANING and at - 1 not in trailing)
+        leans = tree.tags[at - 1] in _LEANING and at - 1 not in trailing
         if places[at - 1][1] == places[at][0] and not (is_unspaced and can_start):
             bonds[at] += WITHIN_WORD
+        elif at in trailing:
+            bonds[at] += _STRANDED_ENDING
         elif before in _OPENING or leans:
             bonds[at] += _STRANDED_WORD
         elif not is_word(before):

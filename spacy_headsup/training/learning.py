@@ -81,7 +81,8 @@ class _Course:
 
     def learn(self) -> Learned:
         design, options = self._design(), self.options
-        layers = sorted({*self._scorer_layers, *(design.layers if design else ())})
+        of_scorer = self._scorer_layers if design is None or design.follows_scorer else ()
+        layers = sorted({*of_scorer, *(design.layers if design else ())})
         with working_folder(options.checkpoints) as folder:
             gold = [own.gold for own in self.given]
             examples = encoded_examples(self.encoder, gold, layers, folder, options.progress)

@@ -28,7 +28,7 @@ def test_a_command_names_the_language_and_uses_it(command, code, text):
 
 
 @pytest.mark.parametrize(
-    "command", ["parse", "view", "search NP", "distil --output out", "evaluate"]
+    "command", ["parse", "view", "search X", "distil --output out", "evaluate"]
 )
 def test_no_command_gives_german_to_the_english_model(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -6,25 +6,9 @@ from ...encoders.pieces import Encoded
 from ...errors import NotFittedError
 from ...models.learned import Learned
 from ...models.networks import SmallModel
-from ...models.shipped import serves, shipped_small
+from ...models.shipped import no_small_model, serves, shipped_small
 from ..decoding import Scores, Whole
 from ..method import Method, Needs, Setup
-
-_DISTIL = "parser.distil(texts) or `headsup distil TEXT --output DIR`"
-
-
-def refusal(language: str) -> NotFittedError:
-    """The multilingual model is supervised, so it serves only those who ask for labels."""
-    problem = f"No small model ships for the language {language!r}. Use"
-    if shipped_small(language, labels=True):
-        problem = (
-            f"No small model without labels ships for the language {language!r}. For the "
-            'supervised one, set "labels": True or give --labels. For unsupervised trees, use'
-        )
-    return NotFittedError(
-        f'{problem} the default method, "auto", which downloads an encoder. It can then teach a '
-        f"small model on raw text, with {_DISTIL}."
-    )
 
 
 class Small(Method):
@@ -45,7 +29,7 @@ class Small(Method):
         from .reader import reader_of
 
         if self.model is None:
-            raise refusal(self._setup.language)
+            raise no_small_model(self._setup.language)
         if self._setup.labels and not self.model.has_labels:
             raise NotFittedError(
                 "This small model learnt from trees without labels. Turn labels off, or distil "

@@ -7,8 +7,8 @@ from spacy.language import Language
 
 from ...corpus.language import UNKNOWN, language_outside, other_language, sample_of
 from ...errors import HeadsupWarning
+from ...models.shipped import no_small_model
 from ...parsing.parser import Parser
-from ...parsing.small.method import refusal
 from ...trees import Sentence
 
 _SAMPLED_SENTENCES = 30
@@ -23,7 +23,7 @@ def check_served(parser: Parser, sentences: Sequence[Sentence]) -> None:
     """Where a pipeline names no language, its text must be in one that the model has."""
     served = parser.method.languages if parser.language == UNKNOWN else ()
     if served and (code := language_outside(_sample(sentences), served)):
-        raise refusal(code)
+        raise no_small_model(code)
 
 
 def warn_of_language(nlp: Language, sentences: Sequence[Sentence]) -> bool:
