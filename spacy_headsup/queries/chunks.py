@@ -22,7 +22,7 @@ _TRAILING = frozenset(["ADP", "AUX", "DET", "PART", "SCONJ"])
 
 
 def _trailing(tree: Tree) -> set[int]:
-    found = set()
+    found: set[int] = set()
     for start, end in {node.span for node in tree.nodes}:
         words = (at for at in range(end - 1, start, -1) if is_word(tree.tokens[at]))
         found.update(takewhile(lambda at: tree.tags[at] in _TRAILING, words))

@@ -27,10 +27,10 @@ CLAUSES = {
         "niña libro compró",
     ),
     "fr": (
-        "le chef du village a lu la lettre",
+        "le chef du village signe la lettre",
         "le chef du village",
         "la lettre",
-        "chef lettre lu",
+        "chef lettre signe",
     ),
     "ru": ("Новую книгу купил мой брат.", "мой брат", "Новую книгу", "брат книгу купил"),
     "tr": ("Küçük kız bir çiçek aldı.", "Küçük kız", "bir çiçek", "kız çiçek aldı"),
