@@ -1,9 +1,10 @@
 """Score both labelled English parsers on everyday text: their trees, roles and heads."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.queries.heads import head_by_dependencies
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.runs.loading import load_pipeline
-from spacy_headsup.trees import GoldTree, Tree, read_treebank
+from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
 from spacy_headsup.trees.tree import span_within
 
 DOMAINS = "dialogue", "forum", "law", "literature", "review"
@@ -82,20 +83,25 @@ def role_scores(found: Iterable[set], gold: Sequence[DependencyTree]) -> dict[st
     return {name: 200 * right[role] / max(given[role], 1) for name, role in names.items()}
 
 
-def checked_heads(doc: Doc, tree: DependencyTree) -> dict[tuple[int, int], tuple[int, int]]:
-    """Return our head and the treebank's, for each phrase of several words that both have."""
-    gold = tree.phrases()
-    words = [at for at, is_word in enumerate(gold.is_scored) if is_word]
-    wanted = {span_within(words, node.span): range(*node.span) for node in gold.tree.nodes}
-    ours = {span_within(words, (s.start, s.end)): s for s in doc.spans["constituents"]}
-    return {
-        (span.start, span.end): (
-            span._.head_word.i,
-            head_by_dependencies(wanted[key], tree.sentence.tokens, tree.heads),
-        )
-        for key, span in ours.items()
-        if key in wanted and key[1] - key[0] > 1
-    }
+def our_heads(doc: Doc) -> dict[Span, int]:
+    return {(span.start, span.end): span._.head_word.i for span in doc.spans["constituents"]}
+
+
+def checked_heads(heads: Mapping[Span, int], truth: GoldTree) -> list[bool]:
+    """For each subtree of several words that is one of our phrases: whether its head is right."""
+    words = [at for at, is_word in enumerate(truth.is_scored) if is_word]
+    ours = {span_within(words, span): head for span, head in heads.items()}
+    wanted = {span_within(words, own.span): range(*own.span) for own in truth.tree.nodes}
+    return [
+        ours[start, end] == head_by_dependencies(span, truth.tree.tokens, truth.heads)
+        for (start, end), span in wanted.items()
+        if (start, end) in ours and end - start > 1
+    ]
+
+
+def head_score(found: Iterable[Mapping[Span, int]], gold: Sequence[DependencyTree]) -> float:
+    each = map(checked_heads, found, map(DependencyTree.phrases, gold))
+    return 100 * float(np.mean([*chain.from_iterable(each)]))
 
 
 @app.command()
@@ -105,10 +111,8 @@ def roles(data: Path, output: Path, part: str = "test") -> None:
     for method in METHODS:
         nlp, _ = load_pipeline(ParserOptions(method=method, labels=True))
         docs = list(nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold))
-        heads = [pair for own in map(checked_heads, docs, gold) for pair in own.values()]
-        rows[f"`{method}`"] = role_scores(map(our_roles, docs), gold) | {
-            "Head words": 100 * np.mean([ours == theirs for ours, theirs in heads])
-        }
+        heads = {"Head words": head_score(map(our_heads, docs), gold)}
+        rows[f"`{method}`"] = role_scores(map(our_roles, docs), gold) | heads
     for name in filter(find_spec, PEERS):
         nlp = spacy.load(name, exclude=["ner", "lemmatizer"])
         docs = nlp.pipe((sentence_doc(nlp.vocab, tree.sentence) for tree in gold), batch_size=32)

@@ -3,14 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import spacy
 import typer
 
-from projects.labels.everyday import role_scores, roles_of
+from projects.labels.everyday import head_score, role_scores, roles_of
 from projects.labels.figures import write_tables
 from projects.labels.ud_phrases import labelled_phrases
 from projects.steps import run_script
@@ -31,8 +30,7 @@ from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.queries.head_words import given_or_ruled, scored_dependencies
 from spacy_headsup.queries.heads import head_by_dependencies
 from spacy_headsup.training.states import StoredStates
-from spacy_headsup.trees import GoldTree, Tree
-from spacy_headsup.trees.tree import span_within
+from spacy_headsup.trees import Tree
 
 SAMPLE = 500
 PEERS = "de_core_news_sm", "zh_core_web_sm", "es_core_news_md", "fr_core_news_md"
@@ -42,11 +40,11 @@ Row = dict[str, float]
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
-def sampled(trees: Iterable[DependencyTree | None], most: int = SAMPLE) -> list[DependencyTree]:
+def sampled(trees: Iterable[DependencyTree | None]) -> list[DependencyTree]:
     """Return evenly spaced sentences of two words or more."""
     pairs = ((own, labelled_phrases(own)) for own in filter(None, trees))
     usable = [own for own, gold in pairs if gold and sum(gold.is_scored) > 1]
-    count = min(most, len(usable))
+    count = min(SAMPLE, len(usable))
     return [usable[at * len(usable) // count] for at in range(count)]
 
 
@@ -55,18 +53,6 @@ def heads_of(tree: Tree) -> dict[tuple[int, int], int]:
     return {
         own.span: head_by_dependencies(range(*own.span), tree.tokens, heads) for own in tree.nodes
     }
-
-
-def checked_heads(tree: Tree, truth: GoldTree) -> list[bool]:
-    """For each subtree of several words that is one of our phrases: whether its head is right."""
-    words = [at for at, is_word in enumerate(truth.is_scored) if is_word]
-    ours = {span_within(words, span): head for span, head in heads_of(tree).items()}
-    wanted = {span_within(words, own.span): range(*own.span) for own in truth.tree.nodes}
-    return [
-        ours[start, end] == head_by_dependencies(span, tree.tokens, truth.heads)
-        for (start, end), span in wanted.items()
-        if (start, end) in ours and end - start > 1
-    ]
 
 
 def roles_in(tree: Tree) -> set[tuple[int, str]]:
@@ -84,8 +70,8 @@ class Scored:
     def row(self, gold: Sequence[DependencyTree]) -> Row:
         trees = self.parser.parse([own.sentence for own in gold], source=self.source)
         scores = LabelledScores.of(trees, map(labelled_phrases, gold))
-        heads = chain.from_iterable(map(checked_heads, trees, map(DependencyTree.phrases, gold)))
-        row = {"F1": scores.f1, "Tags": scores.tag_accuracy, "Heads": 100 * np.mean([*heads])}
+        heads = head_score(map(heads_of, trees), gold)
+        row = {"F1": scores.f1, "Tags": scores.tag_accuracy, "Heads": heads}
         return row | role_scores(map(roles_in, trees), gold)
 
 

@@ -2,8 +2,9 @@
 
 import pytest
 
+from projects.labels.everyday import checked_heads
 from projects.labels.ud_phrases import labelled_phrases
-from projects.world.measure import checked_heads
+from projects.world.measure import heads_of
 from projects.world.tokens import on_spacy_tokens, without_marks
 from projects.world.treebanks import TuningFile
 from spacy_headsup.corpus.dependencies import read_dependencies
@@ -64,4 +65,4 @@ def test_no_copy_of_a_held_out_tree_is_learnt_from(read):
 def test_a_wrong_head_is_counted_and_a_phrase_that_is_no_subtree_is_not(read):
     [gold] = read("1 old ADJ 2 amod, 2 men NOUN 3 nsubj, 3 eat VERB 0 root, 4 fish NOUN 3 obj")
     [(_, tree)] = read_brackets(["(S (NP (NOUN old) (ADJ men)) (VP (VERB eat) (NOUN fish)))"])
-    assert checked_heads(tree, gold.phrases()) == [True, False]
+    assert checked_heads(heads_of(tree), gold.phrases()) == [True, False]
