@@ -22,13 +22,15 @@ class RuleScores:
 
     Children are numbered nonterminals first, then preterminals. `grammars` is 1 when the whole
     batch shares its rules, else the batch size. `uses` is added for each use of a nonterminal,
-    which lets sentences differ in their rules' probabilities and still share `binary`.
+    and `pairs` for each use of two children. They let sentences differ in their rules'
+    probabilities and still share `binary`.
     """
 
     root: Float[Tensor, "grammars nonterminals"]
     binary: Float[Tensor, "grammars nonterminals symbols symbols"]
     emissions: Float[Tensor, "batch words preterminals"]
     uses: Float[Tensor, "batch nonterminals"] | None = None
+    pairs: Float[Tensor, "batch symbols symbols"] | None = None
 
     def __post_init__(self) -> None:
         roots, nonterminals = self.root.shape
@@ -41,8 +43,9 @@ class RuleScores:
                 f"binary {tuple(self.binary.shape)}, emissions {tuple(self.emissions.shape)}."
             )
 
-    def tensors(self) -> list[Tensor]:
-        return [own for own in vars(self).values() if own is not None]
+    def mapped(self, change: Callable[[Tensor], Tensor]) -> "RuleScores":
+        given = {name: own for name, own in vars(self).items() if own is not None}
+        return RuleScores(**{name: change(own) for name, own in given.items()})
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,13 @@ class WordRules:
     word_then_phrase: Float[Tensor, "batch words siblings parents"]
     phrase_then_word: Float[Tensor, "batch words siblings parents"]
     two_phrases: Float[Tensor, "grammars child_pairs parents"]
+    pair_weights: Float[Tensor, "batch child_pairs"] | None = None
+
+    def over_pairs(
+        self, pairs: Float[Tensor, "batch spans child_pairs"], semiring: Semiring
+    ) -> Float[Tensor, "batch spans parents"]:
+        weighted = pairs if self.pair_weights is None else pairs * self.pair_weights.unsqueeze(1)
+        return semiring.apply_rules(weighted, self.two_phrases)
 
 
 def contract_words(scores: RuleScores, semiring: Semiring = SUM) -> WordRules:
@@ -95,12 +105,12 @@ def contract_words(scores: RuleScores, semiring: Semiring = SUM) -> WordRules:
     log_scale = scores.emissions.detach().amax(dim=-1).clamp(min=IMPOSSIBLE)
     words = (scores.emissions - log_scale.unsqueeze(-1)).exp()
 
-    # One split, because the gradient of each separate slice would be a whole rule table.
-    sections = [size, words.shape[-1]]
-    rules = scores.binary.exp().permute(0, 2, 3, 1)
-    (phrase_phrase, phrase_word), (word_phrase, word_word) = (
-        block.split(sections, dim=2) for block in rules.split(sections, dim=1)
-    )
+    rules = _blocks(scores.binary.exp().permute(0, 2, 3, 1), size)
+    if scores.pairs is not None:
+        return _contract_weighted(
+            log_scale, words, rules, _blocks(scores.pairs.exp(), size), semiring
+        )
+    phrase_phrase, phrase_word, word_phrase, word_word = rules
 
     def fold(vectors: Tensor, block: Tensor) -> Tensor:
         return semiring.apply_rules(vectors, block.flatten(2)).unflatten(-1, (-1, size))
@@ -111,6 +121,39 @@ def contract_words(scores: RuleScores, semiring: Semiring = SUM) -> WordRules:
         word_then_phrase=fold(words, word_phrase),
         phrase_then_word=fold(words, phrase_word.transpose(1, 2)),
         two_phrases=phrase_phrase.flatten(1, 2),
+    )
+
+
+def _blocks(table: Float[Tensor, "rows symbols symbols *rest"], size: int) -> list[Tensor]:
+    # One split, because the gradient of each separate slice would be a whole rule table.
+    sections = [size, table.shape[1] - size]
+    return [own for half in table.split(sections, dim=1) for own in half.split(sections, dim=2)]
+
+
+def _contract_weighted(
+    log_scale: Float[Tensor, "batch words"],
+    words: Float[Tensor, "batch words preterminals"],
+    rules: list[Tensor],
+    weights: list[Tensor],
+    semiring: Semiring,
+) -> WordRules:
+    """The weights go on the words, which are far fewer than the rules."""
+    phrase_phrase, phrase_word, word_phrase, word_word = zip(rules, weights, strict=True)
+
+    def fold(block: Tensor, weight: Tensor) -> Tensor:
+        """Both have the phrase's symbol before the word's."""
+        by_sibling = weight.transpose(0, 1).contiguous().unsqueeze(2) * words
+        folded = semiring.matmul(by_sibling.flatten(1, 2), block[0].contiguous())
+        return folded.transpose(0, 1).unflatten(0, words.shape[:2])
+
+    neighbours = words[:, :-1, :, None] * word_word[1].unsqueeze(1) * words[:, 1:, None]
+    return WordRules(
+        log_scale=log_scale,
+        two_words=semiring.apply_rules(neighbours.flatten(2), word_word[0].flatten(1, 2)),
+        word_then_phrase=fold(*(own.transpose(1, 2) for own in word_phrase)),
+        phrase_then_word=fold(*phrase_word),
+        two_phrases=phrase_phrase[0].flatten(1, 2),
+        pair_weights=phrase_phrase[1].flatten(1),
     )
 
 
@@ -166,7 +209,12 @@ def log_likelihood(
     if compiled and is_usual and scores.binary.is_cpu:
         beside = torch.stack([rules.word_then_phrase, rules.phrase_then_word])
         values, scales = first_spans(
-            rules.log_scale, rules.two_words, beside, rules.two_phrases[0], weights
+            rules.log_scale,
+            rules.two_words,
+            beside,
+            rules.two_phrases[0],
+            rules.pair_weights,
+            weights,
         )
     else:
         values, scales = _first_spans(rules, weights, semiring)
@@ -273,4 +321,4 @@ class _Chart:
         left = left * (split_scales - common).exp().unsqueeze(-1)
         # Summing over splits first leaves one product with the rules for each span.
         pairs = self._semiring.matmul(left.transpose(-1, -2), right).flatten(2)
-        return self._semiring.apply_rules(pairs, self._rules.two_phrases), common.squeeze(-1)
+        return self._rules.over_pairs(pairs, self._semiring), common.squeeze(-1)

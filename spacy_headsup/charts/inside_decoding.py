@@ -35,15 +35,19 @@ class Derivation:
 
 
 def span_marginals(
-    scores: RuleScores, lengths: Int[Tensor, " batch"], semiring: Semiring = SUM
+    scores: RuleScores,
+    lengths: Int[Tensor, " batch"],
+    semiring: Semiring = SUM,
+    bonuses: Float[Tensor, "batch starts ends"] | None = None,
 ) -> Marginals:
     """Return marginals over all trees. The places are a span's start and its end (half-open)."""
     positions = scores.emissions.shape[1] + 1
-    return _differentiate(
-        lambda rules, probe: log_likelihood(rules, lengths, span_scores=probe, semiring=semiring),
-        scores,
-        (positions, positions),
-    )
+
+    def inside(rules: RuleScores, probe: Tensor) -> Tensor:
+        added = probe if bonuses is None else probe + bonuses.to(probe).unsqueeze(-1)
+        return log_likelihood(rules, lengths, span_scores=added, semiring=semiring)
+
+    return _differentiate(inside, scores, (positions, positions))
 
 
 def viterbi_trees(scores: RuleScores, lengths: Int[Tensor, " batch"]) -> list[Derivation]:
@@ -90,7 +94,7 @@ def _differentiate(
 ) -> Marginals:
     # Callers may be predicting, under no_grad or inference_mode; the clones undo the latter.
     with torch.inference_mode(False), torch.enable_grad():
-        rules = RuleScores(*(own.detach().clone() for own in scores.tensors()))
+        rules = scores.mapped(lambda own: own.detach().clone())
         emissions = rules.emissions.requires_grad_()
         probe = emissions.new_zeros(len(emissions), *places, rules.root.shape[1]).requires_grad_()
         total = inside(rules, probe)

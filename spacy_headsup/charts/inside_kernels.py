@@ -28,13 +28,16 @@ def first_spans(
     two_words: Float[Tensor, "batch gaps parents"],
     beside_words: Float[Tensor, "2 batch words siblings parents"],
     two_phrases: Float[Tensor, "child_pairs parents"],
+    pair_weights: Float[Tensor, "batch child_pairs"] | None,
     span_weights: Float[Tensor, "widths starts batch #parents"] | None,
 ) -> tuple[Float[Tensor, "widths batch parents"], Float[Tensor, "widths batch"]]:
     """Return the inside vector of the span at word 0 for each width from 2, and its log scale."""
     size = two_words.shape[-1]
     if span_weights is not None:
         span_weights = span_weights.expand(-1, -1, -1, size)
-    return _Inside.apply(word_scales, two_words, beside_words, two_phrases, span_weights)
+    return _Inside.apply(
+        word_scales, two_words, beside_words, two_phrases, pair_weights, span_weights
+    )
 
 
 def _padded(tensor: Tensor) -> Tensor:
@@ -45,6 +48,14 @@ def _rows(tensor: Tensor) -> np.ndarray:
     return tensor.numpy().reshape(-1, tensor.shape[-1])
 
 
+def _weighted(
+    pairs: Float[Tensor, "spans lefts rights"], weights: Float[Tensor, "batch lefts rights"] | None
+) -> Float[Tensor, "spans child_pairs"]:
+    if weights is not None:
+        pairs = (pairs.view(-1, *weights.shape) * weights).view_as(pairs)
+    return pairs.flatten(1)
+
+
 class _Inside(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -53,11 +64,14 @@ class _Inside(torch.autograd.Function):
         two_words: Tensor,
         beside_words: Tensor,
         two_phrases: Tensor,
+        pair_weights: Tensor | None,
         span_weights: Tensor | None,
     ) -> tuple[Tensor, Tensor]:
         (batch, words), size = word_scales.shape, two_words.shape[-1]
         beside = _padded(beside_words)
         rules = _padded(two_phrases.unflatten(0, (size, size)).permute(2, 0, 1)).flatten(1)
+        if pair_weights is not None:
+            pair_weights = _padded(pair_weights.unflatten(1, (size, size)))
         inside = beside.new_zeros(words + 1, words, batch, beside.shape[-1])
         scales = beside.new_zeros(words + 1, words, batch)
         scales[1] = word_scales.T
@@ -72,27 +86,29 @@ class _Inside(torch.autograd.Function):
             else:
                 _combine(_rows(inside), _rows(beside), _rows(pairs), shares, words, size)
             if width > 3:
-                values[..., :size] += (pairs.flatten(1) @ rules.T).view(starts, batch, size)
+                weighted = _weighted(pairs, pair_weights)
+                values[..., :size] += (weighted @ rules.T).view(starts, batch, size)
             weights = None if span_weights is None else span_weights[width, :starts]
             plain = None if weights is None else values[..., :size].clone()
             if weights is not None:
                 values[..., :size] *= weights
             gains = torch.from_numpy(_rescale(_rows(values), log_scales.numpy().reshape(-1)))
             context.steps.append((shares, pairs, plain, gains.view(starts, batch, 1)))
-        context.charts = inside, rules, beside_words.detach(), span_weights
+        context.charts = inside, rules, beside_words.detach(), pair_weights, span_weights
         context.mark_non_differentiable(first_scales := scales[2:, 0].clone())
         return inside[2:, 0, :, :size].clone(), first_scales
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, first_slopes: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
-        inside, rules, beside_words, span_weights = context.charts
+        inside, rules, beside_words, pair_weights, span_weights = context.charts
         (_, words, _, padded), size = inside.shape, len(rules)
-        _, _, _, wants_rules, wants_weights = context.needs_input_grad
+        _, _, _, wants_rules, wants_pairs, wants_weights = context.needs_input_grad
         turned = _padded(beside_words.transpose(-1, -2))
         slopes, beside_slopes = torch.zeros_like(inside), torch.zeros_like(turned)
         rule_slopes = torch.zeros_like(rules)
         weight_slopes = torch.zeros_like(span_weights) if wants_weights else None
+        pair_weight_slopes = torch.zeros_like(pair_weights) if wants_pairs else None
         slopes[2:, 0, :, :size] = first_slopes
         for width in range(words, 1, -1):
             shares, pairs, plain, gains = context.steps[width - 2]
@@ -103,15 +119,20 @@ class _Inside(torch.autograd.Function):
                 own *= span_weights[width, : len(gains)]
             own = own.reshape(-1, size)[: len(pairs)]
             if wants_rules:
-                rule_slopes.addmm_(own.T, pairs.flatten(1))
+                rule_slopes.addmm_(own.T, _weighted(pairs, pair_weights))
+            to_pairs = (own @ rules).view_as(pairs)
+            if pair_weight_slopes is not None:
+                pair_weight_slopes += (to_pairs * pairs).view(-1, *pair_weights.shape).sum(0)
             if width > 2:
-                tables = inside, slopes, turned, beside_slopes, (own @ rules).view(-1, padded)
+                to_pairs = _weighted(to_pairs, pair_weights).view(-1, padded)
+                tables = inside, slopes, turned, beside_slopes, to_pairs
                 _share_out(*map(_rows, tables), shares, words, size)
         return (
             None,
             slopes[2, :-1, :, :size].transpose(0, 1),
             beside_slopes[..., :size],
             rule_slopes.view(size, size, padded)[..., :size].flatten(1).T,
+            None if pair_weight_slopes is None else pair_weight_slopes[..., :size].flatten(1),
             weight_slopes,
         )
 

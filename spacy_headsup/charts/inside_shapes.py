@@ -65,7 +65,7 @@ def shape_log_likelihood(
         left_child, right_child = (rows, lefts[:, node]), (rows, rights[:, node])
         left, right = inside[left_child], inside[right_child]
         pairs = (left.unsqueeze(-1) * right.unsqueeze(-2)).view(batch, 1, -1)
-        values = semiring.apply_rules(pairs, rules.two_phrases).squeeze(1)
+        values = rules.over_pairs(pairs, semiring).squeeze(1)
         beside_word = semiring.transform(left + right, one_word[node])
         values = torch.where(word_children[:, node] == 1, beside_word, values)
         values = torch.where(word_children[:, node] == 2, two_words[node], values)

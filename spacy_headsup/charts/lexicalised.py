@@ -22,7 +22,7 @@ from .lexicalised_kernels import Cells, Rules, inside_pass, outside_pass
 class HeadedScores(NamedTuple):
     """Log probabilities for a batch. Symbols are nonterminals first, then preterminals."""
 
-    root: Float[Tensor, " nonterminals"]
+    root: Float[Tensor, "*batch nonterminals"]
     # p(word | symbol), where the symbol is the root or is not its parent's head.
     emissions: Float[Tensor, "batch words symbols"]
     # p(kind | nonterminal, head word)
@@ -42,6 +42,8 @@ class Trees:
     # `head_bonus` is for each phrase with the head that this names for its span.
     preferred_heads: Int[np.ndarray, "words+1 words+1"] | None = None
     head_bonus: float = 0.0
+    # For each phrase that the word heads.
+    word_bonus: Float[np.ndarray, " words"] | None = None
 
 
 class Posterior(NamedTuple):
@@ -67,10 +69,14 @@ def inside_outside(
 ) -> tuple[Float[Tensor, " batch"], list[Posterior]]:
     """Return each sentence's log probability, which autograd can follow, and its marginals."""
     peaks = scores.emissions.detach().amax(dim=-1, keepdim=True)
-    scaled = scores._replace(emissions=scores.emissions - peaks)
+    bonus = np.zeros(peaks.shape[:2])
+    for row, trees in enumerate(sentences):
+        bonus[row, : trees.length] = 0 if trees.word_bonus is None else trees.word_bonus
+    kinds = scores.kinds + torch.from_numpy(bonus).to(peaks)[..., None, None]
+    scaled = scores._replace(emissions=scores.emissions - peaks, kinds=kinds)
     shapes = [
-        own.shape if name in ("emissions", "kinds") else (len(sentences), *own.shape)
-        for name, own in scaled._asdict().items()
+        (len(sentences), *own.shape[-axes:])
+        for own, axes in zip(scaled, (1, 2, 3, 2, 3), strict=True)
     ]
     tables = [
         own.detach().float().exp().cpu().expand(shape).contiguous().numpy()

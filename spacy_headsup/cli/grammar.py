@@ -24,6 +24,9 @@ Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="A folder that `headsup grammar train` wrote.")
 ]
 Kind = Literal["scalar", "neural", "compound", "lexicalised", "grounded"]
+Decoding = Annotated[
+    Literal["minimum-risk", "viterbi"], option("The tree with most right spans, or the likeliest.")
+]
 
 
 def train(
@@ -51,7 +54,9 @@ def train(
     nonterminals: Annotated[int | None, setting("Phrase symbols.", min=1)] = None,
     preterminals: Annotated[int | None, setting("Word symbols.", min=1)] = None,
     embedding_size: Annotated[int | None, setting("Width of the rule networks.", min=1)] = None,
-    z_rules: Annotated[str | None, setting("What z conditions: all, symbols or words.")] = None,
+    z_rules: Annotated[
+        str | None, setting("What z conditions: all, symbols, words or none.")
+    ] = None,
     image_encoder: Annotated[str | None, setting("For grounded: a Hugging Face model.")] = None,
     vocabulary_size: Annotated[int | None, setting("Most words to know.", min=1)] = None,
     max_words: Annotated[int | None, setting("Skip longer sentences.", min=2)] = None,
@@ -102,6 +107,7 @@ def analyse(
     sentence: Annotated[
         list[str] | None, option("List the neighbours by z of these words, parted by spaces.")
     ] = None,
+    decoding: Decoding = "minimum-risk",
     as_json: options.Json = False,
     dialect: options.Dialect = None,
     encoding: options.Encoding = None,
@@ -121,7 +127,9 @@ def analyse(
     if not trees:
         raise InputError(gold, "there is no sentence to score: each needs two or more words.")
     queries = [Sentence.from_tokens(text.split()) for text in sentence or ()]
-    analysis = grammars.analyse(grammar, trees, samples=samples, queries=queries, verbose=True)
+    analysis = grammars.analyse(
+        grammar, trees, samples=samples, queries=queries, decoding=decoding, verbose=True
+    )
     print(json.dumps(analysis.figures()) if as_json else summary_text(analysis))
     if report:
         page = write_report(analysis, output)
@@ -154,6 +162,7 @@ def parse(
         Literal["brackets", "conllu"] | None,
         option("conllu needs a lexicalised PCFG. Default: by suffix.", "--format"),
     ] = None,
+    decoding: Decoding = "minimum-risk",
     language: Annotated[ParserOptions, "lang"],
     reading: Reading,
 ) -> None:
@@ -163,7 +172,9 @@ def parse(
     from ..runs.inputs import Corpus
 
     as_conllu = form == "conllu" if form else suffix_of(output or "") == ".conllu"
-    write_parses(Grammar.load(folder), Corpus(source, reading), language, output, as_conllu)
+    write_parses(
+        Grammar.load(folder), Corpus(source, reading), language, output, as_conllu, decoding
+    )
 
 
 def sample(

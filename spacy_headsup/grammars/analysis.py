@@ -86,6 +86,7 @@ def analyse(
     *,
     samples: int = 3,
     queries: Sequence[Sentence] = (),
+    decoding: str = "minimum-risk",
     verbose: bool = False,
 ) -> Analysis:
     """Parse the gold tokens, and compare the parses with the gold trees.
@@ -94,7 +95,7 @@ def analyse(
     """
     sentences = [truth.sentence for truth in gold]
     query_z = mean_z(grammar, queries) if queries else None
-    parsed = parse_headed(grammar, sentences, verbose=verbose)
+    parsed = parse_headed(grammar, sentences, decoding, verbose)
     trees, attachment = [own.tree for own in parsed], dict[str, Any]()
     if grammar.is_lexicalised and all(truth.heads for truth in gold):
         attachment["uas"] = attachment_score([own.heads or () for own in parsed], gold)

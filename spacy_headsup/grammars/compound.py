@@ -48,6 +48,16 @@ def kl_from_prior(
     return 0.5 * (mean.square() + log_variance.exp() - log_variance - 1).sum(dim=-1)
 
 
+def drawn_z(
+    mean: Float[Tensor, "batch z"],
+    log_variance: Float[Tensor, "batch z"],
+    generator: torch.Generator | None,
+) -> tuple[Float[Tensor, "batch z"], Float[Tensor, " batch"]]:
+    """Return a sample of q, and q's KL term."""
+    noise = torch.randn(mean.shape, generator=generator).to(mean)
+    return mean + noise * (log_variance / 2).exp(), kl_from_prior(mean, log_variance)
+
+
 class CompoundRules(NeuralRules):
     """Neural rules that depend on a sentence's z."""
 
@@ -71,11 +81,11 @@ class CompoundRules(NeuralRules):
     def tables_given(self, z: Float[Tensor, "batch z"]) -> RuleTables:
         """Return all rules for each z."""
 
+    @abstractmethod
     def scores_given(
         self, z: Float[Tensor, "batch z"], words: Int[Tensor, "batch words"]
     ) -> RuleScores:
         """Return the rules that each sentence needs, given its z."""
-        return self.tables_given(z).for_sentences(words)
 
 
 class FullCompoundRules(CompoundRules):
@@ -89,9 +99,24 @@ class FullCompoundRules(CompoundRules):
 
     def tables_given(self, z: Float[Tensor, "batch z"]) -> RuleTables:
         return self._normalise(
-            self.root(_beside(self.start, z)).squeeze(1),
+            self.root(beside(self.start, z)).squeeze(1),
             self.binary(self.nonterminals) + self.binary_shift(z).unsqueeze(1),
-            self.emissions(_beside(self.preterminals, z)),
+            self.emissions(beside(self.preterminals, z)),
+        )
+
+    def scores_given(
+        self, z: Float[Tensor, "batch z"], words: Int[Tensor, "batch words"]
+    ) -> RuleScores:
+        """z's part is a factor for each pair of children, so a batch shares its binary rules."""
+        shared = self.binary(self.nonterminals).log_softmax(-1)
+        pairs, square = self.binary_shift(z), (self.architecture.symbols, -1)
+        pairs = pairs - pairs.detach().amax(dim=-1, keepdim=True)
+        return RuleScores(
+            self.root(beside(self.start, z)).squeeze(1).log_softmax(-1),
+            shared.unflatten(-1, square).unsqueeze(0),
+            self.emissions.of_words(beside(self.preterminals, z), words),
+            uses=-(pairs.exp() @ shared.exp().T).log(),
+            pairs=pairs.unflatten(-1, square),
         )
 
 
@@ -187,7 +212,7 @@ class SymbolCompoundRules(LexicalCompoundRules):
         )
 
 
-def _beside(embeddings: Float[Tensor, "symbols width"], z: Float[Tensor, "batch z"]) -> Tensor:
+def beside(embeddings: Float[Tensor, "symbols width"], z: Float[Tensor, "batch z"]) -> Tensor:
     return torch.cat(
         [embeddings.expand(len(z), -1, -1), z.unsqueeze(1).expand(-1, len(embeddings), -1)], dim=-1
     )

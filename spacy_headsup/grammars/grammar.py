@@ -25,11 +25,11 @@ from .compound import (
     FullCompoundRules,
     LexicalCompoundRules,
     SymbolCompoundRules,
-    kl_from_prior,
+    drawn_z,
 )
 from .errors import GrammarError
 from .grounding import SpanMatcher
-from .lexicalised import LexicalisedRules
+from .lexicalised import CompoundLexicalisedRules, LexicalisedRules
 from .settings import MIN_WORDS, Architecture
 
 _MAX_BATCH = 32
@@ -88,7 +88,10 @@ class Grammar(Model):
         words, lengths = self.encode(examples)
         trees = guided or [Trees(len(example), example.shape) for example in examples]
         if isinstance(self.network, LexicalisedRules):
-            return inside_outside(self.network.scores(self.network.shared(), words), trees)[0]
+            if not isinstance(self.network, CompoundLexicalisedRules):
+                return inside_outside(self.network.scores(self.network.shared(), words), trees)[0]
+            z, divergence = drawn_z(*self.network.posterior(words, lengths), generator)
+            return inside_outside(self.network.scores_given(z, words), trees)[0] - divergence
         scores, penalty = self.sampled_rules(words, lengths, generator)
         shapes = [example.shape for example in examples if example.shape is not None]
         if len(shapes) == len(examples):
@@ -106,10 +109,8 @@ class Grammar(Model):
         """Return the sentences' rules, with z drawn from its posterior, and that one's KL term."""
         if not isinstance(self.network, CompoundRules):
             return self.network.tables().for_sentences(words), 0.0
-        mean, log_variance = self.network.posterior(words, lengths)
-        noise = torch.randn(mean.shape, generator=generator).to(mean)
-        scores = self.network.scores_given(mean + noise * (log_variance / 2).exp(), words)
-        return scores, kl_from_prior(mean, log_variance)
+        z, divergence = drawn_z(*self.network.posterior(words, lengths), generator)
+        return self.network.scores_given(z, words), divergence
 
     def scored_batches(
         self, examples: Sequence[Example], *, max_batch: int = _MAX_BATCH
@@ -172,7 +173,8 @@ def _build_network(architecture: Architecture, terminals: int) -> RuleNetwork:
     if architecture.kind == "neural":
         return NeuralRules(architecture, terminals)
     if architecture.kind == "lexicalised":
-        return LexicalisedRules(architecture, terminals)
+        rules = CompoundLexicalisedRules if architecture.has_z else LexicalisedRules
+        return rules(architecture, terminals)
     if architecture.z_rules == "all":
         return FullCompoundRules(architecture, terminals)
     if architecture.z_rules == "symbols":

@@ -1,4 +1,4 @@
-"""What steers the first updates of induction: likely spans, and likely head words."""
+"""What steers induction: likely spans, and likely head words."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from jaxtyping import Int
 
-from ..charts.cky import Chart
+from ..charts.cky import Chart, best_tree
 from ..charts.marginals import span_marginals
 from ..cues.counts import CueCounts
 from ..cues.direction import Direction
 from ..cues.scores import cue_scores
 from ..errors import ConfigError
-from ..trees import Sentence, Tree
+from ..trees import Node, Sentence, Tree, with_punctuation
 from ..trees.tree import span_within
 
 # A word with more than this share of the text is taken for a function word. Chosen on EWT dev.
@@ -32,12 +32,19 @@ class CueGuide:
     def spans(self, sentence: Sentence) -> Chart:
         return span_marginals(cue_scores(sentence, self.counts))[0]
 
+    def tree(self, sentence: Sentence) -> Tree:
+        spans = best_tree(self.spans(sentence)) if len(sentence.words) > 1 else ()
+        return with_punctuation(sentence.tokens, sentence.word_positions, [Node(*s) for s in spans])
+
+    def content_words(self, sentence: Sentence) -> list[bool]:
+        limit = _FUNCTION_SHARE * self.counts.words
+        return [self.counts.total[word.lower()] <= limit for word in sentence.words]
+
     def heads(self, sentence: Sentence) -> Int[np.ndarray, "words+1 words+1"]:
         """For each span, name the last word of a run of content words: of its first run, or in a
         head-final language of its last. Without such a word, name the span's last.
         """
-        limit = _FUNCTION_SHARE * self.counts.words
-        is_content = [self.counts.total[word.lower()] <= limit for word in sentence.words]
+        is_content = self.content_words(sentence)
         takes_last = self.counts.direction is Direction.final
         heads = np.full((len(is_content) + 1,) * 2, -1)
         for start in range(len(is_content)):

@@ -16,15 +16,19 @@ from ..encoders.devices import seeded
 from ..errors import TooLittleTextError
 from ..training.generative.examples import Example, hold_out
 from ..training.generative.model import Trained
+from ..training.generative.rules import NeuralRules
 from ..training.loop import train
 from ..training.plan import plan_epochs
 from ..trees import Sentence, Tree
+from .agreement import agreement_measure, warn_if_low
 from .errors import GrammarError
 from .grammar import Grammar
 from .guide import CueGuide
+from .lexicalised import LexicalisedRules
 from .objective import Lesson, Objective
 from .retrieval import check_images
 from .settings import MIN_WORDS, Recipe
+from .vectors import start_from_vectors
 
 _MOST_EPOCHS = 20
 _WHOLE_SENTENCE_WORDS = 4
@@ -34,6 +38,11 @@ class Induction(Trained[Grammar]):
     @property
     def grammar(self) -> Grammar:
         return self.model
+
+    def __str__(self) -> str:
+        if (agreement := self.record["guide_agreement"]) is None:
+            return super().__str__()
+        return f"{super().__str__()}, {agreement:.0f} F1 against the guide's trees"
 
 
 def induce(
@@ -50,13 +59,16 @@ def induce(
 ) -> Induction:
     """Train on sentences, summing over all trees, or on trees, summing over labels only.
 
-    The epoch with the lowest perplexity on `dev` is kept. Without `dev`, a seeded 5% of the
-    corpus is held out for that. `guide` has a tree for each sentence, for the start "parser".
+    Of the epochs that have not left their guide, the one with the lowest perplexity on `dev` is
+    kept. Without `dev`, a seeded 5% of the corpus is held out for that. `guide` has a tree for
+    each sentence, for the start "parser".
     `direction` overrules the cues' test. A grounded PCFG needs a row of `images` a sentence.
     """
     if images is not None:
         images = np.asarray(images, np.float32)
         recipe = recipe.changed(image_size=images.shape[-1])
+    if recipe.start == "random":  # Its trees are to show what the words alone teach.
+        recipe = recipe.changed(reads_punctuation=False)
     limit, everything = recipe.max_words, _lessons(corpus, recipe, guide, images)
     lessons = [own for own in everything if MIN_WORDS <= len(own.example) <= limit]
     too_short = sum(len(own.example) < MIN_WORDS for own in everything)
@@ -73,14 +85,15 @@ def induce(
         random.Random(0).shuffle(lessons)
         lessons, held = hold_out(lessons)
         dev = [own.sentence for own in held]
+    else:  # The parser has not read those sentences.
+        held = lessons if guide else [Lesson(Example.of(own), own) for own in dev]
     longest = recipe.architecture.max_words
     dev = [sentence for sentence in dev if MIN_WORDS <= len(sentence.words) <= longest]
     if not dev:
         raise GrammarError(f"The dev text has no sentence of {MIN_WORDS} to {longest} words.")
 
-    with seeded(recipe.training.seed):
-        known = recipe.vocabulary(own.example.words for own in lessons)
-        grammar = Grammar(recipe.architecture, known)
+    grammar, from_text = _first_grammar(recipe, lessons), lessons[0].example.shape is None
+    known = grammar.vocabulary
     if images is not None:
         grammar.matcher.centre_on(torch.from_numpy(images))
     is_guided = recipe.start != "random"
@@ -104,6 +117,7 @@ def induce(
         objective,
         recipe.training,
         dev_measure=lambda: grammar.perplexity(dev).value,
+        agreement=agreement_measure(grammar, cues, held, limit) if cues and from_text else None,
         held_back=fragments,
         progress=objective.progress,
         checkpoint_dir=checkpoint_dir,
@@ -112,8 +126,9 @@ def induce(
         description=f"{recipe.architecture.kind.capitalize()} PCFG",
         verbose=verbose,
     )
+    warn_if_low(agreement := history.epochs[history.best_epoch].agreement)
     facts: dict[str, object] = {
-        "from": "text" if lessons[0].example.shape is None else "trees",
+        "from": "text" if from_text else "trees",
         "train_sentences": len(lessons),
         "dev_sentences": len(dev),
         "skipped_too_short": too_short,
@@ -123,8 +138,23 @@ def induce(
         "start": recipe.start,
         "updates": objective.progress.steps,
         "direction": cues.counts.direction if cues else None,
+        "guide_agreement": agreement,
     }
     return Induction.of(grammar, recipe, history, facts)
+
+
+def _first_grammar(recipe: Recipe, lessons: Sequence[Lesson]) -> Grammar:
+    known, sizes = recipe.vocabulary(own.example.words for own in lessons), recipe.architecture
+    # Word classes are a great help where nothing else guides the start, and no help otherwise.
+    is_unguided = recipe.start == "random" and lessons[0].example.shape is None
+    with seeded(recipe.training.seed):
+        grammar = Grammar(sizes, known)
+        if isinstance(network := grammar.network, NeuralRules | LexicalisedRules):
+            if grammar.is_lexicalised or (is_unguided and sizes.quick_start):
+                start_from_vectors(network, (known.encode(own.example.words) for own in lessons))
+            if recipe.sampled_words:
+                network.emissions.sampled_share = recipe.sampled_words / len(known)
+    return grammar
 
 
 def _lessons(

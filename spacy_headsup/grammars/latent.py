@@ -13,6 +13,7 @@ from ..trees import Sentence, Tree, is_word, to_brackets
 from .compound import CompoundRules
 from .errors import GrammarError
 from .grammar import Grammar, chart_batches
+from .lexicalised import CompoundLexicalisedRules
 
 # Two words have too few subtrees to differ, and more than six hardly ever repeat.
 _SUBTREE_WORDS = range(3, 7)
@@ -39,7 +40,7 @@ class SubtreeAxis:
 @torch.no_grad()
 def mean_z(grammar: Grammar, sentences: Sequence[Sentence]) -> Float[np.ndarray, "sentences z"]:
     """Return the mean of q(z | sentence). A sentence without words gets the prior's, 0."""
-    if not isinstance(grammar.network, CompoundRules):
+    if not isinstance(grammar.network, CompoundRules | CompoundLexicalisedRules):
         raise GrammarError(f"A {grammar.architecture.kind} PCFG has no z; a compound one has.")
     means = np.zeros((len(sentences), grammar.architecture.z_size), dtype=np.float32)
     numbers = [number for number, sentence in enumerate(sentences) if sentence.words]

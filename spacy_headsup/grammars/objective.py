@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
@@ -21,6 +22,9 @@ from .settings import Recipe
 _FIRST_GUIDE_WEIGHT = 8.0
 _MOST_GUIDED_SHARE = 0.5
 _MATCHING_WEIGHT = 1.0
+# Left to itself, a lexicalised PCFG drifts to function words as heads. So a part of its guide
+# stays. Chosen on EWT dev.
+_LASTING_GUIDE_WEIGHT, _FIRST_HEAD_WEIGHT, _FUNCTION_HEAD_COST = 2.0, 2.0, 3.0
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,22 @@ class Objective:
 
     def _guided(self, lesson: Lesson) -> Trees:
         length, shape = len(lesson.example), lesson.example.shape
-        weight = _FIRST_GUIDE_WEIGHT * (1 - self.progress.step / self.guided_updates)
-        if self.cues is None or weight <= 0:
+        left, is_headed = (
+            max(1 - self.progress.step / self.guided_updates, 0),
+            self.grammar.is_lexicalised,
+        )
+        weight = max(_FIRST_GUIDE_WEIGHT * left, _LASTING_GUIDE_WEIGHT * is_headed)
+        if self.cues is None or weight == 0:
             return Trees(length, shape)
-        spans = None
+        sentence, spans = lesson.sentence, None
         if shape is None:
             parsed = lesson.parsed
-            spans = weight * (spans_of(parsed) if parsed else self.cues.spans(lesson.sentence))
-        heads = self.cues.heads(lesson.sentence) if self.grammar.is_lexicalised else None
-        return Trees(length, shape, spans, heads, weight)
+            spans = weight * (spans_of(parsed) if parsed else self.cues.spans(sentence))
+        if not is_headed:
+            return Trees(length, shape, spans)
+        costs = np.where(self.cues.content_words(sentence), 0, -_FUNCTION_HEAD_COST)
+        heads = self.cues.heads(sentence) if left else None
+        return Trees(length, shape, spans, heads, _FIRST_HEAD_WEIGHT * left, costs)
 
     def _bound_and_marginals(
         self, examples: Sequence[Example], guided: Sequence[Trees]

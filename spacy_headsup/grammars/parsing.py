@@ -1,15 +1,15 @@
 """Trees from a grammar: its own parses, or its labels on trees from elsewhere."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import torch
 
 from ..charts.cky import Chart, best_tree
-from ..charts.inside import RuleScores
 from ..charts.inside_decoding import (
     Derivation,
     best_shapes,
@@ -19,15 +19,17 @@ from ..charts.inside_decoding import (
 )
 from ..charts.inside_shapes import shape_of
 from ..charts.lexicalised import HeadedScores, Trees, best_heads, inside_outside
+from ..charts.lexicalised_viterbi import best_derivation
 from ..errors import ConfigError
 from ..evaluation.attachment import Heads
 from ..progress import progress_bar
 from ..training.generative.examples import Example
-from ..trees import Node, Sentence, Tree, with_punctuation
+from ..trees import Node, Sentence, Tree, is_word, with_punctuation
 from ..trees.tree import WORD_TAG, span_within
 from .errors import GrammarError
-from .grammar import Grammar
-from .lexicalised import LexicalisedRules
+from .grammar import Grammar, span_bonuses
+from .lexicalised import CompoundLexicalisedRules, LexicalisedRules
+from .punctuation import punctuation_scores
 from .settings import MIN_WORDS
 
 DECODINGS = ("minimum-risk", "viterbi")
@@ -84,10 +86,12 @@ def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> 
     return [own.tree for own in label_headed(grammar, trees, verbose)]
 
 
-def dependencies(grammar: Grammar, sentences: Sequence[Sentence]) -> list[Heads]:
+def dependencies(
+    grammar: Grammar, sentences: Sequence[Sentence], *, decoding: str = "minimum-risk"
+) -> list[Heads]:
     """Return the index of each token's head. The root has None, and punctuation hangs on it."""
     check_lexicalised(grammar)
-    return [own.heads or () for own in parse_headed(grammar, sentences)]
+    return [own.heads or () for own in parse_headed(grammar, sentences, decoding)]
 
 
 def check_lexicalised(grammar: Grammar) -> None:
@@ -103,15 +107,9 @@ def parse_headed(
     verbose: bool = False,
 ) -> list[Headed]:
     check_decoding(decoding)
-    if grammar.is_lexicalised and decoding == "viterbi":
-        raise ConfigError('A lexicalised PCFG has no Viterbi decoding. Use "minimum-risk".')
     cuts = [_cuts(len(own.word_positions), grammar.architecture.max_words) for own in sentences]
-    examples = [
-        Example(sentence.words[start:end])
-        for sentence, edges in zip(sentences, cuts, strict=True)
-        for start, end in pairwise(edges)
-    ]
-    pieces = iter(_derive(grammar, examples, decoding, verbose))
+    parts = [part for pair in zip(sentences, cuts, strict=True) for part in _parts(*pair)]
+    pieces = iter(_derive(grammar, parts, decoding, verbose))
     parsed = []
     for sentence, edges in zip(sentences, cuts, strict=True):
         nodes: list[Node] = []
@@ -128,14 +126,14 @@ def parse_headed(
 
 
 def label_headed(grammar: Grammar, trees: Sequence[Tree], verbose: bool = False) -> list[Headed]:
-    examples = [Example.of(tree) for tree in trees]
-    if grammar.is_lexicalised and max(map(len, examples), default=0) > _MOST_HEADED_WORDS:
+    words = (sum(map(is_word, tree.tokens)) for tree in trees)
+    if grammar.is_lexicalised and max(words, default=0) > _MOST_HEADED_WORDS:
         raise GrammarError(
             f"A lexicalised PCFG labels trees of up to {_MOST_HEADED_WORDS} words. "
             "Split the text into sentences."
         )
     labelled = []
-    for tree, found in zip(trees, _derive(grammar, examples, None, verbose), strict=True):
+    for tree, found in zip(trees, _derive(grammar, trees, None, verbose), strict=True):
         positions = Sentence.from_tokens(tree.tokens).word_positions
         labels = {node.span: node.label for node in found.nodes}
         nodes = tuple(
@@ -150,6 +148,12 @@ def label_headed(grammar: Grammar, trees: Sequence[Tree], verbose: bool = False)
 def _cuts(length: int, limit: int) -> list[int]:
     pieces = math.ceil(length / limit)
     return [0, *(length * piece // pieces for piece in range(1, pieces + 1))]
+
+
+def _parts(sentence: Sentence, cuts: Sequence[int]) -> list[Sentence]:
+    starts = [sentence.word_positions[cut] if cut else 0 for cut in cuts[:-1]]
+    places = pairwise([*starts, len(sentence)])
+    return [Sentence(sentence.tokens[i:j], sentence.spaces[i:j]) for i, j in places]
 
 
 def _finished(
@@ -173,17 +177,25 @@ def _finished(
 
 
 def _derive(
-    grammar: Grammar, examples: Sequence[Example], decoding: str | None, verbose: bool
+    grammar: Grammar, sources: Sequence[Sentence | Tree], decoding: str | None, verbose: bool
 ) -> list[_Labelled]:
-    """Decode each example; without a decoding, label its own shape."""
+    """Decode each sentence; without a decoding, label each tree's own shape."""
+    examples = list(map(Example.of, sources))
     results = _tag_lone_words(grammar, examples)
     numbers = [number for number, example in enumerate(examples) if len(example) >= MIN_WORDS]
     chosen = [examples[number] for number in numbers]
     symbols, first_tag = grammar.symbols, grammar.architecture.nonterminals
+
+    def trees_of(index: int) -> Trees:
+        own, source = chosen[index], sources[numbers[index]]
+        is_read = grammar.architecture.reads_punctuation and decoding == "minimum-risk"
+        bonus = punctuation_scores(source) if is_read and isinstance(source, Sentence) else None
+        return Trees(len(own), own.shape, bonus)
+
     decoded = (
-        _decode_headed(grammar, grammar.network, chosen)
+        _decode_headed(grammar, grammar.network, chosen, trees_of, decoding)
         if isinstance(grammar.network, LexicalisedRules)
-        else _decode(grammar, chosen, decoding)
+        else _decode(grammar, chosen, trees_of, decoding)
     )
     for index, found, chart, heads in progress_bar(
         decoded, description="Parsing", total=len(chosen), show=verbose
@@ -198,7 +210,10 @@ def _derive(
 
 
 def _decode(
-    grammar: Grammar, examples: Sequence[Example], decoding: str | None
+    grammar: Grammar,
+    examples: Sequence[Example],
+    trees_of: Callable[[int], Trees],
+    decoding: str | None,
 ) -> Iterator[_Decoded]:
     batches = (
         grammar.scored_batches(examples, max_batch=_VITERBI_BATCH)
@@ -211,8 +226,10 @@ def _decode(
             derivations = label_shapes(scores, [examples[index].shape or () for index in batch])
         else:
             heat = 1.0 if decoding == "viterbi" else grammar.architecture.temperature
-            flattened = RuleScores(*(own / heat for own in scores.tensors()))
-            marginals = span_marginals(flattened, lengths)
+            flattened = scores.mapped(partial(torch.div, other=heat))
+            marginals = span_marginals(
+                flattened, lengths, bonuses=span_bonuses(list(map(trees_of, batch)))
+            )
             charts = list(marginals.nonterminals.sum(dim=-1).cpu().numpy())
             derivations = (
                 viterbi_trees(scores, lengths)
@@ -224,25 +241,34 @@ def _decode(
 
 @torch.no_grad()
 def _decode_headed(
-    grammar: Grammar, rules: LexicalisedRules, examples: Sequence[Example]
+    grammar: Grammar,
+    rules: LexicalisedRules,
+    examples: Sequence[Example],
+    trees_of: Callable[[int], Trees],
+    decoding: str | None,
 ) -> Iterator[_Decoded]:
-    """Choose the minimum-risk shape, and on that shape the heads and the symbols."""
+    """Unless by Viterbi, choose the shape first, and on that shape the heads and the symbols."""
     shared = rules.shared()
     for index, example in enumerate(examples):
-        scores, shape, chart = (
-            rules.scores(shared, grammar.encode([example])[0]),
-            example.shape,
-            None,
-        )
+        words, lengths = grammar.encode([example])
+        if isinstance(rules, CompoundLexicalisedRules):
+            scores = rules.scores_given(rules.posterior(words, lengths)[0], words)
+        else:
+            scores = rules.scores(shared, words)
+        shape, chart = example.shape, None
         if shape is None:
-            heat = grammar.architecture.temperature
+            heat = 1.0 if decoding == "viterbi" else grammar.architecture.temperature
             flattened = HeadedScores(*(own / heat for own in scores))
-            chart = inside_outside(flattened, [Trees(len(example))])[1][0].spans()
+            chart = inside_outside(flattened, [trees_of(index)])[1][0].spans()
             shape = shape_of(best_tree(chart))
-        [posterior] = inside_outside(scores, [Trees(len(example), shape)])[1]
-        labels = [int(posterior.of(start, end).sum(axis=0).argmax()) for start, _, end in shape]
-        found = Derivation(shape, labels, posterior.tags.argmax(axis=1).tolist())
-        yield index, found, chart, best_heads(posterior, shape)
+        if decoding == "viterbi":
+            found, heads = best_derivation(scores)
+        else:
+            [posterior] = inside_outside(scores, [Trees(len(example), shape)])[1]
+            labels = [int(posterior.of(i, j).sum(axis=0).argmax()) for i, _, j in shape]
+            found = Derivation(shape, labels, posterior.tags.argmax(axis=1).tolist())
+            heads = best_heads(posterior, shape)
+        yield index, found, chart, heads
 
 
 @torch.no_grad()

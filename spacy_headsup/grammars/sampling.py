@@ -10,7 +10,7 @@ from ..trees.brackets import TreeBuilder
 from .compound import CompoundRules
 from .errors import GrammarError
 from .grammar import Grammar
-from .lexicalised import LexicalisedRules
+from .lexicalised import CompoundLexicalisedRules, LexicalisedRules, SharedRules
 
 _ATTEMPTS = 1000
 
@@ -24,12 +24,19 @@ def sample(grammar: Grammar, count: int, *, max_words: int = 50, seed: int = 0) 
     """Draw labelled trees. A draw that grows past `max_words` is thrown away and made again."""
     generator = torch.Generator().manual_seed(seed)
     network, trees = grammar.network, []
-    rules = _Headed(network) if isinstance(network, LexicalisedRules) else _Plain(network.tables())
+    rules: _Headed | _Plain
+    if isinstance(network, LexicalisedRules):
+        rules = _Headed(network, network.shared())
+    else:
+        rules = _Plain(network.tables())
     for _ in range(count):
         for _ in range(_ATTEMPTS):
             if isinstance(network, CompoundRules):
                 z = torch.randn(1, grammar.architecture.z_size, generator=generator)
                 rules = _Plain(network.tables_given(z.to(network.start)))
+            elif isinstance(network, CompoundLexicalisedRules):
+                z = torch.randn(grammar.architecture.z_size, generator=generator)
+                rules = _Headed(network, network.shared_given(z.to(network.root)))
             if (tree := _draw(grammar, rules, max_words, generator)) is not None:
                 trees.append(tree)
                 break
@@ -54,8 +61,8 @@ class _Plain:
 
 
 class _Headed:
-    def __init__(self, network: LexicalisedRules) -> None:
-        self._network, self._shared = network, network.shared()
+    def __init__(self, network: LexicalisedRules, shared: SharedRules) -> None:
+        self._network, self._shared = network, shared
         self.root = self._shared.root
 
     def word(self, symbol: int, choose: _Choose) -> int | None:

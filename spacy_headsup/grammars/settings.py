@@ -9,7 +9,7 @@ from ..training.generative.recipe import MAX_WORDS, BaseRecipe, check_counts, ch
 from ..training.plan import Curriculum, TrainingSettings
 
 Kind = Literal["scalar", "neural", "compound", "lexicalised", "grounded"]
-ZRules = Literal["all", "symbols", "words"]
+ZRules = Literal["all", "symbols", "words", "none"]
 Start = Literal["cues", "parser", "random"]
 
 # The start rule leads to a nonterminal, and every nonterminal has two children.
@@ -27,9 +27,10 @@ class Architecture:
     far apart, the residual blocks are damped and the last hidden layer is normalised.
     `z_rules` says how a compound or grounded PCFG's z conditions the rules: "all" through their
     networks, as in the paper; by one score for each word and each child of the "symbols"; or by
-    one for the "words" alone. `rule_rank` is a lexicalised PCFG's, and `image_size` is the width
-    of what a grounded one's `image_encoder` gives. Minimum-risk parsing divides the rules' log
-    probabilities by `temperature`.
+    one for the "words" alone. A lexicalised PCFG's z conditions all, unless this is "none".
+    `rule_rank` is a lexicalised PCFG's, and `image_size` is the width of what a grounded one's
+    `image_encoder` gives. Minimum-risk parsing divides the rules' log probabilities by
+    `temperature`, and with `reads_punctuation` it adds the punctuation's scores to the spans'.
     """
 
     kind: Kind = "neural"
@@ -44,12 +45,14 @@ class Architecture:
     rule_rank: int = 64
     image_encoder: str = ""
     image_size: int = 1
+    reads_punctuation: bool = False
 
     def __post_init__(self) -> None:
         choices = {
             "kind": get_args(Kind),
             "z_rules": get_args(ZRules),
             "quick_start": (True, False),
+            "reads_punctuation": (True, False),
         }
         for name in (field.name for field in fields(self)):
             value = getattr(self, name)
@@ -57,12 +60,14 @@ class Architecture:
                 raise ConfigError(f"{name} must be one of {choices[name]}, not {value!r}.")
             if name not in (*choices, "image_encoder", "temperature"):
                 check_counts(**{name: value})
+        if self.z_rules == "none" and self.kind in ("compound", "grounded"):
+            raise ConfigError(f"A {self.kind} PCFG needs a z. Without one, choose the kind neural.")
         if not 0 < self.temperature < math.inf:
             raise ConfigError(f"temperature must be above 0, not {self.temperature}.")
 
     @property
     def has_z(self) -> bool:
-        return self.kind in ("compound", "grounded")
+        return self.kind in ("compound", "grounded", "lexicalised") and self.z_rules != "none"
 
     @property
     def max_words(self) -> int:
@@ -140,8 +145,11 @@ def preset(name: str = "cpu", kind: Kind = "neural", *, from_trees: bool = False
     # Given trees leave nothing to guide but a lexicalised PCFG's heads.
     is_guided = kind == "lexicalised" or not from_trees
     return recipe.changed(
-        z_rules="symbols" if recipe.architecture.has_z else None,
+        z_rules="symbols" if kind == "grounded" else "all",
         endings=100,
+        reads_punctuation=not from_trees,
+        letters=0 if from_trees else 100,
+        sampled_words=300,
         # An induced grammar is too sure of its trees. Chosen on CRAFT train.
         temperature=1.0 if from_trees or kind == "lexicalised" else 1.75,
         start="cues" if is_guided else "random",

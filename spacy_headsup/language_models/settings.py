@@ -52,15 +52,13 @@ class Recipe(BaseRecipe[Architecture]):
     """`samples` is a URNNG's trees a sentence.
 
     With an `inference_rate`, the inference network has an Adam and a clip of its own. A new URNNG
-    raises its KL term over `warm_up_epochs`, and then freezes that network. With `sampled_words`,
-    a training step normalises over its own words and about so many others, instead of over all.
+    raises its KL term over `warm_up_epochs`, and then freezes that network.
     """
 
     max_words: int = 40
     samples: int = 4
     inference_rate: float = 0.0
     warm_up_epochs: int = 0
-    sampled_words: int = 0
 
     def __post_init__(self) -> None:
         check_counts(vocabulary_size=self.vocabulary_size)

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from ..training.generative.softmax import sampled_outputs
+
 # A sentence, as its words' numbers in the vocabulary.
 Words = Sequence[int]
 
@@ -35,11 +37,7 @@ class WordLayer(nn.Module):
         embeddings: Tensor = self.embeddings
         bias: Tensor = self.bias
         if self.training and self.sampled_share < 1:
-            chances = torch.full_like(bias, self.sampled_share).index_fill_(0, words, 1.0)
-            kept = (torch.rand_like(chances) < chances).nonzero().squeeze(1)
-            # Each drawn word stands for those left out, so the normaliser is right on average.
-            embeddings, bias = self(kept), (bias - chances.log()).index_select(0, kept)
-            words = torch.searchsorted(kept, words.contiguous())
+            embeddings, bias, words = sampled_outputs(embeddings, bias, words, self.sampled_share)
         losses = [
             functional.cross_entropy(
                 functional.linear(some, embeddings, bias), wanted, reduction="none"

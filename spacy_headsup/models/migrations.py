@@ -86,6 +86,13 @@ def _with_settings(**left_out: object) -> Callable[[Record, object], None]:
     return lambda record, _: record.update(architecture=left_out | record["architecture"])
 
 
+def _plainer_grammar(record: Record, _: object) -> None:
+    """None read punctuation, and a lexicalised one had no z."""
+    record["architecture"]["reads_punctuation"] = False
+    if record["architecture"]["kind"] == "lexicalised":
+        record["architecture"]["z_rules"] = "none"
+
+
 # Each step is for the files of its format up to this version.
 _STEPS: dict[tuple[str, int], Callable[[Record, Any], None]] = {
     ("headsup-cues", 1): _direction_of_cues,
@@ -94,5 +101,6 @@ _STEPS: dict[tuple[str, int], Callable[[Record, Any], None]] = {
     ("headsup-grammar", 2): _with_settings(
         temperature=1.0, rule_rank=64, image_encoder="", image_size=1
     ),
+    ("headsup-grammar", 3): _plainer_grammar,
     ("headsup-lm", 2): _with_settings(as_published=False),
 }

@@ -130,7 +130,7 @@ class GenerativeDesign:
 
 
 class GrammarWeights(Weights[GenerativeDesign]):
-    FILE, FORMAT, DESIGN = "grammar.safetensors", Format("headsup-grammar", 3), GenerativeDesign
+    FILE, FORMAT, DESIGN = "grammar.safetensors", Format("headsup-grammar", 4), GenerativeDesign
 
 
 class LanguageModelWeights(Weights[GenerativeDesign]):

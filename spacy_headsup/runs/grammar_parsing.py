@@ -19,19 +19,30 @@ _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE = 1000, 30_000
 
 
 def write_parses(
-    grammar: Grammar, corpus: Corpus, language: ParserOptions, output: Path | None, as_conllu: bool
+    grammar: Grammar,
+    corpus: Corpus,
+    language: ParserOptions,
+    output: Path | None,
+    as_conllu: bool,
+    decoding: str,
 ) -> None:
     if as_conllu:
         check_lexicalised(grammar)
     kind = CONLLU if as_conllu else BRACKETS
     check_outside(corpus.source, output)
     kind.check_output(output, corpus.source)
-    write_or_print(output, _texts(grammar, corpus.each_sentence(language), as_conllu))
+    write_or_print(output, _texts(grammar, corpus.each_sentence(language), as_conllu, decoding))
 
 
-def _texts(grammar: Grammar, sentences: Iterator[Sentence], as_conllu: bool) -> Iterator[str]:
+def _texts(
+    grammar: Grammar, sentences: Iterator[Sentence], as_conllu: bool, decoding: str
+) -> Iterator[str]:
     groups = in_groups(sentences, len, _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE)
-    parsed = (pair for own in groups for pair in zip(own, parse_headed(grammar, own), strict=True))
+    parsed = (
+        pair
+        for own in groups
+        for pair in zip(own, parse_headed(grammar, own, decoding), strict=True)
+    )
     for number, (sentence, found) in enumerate(progress_bar(parsed, description="Parsing"), 1):
         if as_conllu and found.heads is not None:
             yield conllu_text(number, sentence, found.tree.tags, found.heads)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 import safetensors
@@ -19,6 +20,8 @@ from ..parsing.network import as_arrays
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
 _FORMAT = Format("headsup-checkpoint", version=3)
+# A grammar that passes its guide loses less agreement than this.
+_MOST_DRIFT = 20
 _ADVICE = "Choose another folder, or start again with --force (in Python, delete it first)."
 
 
@@ -30,10 +33,13 @@ class Epoch:
     loss: float
     dev: float | None
     seconds: float
+    # With the guide of a run that has one, from 0 to 100.
+    agreement: float | None = None
 
     def __str__(self) -> str:
         dev = "" if self.dev is None else f", dev {self.dev:.4g}"
-        return f"loss {self.loss:.4g}{dev}, {self.seconds:.0f} s"
+        guide = "" if self.agreement is None else f", agreement with the guide {self.agreement:.0f}"
+        return f"loss {self.loss:.4g}{dev}{guide}, {self.seconds:.0f} s"
 
 
 @dataclass
@@ -47,8 +53,16 @@ class History:
 
     @property
     def best_epoch(self) -> int:
-        """The index of the epoch with the lowest dev measure; without one, the last."""
-        measured = [(e.dev, index) for index, e in enumerate(self.epochs) if e.dev is not None]
+        """The index of the epoch with the lowest dev measure; without one, the last.
+
+        An epoch that agrees far less with the guide than an earlier one did is passed over.
+        """
+        peaks = accumulate((own.agreement or 0 for own in self.epochs), max)
+        measured = [
+            (own.dev, index)
+            for index, (own, peak) in enumerate(zip(self.epochs, peaks, strict=True))
+            if own.dev is not None and (own.agreement or 0) >= peak - _MOST_DRIFT
+        ]
         return min(measured)[1] if measured else len(self.epochs) - 1
 
     @property

@@ -46,6 +46,7 @@ def train(
     settings: TrainingSettings,
     *,
     dev_measure: Callable[[], float] | None = None,
+    agreement: Callable[[], float] | None = None,
     optimizer: torch.optim.Optimizer | None = None,
     held_back: Collection[int] = (),
     progress: Progress | None = None,
@@ -58,9 +59,10 @@ def train(
     """Train `model` in place, and leave it in eval mode with its best epoch's weights.
 
     `batch_loss` returns the mean loss of a batch. `dev_measure` (lower is better) runs after each
-    epoch, in eval mode and without gradients. An `optimizer` replaces the AdamW of `settings`,
-    and each of its groups is clipped apart, at its own "max_norm" if it has one. The examples
-    whose numbers are `held_back` join in the second half of the epochs.
+    epoch, in eval mode and without gradients, and so does the `agreement` with a guide. An
+    `optimizer` replaces the AdamW of `settings`, and each of its groups is clipped apart, at its
+    own "max_norm" if it has one. The examples whose numbers are `held_back` join in the second
+    half of the epochs.
     With `checkpoint_dir`, the state is saved after each epoch and every `checkpoint_seconds`, and
     a run found there is continued if its settings, lengths and `identity` (say, a digest of the
     data) are the same. The caller seeds the model's initial weights.
@@ -106,8 +108,9 @@ def train(
             _seed_step(settings.seed, -1, device)  # The dev measure's noise is alike each epoch.
             with torch.no_grad():
                 dev = None if dev_measure is None else float(dev_measure())
+                agreed = None if agreement is None else agreement()
             count = sum(map(len, plan[epoch]))
-            done = Epoch(count, history.loss_sum / count, dev, history.seconds)
+            done = Epoch(count, history.loss_sum / count, dev, history.seconds, agreed)
             history = History([*history.epochs, done])
             if dev is not None and history.best_epoch == epoch:
                 checkpoint.keep_as_best()

@@ -19,6 +19,10 @@ from spacy_headsup.charts.inside_decoding import (
 from spacy_headsup.charts.inside_shapes import shape_log_likelihood, shape_of
 
 
+def tables(scores):
+    return scores.root, scores.binary, scores.emissions
+
+
 def random_scores(lengths, nonterminals=2, preterminals=2, *, shared=True, seed=0, spread=1.0):
     generator = torch.Generator().manual_seed(seed)
 
@@ -53,7 +57,7 @@ def all_shapes(start, end):
 
 def all_derivations(scores):
     """Yield each labelled tree of one sentence with its probability, one rule at a time."""
-    root, binary, emissions = (t[0].tolist() for t in scores.tensors())
+    root, binary, emissions = (t[0].tolist() for t in tables(scores))
     size, length = len(root), len(emissions)
     for shape, labels, tags in product(
         all_shapes(0, length),
@@ -139,7 +143,7 @@ def test_with_all_weights_one_the_trees_counted_are_a_catalan_number():
 @pytest.mark.parametrize("shared", [True, False])
 def test_gradients_pass_gradcheck(shared):
     lengths = [5, 3]
-    tensors = [t.requires_grad_() for t in random_scores(lengths, shared=shared).tensors()]
+    tensors = [t.requires_grad_() for t in tables(random_scores(lengths, shared=shared))]
     shapes = [all_shapes(0, 5)[5], all_shapes(0, 3)[1]]
     assert torch.autograd.gradcheck(
         lambda *rules: log_likelihood(RuleScores(*rules), torch.tensor(lengths)), tensors
@@ -151,7 +155,7 @@ def test_gradients_pass_gradcheck(shared):
 
 def test_long_sentences_stay_finite_in_single_precision():
     exact = random_scores([200], 3, 4, spread=6.0)
-    single = RuleScores(*(tensor.float() for tensor in exact.tensors()))
+    single = exact.mapped(torch.Tensor.float)
     lengths = torch.tensor([200])
     marginals = span_marginals(single, lengths)
     assert marginals.log_likelihood.item() < -104  # the smallest float32 is exp(-103.3)
@@ -201,7 +205,7 @@ def test_bad_lengths_and_shapes_are_refused():
 @pytest.mark.parametrize(("size", "labels"), [(3, 3), (3, 1), (33, 33), (2, 0)])
 def test_the_compiled_chart_has_the_value_and_the_gradients_of_the_plain_one(size, labels):
     lengths, generator = [9, 2, 6], torch.Generator().manual_seed(size)
-    given = [*random_scores(lengths, size, 4).tensors(), torch.randn(3, size, generator=generator)]
+    given = [*tables(random_scores(lengths, size, 4)), torch.randn(3, size, generator=generator)]
     given.append(torch.randn(3, 10, 10, labels, generator=generator))
     found = []
     for precision in (torch.float32, torch.float64):
@@ -211,3 +215,21 @@ def test_the_compiled_chart_has_the_value_and_the_gradients_of_the_plain_one(siz
         total = log_likelihood(scores, torch.tensor(lengths), span_scores=spans if labels else None)
         found.append([total, *torch.autograd.grad((total * torch.arange(1, 4)).sum(), wanted)])
     torch.testing.assert_close(*found, check_dtype=False, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("precision", [torch.float32, torch.float64])
+def test_weights_on_pairs_of_children_equal_a_table_for_each_sentence(precision):
+    lengths, shapes = torch.tensor([7, 2, 5]), [all_shapes(0, size)[-size] for size in (7, 5)]
+    shared = random_scores(lengths.tolist(), 3, 4).mapped(lambda own: own.to(precision))
+    pairs = torch.randn(3, 7, 7, generator=torch.Generator().manual_seed(0)).to(precision)
+    wanted = [own.requires_grad_() for own in (*tables(shared), pairs)]
+    spelt_out = RuleScores(shared.root, shared.binary + pairs[:, None], shared.emissions)
+    found, best = [], []
+    for scores in (RuleScores(*tables(shared), pairs=pairs), spelt_out):
+        total = log_likelihood(scores, lengths)
+        slopes = torch.autograd.grad((total * torch.arange(1, 4)).sum(), wanted, retain_graph=True)
+        shaped = shape_log_likelihood(scores, [shapes[0], [(0, 1, 2)], shapes[1]])
+        found.append([total, shaped, *slopes])
+        best.append(viterbi_trees(scores, lengths))
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
+    assert best[0] == best[1]

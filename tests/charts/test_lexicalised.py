@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from spacy_headsup.charts.lexicalised import HeadedScores, Trees, best_heads, inside_outside
+from spacy_headsup.charts.lexicalised_viterbi import best_derivation
 
 NONTERMINALS, SYMBOLS, KINDS = 2, 4, 3
 
@@ -50,12 +51,13 @@ def enumerated(scores, row, trees):
         for start, end, head, _ in phrases if trees.head_bonus else ():
             is_preferred = trees.preferred_heads[start, end] == head
             weight *= np.exp(trees.span_bonus[start, end] + trees.head_bonus * is_preferred)
+            weight *= np.exp(trees.word_bonus[head])
         yield weight * root[nodes[0][3]] * emissions[row][nodes[0][2:]], nodes
 
 
 def batch_of_three():
     noise = np.random.default_rng(0)
-    guide = noise.normal(size=(5, 5)), noise.integers(0, 4, (5, 5)), 1.5
+    guide = noise.normal(size=(5, 5)), noise.integers(0, 4, (5, 5)), 1.5, noise.normal(size=4)
     return [Trees(4, None, *guide), Trees(2), Trees(4, [(1, 2, 3), (0, 1, 3), (0, 3, 4)])]
 
 
@@ -116,3 +118,16 @@ def test_a_long_improbable_sentence_does_not_underflow():
     total, [posterior] = inside_outside(scores._replace(kinds=scores.kinds - 12), [Trees(60)])
     assert total.item() == pytest.approx(inside_outside(scores, [Trees(60)])[0] - 12 * 59, abs=0.01)
     assert posterior.phrases.sum() == pytest.approx(59, abs=0.01)
+
+
+@pytest.mark.parametrize(("words", "seed"), [(2, 0), (3, 1), (4, 2), (4, 3), (4, 4)])
+def test_viterbi_finds_the_likeliest_of_all_derivations(words, seed):
+    scores = random_scores(1, words, seed)
+    _, nodes = max(enumerated(scores, 0, Trees(words)))
+    found, heads = best_derivation(scores)
+    labels = {(start, end): symbol for start, end, _, symbol in nodes}
+    assert [labels[start, end] for start, _, end in found.shape] == found.nonterminals
+    assert [labels[at, at + 1] - NONTERMINALS for at in range(words)] == found.preterminals
+    # A word's head is that of the smallest phrase which holds it and has another head.
+    above = [[h for a, b, h, _ in nodes if a <= at < b and h != at] for at in range(words)]
+    assert heads == [own[-1] if own else None for own in above]

@@ -12,9 +12,10 @@ from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.grammars import Grammar, GrammarError, preset
 from spacy_headsup.grammars.compound import kl_from_prior
 from spacy_headsup.training.generative.examples import Example
+from spacy_headsup.training.generative.rules import RuleScorer
 from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.training.plan import Curriculum
-from tests.grammar_support import known_grammar, sentence, untrained
+from tests.grammar_support import known_grammar, sentence, small_recipe, untrained
 
 VARIANTS = [
     {"kind": "scalar"},
@@ -24,6 +25,7 @@ VARIANTS = [
     {"kind": "compound", "z_rules": "symbols"},
     {"kind": "compound", "z_rules": "all"},
     {"kind": "lexicalised"},
+    {"kind": "lexicalised", "z_rules": "none"},
 ]
 EXAMPLES = [Example(("ada", "saw", "the", "zebra", "on", "bo")), Example(("bo", "saw", "ada"))]
 
@@ -54,6 +56,37 @@ def test_digits_inside_words_fold_and_rare_words_keep_their_ending():
     assert Vocabulary(["il2", "<num>"]).encode(["IL2", "IL7", "7"]) == [1, 0, 2]
 
 
+def test_rare_words_without_a_common_ending_keep_their_last_letter_or_its_script():
+    text = [["学校的", "政治的", "ロンドン", "バレエ", "戦時", "占領", "x"]]
+    vocabulary = Vocabulary.count(text, size=9, min_count=2, endings=9, letters=9)
+    assert vocabulary.terminals == ("<unk>", "<unk>...的", "<unk>KATAKANA", "<unk>CJK")
+    assert vocabulary.encode(["一時的", "オランダ", "舞台", "y"]) == [1, 2, 3, 0]
+    # In a stored vocabulary, this class is for a word of one letter.
+    assert Vocabulary(["<unk>x"]).encode(["x", "box"]) == [1, 0]
+
+
+def test_by_default_z_reaches_the_root_the_rules_and_each_preterminals_words():
+    tables = untrained("compound").network.tables_given(torch.randn(2, 4))
+    root, binary, emissions = (own[0] - own[1] for own in vars(tables).values())
+    assert root.std() > 0.01 and binary.std() > 0.01
+    assert (emissions[0] - emissions[1]).std() > 0.01  # It is not one shift for all of them.
+    with pytest.raises(ConfigError, match="needs a z"):
+        small_recipe("compound", z_rules="none")
+
+
+@torch.no_grad()
+def test_the_sampled_softmax_has_the_full_ones_normaliser_on_average():
+    torch.manual_seed(0)
+    scorer = RuleScorer(small_recipe().architecture, 0, 1000)
+    inputs, words = torch.randn(1, 2, 32), torch.tensor([[3, 900]])
+    exact = scorer(inputs).log_softmax(-1)[0][:, words[0]].T
+    scorer.sampled_share = 0.1
+    torch.testing.assert_close(scorer.eval().of_words(inputs, words)[0], exact)
+    drawn = torch.cat([scorer.train().of_words(inputs, words) for _ in range(200)])
+    assert drawn.std(0).min() > 0.01
+    torch.testing.assert_close(-(-drawn).exp().mean(0).log(), exact, atol=0.03, rtol=0)
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_rules_are_distributions_and_every_weight_gets_a_gradient(variant):
     grammar = untrained(**variant)
@@ -82,8 +115,14 @@ def test_the_lexical_compounds_shortcut_equals_its_full_tables():
     )
 
 
-def test_z_changes_the_rules_and_the_shortcut_equals_the_full_tables():
-    grammar, z, shapes = with_strong_z("symbols"), torch.randn(2, 4), [[(0, 1, 2), (0, 2, 3)]] * 2
+@pytest.mark.parametrize("z_rules", ["symbols", "all"])
+def test_z_changes_the_rules_and_the_shortcut_equals_the_full_tables(z_rules):
+    torch.manual_seed(0)
+    grammar, z, shapes = (
+        with_strong_z(z_rules, nonterminals=3, preterminals=3),
+        torch.randn(2, 4),
+        [[(0, 1, 2), (0, 2, 3)]] * 2,
+    )
     words, lengths = grammar.encode(EXAMPLES)
     tables = grammar.network.tables_given(z)
     assert (tables.binary[0] - tables.binary[1]).abs().mean() > 0.1
@@ -141,8 +180,8 @@ def test_missing_damaged_and_later_files_are_named(tmp_path):
     for content, message in [
         (data[:100], "not a headsup-grammar file"),
         (safetensors.torch.save({"other": torch.ones(1)}), "damaged"),
-        (data.replace(rb"version\": 3", rb"version\": 9"), "Upgrade"),
-        (data.replace(rb"version\": 3", rb"version\": 0"), "a whole number"),
+        (data.replace(rb"version\": 4", rb"version\": 9"), "Upgrade"),
+        (data.replace(rb"version\": 4", rb"version\": 0"), "a whole number"),
         (data.replace(rb"nonterminals\": 4", rb"nonterminals\": 5"), "damaged"),
     ]:
         (tmp_path / Grammar.STORED.FILE).write_bytes(content)

@@ -1,14 +1,25 @@
 import numpy as np
 import pytest
+import torch
 
-from spacy_headsup.errors import ConfigError, TrainingError
+from spacy_headsup.errors import ConfigError, HeadsupWarning, TrainingError
 from spacy_headsup.grammars import GrammarError, induce, parse, preset, sample
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.grammars.objective import Lesson, Objective
+from spacy_headsup.grammars.vectors import start_from_vectors
+from spacy_headsup.training.checkpoints import Epoch, History
 from spacy_headsup.training.generative.examples import Example
 from spacy_headsup.training.loop import Progress
 from spacy_headsup.trees import Tree
-from tests.grammar_support import known_grammar, sentence, sentences_of, small_recipe, untrained
+from tests.grammar_support import (
+    PREP,
+    WORDS,
+    known_grammar,
+    sentence,
+    sentences_of,
+    small_recipe,
+    untrained,
+)
 
 
 def test_the_presets_starts():
@@ -39,6 +50,60 @@ def test_the_guide_fades_and_then_the_loss_is_the_grammars_own():
 
     assert bonus(0, 9000) > bonus(750, 9000) > bonus(1499, 9000) > bonus(1500, 9000) == 0
     assert bonus(49, 100) > bonus(50, 100) == 0
+
+
+def test_a_lexicalised_grammar_keeps_paying_for_function_words_as_heads():
+    text = [sentence("the of a")] * 2000 + [sentence("the ferry of bo")]
+    objective = Objective(untrained("lexicalised"), small_recipe(), CueGuide(text), Progress(9, 10))
+    trees = objective._guided(Lesson(Example.of(text[-1]), text[-1]))
+    assert list(trees.word_bonus < 0) == [True, False, True, False]
+    assert trees.span_bonus.max() > 0 and trees.preferred_heads is None
+
+
+def test_training_reports_its_agreement_with_the_guide_and_warns_of_a_low_one():
+    text = [sentence("ada saw the dog on a hill")] * 40
+    guide = [Tree.from_spans(own.tokens, [(0, end) for end in range(2, 7)]) for own in text]
+    recipe = small_recipe(start="parser", epochs=4, batch_size=4)
+    result = induce(text, recipe, guide=guide)
+    assert result.record["guide_agreement"] == result.record["epochs"][-1]["agreement"] == 100
+    assert "100 F1 against the guide" in str(result)
+    with pytest.warns(HeadsupWarning, match="agree with its guide's by only"):
+        induce(text, recipe.changed(epochs=1, learning_rate=1e-9), guide=guide)
+    assert induce(text, small_recipe(start="random")).record["guide_agreement"] is None
+
+
+def test_an_epoch_that_has_left_its_guide_is_not_kept():
+    def best(*agreements):
+        return History([Epoch(1, 0, -n, 0, own) for n, own in enumerate(agreements)]).best_epoch
+
+    assert (best(60, 80, 70), best(60, 80, 70, 55), best(None, None)) == (2, 2, 1)
+
+
+def test_punctuation_shapes_the_trees_of_a_guided_grammar_alone():
+    texts = [sentence("ada saw , the dog on bo ."), sentence("ada saw the dog , on bo .")]
+
+    def spans(start):
+        grammar = induce(texts * 4, small_recipe(start=start, learning_rate=1e-9)).grammar
+        trees = parse(grammar, texts)
+        return [own.select([t not in ",." for t in own.tokens]).inner_spans() for own in trees]
+
+    first, second = spans("cues")
+    assert {(0, 2), (2, 6)} <= set(first) and {(0, 4), (4, 6)} <= set(second)
+    first, second = spans("random")
+    assert first == second
+
+
+@pytest.mark.parametrize("kind", ["neural", "compound", "lexicalised"])
+def test_word_vectors_start_like_words_under_one_preterminal(kind):
+    grammar, text = untrained(kind), sample(known_grammar(), 300, max_words=15)
+    torch.manual_seed(0)
+    start_from_vectors(grammar.network, (grammar.vocabulary.encode(own.tokens) for own in text))
+    tags = grammar.network.tables().emissions[0].log_softmax(0).T.exp()
+    # In this language, a preposition has the neighbours that a verb has.
+    kinds = [tags[grammar.vocabulary.encode(WORDS[tag])] for tag in WORDS if tag != PREP]
+    for own in kinds:
+        distances = [(own[0] - other[-1]).abs().sum() for other in kinds]
+        assert kinds[int(torch.stack(distances).argmin())] is own
 
 
 def test_headings_wait_for_the_second_half_unless_nothing_has_a_full_stop():

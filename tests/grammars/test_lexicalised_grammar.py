@@ -34,7 +34,9 @@ def folder(tmp_path_factory):
 
 def test_samples_are_as_frequent_as_the_chart_says():
     torch.manual_seed(0)
-    grammar = grammars.Grammar(small_recipe("lexicalised").architecture, Vocabulary(["a"]))
+    grammar = grammars.Grammar(
+        small_recipe("lexicalised", z_rules="none").architecture, Vocabulary(["a"])
+    )
     drawn = Counter(tree.tokens for tree in grammars.sample(grammar, 600, max_words=3))
     possible = [own for size in (2, 3) for own in product(["a", "<unk>"], repeat=size)]
     expected = grammar.log_probability(list(map(Example, possible))).softmax(0).tolist()
@@ -51,14 +53,40 @@ def test_it_learns_the_known_language(from_trees):
 
 
 @pytest.mark.parametrize("text", ["( ada saw , the zebra ) !", "bo .", "! ?", "the dog " * 45])
-def test_every_sentence_gets_one_root_that_all_tokens_reach(folder, text):
-    [heads] = grammars.dependencies(grammars.Grammar.load(folder), [sentence(text)])
+@pytest.mark.parametrize("decoding", ["minimum-risk", "viterbi"])
+def test_every_sentence_gets_one_root_that_all_tokens_reach(folder, text, decoding):
+    grammar = grammars.Grammar.load(folder)
+    [heads] = grammars.dependencies(grammar, [sentence(text)], decoding=decoding)
     assert len(heads) == len(text.split()) and heads.count(None) == 1
     for token in range(len(heads)):
         path = [token]
         while (head := heads[path[-1]]) is not None:
             assert head not in path
             path.append(head)
+
+
+def test_z_conditions_every_rule_and_a_batch_has_the_rules_of_each_z_alone():
+    grammar, z = untrained("lexicalised"), torch.randn(2, 4)
+    network, (words, _) = grammar.network, grammar.encode([Example(("ada", "saw", "bo"))] * 2)
+    together = network.scores_given(z, words)
+    alone = network.scores(network.shared_given(z[1]), words[1:])
+    for name in ("root", "emissions", "kinds"):
+        first, second = getattr(together, name)
+        torch.testing.assert_close(second, getattr(alone, name).view_as(second))
+        assert (first - second).std() > 0.01
+
+
+def test_the_commands_decode_by_viterbi(folder):
+    gold, grammar = folder / "gold.conllu", grammars.Grammar.load(folder)
+    [truth] = read_gold(gold).scorable()
+    [tree] = grammars.parse(grammar, [truth.sentence], decoding="viterbi")
+    assert tree != grammars.parse(grammar, [truth.sentence])[0]
+    printed = headsup("grammar", "parse", folder, gold, "--decoding", "viterbi").out
+    assert printed == to_brackets(tree) + "\n"
+    heads = grammars.dependencies(grammar, [truth.sentence], decoding="viterbi")
+    options = "--json", "--no-report", "--decoding", "viterbi"
+    figures = json.loads(headsup("grammar", "analyse", folder, gold, *options).out)
+    assert figures["uas"] == attachment_score(heads, [truth])
 
 
 def test_attachment_leaves_out_punctuation(folder):
@@ -101,7 +129,5 @@ def test_heads_in_spacy_survive_a_docbin_and_leave_the_tokens_own_alone(folder, 
 def test_what_a_kind_cannot_do_is_a_clear_error():
     with pytest.raises(grammars.GrammarError, match="--kind lexicalised"):
         grammars.dependencies(known_grammar(), [sentence("ada saw bo")])
-    with pytest.raises(ConfigError, match="minimum-risk"):
-        grammars.parse(untrained("lexicalised"), [sentence("ada saw")], decoding="viterbi")
     with pytest.raises(ConfigError, match="1 to 80"):
         small_recipe("lexicalised", max_words=81)

@@ -27,7 +27,7 @@ def check_max_words(max_words: int, limit: int = MAX_WORDS) -> None:
 
 @dataclass(frozen=True)
 class BaseRecipe(Generic[Architecture]):
-    """Rarer words than `min_count` are unknown. Of those, `endings` kinds are told apart."""
+    """Rarer words than `min_count` are unknown. `Vocabulary.count` has the rest."""
 
     architecture: Architecture
     training: TrainingSettings
@@ -36,6 +36,9 @@ class BaseRecipe(Generic[Architecture]):
     _: KW_ONLY
     folds_digits: bool = False
     endings: int = 0
+    letters: int = 0
+    # A step's softmax has its own words and about so many others. With 0 it has all.
+    sampled_words: int = 0
 
     def vocabulary(self, sentences: Iterable[Sequence[str]]) -> Vocabulary:
         return Vocabulary.count(
@@ -44,6 +47,7 @@ class BaseRecipe(Generic[Architecture]):
             min_count=self.min_count,
             folds_digits=self.folds_digits,
             endings=self.endings,
+            letters=self.letters,
         )
 
     def changed(self, **changes: Any) -> Self:

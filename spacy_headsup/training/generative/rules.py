@@ -10,8 +10,12 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from ...charts.inside import RuleScores
+from .softmax import sampled_outputs
 
 _QUICK_RESIDUAL_SCALE = 0.1
+_KEPT_NOISE = 0.3
+# A sampled softmax always has so many of the first terminals, which are the commonest.
+_COMMON = 200
 
 # It has `nonterminals`, `preterminals`, `symbols`, `embedding_size` and `quick_start`.
 Sizes = Any
@@ -90,9 +94,32 @@ class RuleScorer(nn.Module):
             nn.LayerNorm(width) if quick else nn.Identity(),
         )
         self.output = nn.Linear(width, outputs)
+        # In training, the chance that a rare word which the batch lacks is in `of_words`' softmax.
+        self.sampled_share = 1.0
 
     def forward(self, inputs: Tensor) -> Tensor:
         return self.output(self.hidden(self.input(inputs)))
+
+    def of_words(
+        self, inputs: Float[Tensor, "batch symbols inputs"], words: Int[Tensor, "batch words"]
+    ) -> Float[Tensor, "batch words symbols"]:
+        """Return log p(word | symbol), where each sentence has symbols of its own."""
+        weight: Tensor = self.output.weight
+        bias: Tensor = self.output.bias
+        if self.training and self.sampled_share < 1:
+            weight, bias, words = sampled_outputs(weight, bias, words, self.sampled_share, _COMMON)
+        tables = nn.functional.linear(self.hidden(self.input(inputs)), weight, bias).log_softmax(-1)
+        return tables.gather(2, words.unsqueeze(1).expand(-1, inputs.shape[1], -1)).transpose(1, 2)
+
+    @torch.no_grad()
+    def start_from(
+        self, symbols: Float[Tensor, "symbols width"], wanted: Float[Tensor, "symbols outputs"]
+    ) -> None:
+        """Give these symbols nearly the wanted log probabilities, where z is 0."""
+        inputs = nn.functional.pad(symbols, (0, self.input.in_features - symbols.shape[1]))
+        solved = torch.linalg.pinv(self.hidden(self.input(inputs)), rtol=1e-3)
+        self.output.bias.copy_(wanted.mean(0))
+        self.output.weight.mul_(_KEPT_NOISE).add_((solved @ (wanted - wanted.mean(0))).T)
 
 
 class NeuralRules(RuleNetwork):

@@ -1,6 +1,7 @@
 """A model's terminals: lower-cased words, one symbol for numbers, and symbols for the rest."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -14,10 +15,17 @@ _ENDING_LETTERS = 2
 
 
 @lru_cache(maxsize=1 << 16)
-def _forms(word: str) -> tuple[str, str, str]:
-    """Return the word in lower case, that with its digits folded, and the class of its ending."""
+def _forms(word: str) -> tuple[str, ...]:
+    """Return the word in lower case, that with its digits folded, and three ever wider classes.
+
+    They are its ending, its last letter and that letter's script. Where a script has thousands of
+    letters, as in Japanese, few words have a common ending.
+    """
     lower = NUMBER if _NUMBER_PATTERN.fullmatch(word) else word.lower()
-    return lower, _DIGITS.sub(NUMBER, lower), UNKNOWN + _DIGITS.sub("0", lower)[-_ENDING_LETTERS:]
+    ending = _DIGITS.sub("0", lower)[-_ENDING_LETTERS:]
+    script = unicodedata.name(ending[-1:] or " ", "OTHER").replace("-", " ").split()[0]
+    classes = ending, f"...{ending[-1:]}", script
+    return lower, _DIGITS.sub(NUMBER, lower), *(UNKNOWN + own for own in classes)
 
 
 class Vocabulary:
@@ -36,19 +44,25 @@ class Vocabulary:
         min_count: int = 1,
         folds_digits: bool = False,
         endings: int = 0,
+        letters: int = 0,
     ) -> "Vocabulary":
-        """Keep the `size` commonest words, and the other words' commonest `endings`."""
+        """Keep the `size` commonest words, the other words' commonest `endings`, and the commonest
+        last `letters` and scripts of those that are left.
+        """
         words = Counter(word for sentence in sentences for word in sentence)
 
-        def commonest(form: int, most: int, known: set[str]) -> list[str]:
-            counts = Counter[str]()
+        def commonest(form: int, most: int) -> list[str]:
+            counts, taken = Counter[str](), {UNKNOWN, *known}
             for word, count in words.items():
-                if known.isdisjoint(_forms(word)):
+                if taken.isdisjoint(_forms(word)):
                     counts[_forms(word)[form]] += count
             return [own for own, count in counts.most_common(most) if count >= min_count]
 
-        known = commonest(folds_digits, size, {UNKNOWN})
-        return cls([*known, *commonest(2, endings, {UNKNOWN, *known})])
+        known: list[str] = []
+        known += commonest(folds_digits, size)
+        for form, most in ((2, endings), (3, letters), (4, letters)):
+            known += commonest(form, most)
+        return cls(known)
 
     def __len__(self) -> int:
         return len(self.terminals)
@@ -56,7 +70,7 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> list[int]:
         """Return the terminals' numbers."""
         find = self._ids.get
-        return [find(a) or find(b) or find(c, UNKNOWN_ID) for a, b, c in map(_forms, words)]
+        return [next(filter(None, map(find, _forms(word))), UNKNOWN_ID) for word in words]
 
     def knows(self, word: str) -> bool:
         return not self.terminals[self.encode([word])[0]].startswith(UNKNOWN)
