@@ -2,7 +2,7 @@ title: "spacy-headsup"
 description: "The papers' tables and ours. docs/reproducing.md explains each step and variable."
 
 vars:
-  # A folder with the open data. Empty: download it.
+  # A folder with the open data. What it lacks is downloaded.
   data_folder: ""
   # Your own licensed treebanks.
   ptb: ""
@@ -21,9 +21,9 @@ directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  all: [data, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, small-data, pairs, lm-trees, lm-train, lm-evaluate]
+  all: [data, small-data, pairs, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
-  grammars: [data, rank, parse, train, evaluate, lexicalised]
+  grammars: [data, small-data, rank, parse, train, evaluate, lexicalised]
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
@@ -65,7 +65,7 @@ commands:
   - name: data
     help: "Get the open treebanks and the raw text."
     script:
-      - "python -m projects.paper.get_data assets --data-folder=${vars.data_folder}"
+      - "python -m projects.paper.get_data assets --data-folder=${vars.data_folder} --ptb=${vars.ptb}"
     deps: ["projects/paper/sources.json"]
     outputs: ["assets"]
 
@@ -100,10 +100,10 @@ commands:
     outputs: ["outputs/labels/documents.md"]
 
   - name: best-trees
-    help: "Score the ten best trees and the spans' probabilities. data_folder needs en_mctb."
+    help: "Score the ten best trees and the spans' probabilities."
     script:
-      - "python -m projects.annotation.best outputs/store outputs/annotation/best.md --data-folder=${vars.data_folder}"
-    deps: ["spacy_headsup/data"]
+      - "python -m projects.annotation.best assets outputs/store outputs/annotation/best.md"
+    deps: ["assets/en_mctb", "spacy_headsup/data"]
     outputs: ["outputs/annotation/best.md"]
 
   - name: simulated-user
@@ -130,22 +130,22 @@ commands:
   - name: parse
     help: "Parse the grammars' training text."
     script:
-      - "python -m projects.grammars.workflow parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences}"
+      - "python -m projects.grammars.workflow parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/ranking.json"]
     outputs: ["outputs/grammars/trees"]
 
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python -m projects.grammars.workflow train assets outputs/grammars --preset ${vars.preset}"
+      - "python -m projects.grammars.workflow train assets outputs/grammars --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/trees"]
-    outputs: ["outputs/grammars/models/en/gold-neural-0/grammar.safetensors"]
+    outputs: ["outputs/grammars/models/craft/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
     help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
     script:
-      - "python -m projects.grammars.workflow evaluate assets outputs/grammars"
-    deps: ["assets", "outputs/grammars/models/en/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
+      - "python -m projects.grammars.workflow evaluate assets outputs/grammars --ptb=${vars.ptb}"
+    deps: ["assets", "outputs/grammars/models/craft/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
 
   - name: lexicalised
@@ -172,28 +172,29 @@ commands:
     help: "Get the minimal pairs."
     script:
       - "python -m projects.language_models.get_pairs outputs/pairs --data-folder=${vars.data_folder}"
-    deps: ["projects/language_models/pairs.json"]
-    outputs: ["outputs/pairs"]
+      - "python -m projects.paper.get_data assets --sources projects/language_models/sources.json --data-folder=${vars.data_folder}"
+    deps: ["projects/language_models/pairs.json", "projects/language_models/sources.json"]
+    outputs: ["outputs/pairs", "assets/blimp"]
 
   - name: lm-trees
     help: "Split the language models' text, and parse it."
     script:
-      - "python -m projects.language_models.workflow split assets outputs/lm"
-      - "python -m projects.language_models.workflow parse outputs/lm --preset ${vars.preset}"
+      - "python -m projects.language_models.workflow split assets outputs/lm --ptb=${vars.ptb}"
+      - "python -m projects.language_models.workflow parse outputs/lm --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets"]
     outputs: ["outputs/lm/splits", "outputs/lm/trees"]
 
   - name: lm-train
     help: "Train the LSTM, the RNNGs and the URNNGs."
     script:
-      - "python -m projects.language_models.workflow train outputs/lm --preset ${vars.preset}"
+      - "python -m projects.language_models.workflow train outputs/lm --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["outputs/lm/splits", "outputs/lm/trees"]
     outputs: ["outputs/lm/models"]
 
   - name: lm-evaluate
     help: "Write the talk's table of language models."
     script:
-      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --blimp=${vars.data_folder}/blimp"
+      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --blimp=assets/blimp --ptb=${vars.ptb}"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
     outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 
@@ -226,11 +227,11 @@ commands:
     outputs: ["outputs/ablation.md"]
 
   - name: world-data
-    help: "Copy Wikipedia's text in six languages from data_folder."
+    help: "Copy the raw text in 60 languages from data_folder."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/shipped/sources.json --data-folder=${vars.data_folder}"
-    deps: ["projects/shipped/sources.json"]
-    outputs: ["assets/raw_other"]
+      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --only=raw_world --modules=jieba,sudachipy --data-folder=${vars.data_folder}"
+    deps: ["projects/world/sources.json"]
+    outputs: ["assets/raw_world"]
 
   - name: ship-world-scorer
     help: "Remake the XLM-R span scorer in the package. It needs jieba and spacy[ja]."
@@ -255,11 +256,11 @@ commands:
     outputs: ["outputs/languages/fitted.md"]
 
   - name: labels-data
-    help: "Get the rest of MASC and GUM, and MCTB. They need data_folder."
+    help: "Get the rest of MASC and GUM, and a peer's parses of MCTB. They need data_folder."
     script:
       - "python -m projects.paper.get_data assets --sources projects/labels/sources.json --data-folder=${vars.data_folder}"
     deps: ["projects/labels/sources.json"]
-    outputs: ["assets/en_masc_full", "assets/en_gum_silver_more", "assets/en_mctb"]
+    outputs: ["assets/en_masc_full", "assets/en_gum_silver_more", "assets/en_mctb/peer"]
 
   - name: everyday
     help: "Score the English trees beside a BERT parser's, and the roles beside spaCy's."
@@ -279,7 +280,7 @@ commands:
   - name: multilingual-data
     help: "Copy more of Universal Dependencies, and raw text in 60 languages, from data_folder."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --data-folder=${vars.data_folder}"
+      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --modules=jieba,pyvi,sudachipy --data-folder=${vars.data_folder}"
     deps: ["projects/world/sources.json"]
     outputs: ["assets/ud_more", "assets/raw_world"]
 
@@ -315,10 +316,10 @@ commands:
     outputs: ["outputs/multilingual/unseen.md"]
 
   - name: small-data
-    help: "Get Wikipedia's text and ICON's training file, for the small models and the language models."
+    help: "Get Wikipedia's text and ICON's training file, for the grammars, the small models and the language models."
     script:
       - "python -m projects.paper.get_data assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
-    deps: ["projects/small/sources.json"]
+    deps: ["projects/small/sources.json", "projects/small/wikipedia.digests"]
     outputs: ["assets/raw_wiki"]
 
   - name: ship-small

@@ -120,3 +120,15 @@ def headsup(*arguments, stdin=b""):
     return Result(
         status, out.getvalue(), "".join(f"{w.message}\n" for w in caught) + err.getvalue()
     )
+
+
+def penn_stand_in(folder):
+    """Write our own trees in the Penn Treebank's layout. Each names its section."""
+    for section in range(25):
+        (file := folder / f"wsj/{section:02}/wsj_{section:02}01.mrg").parent.mkdir(parents=True)
+        file.write_text(
+            f"\n( (S \n    (NP-SBJ-1 (NN Section) (CD {section}) )\n"
+            "    (VP (VBZ is) \n      (NP (-NONE- *-1) )\n"
+            "      (ADVP-PRD (RB here) ))\n    (. .) ))\n"
+        )
+    return str(folder / "wsj")

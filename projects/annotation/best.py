@@ -8,7 +8,7 @@ import numpy as np
 from projects.labels.figures import write_tables
 from projects.labels.measure import load_encoder
 from projects.steps import run_script
-from spacy_headsup.errors import ConfigError
+from spacy_headsup.errors import InputError
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.models.learned import Learned
@@ -48,9 +48,9 @@ def by_quarter(pairs: Sequence[tuple[float, bool]]) -> dict[str, str]:
     return cells
 
 
-def main(store: Path, output: Path, data_folder: str = "", part: str = "dev") -> None:
-    if not (files := sorted(Path(data_folder, "en_mctb").glob(f"*.{part}.mrg"))):
-        raise ConfigError(f"Give --vars.data_folder a folder with en_mctb/DOMAIN.{part}.mrg.")
+def main(data: Path, store: Path, output: Path, part: str = "dev") -> None:
+    if not (files := sorted(data.glob(f"en_mctb/*.{part}.mrg"))):
+        raise InputError(data, f"en_mctb/DOMAIN.{part}.mrg is missing. Get the assets first.")
     gold, encoder = read_treebank(files).scorable(), load_encoder(default_encoder("en"))
     sentences, source = (
         [own.sentence for own in gold],

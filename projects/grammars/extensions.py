@@ -8,8 +8,8 @@ import numpy as np
 import torch
 import typer
 
-from projects.grammars.guides import cue_heads, cue_tree
-from projects.grammars.runs import LANGUAGES
+from projects.grammars.corpora import corpora
+from projects.grammars.guides import cue_heads
 from projects.grammars.tables import spread
 from projects.paper.markdown_tables import markdown_table
 from projects.steps import run_script
@@ -19,7 +19,7 @@ from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
 from spacy_headsup.grammars.guide import CueGuide
-from spacy_headsup.grammars.parsing import parse_headed
+from spacy_headsup.grammars.parsing import DECODINGS
 from spacy_headsup.grammars.settings import IMAGE_ENCODER
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import replacing
@@ -68,19 +68,21 @@ def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
     text = _text(data / "ud/en_ewt-ud-dev.conllu", data / "raw_en/onestopenglish/ele.txt")
     gold = read_gold(data / "ud/en_ewt-ud-test.conllu").scorable()
     test, guide = [truth.sentence for truth in gold], CueGuide(text)
-    scores, records = [], []
+    scores, records = {decoding: [] for decoding in DECODINGS}, []
     for seed in range(seeds):
         recipe = grammars.preset("cpu", "lexicalised").changed(seed=seed)
         result = _trained(outputs / f"models/lexicalised-{seed}", text, recipe)
-        parsed = parse_headed(result.grammar, test, verbose=True)
-        scores.append(attachment_score([own.heads for own in parsed], gold))
+        for decoding, own in scores.items():
+            heads = grammars.dependencies(result.grammar, test, decoding=decoding)
+            own.append(attachment_score(heads, gold))
         records.append(result.record)
     rows = [
         [f"The {name.replace('_', ' ')} as head", f"{score:.1f}"]
         for name, score in neighbour_scores(gold).items()
     ]
     by_cues = attachment_score([cue_heads(guide, sentence) for sentence in test], gold)
-    rows += [["The guide alone", f"{by_cues:.1f}"], ["Lexicalised PCFG", spread(scores)]]
+    rows.append(["The guide alone", f"{by_cues:.1f}"])
+    rows += [[f"Lexicalised PCFG, `{name}`", spread(own)] for name, own in scores.items()]
     note = f"Scored on {len(gold):,} sentences. {_budget(records)}"
     _report(outputs / "lexicalised.md", ["Heads", "UAS"], rows, note)
 
@@ -107,7 +109,7 @@ def grounded(outputs: Path, data_folder: str = "", seeds: int = 3) -> None:
     guide, f1, found, records = CueGuide(text, "head-initial"), {}, [], []
     for kind, seed in ((kind, seed) for kind in ("grounded", "compound") for seed in range(seeds)):
         images = vectors["train"] if kind == "grounded" else None
-        recipe = grammars.preset("cpu", kind).changed(seed=seed, epochs=10)
+        recipe = grammars.preset("cpu", kind).changed(seed=seed, epochs=10, z_rules="symbols")
         folder = outputs / f"models/nlvr-{kind}-{seed}"
         result = _trained(folder, text, recipe, images=images, direction="head-initial")
         parsed = grammars.parse(result.grammar, distinct)
@@ -118,7 +120,7 @@ def grounded(outputs: Path, data_folder: str = "", seeds: int = 3) -> None:
             )
             records.append(result.record)
     right = baseline_scores(silver)["right_branching"].sentence_f1
-    by_cues = score_trees([cue_tree(guide, s) for s in distinct], silver).sentence_f1
+    by_cues = score_trees([guide.tree(s) for s in distinct], silver).sentence_f1
     keys, chances = ("pairwise_accuracy", "recall_at_10"), ("pairwise_chance", "chance_at_10")
     rows = [
         ["Right-branching, and chance", f"{right:.1f}", *(f"{found[0][k]:.1f}" for k in chances)],
@@ -142,14 +144,14 @@ def _vectors(captions: Captions, cache: Path) -> np.ndarray:
 @app.command()
 def paper(data: Path, outputs: Path, sentences: int = 42_200, epochs: int = 6) -> None:
     """Train a neural PCFG with the paper preset, on CRAFT train and on political speeches."""
-    english = LANGUAGES[0]
-    text = [gold.sentence for gold in english.train(data).trees]
+    craft = corpora(data)["craft"]
+    text = craft.text()
     others = _text(data / "raw_en/state_union")
     random.Random(0).shuffle(others)
     recipe = grammars.preset("paper").changed(epochs=epochs, max_words=30)
     usable = [own for own in text + others if 2 <= len(own.words) <= recipe.max_words]
     result = _trained(outputs / "models/paper", usable[:sentences], recipe)
-    analysis = grammars.analyse(result.grammar, english.test(data), verbose=True)
+    analysis = grammars.analyse(result.grammar, craft.gold()["CRAFT"], verbose=True)
     rows = [
         ["Right-branching", f"{analysis.baselines['right_branching'].sentence_f1:.1f}", ""],
         ["Neural PCFG", f"{analysis.brackets.sentence_f1:.1f}", f"{analysis.perplexity.value:.1f}"],

@@ -8,12 +8,7 @@ from spacy_headsup.evaluation.attachment import Heads
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.runs.training import parse_sentences
-from spacy_headsup.trees import Node, Sentence, Tree, with_punctuation
-
-
-def cue_tree(guide: CueGuide, sentence: Sentence) -> Tree:
-    spans = best_tree(guide.spans(sentence)) if len(sentence.words) > 1 else ()
-    return with_punctuation(sentence.tokens, sentence.word_positions, [Node(*s) for s in spans])
+from spacy_headsup.trees import Sentence, Tree
 
 
 def cue_heads(guide: CueGuide, sentence: Sentence) -> Heads:

@@ -1,11 +1,10 @@
 """Table 4 of Heads-up and the talk's table, as Markdown."""
 
 from collections.abc import Sequence
-from itertools import product
 from statistics import mean
 from typing import Any
 
-from projects.grammars.runs import KINDS, LANGUAGES, STARTS, Run
+from projects.grammars.runs import KINDS, STARTS, Run
 from projects.paper.markdown_tables import markdown_table
 
 Row = dict[str, Any]
@@ -17,16 +16,15 @@ _BASELINES = {
 }
 
 
-def make_row(run: Run, training: Row, figures: Row, shapes: Row) -> Row:
-    """`shapes` has the F1 of the given trees, or of the guide."""
+def make_row(run: Run, training: Row, figures: Row) -> Row:
     return {
-        "language": run.language.name,
+        "corpus": run.corpus.name,
         "source": run.source,
         "seed": run.seed,
         "train_sentences": training["train_sentences"],
         "epochs": len(training["epochs"]),
         "train_seconds": training["seconds"],
-        "shapes_f1": shapes.get("sentence_f1"),
+        "guide_agreement": training["guide_agreement"],
         **{key: value for key, value in figures.items() if key not in ("format", "version")},
     }
 
@@ -56,10 +54,10 @@ def table_4(rows: Sequence[Row]) -> str:
         "perplexity": "Perplexity",
     }
     return markdown_table(
-        ["Language", "Shapes", *columns.values(), "Sentences × epochs, time"],
+        ["Corpus", "Shapes", *columns.values(), "Sentences × epochs, time"],
         (
             [
-                row["language"],
+                row["corpus"],
                 "Gold" if row["source"] == "gold" else f"`{row['source']}`",
                 *_figures(row, *columns),
                 _budget(row),
@@ -71,32 +69,39 @@ def table_4(rows: Sequence[Row]) -> str:
 
 
 def talk_table(rows: Sequence[Row]) -> str:
-    """Grammars from raw text alone, under the trees that need no grammar."""
-    lines = []
-    for language in LANGUAGES:
-        own = [row for row in rows if row["language"] == language.name and row["source"] in STARTS]
-        for key, name in _BASELINES.items() if own else ():
-            lines.append(
-                [language.name, name, "", "", f"{own[0]['baselines'][key]:.1f}", *[""] * 3]
-            )
-        for start, kind in product(STARTS, KINDS):
-            if seeds := [row for row in own if (row["source"], row["kind"]) == (start, kind)]:
-                lines.append(_over_seeds(seeds))
-    header = "Language", "Model", "Start", "Guide's F1", "Sentence F1", "Perplexity"
-    return markdown_table([*header, "Preterminal accuracy", "Sentences × epochs, time"], lines)
+    """For each corpus, the grammars from raw text alone, under the trees that need no grammar."""
+    by_corpus: dict[str, list[Row]] = {}
+    for row in (own for own in rows if own["source"] in STARTS):
+        by_corpus.setdefault(row["corpus"], []).append(row)
+    return "\n".join(f"## {name}\n\n{_from_text(own)}" for name, own in by_corpus.items())
+
+
+def _from_text(rows: Sequence[Row]) -> str:
+    tests, more = rows[0]["tests"], ("Perplexity", "Preterminal accuracy", "Agreement", "Training")
+    lines = [
+        [name, "", *(f"{own[key]:.1f}" for own in tests.values())]
+        for key, name in _BASELINES.items()
+    ]
+    for start in STARTS:
+        own = [row for row in rows if row["source"] == start]
+        if own and start != "random":
+            lines.append(["The guide alone", f"`{start}`", *_figures(own[0]["guide_f1"], *tests)])
+        by_kind = ([row for row in own if row["kind"] == kind] for kind in KINDS)
+        lines += [_over_seeds(seeds) for seeds in by_kind if seeds]
+    header = ["Model", "Start", *(f"F1 on {name}" for name in tests), *more]
+    return markdown_table(header, (line + [""] * (len(header) - len(line)) for line in lines))
 
 
 def _over_seeds(seeds: Sequence[Row]) -> list[str]:
-    keys = "perplexity", "preterminal_accuracy", "train_seconds"
-    row = seeds[0] | {key: mean(own[key] for own in seeds) for key in keys}
-    guide, perplexity, tags = _figures(row, "shapes_f1", *keys[:2])
+    keys = "perplexity", "preterminal_accuracy", "guide_agreement", "train_seconds"
+    known = (key for key in keys if seeds[0][key] is not None)
+    row = seeds[0] | {key: mean(own[key] for own in seeds) for key in known}
+    perplexity, *others = _figures(row, *keys[:3])
     return [
-        row["language"],
         f"{row['kind'].capitalize()} PCFG",
         f"`{row['source']}`",
-        guide,
-        spread([own["sentence_f1"] for own in seeds]),
+        *(spread([own["tests"][name]["grammar"] for own in seeds]) for name in row["tests"]),
         "≤ " * row["perplexity_is_bound"] + perplexity,
-        tags,
+        *others,
         _budget(row),
     ]

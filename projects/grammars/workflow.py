@@ -5,18 +5,19 @@ import sys
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 import typer
 
-from projects.grammars.guides import cue_tree, parser_trees
-from projects.grammars.runs import LANGUAGES, STARTS, Language, Run, all_runs, trees_file
+from projects.grammars.corpora import Corpus, corpora
+from projects.grammars.guides import parser_trees
+from projects.grammars.runs import TREEBANKS, Run, all_runs, trees_file
 from projects.grammars.tables import make_row, table_4, talk_table
 from projects.steps import run_script
 from spacy_headsup import grammars
 from spacy_headsup.encoders.any_gpu import take_any_gpu
-from spacy_headsup.evaluation import score_trees
+from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
@@ -29,18 +30,20 @@ from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.training.generative.model import RECORD_FILE
 from spacy_headsup.trees import GoldTree, Tree, read_treebank, to_brackets
 
-TREES, FIGURES = Format("headsup-grammar-trees"), Format("headsup-grammar-figures")
+TREES, FIGURES = Format("headsup-grammar-trees"), Format("headsup-grammar-figures", 2)
+TABLES = Format("headsup-grammar-tables", 2)
 METHODS = "heads,refined"
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Methods = Annotated[str, typer.Option(help="Parser methods for Table 4, parted by commas.")]
-Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the PCFGs that the cues guide.")]
-Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'en/cues-*,ja/*'.")]
+Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the neural and compound PCFGs.")]
+Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'news/cues-*,ja/*'.")]
+Ptb = Annotated[str, typer.Option(help="The Penn Treebank's folder, for the papers' own runs.")]
 
 
-def _chosen(methods: str, seeds: int, only: str) -> list[Run]:
-    runs = all_runs(methods.split(","), seeds)
+def _chosen(data: Path, ptb: str, methods: str, seeds: int, only: str) -> list[Run]:
+    runs = all_runs(corpora(data, ptb), methods.split(","), seeds)
     return [run for pattern in only.split(",") for run in runs if fnmatch(run.name, pattern)]
 
 
@@ -59,20 +62,21 @@ def parse(
     int8: Annotated[bool, typer.Option(help="Faster, on a CPU only.")] = False,
     methods: Methods = METHODS,
     ranking: Annotated[Path | None, typer.Option(help="English heads. Default: shipped.")] = None,
-    only: Annotated[str, typer.Option(help="A pattern of files, such as 'en-*'.")] = "*",
+    only: Annotated[str, typer.Option(help="A pattern of files, such as 'ja-*'.")] = "*",
+    ptb: Ptb = "",
 ) -> None:
     """Write the gold trees and each method's trees, of the same training sentences."""
-    for language in LANGUAGES:
-        treebank = language.train(data)
-        golds = treebank.scorable(max_words=max_words, sample=sentences or None)
+    for corpus in (own for own in corpora(data, ptb).values() if own.key in TREEBANKS):
+        longest = None if corpus.is_published else max_words
+        golds = corpus.treebank().scorable(max_words=longest, sample=sentences or None)
         for source in ("gold", *methods.split(",")):
-            path = trees_file(outputs, language, source)
+            path = trees_file(outputs, corpus, source)
             if not fnmatch(path.stem, only):
                 continue
             trees = [gold.tree for gold in golds]
             if source != "gold":
-                own = ranking if language.code == "en" else None
-                options = ParserOptions(lang=language.code, method=source, ranking=own, int8=int8)
+                own = ranking if corpus.language == "en" else None
+                options = ParserOptions(lang=corpus.language, method=source, ranking=own, int8=int8)
                 trees = _parse(golds, options)
             write_file(path, "".join(to_brackets(tree) + "\n" for tree in trees))
             record = {"method": source, "sentence_f1": score_trees(trees, golds).sentence_f1}
@@ -97,23 +101,23 @@ def train(
     methods: Methods = METHODS,
     seeds: Seeds = 3,
     only: Only = "*",
+    ptb: Ptb = "",
 ) -> None:
     """Train every grammar. One that is finished or half done goes on from its checkpoint."""
     torch.set_flush_denormal(True)
-    for run in _chosen(methods, seeds, only):
+    for run in _chosen(data, ptb, methods, seeds, only):
         print(run.name, file=sys.stderr)
-        recipe = grammars.preset(preset, run.kind, from_trees=not run.is_from_text)
         if run.is_from_text:
-            recipe = recipe.changed(start=run.source)
-            corpus = [gold.sentence for gold in run.language.train(data).trees if gold.tree.tokens]
+            text = run.corpus.text()
         else:
-            given = read_treebank(trees_file(outputs, run.language, run.source))
-            corpus = [gold.tree for gold in given.trees]
+            given = read_treebank(trees_file(outputs, run.corpus, run.source))
+            text = [gold.tree for gold in given.trees]
         folder = outputs / "models" / run.name
         result = grammars.induce(
-            corpus,
-            recipe.changed(seed=run.seed),
-            guide=parser_trees(corpus) if run.source == "parser" else None,
+            text,
+            run.recipe(preset),
+            dev=run.corpus.dev_text(),
+            guide=parser_trees(text) if run.source == "parser" else None,
             checkpoint_dir=folder,
             verbose=True,
         )
@@ -127,45 +131,57 @@ def evaluate(
     methods: Methods = METHODS,
     seeds: Seeds = 3,
     only: Only = "*",
+    ptb: Ptb = "",
 ) -> None:
-    """Analyse every grammar on its language's test trees, and write the tables."""
+    """Analyse every grammar on its test trees, and write the tables."""
     torch.set_flush_denormal(True)
     rows = []
-    for run in _chosen(methods, seeds, only):
+    for run in _chosen(data, ptb, methods, seeds, only):
         folder = outputs / "models" / run.name
-        grammar = grammars.Grammar.load(folder)
-        gold = run.language.test(data)
-        # An analysis takes as long as a small training, so one of the same inputs is kept.
-        inputs = grammar.to_bytes() + (data / run.language.test_file).read_bytes()
-        saved = folder / "analysis" / f"figures-{hashlib.sha256(inputs).hexdigest()[:12]}.json"
-        if not saved.exists():
-            print(run.name, file=sys.stderr)
-            analysis = grammars.analyse(grammar, gold, verbose=True)
-            write_report(analysis, saved.parent)
-            FIGURES.write(saved, analysis.figures())
-        training = grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
-        shapes = _shapes(data, outputs, run.language, run.source)
-        rows.append(make_row(run, training, FIGURES.read(saved), shapes))
-    write_output(outputs / "grammars.json", Format("headsup-grammar-tables").text({"runs": rows}))
+        training = grammars.Grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
+        row = make_row(run, training, _figures(run, folder))
+        if not run.is_from_text:
+            shapes = TREES.read(trees_file(outputs, run.corpus, run.source).with_suffix(".json"))
+            row["shapes_f1"] = shapes["sentence_f1"]
+        elif run.source != "random":
+            row["guide_f1"] = _guide_f1(run.corpus, run.source)
+        rows.append(row)
+    write_output(outputs / "grammars.json", TABLES.text({"runs": rows}))
     write_output(outputs / "table4.md", table_4(rows))
     write_output(outputs / "talk.md", talk_table(rows))
     print(table_4(rows), talk_table(rows), sep="\n")
 
 
+def _figures(run: Run, folder: Path) -> dict[str, Any]:
+    """Analyse the grammar on the first test set, and score its brackets on all."""
+    grammar, tests = grammars.Grammar.load(folder), run.corpus.gold()
+    # An analysis takes as long as a small training, so one of the same inputs is kept.
+    trees = [to_brackets(truth.tree) for gold in tests.values() for truth in gold]
+    digest = hashlib.sha256(grammar.to_bytes() + repr(trees).encode()).hexdigest()
+    if not (saved := folder / "analysis" / f"figures-{digest[:12]}.json").exists():
+        print(run.name, file=sys.stderr)
+        first, *others = tests
+        analysis = grammars.analyse(grammar, tests[first], decoding=run.decoding, verbose=True)
+        write_report(analysis, saved.parent)
+        scores = {first: {"grammar": analysis.brackets, **analysis.baselines}}
+        for name in others:
+            text = [truth.sentence for truth in tests[name]]
+            parsed = grammars.parse(grammar, text, decoding=run.decoding, verbose=True)
+            found = score_trees(parsed, tests[name])
+            scores[name] = {"grammar": found, **baseline_scores(tests[name])}
+        f1 = {name: {k: s.sentence_f1 for k, s in own.items()} for name, own in scores.items()}
+        FIGURES.write(saved, analysis.figures() | {"tests": f1})
+    return FIGURES.read(saved)
+
+
 @cache
-def _shapes(data: Path, outputs: Path, language: Language, source: str) -> dict[str, float]:
-    """Return the F1 of the given trees on the training text, or of the guide on the test trees."""
-    if source not in STARTS:
-        return TREES.read(trees_file(outputs, language, source).with_suffix(".json"))
-    if source == "random":
-        return {}
-    gold = language.test(data)
-    if source == "parser":
-        trees = parser_trees([truth.sentence for truth in gold])
-    else:
-        guide = CueGuide(truth.sentence for truth in language.train(data).trees)
-        trees = [cue_tree(guide, truth.sentence) for truth in gold]
-    return {"sentence_f1": score_trees(trees, gold).sentence_f1}
+def _guide_f1(corpus: Corpus, start: str) -> dict[str, float]:
+    guide, f1 = CueGuide(corpus.text()), {}
+    for name, gold in corpus.gold().items():
+        text = [truth.sentence for truth in gold]
+        trees = parser_trees(text) if start == "parser" else list(map(guide.tree, text))
+        f1[name] = score_trees(trees, gold).sentence_f1
+    return f1
 
 
 if __name__ == "__main__":

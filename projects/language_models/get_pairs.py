@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
+from projects.paper.get_data import check_out, given_folder
 from projects.steps import run_script
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.outputs import updating_folder
@@ -50,9 +51,7 @@ def checksum(lines: Iterable[str]) -> str:
 
 
 def clone(source: dict, host: str, into: Path) -> Path:
-    from projects.paper.get_data import check_out
-
-    print(f"Getting the minimal pairs. {source['credit']}")
+    print(f"Downloading the minimal pairs. {source['credit']}")
     url, folder = f"{host}/{source['repository']}", source["folder"]
     return check_out(url, source["commit"], [folder], into) / folder
 
@@ -61,15 +60,15 @@ def main(
     output: Path, data_folder: str = "", host: str = "https://github.com", source: Path = SOURCE
 ) -> None:
     known = json.loads(source.read_text("utf-8"))
+    given = given_folder(data_folder)
+    is_given = given and all(
+        (given / f"syneval/{name}.tsv.gz").exists() for name in known["sha256"]
+    )
     with updating_folder(output) as folder, tempfile.TemporaryDirectory() as temporary:
-        home = (
-            Path(data_folder, "syneval")
-            if data_folder
-            else clone(known, host, Path(temporary, "git"))
-        )
+        home = given / "syneval" if is_given else clone(known, host, Path(temporary, "git"))
         for name, wanted in known["sha256"].items():
-            path = home / (f"{name}.tsv.gz" if data_folder else f"{name}.pickle")
-            lines = list(read_lines(path)) if data_folder else pickle_lines(path)
+            path = home / (f"{name}.tsv.gz" if is_given else f"{name}.pickle")
+            lines = list(read_lines(path)) if is_given else pickle_lines(path)
             if checksum(lines) != wanted:
                 raise InputError(path, f"its pairs do not match their checksum in {source.name}.")
             write_file(folder / f"{name}.tsv.gz", "".join(f"{line}\n" for line in lines))

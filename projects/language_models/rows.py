@@ -1,4 +1,4 @@
-"""Which models the two tables need, and where their files lie."""
+"""Which models the tables need, and where their files lie."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,9 +6,10 @@ from pathlib import Path
 from projects.language_models.splits import SentenceFile
 from spacy_headsup.language_models.settings import Kind
 
-TITLES = {"raw": "Raw English text", "craft": "CRAFT"}
+TITLES = {"raw": "Raw English text", "craft": "CRAFT", "ptb": "Penn Treebank"}
+TABLE_FILES = {"raw": "talk.md", "craft": "craft.md", "ptb": "ptb.md"}
 # A PCFG would take longer to parse the raw text than an RNNG takes to learn it.
-SOURCES = {"raw": ("parser",), "craft": ("compound", "parser", "gold")}
+SOURCES = {"raw": ("parser",), **dict.fromkeys(["craft", "ptb"], ("compound", "parser", "gold"))}
 _TREES = {"compound": "compound-PCFG trees", "parser": "the parser's trees", "gold": "gold trees"}
 
 
@@ -46,9 +47,18 @@ def sentence_file(outputs: Path, corpus: str, part: str) -> SentenceFile:
     return SentenceFile(outputs / "splits" / f"{corpus}-{part}.jsonl")
 
 
-def all_rows() -> list[Row]:
+def corpora(ptb: str) -> list[str]:
+    return [own for own in TITLES if ptb or own != "ptb"]
+
+
+def preset_of(corpus: str, preset: str) -> str:
+    """The papers' own corpus takes their settings."""
+    return "paper" if corpus == "ptb" else preset
+
+
+def all_rows(ptb: str) -> list[Row]:
     rows = []
-    for corpus in TITLES:
+    for corpus in corpora(ptb):
         rows.append(Row(corpus, "lstm"))
         for trees in SOURCES[corpus]:
             rows += [Row(corpus, "rnng", trees), Row(corpus, "urnng", trees)]

@@ -1,4 +1,4 @@
-"""The two tables' sentences for training, for choosing the epoch, and for the report."""
+"""The tables' sentences for training, for choosing the epoch, and for the report."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import spacy
 
+from projects.paper.corpora import penn_files
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.formats import Format
 from spacy_headsup.io.reading import read_lines
@@ -60,8 +61,7 @@ def raw_lines(data: Path, part: str) -> Iterator[str]:
     for file in wikipedia:
         for number, line in enumerate(read_lines(file)):
             own = {5: "test", 10: "dev", 15: "test"}.get(number // _RUN_OF_LINES % 200, "train")
-            # As downloaded, each article is in a <doc> element.
-            if part == own and not line.startswith(("<doc ", "</doc>")):
+            if part == own:
                 yield line
 
 
@@ -86,6 +86,15 @@ def craft_splits(
     splits["train"] = sample_sentences(splits["train"], sentences)
     by_sentence = dict(zip(train[:cut], golds, strict=False))
     return splits, [by_sentence[sentence] for sentence in splits["train"]]
+
+
+def penn_splits(folder: str) -> tuple[dict[str, Iterable[Sentence]], list[GoldTree]]:
+    """Return the standard splits, less the sentences of one word, and the training trees."""
+    golds = {
+        part: [g for g in read_treebank(penn_files(folder, part)).trees if g.sentence.words[1:]]
+        for part in ("train", "dev", "test")
+    }
+    return {part: [gold.sentence for gold in own] for part, own in golds.items()}, golds["train"]
 
 
 def _apart(

@@ -13,8 +13,18 @@ import torch
 import typer
 
 from projects.language_models.bigram import Bigrams
-from projects.language_models.rows import SOURCES, TITLES, Row, all_rows, sentence_file, trees_file
-from projects.language_models.splits import craft_splits, raw_splits, write_lines
+from projects.language_models.rows import (
+    SOURCES,
+    TABLE_FILES,
+    TITLES,
+    Row,
+    all_rows,
+    corpora,
+    preset_of,
+    sentence_file,
+    trees_file,
+)
+from projects.language_models.splits import craft_splits, penn_splits, raw_splits, write_lines
 from projects.language_models.tables import construction_table, model_table
 from projects.steps import run_script
 from spacy_headsup import grammars, language_models
@@ -51,6 +61,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Only = Annotated[str, typer.Option(help="A pattern of names, such as 'raw*'.")]
 Preset = Annotated[str, typer.Option(help="cpu, or paper.")]
+Ptb = Annotated[str, typer.Option(help="The Penn Treebank's folder, for the papers' own runs.")]
 
 
 @app.callback()
@@ -84,15 +95,18 @@ def split(
     held_out: Annotated[int, typer.Option(help="Most sentences to report on.")] = 1000,
     max_words: Annotated[int, typer.Option(help="In the raw text.")] = 40,
     craft_max_words: int = 16,
+    ptb: Ptb = "",
 ) -> None:
     """Choose each table's sentences."""
     raw = raw_splits(data, held_out, max_words)
     raw["train"] = islice(raw["train"], sentences or None)
-    craft, golds = craft_splits(data / "en_craft", craft_sentences, held_out, craft_max_words)
-    for corpus, splits in (("raw", raw), ("craft", craft)):
+    craft = craft_splits(data / "en_craft", craft_sentences, held_out, craft_max_words)
+    found = {"raw": (raw, []), "craft": craft} | ({"ptb": penn_splits(ptb)} if ptb else {})
+    for corpus, (splits, golds) in found.items():
         for part, own in splits.items():
             sentence_file(outputs, corpus, part).write(own)
-    write_lines(trees_file(outputs, "craft", "gold"), (to_brackets(gold.tree) for gold in golds))
+        if golds:
+            write_lines(trees_file(outputs, corpus, "gold"), (to_brackets(g.tree) for g in golds))
 
 
 @app.command()
@@ -103,19 +117,24 @@ def parse(
     preset: Preset = "cpu",
     grammar_epochs: Annotated[int, typer.Option(help="0: the preset's.")] = 0,
     only: Only = "*",
+    ptb: Ptb = "",
 ) -> None:
     """Parse the training sentences: with the parser, and with a compound PCFG induced on them."""
-    for corpus, sources in SOURCES.items():
+    for corpus in corpora(ptb):
         sentences = sentence_file(outputs, corpus, "train")
         path = trees_file(outputs, corpus, "compound")
-        if "compound" in sources and fnmatch(path.stem, only):
-            recipe = grammars.preset(preset, "compound").changed(epochs=grammar_epochs or None)
+        if "compound" in SOURCES[corpus] and fnmatch(path.stem, only):
+            recipe = grammars.preset(preset_of(corpus, preset), "compound")
+            recipe = recipe.changed(epochs=grammar_epochs or None)
             folder, dev = outputs / "grammars" / corpus, list(sentence_file(outputs, corpus, "dev"))
             induced = grammars.induce(
                 list(sentences), recipe, dev=dev, checkpoint_dir=folder, verbose=True
             )
             induced.save(folder)
-            trees = grammars.parse(induced.grammar, list(sentences), verbose=True)
+            decoding = "viterbi" if corpus == "ptb" else "minimum-risk"
+            trees = grammars.parse(
+                induced.grammar, list(sentences), decoding=decoding, verbose=True
+            )
             write_lines(path, map(to_brackets, trees))
         if fnmatch((path := trees_file(outputs, corpus, "parser")).stem, only):
             nlp, parser = load_pipeline(ParserOptions(pipeline or None, method=method))
@@ -130,14 +149,15 @@ def train(
     preset: Preset = "cpu",
     epochs: Annotated[int, typer.Option(help="Before fine-tuning. 0: the usual.")] = 0,
     only: Only = "*",
+    ptb: Ptb = "",
 ) -> None:
     """Train every model, then fine-tune it: as a URNNG or, for the same budget, as what it is."""
     started: dict[Row, LanguageModel] = {}
-    for row in (row for row in all_rows() if fnmatch(row.name, only)):
+    for row in (row for row in all_rows(ptb) if fnmatch(row.name, only)):
         is_large = preset == "cpu" and row.corpus == "raw"
-        first = language_models.preset(preset, row.start.kind)
+        first = language_models.preset(preset_of(row.corpus, preset), row.start.kind)
         first = first.changed(**LARGE if is_large else {}).changed(epochs=epochs or None)
-        second = language_models.preset(preset, row.kind, fine_tuning=True)
+        second = language_models.preset(preset_of(row.corpus, preset), row.kind, fine_tuning=True)
         second = second.changed(**LARGE_FINE_TUNING if is_large else {})
         dev = list(sentence_file(outputs, row.corpus, "dev"))
         start, folder = _stages(row, outputs)
@@ -174,6 +194,7 @@ def evaluate(
     max_pairs: Annotated[int, typer.Option(help="For each construction.")] = 100,
     blimp: Annotated[Path | None, typer.Option(help="A folder of BLiMP's JSONL files.")] = None,
     only: Only = "*",
+    ptb: Ptb = "",
 ) -> None:
     """Score every model on its held-out sentences and on the pairs, and write the tables."""
     sampling, tokenizer = Sampling(samples), spacy.blank("en").tokenizer
@@ -184,7 +205,7 @@ def evaluate(
         if path is pairs or (path and path.is_dir())
     }
     results: dict[str, list[dict[str, Any]]] = {}
-    for row in (row for row in all_rows() if fnmatch(row.name, only)):
+    for row in (row for row in all_rows(ptb) if fnmatch(row.name, only)):
         test = list(sentence_file(outputs, row.corpus, "test"))
         model = LanguageModel.load(row.folder(outputs))
         if row.corpus not in results:
@@ -192,7 +213,7 @@ def evaluate(
         chosen = {
             name: language_models.choose_pairs(own, model.vocabulary, max_pairs)
             for name, own in suites.items()
-            if row.corpus == "raw"
+            if row.corpus != "craft"
         }
         # Scoring takes minutes in all, so the figures of the same inputs are kept.
         inputs = model.to_bytes() + repr((sampling, thorough, chosen, test)).encode()
@@ -211,7 +232,7 @@ def evaluate(
     record["perplexity_sampling"] = vars(thorough)
     write_output(outputs / "language_models.json", TABLES.text(record))
     for corpus, models in results.items():
-        write_output(outputs / ("talk.md" if corpus == "raw" else "craft.md"), model_table(models))
+        write_output(outputs / TABLE_FILES[corpus], model_table(models))
         print(TITLES[corpus], model_table(models), sep="\n\n")
     if "raw" in results:
         write_output(outputs / "constructions.md", construction_table(results["raw"]))

@@ -9,6 +9,7 @@ from spacy_headsup.io.reading import list_files
 from spacy_headsup.trees import GoldTree, Treebank, read_treebank
 
 MAX_WORDS = 100
+_PENN_SECTIONS = {"train": range(2, 22), "dev": [22], "test": [23]}
 SPMRL_LANGUAGES = {
     **{"Basque": "eu", "French": "fr", "German": "de", "Hebrew": "he"},
     **{"Hungarian": "hu", "Korean": "ko", "Polish": "pl", "Swedish": "sv"},
@@ -63,13 +64,18 @@ def _glob(folder: Path, pattern: str) -> list[Path]:
     return [file for file in list_files(folder) if Path(file.name.lower()).match(pattern)]
 
 
+def penn_files(folder: str, part: str) -> list[Path]:
+    """Return the files of the Penn Treebank's standard part train, dev or test."""
+    what = "the Penn Treebank's parsed WSJ sections"
+    patterns = (f"wsj_{section:02}??.mrg" for section in _PENN_SECTIONS[part])
+    return [file for pattern in patterns for file in _find(Path(folder), pattern, what)]
+
+
 def licensed_corpora(ptb: str, spmrl: str) -> list[Corpus]:
     """Return the user's own treebanks with their standard splits, where folders are given."""
     corpora = []
     if ptb:
-        what = "the Penn Treebank's parsed WSJ sections"
-        parts = (_find(Path(ptb), f"wsj_{section}??.mrg", what) for section in (22, 23))
-        corpora.append(Corpus("PTB", "en", *parts))
+        corpora.append(Corpus("PTB", "en", penn_files(ptb, "dev"), penn_files(ptb, "test")))
     if spmrl:
         what = "the SPMRL 2013 or 2014 release"
         _find(Path(spmrl), "test.*.gold.ptb", what)

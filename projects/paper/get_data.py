@@ -1,4 +1,4 @@
-"""Put the open treebanks and raw text in one folder, from their public homes or from a folder.
+"""Put the open treebanks and raw text in one folder, from a given folder or their public homes.
 
 `spacy project assets` can pin a repository only by branch, and exits 0 when a download fails, so
 this script fetches them instead, each at a fixed commit.
@@ -9,8 +9,11 @@ import subprocess
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 
+from projects.paper.corpora import penn_files
+from projects.small.wikipedia import by_digest, chosen_text
 from projects.steps import run_script
 from spacy_headsup.errors import HeadsupError, InputError
 from spacy_headsup.io.outputs import updating_folder
@@ -22,6 +25,7 @@ SOURCES = Path(__file__).with_name("sources.json")
 def check_out(url: str, commit: str, folders: Sequence[str], into: Path) -> Path:
     steps = [
         ["init", "--quiet"],
+        ["config", "core.autocrlf", "false"],
         ["remote", "add", "origin", url],
         ["sparse-checkout", "set", "--no-cone", *(f"/{folder}" for folder in folders)],
         ["fetch", "--quiet", "--depth=1", "--filter=blob:none", "origin", commit],
@@ -32,8 +36,8 @@ def check_out(url: str, commit: str, folders: Sequence[str], into: Path) -> Path
         done = subprocess.run(["git", *step], cwd=into, capture_output=True, text=True)
         if done.returncode:
             raise HeadsupError(
-                f"Cannot get {url} at {commit}: {done.stderr.strip()}\nIf you have the treebanks, "
-                "give their folder: spacy project run all . --vars.data_folder=DIR"
+                f"Cannot get {url} at {commit}: {done.stderr.strip()}\nIf you have this data, "
+                "give its folder: spacy project run all . --vars.data_folder=DIR"
             )
     return into
 
@@ -44,10 +48,14 @@ def read_files(clone: Path, rule: dict, mended: dict[str, Path]) -> dict[str, by
     if not files or not all(file.is_file() for file in files):
         return {}
     if files[0].suffix != ".zip":
-        return {file.name: file.read_bytes() for file in files}
+        return {file.name: _lines_of(file, rule) for file in files}
     with zipfile.ZipFile(files[0]) as archive:
         names = sorted(name for name in archive.namelist() if name.endswith(".txt"))
         return {Path(name).name: archive.read(name) for name in names}
+
+
+def _lines_of(file: Path, rule: dict) -> bytes:
+    return b"".join(file.read_bytes().splitlines(keepends=True)[slice(*rule.get("lines", [None]))])
 
 
 def select(clone: Path, rule: dict) -> list[Path]:
@@ -63,11 +71,6 @@ def select(clone: Path, rule: dict) -> list[Path]:
 
 
 def download(source: dict, host: str, folder: Path) -> None:
-    if "prepared_from" in source:
-        raise HeadsupError(
-            f"{folder.name} cannot be downloaded as it is needed. Prepare it from "
-            f"{source['prepared_from']} (on GitHub), and give its folder as --vars.data_folder."
-        )
     url = f"{host}/{source['repository']}"
     with tempfile.TemporaryDirectory() as temporary:
         clone = check_out(url, source["commit"], source["folders"], Path(temporary, "clone"))
@@ -76,40 +79,75 @@ def download(source: dict, host: str, folder: Path) -> None:
             parent = Path(repair["file"]).parent.as_posix()
             other = check_out(url, repair["commit"], [parent], Path(temporary, "repair"))
             mended[Path(repair["file"]).name] = other / repair["file"]
+        paragraphs: dict[bytes, str] = {}
         for name, rule in source["outputs"].items():
+            if "paragraphs" in rule and (
+                paragraphs := paragraphs or by_digest(select(clone, rule))
+            ):
+                write_file(folder / name, chosen_text(paragraphs, *rule["paragraphs"]))
+                continue
             contents = read_files(clone, rule, mended)
             if not contents:
                 raise InputError(url, f"it has no {rule['files']} at {source['commit']}.")
-            if name != "*":  # A star keeps the files apart, under their own names.
+            if "*" not in name:  # A star keeps the files apart, under their own names.
                 contents = {name: b"\n".join(contents.values())}
             for own_name, content in contents.items():
                 write_file(folder / own_name, content)
 
 
-def copy_folder(given: Path, known: dict, folder: Path) -> None:
-    for key, source in known.items():
-        name = source.get("into", key)
-        for pattern in source["outputs"]:
-            files = sorted((given / name).glob(pattern))
-            if not files:
-                raise InputError(
-                    given / name / pattern, "this is missing. See docs/reproducing.md."
-                )
-            for file in files:
-                write_file(folder / name / file.name, file.read_bytes())
+def given_folder(data_folder: str) -> Path | None:
+    if data_folder and not Path(data_folder).is_dir():
+        raise InputError(data_folder, "data_folder is not a folder.")
+    return Path(data_folder) if data_folder else None
+
+
+def given_files(given: Path | None, name: str, source: dict) -> list[Path]:
+    """Return a set's files if the folder has all of them, and otherwise none."""
+    folder = given and given / source.get("into", name)
+    found = [sorted(folder.glob(pattern)) for pattern in source["outputs"]] if folder else []
+    return [file for files in found for file in files] if all(found) else []
+
+
+def check_lacking(absent: dict[str, dict], modules: Sequence[str]) -> None:
+    lacking = [
+        f"{name} in data_folder. It is not downloaded: prepare it from {source['prepared_from']}."
+        for name, source in absent.items()
+        if "prepared_from" in source
+    ]
+    lacking += [f"the Python package {name}." for name in modules if name and not find_spec(name)]
+    if lacking:
+        listed = "".join(f"\n- {own}" for own in lacking)
+        raise HeadsupError(
+            f"This workflow cannot start. See docs/reproducing.md. It lacks:{listed}"
+        )
 
 
 def main(
-    output: Path, data_folder: str = "", host: str = "https://github.com", sources: Path = SOURCES
+    output: Path,
+    data_folder: str = "",
+    host: str = "https://github.com",
+    sources: Path = SOURCES,
+    only: str = "",
+    modules: str = "",
+    ptb: str = "",
 ) -> None:
+    """A set that data_folder lacks is downloaded. --modules and --ptb are checked first."""
     known = json.loads(sources.read_text("utf-8"))
+    known = {name: own for name, own in known.items() if not only or name in only.split(",")}
+    given = given_folder(data_folder)
+    copies = {name: given_files(given, name, source) for name, source in known.items()}
+    check_lacking({name: known[name] for name in known if not copies[name]}, modules.split(","))
+    for part in ("train", "dev", "test") if ptb else ():
+        penn_files(ptb, part)
     with updating_folder(output) as folder:
-        if data_folder:
-            copy_folder(Path(data_folder), known, folder)
-        else:
-            for name, source in known.items():
-                print(f"Getting {name}. {source['credit']}")
-                download(source, host, folder / source.get("into", name))
+        for name, source in known.items():
+            into = folder / source.get("into", name)
+            for file in filter(Path.is_file, copies[name]):
+                write_file(into / file.name, file.read_bytes())
+            if not copies[name]:
+                reason = f", as {given} lacks some of its files" if given else ""
+                print(f"Downloading {name}{reason}. {source['credit']}")
+                download(source, host, into)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ from projects.language_models import get_pairs, splits, workflow
 from spacy_headsup.errors import InputError
 from spacy_headsup.language_models import read_pairs
 from spacy_headsup.trees import Sentence, to_brackets
+from tests.grammar_support import small_recipe
 from tests.language_models.support import tiny_recipe, toy_trees
+from tests.support import penn_stand_in
 
 CASES = {"past": [("no dog saw ada", "the dog saw ada", "a dog saw ada")]}
 TABLE = (
@@ -36,6 +38,10 @@ def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(
     assert gzip.decompress(table.read_bytes()).decode() == TABLE
     get_pairs.main(tmp_path / "copy", str(tmp_path), source=source)
     assert read_pairs(tmp_path / "copy") == read_pairs(table)
+    table.write_bytes(gzip.compress(TABLE.replace("\n", "\r\n").encode()))
+    get_pairs.main(tmp_path / "crlf", str(tmp_path), source=source)
+    get_pairs.main(tmp_path / "lacking", str(home), host=home.parent.as_uri(), source=source)
+    assert read_pairs(tmp_path / "crlf") == read_pairs(tmp_path / "lacking") == read_pairs(table)
 
     table.write_bytes(gzip.compress(TABLE.replace("ada", "bo").encode()))
     with pytest.raises(InputError, match="do not match their checksum"):
@@ -76,15 +82,27 @@ def test_the_steps_write_the_tables(tiny_pipeline, tmp_path):
         (data / name).parent.mkdir(parents=True, exist_ok=True)
         (data / name).write_text(text)
 
-    workflow.split(data, outputs, craft_sentences=16)
-    workflow.parse(outputs, method="refined", pipeline=tiny_pipeline, grammar_epochs=1)
-    with mock.patch(
-        "spacy_headsup.language_models.preset", lambda _, kind, **__: tiny_recipe(kind)
-    ):
-        workflow.train(outputs, epochs=1)
-    workflow.evaluate(data / "pairs.tsv", outputs, samples=2)
+    ptb, presets = penn_stand_in(tmp_path), []
+
+    def recipe(name, kind, **_):
+        presets.append(name)
+        return small_recipe(kind) if kind == "compound" else tiny_recipe(kind)
+
+    workflow.split(data, outputs, craft_sentences=16, ptb=ptb)
+    with mock.patch("spacy_headsup.grammars.preset", recipe):
+        workflow.parse(outputs, method="refined", pipeline=tiny_pipeline, ptb=ptb)
+    with mock.patch("spacy_headsup.language_models.preset", recipe):
+        workflow.train(outputs, epochs=1, ptb=ptb)
+    workflow.evaluate(data / "pairs.tsv", outputs, samples=2, ptb=ptb)
+    assert presets == ["cpu", "paper"] + ["cpu"] * 20 + ["paper"] * 14
+    parts = (workflow.sentence_file(outputs, "ptb", part) for part in ("train", "dev", "test"))
+    assert [[int(own.words[1]) for own in part] for part in parts] == [[*range(2, 22)], [22], [23]]
     figures = json.loads((outputs / "language_models.json").read_text())
-    for corpus, table, models in (("raw", "talk.md", 3), ("craft", "craft.md", 7)):
+    for corpus, table, models in (
+        ("raw", "talk.md", 3),
+        ("craft", "craft.md", 7),
+        ("ptb", "ptb.md", 7),
+    ):
         assert [row.get("epochs") for row in figures[corpus]] == [None] * 2 + [[1, 1]] * models
         assert len({row["tokens"] for row in figures[corpus]}) == 1
         text = (outputs / table).read_text("utf-8")

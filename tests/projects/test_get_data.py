@@ -5,8 +5,16 @@ import zipfile
 import pytest
 
 from projects.paper.get_data import main as get_data
-from spacy_headsup.errors import HeadsupError
-from tests.support import DEMO_TREES
+from projects.small import wikipedia
+from spacy_headsup.errors import HeadsupError, HeadsupWarning
+
+WIKI = """<doc id="1" title="Ferry">
+Ferry
+A ferry is a <a href="boat">boat</a>  for cars &amp; people.\t
+It is not in our copy.
+Some ferries are old.
+</doc>
+"""
 
 
 @pytest.fixture
@@ -16,6 +24,7 @@ def download(tmp_path):
     (repository / "trees").mkdir(parents=True)
     for name in "abc":
         (repository / "trees" / f"{name}.mrg").write_text(f"(S (NN {name}))")
+    (repository / "trees" / "wiki_00").write_text(WIKI)
     with zipfile.ZipFile(repository / "text.zip", "w") as archive:
         archive.writestr("../speeches/first.txt", "Friends.")
     git = ["git", "-C", repository, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
@@ -25,7 +34,7 @@ def download(tmp_path):
     (repository / "trees" / "a.mrg").write_text("changed later")
     subprocess.run([*git, "commit", "-am", "Second"], check=True, capture_output=True)
 
-    def run(**changes):
+    def run(options=None, **changes):
         source = {
             "credit": "A test",
             "repository": "someone/treebank",
@@ -38,7 +47,7 @@ def download(tmp_path):
         }
         (tmp_path / "sources.json").write_text(json.dumps({"xx": source | changes}))
         host = (tmp_path / "host").as_uri()
-        get_data(tmp_path / "assets", host=host, sources=tmp_path / "sources.json")
+        get_data(tmp_path / "assets", host=host, sources=tmp_path / "sources.json", **options or {})
         return {file.name: file.read_text() for file in (tmp_path / "assets" / "xx").glob("[!.]*")}
 
     return run
@@ -64,6 +73,46 @@ def test_a_folder_gives_every_asset(shared_data, tmp_path):
         assert (tmp_path / "assets" / name).read_bytes() == (shared_data / name).read_bytes()
 
 
-def test_a_folder_that_lacks_an_asset_is_named(tmp_path):
-    with pytest.raises(HeadsupError, match=r"train\.mrg: this is missing"):
-        get_data(tmp_path / "assets", str(DEMO_TREES.parent))
+def test_some_lines_of_a_file(download):
+    assert download(outputs={"a": {"files": "trees/wiki_00", "lines": [1, 2]}}) == {"a": "Ferry\n"}
+
+
+def test_wikipedia_comes_as_our_copy_has_it(download, tmp_path, monkeypatch):
+    ours = ["Some ferries are old.", "A ferry is a boat for cars & people.", "It is gone."]
+    monkeypatch.setattr(wikipedia, "DIGESTS", tmp_path / "digests")
+    wikipedia.DIGESTS.write_bytes(b"".join(map(wikipedia.digest, ours)))
+    with pytest.warns(HeadsupWarning, match="lacks 1 of 3"):
+        files = download(outputs={"00.txt": {"files": "trees/wiki_*", "paragraphs": [0, 3]}})
+    assert files["00.txt"].splitlines() == ours[:2]
+
+
+def test_the_digests_are_those_of_our_copy(shared_data):
+    assert wikipedia.DIGESTS.read_bytes() == wikipedia.digests_of(shared_data)
+
+
+def test_a_set_comes_from_the_folder_if_it_is_whole_there_and_is_downloaded_if_not(
+    download, tmp_path
+):
+    (given := tmp_path / "given" / "xx").mkdir(parents=True)
+    options = {"data_folder": str(given.parent)}
+    outputs = {name: {"files": f"trees/{name}.mrg"} for name in "ab"}
+    (given / "a").write_text("mine")
+    assert download(options, outputs=outputs) == {"a": "(S (NN a))", "b": "(S (NN b))"}
+    (given / "b").write_text("mine too")
+    assert download(options, outputs=outputs) == {"a": "mine", "b": "mine too"}
+
+
+@pytest.mark.parametrize(
+    ("options", "changes", "message"),
+    [
+        ({"modules": "no_such"}, {"prepared_from": "a book"}, "xx .* a book.\n.* package no_such"),
+        ({"data_folder": "no such folder"}, {}, "is not a folder"),
+        ({"ptb": "tests/projects"}, {}, "no file matches wsj_02"),
+    ],
+)
+def test_what_a_workflow_lacks_is_said_before_it_starts(
+    download, tmp_path, options, changes, message
+):
+    with pytest.raises(HeadsupError, match=message):
+        download(options, **changes)
+    assert not (tmp_path / "assets").exists()

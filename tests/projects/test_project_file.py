@@ -19,7 +19,7 @@ def test_a_step_splits_on_windows_as_it_does_elsewhere(name):
 
 
 def test_a_folder_with_a_space_reaches_its_script(monkeypatch):
-    def main(output: str, data_folder: str = ""):
+    def main(output: str, data_folder: str = "", ptb: str = ""):
         sys.exit(f"{output}|{data_folder}")
 
     monkeypatch.setattr(sys, "argv", shlex.split(SCRIPTS["data"][0])[2:])
@@ -31,3 +31,9 @@ def test_a_folder_with_a_space_reaches_its_script(monkeypatch):
 def test_a_step_runs_a_module_that_exists(name):
     for program, option, module, *_ in map(shlex.split, SCRIPTS[name]):
         assert (program, option) == ("python", "-m") and find_spec(module)
+
+
+@pytest.mark.parametrize("name", PROJECT["workflows"])
+def test_a_workflow_gets_all_its_data_before_it_computes(name):
+    gets_data = [".get_" in SCRIPTS[step][0] for step in PROJECT["workflows"][name]]
+    assert gets_data == sorted(gets_data, reverse=True)
