@@ -64,8 +64,8 @@ def _budget(records: list[dict]) -> str:
 
 @app.command()
 def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
-    """Train on the words of EWT dev and on news, and score on EWT test."""
-    text = _text(data / "ud/en_ewt-ud-dev.conllu", data / "raw_en/onestopenglish/ele.txt")
+    """Train on news and Wikipedia, and score on EWT test."""
+    text = corpora(data)["news"].text()
     gold = read_gold(data / "ud/en_ewt-ud-test.conllu").scorable()
     test, guide = [truth.sentence for truth in gold], CueGuide(text)
     scores, records = {decoding: [] for decoding in DECODINGS}, []

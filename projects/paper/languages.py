@@ -58,7 +58,7 @@ def main(
     only: str = "",
     fit: bool = True,
 ) -> None:
-    """`fit` reads the raw text that the shipped scorer has for the language."""
+    """`fit` reads the raw text that the scorer's recipe has for the language."""
     rows, text = {}, world_text(data) if fit else {}
     for language, trees in dependency_trees(data / "ud", "test").items():
         if not only or language in only.split(","):
