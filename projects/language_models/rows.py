@@ -20,10 +20,13 @@ class Row:
     corpus: str
     kind: Kind
     trees: str | None = None
+    seed: int = 0
 
     @property
     def name(self) -> str:
-        return f"{self.corpus}/{self.kind}" + (f"-{self.trees}" if self.trees else "")
+        return "-".join(
+            map(str, filter(None, [f"{self.corpus}/{self.kind}", self.trees, self.seed]))
+        )
 
     @property
     def title(self) -> str:
@@ -33,7 +36,7 @@ class Row:
 
     @property
     def start(self) -> "Row":
-        return Row(self.corpus, "rnng" if self.trees else "lstm", self.trees)
+        return Row(self.corpus, "rnng" if self.trees else "lstm", self.trees, self.seed)
 
     def folder(self, outputs: Path) -> Path:
         return outputs / "models" / self.name
@@ -56,10 +59,12 @@ def preset_of(corpus: str, preset: str) -> str:
     return "paper" if corpus == "ptb" else preset
 
 
-def all_rows(ptb: str) -> list[Row]:
+def all_rows(ptb: str, seeds: int) -> list[Row]:
+    """Only the raw text's table has more seeds than one."""
     rows = []
     for corpus in corpora(ptb):
-        rows.append(Row(corpus, "lstm"))
-        for trees in SOURCES[corpus]:
-            rows += [Row(corpus, "rnng", trees), Row(corpus, "urnng", trees)]
+        for seed in range(seeds if corpus == "raw" else 1):
+            rows.append(Row(corpus, "lstm", seed=seed))
+            for trees in SOURCES[corpus]:
+                rows += [Row(corpus, "rnng", trees, seed), Row(corpus, "urnng", trees, seed)]
     return rows

@@ -43,14 +43,7 @@ from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
 FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
 # The cpu preset is for a small corpus. These suit five million words.
-LARGE = {
-    "size": 256,
-    "dropout": 0.1,
-    "vocabulary_size": 10_000,
-    "batch_size": 64,
-    "epochs": 2,
-    "learning_rate": 5e-3,
-}
+LARGE = {"dropout": 0.0, "vocabulary_size": 15_000, "suffixes": 24, "batch_size": 64, "epochs": 2}
 LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
 # A URNNG's step scores several trees a sentence, so fine-tuning reads only a part of that text.
 FINE_TUNE_EVERY = 10
@@ -61,6 +54,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 Only = Annotated[str, typer.Option(help="A pattern of names, such as 'raw*'.")]
 Preset = Annotated[str, typer.Option(help="cpu, or paper.")]
+Seeds = Annotated[int, typer.Option(min=1, help="Of the models of the raw text.")]
 Ptb = Annotated[str, typer.Option(help="The Penn Treebank's folder, for the papers' own runs.")]
 
 
@@ -148,17 +142,20 @@ def train(
     outputs: Path,
     preset: Preset = "cpu",
     epochs: Annotated[int, typer.Option(help="Before fine-tuning. 0: the usual.")] = 0,
+    seeds: Seeds = 3,
     only: Only = "*",
     ptb: Ptb = "",
 ) -> None:
     """Train every model, then fine-tune it: as a URNNG or, for the same budget, as what it is."""
     started: dict[Row, LanguageModel] = {}
-    for row in (row for row in all_rows(ptb) if fnmatch(row.name, only)):
+    for row in (row for row in all_rows(ptb, seeds) if fnmatch(row.name, only)):
         is_large = preset == "cpu" and row.corpus == "raw"
         first = language_models.preset(preset_of(row.corpus, preset), row.start.kind)
-        first = first.changed(**LARGE if is_large else {}).changed(epochs=epochs or None)
+        first = first.changed(**LARGE if is_large else {}).changed(
+            epochs=epochs or None, seed=row.seed
+        )
         second = language_models.preset(preset_of(row.corpus, preset), row.kind, fine_tuning=True)
-        second = second.changed(**LARGE_FINE_TUNING if is_large else {})
+        second = second.changed(**LARGE_FINE_TUNING if is_large else {}, seed=row.seed)
         dev = list(sentence_file(outputs, row.corpus, "dev"))
         start, folder = _stages(row, outputs)
         if row.start not in started:

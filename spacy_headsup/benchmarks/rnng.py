@@ -14,6 +14,7 @@ from ..language_models.derivations import closings_of
 from ..language_models.plain import plain_log_prob
 from ..language_models.rnng import RNNG
 from ..language_models.settings import preset
+from ..language_models.words import WordLayer
 
 SENTENCES = 32
 SHORTEST, LONGEST = 10, 30
@@ -23,7 +24,8 @@ def measure(repeats: int = 3) -> dict[str, Any]:
     """Time both in turns, with the "cpu" preset's sizes. Each time is the best of `repeats`."""
     recipe, chooser = preset("cpu"), np.random.default_rng(0)
     with seeded():
-        rnng = RNNG(recipe.architecture, recipe.vocabulary_size).to(default_device()).eval()
+        words = WordLayer(recipe.vocabulary_size, recipe.architecture.size)
+        rnng = RNNG(recipe.architecture, words).to(default_device()).eval()
     lengths = chooser.integers(SHORTEST, LONGEST + 1, SENTENCES).tolist()
     uniform = TreeCRF(torch.zeros(SENTENCES, LONGEST + 1, LONGEST + 1), lengths)
     trees = closings_of(uniform.sample(chooser.random((SENTENCES, 1, LONGEST - 1))))

@@ -37,6 +37,9 @@ def train(
     inference_size: Annotated[int | None, setting("Width of the inference network.")] = None,
     dropout: Annotated[float | None, setting("On the LSTM's inputs and outputs.")] = None,
     vocabulary_size: Annotated[int | None, setting("Most words to know.")] = None,
+    suffixes: Annotated[
+        int | None, setting("Read words as stems, with so many suffixes. 0: whole.")
+    ] = None,
     max_words: Annotated[int | None, setting("Skip longer sentences.")] = None,
     samples: Annotated[int | None, setting("A urnng's trees for each sentence.")] = None,
     batch_size: Annotated[int | None, setting("Sentences in a step.")] = None,
@@ -58,6 +61,7 @@ def train(
         "inference_size": inference_size,
         "dropout": dropout,
         "vocabulary_size": vocabulary_size,
+        "suffixes": suffixes,
     }
     if init and (
         given := [name.replace("_", "-") for name, own in shape.items() if own is not None]

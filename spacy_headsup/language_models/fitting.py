@@ -140,7 +140,7 @@ def _first_model(
             encoded = (known.encode(examples.words(number)) + end for number in numbers)
             model.network.words.start_from_counts(encoded)
     if recipe.sampled_words:
-        model.network.words.sampled_share = recipe.sampled_words / len(model.vocabulary)
+        model.network.words.sampled_share = recipe.sampled_words / len(model.network.words.bias)
     return model
 
 

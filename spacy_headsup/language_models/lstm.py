@@ -11,13 +11,12 @@ from .words import WordLayer, Words, padded
 
 
 class LSTM(nn.Module):
-    """One more word than the vocabulary has stands for a sentence's start, and for its end."""
+    """The `boundary` is a word after the vocabulary's, which starts a sentence and ends it."""
 
-    def __init__(self, architecture: Architecture, words: int) -> None:
+    def __init__(self, architecture: Architecture, words: WordLayer, boundary: int) -> None:
         super().__init__()
         size, layers, dropout = architecture.size, architecture.layers, architecture.dropout
-        self.boundary = words
-        self.words = WordLayer(words + 1, size)
+        self.words, self.boundary = words, boundary
         self.lstm = nn.LSTM(size, size, layers, batch_first=True, dropout=dropout * (layers > 1))
         self.dropout = nn.Dropout(dropout)
 

@@ -21,7 +21,8 @@ from .lstm import LSTM
 from .objectives import importance_estimate
 from .rnng import RNNG
 from .settings import Architecture, Sampling
-from .words import Words
+from .subwords import StemLayer, StemVocabulary
+from .words import WordLayer, Words
 
 DEFAULT_BEAM = 32
 
@@ -53,8 +54,18 @@ class LanguageModel(Model):
     architecture: Architecture
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary) -> None:
+        size, is_lstm = architecture.size, architecture.kind == "lstm"
+        if architecture.suffixes:
+            vocabulary = StemVocabulary(vocabulary.terminals[1:])
+            words: WordLayer = StemLayer(
+                vocabulary.stem_count + is_lstm, len(vocabulary.suffixes), size
+            )
+        else:
+            words = WordLayer(len(vocabulary) + is_lstm, size)
         super().__init__(architecture, vocabulary)
-        network = (LSTM if architecture.kind == "lstm" else RNNG)(architecture, len(vocabulary))
+        network = (
+            LSTM(architecture, words, len(vocabulary)) if is_lstm else RNNG(architecture, words)
+        )
         self.network: LSTM | RNNG = network.to(default_device()).eval()
 
     @torch.no_grad()

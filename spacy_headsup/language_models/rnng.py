@@ -24,10 +24,10 @@ class RNNG(nn.Module):
 
     allowed: Tensor
 
-    def __init__(self, architecture: Architecture, words: int) -> None:
+    def __init__(self, architecture: Architecture, words: WordLayer) -> None:
         super().__init__()
         size = self.size = architecture.size
-        self.words = WordLayer(words, size)
+        self.words = words
         self.composition = nn.Linear(2 * size, 5 * size)
         self.cells = nn.ModuleList(nn.LSTMCell(size, size) for _ in range(architecture.layers))
         self.empty = nn.Parameter(torch.zeros(1, 2 * architecture.layers * size))
@@ -37,7 +37,7 @@ class RNNG(nn.Module):
         self.inference = (
             DifferenceNetwork(self.words.forward, size, width, architecture.dropout)
             if self.as_published
-            else EdgeNetwork(width, words)
+            else EdgeNetwork(width, words.known)
         )
         self.register_buffer("allowed", torch.tensor(_ALLOWED), persistent=False)
 
@@ -90,7 +90,7 @@ class RNNG(nn.Module):
         actions = self.action_log_probs(summaries, plan.depths)[stack, action]
         # The softmax over words costs most, so it is taken once for each stack and word.
         word_owner, stack, _, word = plan.steps[action == GENERATE].unbind(1)
-        known = len(self.words.bias)
+        known = self.words.known
         distinct, again = (stack * known + word).unique(return_inverse=True)
         words = self.words.log_probs(summaries.index_select(0, distinct // known), distinct % known)
         totals = actions.new_zeros(len(pairs)).index_add(0, owner, actions, alpha=action_weight)

@@ -1,14 +1,18 @@
 """What a language model is made of, how it is trained and sampled, and the named presets."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ..errors import ConfigError
 from ..training.generative.recipe import BaseRecipe, check_counts, check_max_words
+from ..training.generative.vocabulary import Vocabulary
 from ..training.plan import TrainingSettings
+from .subwords import StemVocabulary
 
 Kind = Literal["lstm", "rnng", "urnng"]
+MAX_SUFFIXES = 500
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Architecture:
     """`size` is the width of embeddings and states. An LSTM has no inference network.
 
     With `as_published`, an RNNG's leaves and inference network are those of Kim et al. 2019.
+    With `suffixes`, a word is a stem with one of so many suffixes, or with none.
     """
 
     kind: Kind
@@ -24,11 +29,14 @@ class Architecture:
     inference_size: int = 64
     dropout: float = 0.2
     as_published: bool = False
+    suffixes: int = 0
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise ConfigError(f"kind must be lstm, rnng or urnng, not {self.kind!r}.")
         check_counts(size=self.size, layers=self.layers, inference_size=self.inference_size)
+        if self.suffixes not in range(MAX_SUFFIXES + 1):
+            raise ConfigError(f"suffixes must be from 0 to {MAX_SUFFIXES}, not {self.suffixes!r}.")
         if not 0 <= self.dropout < 1:
             raise ConfigError(f"dropout must be at least 0 and below 1, not {self.dropout}.")
 
@@ -65,6 +73,14 @@ class Recipe(BaseRecipe[Architecture]):
         check_max_words(self.max_words)
         if self.samples < 2:
             raise ConfigError("samples must be 2 or more: each tree's baseline is the others'.")
+
+    def vocabulary(self, sentences: Iterable[Sequence[str]]) -> Vocabulary:
+        if not (suffixes := self.architecture.suffixes):
+            return super().vocabulary(sentences)
+        stems = self.vocabulary_size
+        return StemVocabulary.of(
+            sentences, stems=stems, suffixes=suffixes, min_count=self.min_count
+        )
 
 
 def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False) -> Recipe:

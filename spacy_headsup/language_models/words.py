@@ -22,6 +22,7 @@ _ROWS_AT_ONCE = 512
 class WordLayer(nn.Module):
     def __init__(self, words: int, size: int) -> None:
         super().__init__()
+        self.known = words
         self.embeddings = nn.Parameter(0.1 * torch.randn(words, size))
         self.bias = nn.Parameter(torch.zeros(words))
         # In training, the chance that a word which the batch lacks is in the softmax.
@@ -51,8 +52,11 @@ class WordLayer(nn.Module):
     @torch.no_grad()
     def start_from_counts(self, sentences: Iterable[Words]) -> None:
         """Begin as a unigram model, which saves the first few hundred steps."""
+        self.bias.copy_(self._count(sentences).log1p())
+
+    def _count(self, sentences: Iterable[Words]) -> Int[Tensor, " words"]:
         words = torch.from_numpy(np.fromiter(chain.from_iterable(sentences), np.int32))
-        self.bias.copy_(words.bincount(minlength=len(self.bias)).log1p())
+        return words.bincount(minlength=self.known)
 
 
 def padded(rows: Sequence[Words], device: torch.device) -> Int[Tensor, "batch longest"]:

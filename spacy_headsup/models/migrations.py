@@ -103,4 +103,5 @@ _STEPS: dict[tuple[str, int], Callable[[Record, Any], None]] = {
     ),
     ("headsup-grammar", 3): _plainer_grammar,
     ("headsup-lm", 2): _with_settings(as_published=False),
+    ("headsup-lm", 3): _with_settings(suffixes=0),
 }

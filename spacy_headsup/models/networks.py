@@ -134,4 +134,4 @@ class GrammarWeights(Weights[GenerativeDesign]):
 
 
 class LanguageModelWeights(Weights[GenerativeDesign]):
-    FILE, FORMAT, DESIGN = "model.safetensors", Format("headsup-lm", 3), GenerativeDesign
+    FILE, FORMAT, DESIGN = "model.safetensors", Format("headsup-lm", 4), GenerativeDesign

@@ -28,6 +28,11 @@ def _forms(word: str) -> tuple[str, ...]:
     return lower, _DIGITS.sub(NUMBER, lower), *(UNKNOWN + own for own in classes)
 
 
+def folded(word: str) -> str:
+    """Return the word in lower case, with one symbol for each run of digits."""
+    return _forms(word)[1]
+
+
 class Vocabulary:
     """The terminals by number. A word takes the first of its forms that is one, or else 0."""
 
