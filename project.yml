@@ -14,6 +14,8 @@ vars:
   tuning_sample: 300
   methods_sample: 0
   grammar_sentences: 0
+  # Of the grammars and language models that the talk's tables compare.
+  seeds: 3
   # "cpu", or "paper" for the papers' sizes.
   preset: "cpu"
 
@@ -137,14 +139,14 @@ commands:
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python -m projects.grammars.workflow train assets outputs/grammars --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.grammars.workflow train assets outputs/grammars --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/models/craft/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
     help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
     script:
-      - "python -m projects.grammars.workflow evaluate assets outputs/grammars --ptb=${vars.ptb}"
+      - "python -m projects.grammars.workflow evaluate assets outputs/grammars --seeds ${vars.seeds} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/models/craft/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
 
@@ -187,14 +189,14 @@ commands:
   - name: lm-train
     help: "Train the LSTM, the RNNGs and the URNNGs."
     script:
-      - "python -m projects.language_models.workflow train outputs/lm --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.language_models.workflow train outputs/lm --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["outputs/lm/splits", "outputs/lm/trees"]
     outputs: ["outputs/lm/models"]
 
   - name: lm-evaluate
     help: "Write the talk's table of language models."
     script:
-      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --blimp=assets/blimp --ptb=${vars.ptb}"
+      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --seeds ${vars.seeds} --blimp=assets/blimp --ptb=${vars.ptb}"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
     outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 

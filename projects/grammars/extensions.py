@@ -10,8 +10,7 @@ import typer
 
 from projects.grammars.corpora import corpora
 from projects.grammars.guides import cue_heads
-from projects.grammars.tables import spread
-from projects.paper.markdown_tables import markdown_table
+from projects.paper.markdown_tables import markdown_table, mean_and_range
 from projects.steps import run_script
 from spacy_headsup import grammars
 from spacy_headsup.corpus.dependencies import read_gold
@@ -82,7 +81,7 @@ def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
     ]
     by_cues = attachment_score([cue_heads(guide, sentence) for sentence in test], gold)
     rows.append(["The guide alone", f"{by_cues:.1f}"])
-    rows += [[f"Lexicalised PCFG, `{name}`", spread(own)] for name, own in scores.items()]
+    rows += [[f"Lexicalised PCFG, `{name}`", mean_and_range(own)] for name, own in scores.items()]
     note = f"Scored on {len(gold):,} sentences. {_budget(records)}"
     _report(outputs / "lexicalised.md", ["Heads", "UAS"], rows, note)
 
@@ -125,8 +124,12 @@ def grounded(outputs: Path, data_folder: str = "", seeds: int = 3) -> None:
     rows = [
         ["Right-branching, and chance", f"{right:.1f}", *(f"{found[0][k]:.1f}" for k in chances)],
         ["The guide alone", f"{by_cues:.1f}", "", ""],
-        ["Compound PCFG", spread(f1["compound"]), "", ""],
-        ["Grounded PCFG", spread(f1["grounded"]), *(spread([f[k] for f in found]) for k in keys)],
+        ["Compound PCFG", mean_and_range(f1["compound"]), "", ""],
+        [
+            "Grounded PCFG",
+            mean_and_range(f1["grounded"]),
+            *(mean_and_range([f[k] for f in found]) for k in keys),
+        ],
     ]
     header = ["Model", "F1, model-labelled", "Right image above a wrong one", "Recall at 10"]
     note = "Scored on {captions} distinct captions and {images} images. ".format(**found[0])

@@ -5,7 +5,7 @@ from statistics import mean
 from typing import Any
 
 from projects.grammars.runs import KINDS, STARTS, Run
-from projects.paper.markdown_tables import markdown_table
+from projects.paper.markdown_tables import markdown_table, mean_and_range
 
 Row = dict[str, Any]
 
@@ -31,12 +31,6 @@ def make_row(run: Run, training: Row, figures: Row) -> Row:
 
 def _figures(row: Row, *keys: str) -> list[str]:
     return ["" if row[key] is None else f"{row[key]:.1f}" for key in keys]
-
-
-def spread(values: Sequence[float]) -> str:
-    """Return the seeds' mean, and their range if there are several."""
-    extremes = f" ({min(values):.1f}–{max(values):.1f})" if len(values) > 1 else ""
-    return f"{mean(values):.1f}{extremes}"
 
 
 def _budget(row: Row) -> str:
@@ -100,7 +94,10 @@ def _over_seeds(seeds: Sequence[Row]) -> list[str]:
     return [
         f"{row['kind'].capitalize()} PCFG",
         f"`{row['source']}`",
-        *(spread([own["tests"][name]["grammar"] for own in seeds]) for name in row["tests"]),
+        *(
+            mean_and_range([own["tests"][name]["grammar"] for own in seeds])
+            for name in row["tests"]
+        ),
         "≤ " * row["perplexity_is_bound"] + perplexity,
         *others,
         _budget(row),

@@ -13,6 +13,7 @@ import torch
 import typer
 
 from projects.language_models.bigram import Bigrams
+from projects.language_models.polarity import polarity_figures
 from projects.language_models.rows import (
     SOURCES,
     TABLE_FILES,
@@ -25,7 +26,7 @@ from projects.language_models.rows import (
     trees_file,
 )
 from projects.language_models.splits import craft_splits, penn_splits, raw_splits, write_lines
-from projects.language_models.tables import construction_table, model_table
+from projects.language_models.tables import construction_table, model_table, polarity_table
 from projects.steps import run_script
 from spacy_headsup import grammars, language_models
 from spacy_headsup.encoders.any_gpu import take_any_gpu
@@ -34,14 +35,16 @@ from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import LanguageModel, Recipe, Sampling
+from spacy_headsup.language_models.pairs import Chosen, Pair
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.training.generative.model import RECORD_FILE
+from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets
 
-FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables")
+FIGURES, TABLES = Format("headsup-lm-figures"), Format("headsup-lm-tables", 2)
 # The cpu preset is for a small corpus. These suit five million words.
 LARGE = {"dropout": 0.0, "vocabulary_size": 15_000, "suffixes": 24, "batch_size": 64, "epochs": 2}
 LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
@@ -49,6 +52,8 @@ LARGE_FINE_TUNING = {"batch_size": 64, "learning_rate": 2e-4}
 FINE_TUNE_EVERY = 10
 # Too few trees overstate an RNNG's perplexity. Chosen on the sentences that choose the epoch.
 PERPLEXITY_SAMPLES_FACTOR, PERPLEXITY_TEMPERATURE = 6, 1.3
+# The pairs that have no other words than so many common ones get a figure of their own.
+COMMON_WORDS = 10_000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -190,6 +195,7 @@ def evaluate(
     samples: Annotated[int, typer.Option(help="Trees a sentence, for the pairs.")] = 50,
     max_pairs: Annotated[int, typer.Option(help="For each construction.")] = 100,
     blimp: Annotated[Path | None, typer.Option(help="A folder of BLiMP's JSONL files.")] = None,
+    seeds: Seeds = 3,
     only: Only = "*",
     ptb: Ptb = "",
 ) -> None:
@@ -202,16 +208,12 @@ def evaluate(
         if path is pairs or (path and path.is_dir())
     }
     results: dict[str, list[dict[str, Any]]] = {}
-    for row in (row for row in all_rows(ptb) if fnmatch(row.name, only)):
+    for row in (row for row in all_rows(ptb, seeds) if fnmatch(row.name, only)):
         test = list(sentence_file(outputs, row.corpus, "test"))
         model = LanguageModel.load(row.folder(outputs))
         if row.corpus not in results:
             results[row.corpus] = _bigram_figures(outputs, row.corpus, model)
-        chosen = {
-            name: language_models.choose_pairs(own, model.vocabulary, max_pairs)
-            for name, own in suites.items()
-            if row.corpus != "craft"
-        }
+            chosen = _choose(suites, outputs, row.corpus, model.vocabulary, max_pairs)
         # Scoring takes minutes in all, so the figures of the same inputs are kept.
         inputs = model.to_bytes() + repr((sampling, thorough, chosen, test)).encode()
         saved = row.folder(outputs) / f"figures-{hashlib.sha256(inputs).hexdigest()[:12]}.json"
@@ -221,9 +223,12 @@ def evaluate(
             figures = {"perplexity": perplexity.value, "tokens": perplexity.tokens}
             for name, own in chosen.items():
                 figures[name] = language_models.score_pairs(model, own, sampling, verbose=True)
+            figures["polarity"] = polarity_figures(model, chosen.get("pairs", {}))
             FIGURES.write(saved, figures)
         figures = FIGURES.read(saved)
-        results[row.corpus].append({"title": row.title, **figures, **_budget(row, outputs)})
+        results[row.corpus].append(
+            {"title": row.title, "seed": row.seed, **figures, **_budget(row, outputs)}
+        )
 
     record = {"samples": samples, "temperature": sampling.temperature, **results}
     record["perplexity_sampling"] = vars(thorough)
@@ -232,7 +237,25 @@ def evaluate(
         write_output(outputs / TABLE_FILES[corpus], model_table(models))
         print(TITLES[corpus], model_table(models), sep="\n\n")
     if "raw" in results:
-        write_output(outputs / "constructions.md", construction_table(results["raw"]))
+        tables = (table(results["raw"]) for table in (construction_table, polarity_table))
+        write_output(outputs / "constructions.md", "\n".join(tables))
+
+
+def _choose(
+    suites: dict[str, list[Pair]], outputs: Path, corpus: str, known: Vocabulary, most: int
+) -> dict[str, dict[str, Chosen]]:
+    """Draw the pairs for a corpus's models, which share a vocabulary."""
+    if corpus == "craft":
+        return {}
+    choose = language_models.choose_pairs
+    chosen = {"pairs": choose(suites["pairs"], known, most)}
+    if corpus == "raw":
+        text = (sentence.words for sentence in sentence_file(outputs, corpus, "train"))
+        common = Vocabulary.count(text, size=COMMON_WORDS, folds_digits=True)
+        chosen["common_pairs"] = choose(suites["pairs"], common, most)
+    if "blimp" in suites:  # It has four times as many constructions.
+        chosen["blimp"] = choose(suites["blimp"], known, -(-most // 4))
+    return chosen
 
 
 def _bigram_figures(outputs: Path, corpus: str, model: LanguageModel) -> list[dict[str, Any]]:

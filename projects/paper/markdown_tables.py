@@ -27,3 +27,10 @@ def grid_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
 
     lines = ([name, *(cell(row.get(c, "not run")) for c in columns)] for name, row in rows.items())
     return markdown_table(["", *columns], lines, ["l", *"r" * len(columns)])
+
+
+def mean_and_range(values: Sequence[float]) -> str:
+    """Return the seeds' mean, and their range if there are several."""
+    dash = " to " if min(values) < 0 else "–"
+    extremes = f" ({min(values):.1f}{dash}{max(values):.1f})" if len(values) > 1 else ""
+    return f"{statistics.mean(values):.1f}{extremes}"

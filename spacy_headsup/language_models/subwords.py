@@ -91,7 +91,7 @@ class StemVocabulary(Vocabulary):
         return UNKNOWN_ID
 
     def knows(self, word: str) -> bool:
-        return self.encode([word]) != [UNKNOWN_ID]
+        return self._number(folded(word)) // len(self.suffixes) != UNKNOWN_ID
 
 
 class StemLayer(WordLayer):

@@ -3,13 +3,16 @@ import json
 import pickle
 import subprocess
 from pathlib import Path
+from statistics import mean
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
 
-from projects.language_models import get_pairs, splits, workflow
+from projects.language_models import get_pairs, polarity, splits, workflow
 from spacy_headsup.errors import InputError
 from spacy_headsup.language_models import read_pairs
+from spacy_headsup.language_models.pairs import Chosen, Pair
 from spacy_headsup.trees import Sentence, to_brackets
 from tests.grammar_support import small_recipe
 from tests.language_models.support import tiny_recipe, toy_trees
@@ -92,21 +95,23 @@ def test_the_steps_write_the_tables(tiny_pipeline, tmp_path):
     with mock.patch("spacy_headsup.grammars.preset", recipe):
         workflow.parse(outputs, method="refined", pipeline=tiny_pipeline, ptb=ptb)
     with mock.patch("spacy_headsup.language_models.preset", recipe):
-        workflow.train(outputs, epochs=1, ptb=ptb)
-    workflow.evaluate(data / "pairs.tsv", outputs, samples=2, ptb=ptb)
-    assert presets == ["cpu", "paper"] + ["cpu"] * 20 + ["paper"] * 14
+        workflow.train(outputs, epochs=1, seeds=2, ptb=ptb)
+    workflow.evaluate(data / "pairs.tsv", outputs, samples=2, seeds=2, ptb=ptb)
+    assert presets == ["cpu", "paper"] + ["cpu"] * 26 + ["paper"] * 14
     parts = (workflow.sentence_file(outputs, "ptb", part) for part in ("train", "dev", "test"))
     assert [[int(own.words[1]) for own in part] for part in parts] == [[*range(2, 22)], [22], [23]]
     figures = json.loads((outputs / "language_models.json").read_text())
     for corpus, table, models in (
-        ("raw", "talk.md", 3),
+        ("raw", "talk.md", 6),
         ("craft", "craft.md", 7),
         ("ptb", "ptb.md", 7),
     ):
         assert [row.get("epochs") for row in figures[corpus]] == [None] * 2 + [[1, 1]] * models
         assert len({row["tokens"] for row in figures[corpus]}) == 1
         text = (outputs / table).read_text("utf-8")
-        assert all(f"{row['title']} | {row['perplexity']:.1f}" in text for row in figures[corpus])
+        for title in {row["title"] for row in figures[corpus]}:
+            seeds = [row["perplexity"] for row in figures[corpus] if row["title"] == title]
+            assert f"{title} | {mean(seeds):.1f}" in text and len(set(seeds)) == len(seeds)
     assert "| pairs | 1 / 0 / 1 |" in (outputs / "constructions.md").read_text("utf-8")
 
 
@@ -123,3 +128,12 @@ def test_a_part_of_the_text_keeps_each_tree_with_its_sentence(tmp_path, step):
     workflow.write_lines(path, map(to_brackets, trees[:3]))
     with pytest.raises(InputError, match="trees of other sentences"):
         list(workflow._training_data(tmp_path, row, step))
+
+
+def test_a_lead_on_negative_polarity_is_shared_out_among_the_words():
+    costs = {"no": [5, 4, 1, 2, 1, 1], "most": [3, 1, 1, 6, 2, 1]}
+    model = SimpleNamespace(surprisals=lambda sentence: costs[sentence.words[0]])
+    good, bad = ((first, "pilots", "have", "ever", "won") for first in costs)
+    chosen = {"simple_npi": [Pair("", good, bad)], "other": [Pair("", bad, good)]}
+    found = polarity.polarity_figures(model, {k: Chosen(v, 1, 0) for k, v in chosen.items()})
+    assert list(found.values()) == [-2, -3, 4, 1, 100]
