@@ -11,7 +11,7 @@ import transformers
 
 from spacy_headsup import HeadsupError
 from spacy_headsup.encoders.encoder import Encoder
-from tests.support import ROOT, headsup
+from tests.support import QUICK_COMPILING, ROOT, headsup
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's forks and modes")
 
@@ -58,7 +58,7 @@ config = {{"components": {{"headsup_parser": {{"method": "refined", "int8": True
 parse(spacy.load({tiny_pipeline!r}, config=config))
 """
     try:
-        assert len(trees_of(program, home, *as_user, folder=tmp_path)) == 2
+        assert len(trees_of(program, home, *as_user, folder=tmp_path, **QUICK_COMPILING)) == 2
         assert {tmp_path, *tmp_path.rglob("*")} == set(before)
     finally:
         for path in before:

@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from spacy_headsup.errors import HEAVY_PACKAGES
-from tests.support import ROOT, SAMPLE_FILE, SAMPLE_TEXT, headsup
+from tests.support import QUICK_COMPILING, ROOT, SAMPLE_FILE, SAMPLE_TEXT, headsup
 from tests.test_layout import MODULES, imported
 
 
@@ -117,6 +117,7 @@ def test_the_light_install_saves_and_draws_and_says_what_the_rest_needs(light):
 @pytest.mark.downloads
 def test_a_full_install_from_git_prints_trees(source, tmp_path):
     git = "git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.com"
+    git += "-c", "core.compression=0"
     run(*git, "init", "--quiet"), run(*git, "add", "."), run(*git, "commit", "-m", "Test")
     target, package = tmp_path / "site", f"git+{source.as_uri()}"
     uv("pip", "install", "--python", sys.executable, "--no-deps", "--target", target, package)
@@ -125,7 +126,7 @@ def test_a_full_install_from_git_prints_trees(source, tmp_path):
     assert installed.metadata["License-Expression"] == "MIT AND CC-BY-SA-4.0 AND LGPLLR"
     licences = {file.name for file in target.glob("*.dist-info/licenses/**/*")}
     assert licences >= {"LICENSE", "CC-BY-SA-4.0.txt", "LGPLLR.txt", "SOURCES.md"}
-    environment = {**os.environ, "PYTHONPATH": str(target)}
+    environment = {**os.environ, "PYTHONPATH": str(target), **QUICK_COMPILING}
     command = target / "bin" / "headsup", "parse", "-"
     printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
     leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]

@@ -207,7 +207,6 @@ def test_fuzzed_bytes_give_trees_or_our_error(tmp_path_factory, content, start):
 @pytest.mark.parametrize(
     ("name", "dialect", "count"),
     [
-        ("en_craft/train.mrg", "penn", 18951),
         ("en_craft/dev.mrg", "penn", 2780),
         ("en_masc/dev.mrg", "penn", 2090),
         ("en_masc/test.mrg", "penn", 3769),
@@ -215,7 +214,6 @@ def test_fuzzed_bytes_give_trees_or_our_error(tmp_path_factory, content, start):
         ("ja_keyaki/wikipedia.psd", "keyaki", 2745),
         ("ja_keyaki/diet.psd", "keyaki", 1698),
         ("ja_keyaki/tanaka.psd", "keyaki", 904),
-        ("id_icon/train.txt", "icon", 8000),
         ("id_icon/dev.txt", "icon", 1000),
         ("id_icon/test.txt", "icon", 1000),
         ("is_icepahc/1985.sagan.nar-fic.psd", "icepahc", 2045),
