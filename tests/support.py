@@ -23,10 +23,10 @@ SHARED = ROOT.parent / "shared"
 SAMPLE_FILE = ROOT / "spacy_headsup" / "data" / "en" / "sample.txt"
 SAMPLE_TEXT = SAMPLE_FILE.read_text("utf-8")
 DEMO_TREES = ROOT / "projects" / "demo" / "trees.mrg"
-# Those that read an encoder.
 # For a copy of the package that parses one sentence: optimising its charts takes longer.
 QUICK_COMPILING = {"NUMBA_OPT": "0"}
 
+# Those that read an encoder.
 METHODS = ["heads", "cued", "refined"]
 
 
