@@ -136,7 +136,7 @@ def test_a_saved_model_scores_the_same_and_a_damaged_or_later_one_is_refused(tra
     with pytest.raises(InputError, match="not a headsup-lm file"):
         LanguageModel.from_bytes(data[:-9])
     with pytest.raises(InputError, match="Upgrade"):
-        LanguageModel.from_bytes(data.replace(rb"version\": 3", rb"version\": 4"))
+        LanguageModel.from_bytes(data.replace(rb"version\": 4", rb"version\": 5"))
 
 
 def test_the_paper_preset_has_the_papers_sizes():

@@ -31,7 +31,7 @@ def whole_treebank(load_tiny):
     nlp = load_tiny(method="refined")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(learning, "MANY_TREES", 100)
-        nlp.get_pipe(NAME).learn([*GOLD] * 8, progress=False)
+        nlp.get_pipe(NAME).learn([*GOLD] * 14, progress=False)
     return nlp
 
 
