@@ -27,7 +27,8 @@ def _read(*files: Path) -> Treebank:
 
 @cache
 def _sampled(folder: Path) -> list[Sentence]:
-    lines = [line for file in sorted(folder.glob("[a-z0-9]*.txt")) for line in read_lines(file)]
+    # OneStopEnglish's int.txt has lost its apostrophes, and is no asset.
+    lines = [line for file in sorted(folder.glob("[ae0-9]*.txt")) for line in read_lines(file)]
     if not (lines := list(filter(None, map(str.strip, lines)))):
         raise InputError(folder, "there is no text here. Get the assets first.")
     random.Random(0).shuffle(lines)

@@ -56,7 +56,7 @@ def raw_lines(data: Path, part: str) -> Iterator[str]:
         if part == {5: "test", 10: "dev", 15: "test"}.get(number % 20, "train"):
             yield from read_lines(file)
     # These are rewrites of the same articles, so they stay together.
-    for file in sorted(data.glob("raw_en/onestopenglish/*.txt")) if part == "train" else ():
+    for file in sorted(data.glob("raw_en/onestopenglish/[ae]*.txt")) if part == "train" else ():
         yield from read_lines(file)
     for file in wikipedia:
         for number, line in enumerate(read_lines(file)):

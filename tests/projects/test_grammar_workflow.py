@@ -22,7 +22,8 @@ def data(tmp_path):
     for number, folder in enumerate(known["news"].train):
         folder.mkdir()
         (folder / "00.txt").write_text("\n".join(lines[number::3]), newline="\r\n")
-        (folder / "SOURCE.txt").write_text("This is no part of the text.")
+        for other in ("SOURCE.txt", "int.txt"):
+            (folder / other).write_text("This is no part of the text.")
     return tmp_path / "data"
 
 
