@@ -11,6 +11,7 @@ import pytest
 
 from projects.language_models import get_pairs, polarity, splits, workflow
 from spacy_headsup.errors import InputError
+from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import read_pairs
 from spacy_headsup.language_models.pairs import Chosen, Pair
 from spacy_headsup.trees import Sentence, to_brackets
@@ -65,7 +66,9 @@ def test_the_shared_pairs_match_the_checksums(shared_data, tmp_path):
 
 def test_the_raw_text_is_shared_out_and_none_is_lost(shared_data):
     train, *held = (list(splits.raw_lines(shared_data, p)) for p in ("train", "dev", "test"))
-    assert sum(len(line.split()) for part in (train, *held) for line in part) > 5_300_000
+    files = [*shared_data.glob("raw_en/*/*.txt"), *shared_data.glob("raw_wiki/en_*/0*.txt")]
+    every = [line for file in files if file.name != "int.txt" for line in read_lines(file)]
+    assert every and sorted(line for part in (train, *held) for line in part) == sorted(every)
     long = set(train).intersection(line for part in held for line in part if len(line) > 1000)
     assert all(held) and not long
 
