@@ -12,12 +12,12 @@ from tests.support import ROOT
 PACKAGE = ROOT / "spacy_headsup"
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    *("errors", "progress", "io", "trees", "queries", "charts", "evaluation", "corpus", "cues"),
-    *("models", "encoders", "parsing", "training", "grammars", "language_models", "render"),
-    *("annotation", "pipeline", "runs", "benchmarks", "cli"),
+    *("errors", "progress", "io", "languages", "trees", "queries", "charts", "evaluation"),
+    *("corpus", "cues", "models", "sentences", "encoders", "parsing", "training", "grammars"),
+    *("language_models", "render", "annotation", "pipeline", "runs", "benchmarks", "cli"),
 ]
 WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
-WITHOUT_TORCH |= {"errors", "progress", "annotation", "cli"}
+WITHOUT_TORCH |= {"errors", "progress", "languages", "sentences", "annotation", "cli"}
 MODULES = [
     path.relative_to(PACKAGE)
     for path in sorted(PACKAGE.rglob("*.py"))
@@ -59,13 +59,13 @@ def imported_modules(module):
 
 
 def test_no_modules_import_each_other():
-    graphlib.TopologicalSorter({own: imported_modules(own) for own in MODULES}).prepare()
+    graphlib.TopologicalSorter({path: imported_modules(path) for path in MODULES}).prepare()
 
 
 def test_the_components_know_no_class_of_method():
-    methods = {own for own in MODULES if own.parts[0] == "parsing" and len(own.parts) > 2}
+    methods = {path for path in MODULES if path.parts[0] == "parsing" and len(path.parts) > 2}
     assert Path("parsing", "small", "method.py") in methods
-    for module in (own for own in MODULES if own.parts[0] == "pipeline"):
+    for module in (path for path in MODULES if path.parts[0] == "pipeline"):
         assert not imported_modules(module) & methods, module
 
 
@@ -75,7 +75,7 @@ def test_nothing_edits_the_path_or_reads_the_stack():
 
 
 @pytest.mark.parametrize(
-    "script", sorted(ROOT.glob("projects/*/[!_]*.py")), ids=lambda own: own.name
+    "script", sorted(ROOT.glob("projects/*/[!_]*.py")), ids=lambda path: path.name
 )
 def test_a_workflows_script_loads_and_leaves_the_commands_alone(script):
     importlib.import_module(f"projects.{script.parent.name}.{script.stem}")
@@ -87,11 +87,11 @@ def compared_names(source):
     classes = {kind.__name__: kind.name for row in METHODS.values() for kind in row}
     found = set()
     for node in ast.walk(ast.parse(source)):
-        for own in ast.walk(node) if isinstance(node, ast.Compare | ast.MatchValue) else ():
-            if isinstance(own, ast.Constant):
-                found.add(own.value)
-            elif isinstance(own, ast.Attribute) and own.attr == "name":
-                found.add(classes.get(ast.unparse(own.value)))
+        for part in ast.walk(node) if isinstance(node, ast.Compare | ast.MatchValue) else ():
+            if isinstance(part, ast.Constant):
+                found.add(part.value)
+            elif isinstance(part, ast.Attribute) and part.attr == "name":
+                found.add(classes.get(ast.unparse(part.value)))
     return found & set(classes.values())
 
 
