@@ -42,12 +42,16 @@ class Record:
     is_item: bool = False
     # For each line of a paragraph of plain text: its offset in `text`, and in the file.
     line_offsets: tuple[tuple[int, int], ...] = ()
+    # The code of the language that it is to be parsed in, once that has been told.
+    language: str | None = None
 
     @classmethod
     def of_sentence(
         cls, file: str, line: int, sentence: Sentence, fields: dict[str, Any] | None = None
     ) -> "Record":
-        return cls(file, line, sentence.text, fields, True, sentence)
+        return cls(
+            file, line, sentence.text, fields=fields, is_one_sentence=True, sentence=sentence
+        )
 
     @property
     def is_tokenised(self) -> bool:
@@ -58,8 +62,8 @@ class Record:
 
         def moved(offset: int) -> int:
             line = bisect_right(self.line_offsets, offset, key=lambda pair: pair[0]) - 1
-            own, outer = self.line_offsets[line] if self.line_offsets else (0, 0)
-            return outer + offset - own
+            inner, outer = self.line_offsets[line] if self.line_offsets else (0, 0)
+            return outer + offset - inner
 
         return moved(start), moved(end - 1) + 1
 
