@@ -20,9 +20,9 @@ from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import SCORER_LAYERS, ScorerModel
 from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.parsing.attention.merging import merged_chart
 from spacy_headsup.parsing.cued.chances import cued_chances
 from spacy_headsup.parsing.decoding import Parse, Scores, decode
-from spacy_headsup.parsing.heads.merging import merged_chart
 from spacy_headsup.parsing.refined.scorer import SpanScorer
 from spacy_headsup.training.observations import Observation
 from spacy_headsup.training.options import EFFORTS, MAX_SAMPLED_SENTENCES

@@ -16,7 +16,7 @@ from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.models.ranking import HeadRanking
-from spacy_headsup.parsing.heads.merging import merge_trees
+from spacy_headsup.parsing.attention.merging import merge_trees
 from spacy_headsup.training.ranking import PAPER_FIXED_K, rank_heads
 
 DYNAMIC = "ranked, dynamic K"

@@ -11,10 +11,10 @@ from typing import Any
 
 import torch
 
-from ..charts.heads import DISTANCES, SPAN_SCORES, head_charts
-from ..charts.plain import PlainHead
+from ..charts.attention import DISTANCES, SPAN_SCORES, attention_charts
+from ..charts.plain import PlainAttentionCharts
 from ..errors import HeadsupWarning, NotFittedError, TooLittleTextError
-from ..parsing.heads.method import Heads
+from ..parsing.attention.method import AttentionMethod
 from ..parsing.methods import METHODS
 from ..parsing.refined.method import Refined
 from ..pipeline.gold import sentence_doc
@@ -32,7 +32,7 @@ _ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
 class Bench:
     def __init__(self, options: ParserOptions, source: str | None, size: int, repeats: int) -> None:
         (self.nlp, self.parser), self.repeats = (
-            load_pipeline(replace(options, method=Heads.name)),
+            load_pipeline(replace(options, method=AttentionMethod.name)),
             repeats,
         )
         self.options, self.source = options, source
@@ -46,7 +46,9 @@ class Bench:
         self.parser.configure(**settings)
         run_through(self.nlp, texts)
 
-    def _fit(self, sentences: Sequence[Sentence], method: str = Heads.name, **options: Any) -> None:
+    def _fit(
+        self, sentences: Sequence[Sentence], method: str = AttentionMethod.name, **options: Any
+    ) -> None:
         learned, had_ranking = self.parser.learned, self.parser.ranking is not None
         self.parser.configure(method=method, int8=False, labels=False)
         docs = [sentence_doc(self.nlp.vocab, sentence) for sentence in sentences]
@@ -120,18 +122,20 @@ class Bench:
         return self._against_forward_pass({f"fit_{e}": partial(fit, effort=e) for e in EFFORTS})
 
     def _against_oracle(self) -> float:
-        self.parser.configure(method=Heads.name, labels=False, int8=False)
+        self.parser.configure(method=AttentionMethod.name, labels=False, int8=False)
         heads = range(min(_ORACLE_HEADS, self.parser.encoder.identity.heads))
         batches = self.parser.encoder.read(self.sentences[:_ORACLE_SENTENCES], heads, ())
         attention = [item.attention for batch in batches for item in batch]
 
         def plain() -> None:
             for head in (head for sentence in attention for head in sentence):
-                for oracle in (PlainHead(head + 1e-30, distance) for distance in DISTANCES):
+                for oracle in (
+                    PlainAttentionCharts(head + 1e-30, distance) for distance in DISTANCES
+                ):
                     deque(map(oracle.parse, SPAN_SCORES), maxlen=0)
 
         seconds = best_seconds(
-            {"plain": plain, "compiled": lambda: head_charts(attention)}, self.repeats
+            {"plain": plain, "compiled": lambda: attention_charts(attention)}, self.repeats
         )
         return seconds["plain"] / seconds["compiled"]
 

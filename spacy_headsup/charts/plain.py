@@ -25,7 +25,7 @@ def hellinger(p: Row, q: Row) -> float:
     return float(np.linalg.norm(np.sqrt(p) - np.sqrt(q)) / np.sqrt(2))
 
 
-class PlainHead:
+class PlainAttentionCharts:
     """One head's charts under one distance, "jsd" or "hellinger"."""
 
     def __init__(self, attention: Float[np.ndarray, "words words"], distance: str) -> None:

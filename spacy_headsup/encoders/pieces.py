@@ -20,7 +20,7 @@ _BOUNDARY_STRENGTH = {
     **dict.fromkeys([",", "，", "、", "—", "–", "--"], 2),
 }
 T = TypeVar("T")
-NO_HEADS = np.empty((0, 0, 0), np.float32)
+NO_ATTENTION = np.empty((0, 0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Encoded:
 
     piece: Piece
     # Rows are not normalised yet.
-    attention: Float[np.ndarray, "heads words words"] = field(default_factory=lambda: NO_HEADS)
+    attention: Float[np.ndarray, "heads words words"] = field(default_factory=lambda: NO_ATTENTION)
     # A torch tensor of tokens by layers by width.
     states: Any = None
     layers: Sequence[int] = ()

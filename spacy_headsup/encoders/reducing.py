@@ -7,7 +7,7 @@ import torch
 from jaxtyping import Bool, Float
 
 from ..trees import Sentence, Span
-from .pieces import NO_HEADS, Encoded, Piece
+from .pieces import NO_ATTENTION, Encoded, Piece
 
 
 def overlap_alignment(
@@ -29,7 +29,7 @@ def reduce_to_words(
     layers: Sequence[int],
 ) -> Encoded:
     """Average the rows of each token's wordpieces and sum their columns. Only words keep theirs."""
-    word_attention, token_states = NO_HEADS, None
+    word_attention, token_states = NO_ATTENTION, None
     sums = torch.from_numpy(alignment).float()
     means = sums / sums.sum(dim=1, keepdim=True).clamp(min=1)
     if attention is not None:

@@ -1,8 +1,8 @@
 """The one table of methods. Each imports torch and numba only when it is about to run."""
 
 from ..errors import ConfigError
+from .attention.method import AttentionMethod
 from .cued.method import Cued
-from .heads.method import Heads
 from .method import Method
 from .refined.method import Refined
 from .small.method import Small
@@ -10,7 +10,7 @@ from .small.method import Small
 # For each value of the setting `method`: the methods that may run, best first.
 METHODS: dict[str, tuple[type[Method], ...]] = {
     "auto": (Refined, Cued),
-    Heads.name: (Heads,),
+    AttentionMethod.name: (AttentionMethod,),
     Cued.name: (Cued,),
     Refined.name: (Refined,),
     Small.name: (Small,),

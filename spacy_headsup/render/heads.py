@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from ..charts.heads import head_charts
+from ..charts.attention import attention_charts as head_charts
 from ..encoders.pieces import MAX_WHOLE_WORDS, Source
 from ..errors import ConfigError
 from ..models.ranking import HeadRanking
-from ..parsing.heads.merging import merge_trees
+from ..parsing.attention.merging import merge_trees
 from ..trees import Sentence, with_punctuation
 from .svg import interactive_svg
 

@@ -16,7 +16,7 @@ from ..io.writing import check_apart, check_outside
 from ..models.folder import check_parser_folder
 from ..models.learned import Learned
 from ..models.ranking import RANKING_FILE, HeadRanking
-from ..parsing.heads.method import Heads
+from ..parsing.attention.method import AttentionMethod as Heads
 from ..parsing.refined.method import Refined
 from ..training.learning import learner
 from ..training.options import DistilOptions, FitOptions

@@ -11,9 +11,9 @@ from ..models.cues import Cues
 from ..models.identity import EncoderIdentity
 from ..models.learned import Learned
 from ..models.networks import SCORER_LAYERS
+from ..parsing.attention.method import AttentionMethod
 from ..parsing.cued.control import Control
 from ..parsing.cued.method import Cued
-from ..parsing.heads.method import Heads
 from ..parsing.method import Method
 from ..parsing.refined.method import Refined
 from ..trees import Sentence
@@ -27,7 +27,9 @@ def fit(method: Method, text: Iterable[Sentence], options: FitOptions) -> Learne
     return _RECIPES[type(method)](method, options.sample(text), options)
 
 
-def _fit_heads(method: Heads, sample: Sequence[Sentence], options: FitOptions) -> Learned:
+def _fit_attention(
+    method: AttentionMethod, sample: Sequence[Sentence], options: FitOptions
+) -> Learned:
     if method.ranking is not None and not options.rerank:
         return Learned(method.ranking)
     bar, encoder = options.bar("Ranking heads"), method.encoder
@@ -36,7 +38,9 @@ def _fit_heads(method: Heads, sample: Sequence[Sentence], options: FitOptions) -
 
 
 def _fit_cued(method: Cued, sample: Sequence[Sentence], options: FitOptions) -> Learned:
-    return _fit_heads(method.heads, sample, options).plus(_counted(method.control, sample, options))
+    return _fit_attention(method.heads, sample, options).plus(
+        _counted(method.control, sample, options)
+    )
 
 
 def _fit_control(method: Control, sample: Sequence[Sentence], options: FitOptions) -> Learned:
@@ -108,7 +112,7 @@ def _within_cache(
 
 _RECIPES: dict[type[Method], Callable[[Any, Sequence[Sentence], FitOptions], Learned]] = {
     Control: _fit_control,
-    Heads: _fit_heads,
+    AttentionMethod: _fit_attention,
     Cued: _fit_cued,
     Refined: _fit_refined,
 }

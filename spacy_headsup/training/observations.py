@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
-from ..charts.heads import HeadCharts, head_charts
+from ..charts.attention import AttentionCharts, attention_charts
 from ..cues.scores import Attention
 from ..encoders.encoder import Encoder
-from ..encoders.pieces import NO_HEADS, Encoded, Piece
+from ..encoders.pieces import NO_ATTENTION, Encoded, Piece
 from ..progress import progress_bar
 from ..trees import Sentence
 from .states import compact, made_by, row_of, with_pieces
@@ -23,7 +23,7 @@ from .store import Store
 class Observation:
     # Without its attention, and with its states in 16 bits.
     encoded: Encoded
-    charts: HeadCharts
+    charts: AttentionCharts
     links: Float[np.ndarray, "words words"]
 
     @property
@@ -51,11 +51,11 @@ def observe(
     with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
         for batch in encoder.read(sentences, heads, layers):
             attention = [item.attention for item in batch]
-            charts = head_charts(attention, rank=rank, threads=torch.get_num_threads())
+            charts = attention_charts(attention, rank=rank, threads=torch.get_num_threads())
             for item, chart in zip(batch, charts, strict=True):
                 links = item.attention[linking].mean(axis=0)
                 states = compact(item.states) if layers else None
-                yield Observation(Encoded(item.piece, NO_HEADS, states, layers), chart, links)
+                yield Observation(Encoded(item.piece, NO_ATTENTION, states, layers), chart, links)
             bar.update(sum(item.piece.start == 0 for item in batch))
 
 
@@ -80,8 +80,8 @@ def observe_all_heads(
 
     def read(piece: Piece, row: dict[str, Any]) -> Observation:
         states = torch.tensor(row["states"]) if layers else None
-        encoded = Encoded(piece, NO_HEADS, states, layers)
-        return Observation(encoded, HeadCharts(**row["charts"]), row["links"])
+        encoded = Encoded(piece, NO_ATTENTION, states, layers)
+        return Observation(encoded, AttentionCharts(**row["charts"]), row["links"])
 
     rows = Store(store, "heads", rank, *made_by(encoder, layers)).rows(sentences, make, progress)
     return [read(piece, row.read()) for piece, row in with_pieces(sentences, rows)]

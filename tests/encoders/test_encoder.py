@@ -11,7 +11,7 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.errors import EncoderError
 from spacy_headsup.models.learned import Learned
-from spacy_headsup.parsing.heads.method import Heads
+from spacy_headsup.parsing.attention.method import AttentionMethod
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.training.observations import observe, observe_all_heads
 from spacy_headsup.training.ranking import rank_heads
@@ -112,7 +112,7 @@ def test_every_architecture_ranks_and_parses(encoder):
     sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
     ranking = rank_heads(observe(encoder, sentences, rank=True), encoder.identity)
     assert ranking.scores[0] < ranking.scores[-1]
-    trees = Parser([Heads], "en", Learned(ranking), lambda _: encoder).parse(sentences)
+    trees = Parser([AttentionMethod], "en", Learned(ranking), lambda _: encoder).parse(sentences)
     assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]
 
 

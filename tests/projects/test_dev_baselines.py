@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from projects.paper.dev_baselines import HeadChoice, choose_on_trees, heads_by_tree_cost
-from spacy_headsup.charts.heads import head_charts
+from spacy_headsup.charts.attention import attention_charts as head_charts
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.parsing.parser import assemble_trees

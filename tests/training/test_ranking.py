@@ -7,7 +7,7 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.errors import ConfigError, InputError
 from spacy_headsup.models.ranking import HeadRanking
 from spacy_headsup.models.shipped import SHIPPED
-from spacy_headsup.parsing.heads.merging import merge_trees
+from spacy_headsup.parsing.attention.merging import merge_trees
 from spacy_headsup.training.ranking import choose_k, ranking_by
 
 

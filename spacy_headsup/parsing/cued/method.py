@@ -8,8 +8,8 @@ import numpy as np
 from ...encoders.pieces import Encoded
 from ...encoders.threads import thread_count
 from ...errors import HeadsupWarning
+from ..attention.method import AttentionMethod
 from ..decoding import Scores, Whole
-from ..heads.method import Heads
 from ..method import Method, Needs, Output, Setup
 from .control import Control
 
@@ -17,11 +17,11 @@ FIT_ADVICE = "Call parser.fit(texts), or run `headsup fit`, with a thousand or m
 
 
 class Cued(Method):
-    name, reads, parts = "cued", Output.attentions, (*Heads.parts, *Control.parts)
+    name, reads, parts = "cued", Output.attentions, (*AttentionMethod.parts, *Control.parts)
     can_fit = True
 
     def __init__(self, setup: Setup) -> None:
-        self.heads, self.control = Heads(setup), Control(setup)
+        self.heads, self.control = AttentionMethod(setup), Control(setup)
         self.learned = self.heads.learned.plus(*self.control.learned)
         self.is_ready, self.wants_counts = self.heads.is_ready, self.control.wants_counts
 
@@ -37,12 +37,12 @@ class Cued(Method):
         return Needs(heads=read)
 
     def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
-        from ...charts.heads import head_charts
+        from ...charts.attention import attention_charts
         from ...cues.scores import Attention
         from .chances import cued_chances
 
         charted = [item.attention[self._charted] for item in batch]
-        charts, chances = head_charts(charted, threads=thread_count()), []
+        charts, chances = attention_charts(charted, threads=thread_count()), []
         for item, own, spans in zip(batch, charts, whole, strict=True):
             attention = Attention(own.trees, item.attention[self._linked].mean(axis=0))
             chances.append(cued_chances(item.piece.sentence, self.control.counts, attention, spans))

@@ -1,4 +1,4 @@
-"""The compiled head charts (the paper's Eq. 1 to 7), for eight heads at a time.
+"""The compiled attention charts (the paper's Eq. 1 to 7), for eight heads at a time.
 
 Every table's last axis is the lanes. Where an axis has length 2, it is Jensen-Shannon then
 Hellinger, or pair then characteristic. numba's cache does not notice a change to `lanes.py`:

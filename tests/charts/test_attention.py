@@ -3,9 +3,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from spacy_headsup.charts.attention import DISTANCES, RANKING_KINDS, TREE_KINDS, attention_charts
 from spacy_headsup.charts.gaps import tree_from_distances
-from spacy_headsup.charts.heads import DISTANCES, RANKING_KINDS, TREE_KINDS, head_charts
-from spacy_headsup.charts.plain import PlainHead
+from spacy_headsup.charts.plain import PlainAttentionCharts
 from tests.support import shared_records
 
 ROW_KINDS = ["spread", "peaked", "identical", "nearly identical", "one-hot", "causal"]
@@ -26,7 +26,7 @@ def make_attention(kind, words, seed):
 
 @pytest.mark.parametrize("record", shared_records("head_charts.jsonl"))
 def test_worked_examples(record):
-    [charts] = head_charts([np.array([record["attention"]])], rank=True)
+    [charts] = attention_charts([np.array([record["attention"]])], rank=True)
     for tree, kind in enumerate(TREE_KINDS):
         assert charts.costs[0, tree] == pytest.approx(record["trees"][kind]["cost"], abs=1e-4)
         spans = tree_from_distances(charts.heights[0, tree])
@@ -44,8 +44,8 @@ def test_worked_examples(record):
 @example("one-hot", 9, 0)
 def test_compiled_charts_equal_the_oracle(kind, words, seed):
     attention = make_attention(kind, words, seed)
-    [charts] = head_charts([attention[None]], rank=True)
-    oracles = {distance: PlainHead(attention, distance) for distance in DISTANCES}
+    [charts] = attention_charts([attention[None]], rank=True)
+    oracles = {distance: PlainAttentionCharts(attention, distance) for distance in DISTANCES}
     for tree, name in enumerate(TREE_KINDS):
         distance, score = name.split("/")
         cost, spans = oracles[distance].parse(score)
@@ -63,15 +63,15 @@ def test_compiled_charts_equal_the_oracle(kind, words, seed):
 
 
 def test_ties_go_to_the_leftmost_split():
-    [charts] = head_charts([np.ones((1, 5, 5))])
+    [charts] = attention_charts([np.ones((1, 5, 5))])
     assert (charts.heights == [4, 3, 2, 1]).all()
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_a_head_gets_the_same_result_in_any_lane_and_thread(threads):
     attention = np.stack([make_attention("peaked", 7, seed) for seed in range(21)])
-    [together] = head_charts([attention], rank=True, threads=threads)
-    for head, alone in enumerate(head_charts(list(attention[:, None]), rank=True)):
+    [together] = attention_charts([attention], rank=True, threads=threads)
+    for head, alone in enumerate(attention_charts(list(attention[:, None]), rank=True)):
         assert (together.heights[head] == alone.heights[0]).all()
         assert (together.ranking_scores[head] == alone.ranking_scores[0]).all()
 
@@ -79,5 +79,5 @@ def test_a_head_gets_the_same_result_in_any_lane_and_thread(threads):
 def test_an_empty_row_is_read_as_uniform():
     empty, uniform = make_attention("spread", 4, 0), make_attention("spread", 4, 0)
     empty[2], uniform[2] = 0, 1
-    first, second = head_charts([empty[None], uniform[None]])
+    first, second = attention_charts([empty[None], uniform[None]])
     assert first.costs == pytest.approx(second.costs)

@@ -12,7 +12,7 @@ from ..decoding import Scores, Whole, stacked
 from ..method import Method, Needs, Output, Setup
 
 
-class Heads(Method):
+class AttentionMethod(Method):
     name, reads, parts = "heads", Output.attentions, (HeadRanking,)
     can_fit = True
 
@@ -34,11 +34,11 @@ class Heads(Method):
         return Needs(heads=sorted(self.ranking.best(self.k)))
 
     def scores(self, batch: Sequence[Encoded], whole: Whole) -> Scores:
+        from ...charts.attention import attention_charts
         from ...charts.gaps import span_votes
-        from ...charts.heads import head_charts
         from .merging import merged_chart
 
-        charts = head_charts([item.attention for item in batch], threads=thread_count())
+        charts = attention_charts([item.attention for item in batch], threads=thread_count())
         trees = [own.trees for own in charts]
         merged = stacked(list(map(merged_chart, trees, whole)))
         return Scores(stacked(list(map(span_votes, trees))), preferred=merged)

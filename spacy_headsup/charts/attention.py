@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float, Int
 
-from .head_kernels import fill_charts
+from .attention_kernels import fill_charts
 from .lanes import LANES
 
 DISTANCES = ("jsd", "hellinger")
@@ -17,7 +17,7 @@ RANKING_KINDS = tuple(f"{kind}/{cross}" for kind in TREE_KINDS for cross in SPAN
 
 
 @dataclass(frozen=True)
-class HeadCharts:
+class AttentionCharts:
     """What the charts give for one sentence."""
 
     # A tree of each of TREE_KINDS, as the height of the node that splits at each gap.
@@ -30,7 +30,7 @@ class HeadCharts:
     ranking_scores: Float[np.ndarray, "heads 8"]
 
     @classmethod
-    def zeros(cls, heads: int, words: int) -> "HeadCharts":
+    def zeros(cls, heads: int, words: int) -> "AttentionCharts":
         gaps = max(words - 1, 0)
         return cls(
             np.zeros((heads, len(TREE_KINDS), gaps), np.int16),
@@ -45,14 +45,14 @@ class HeadCharts:
         return self.heights.reshape(heads * kinds, gaps)
 
 
-def head_charts(
+def attention_charts(
     sentences: Sequence[Float[np.ndarray, "heads words words"]],
     *,
     rank: bool = False,
     threads: int = 1,
-) -> list[HeadCharts]:
+) -> list[AttentionCharts]:
     """Run the charts on each sentence's attention. Rows are normalised here."""
-    results = [HeadCharts.zeros(*attention.shape[:2]) for attention in sentences]
+    results = [AttentionCharts.zeros(*attention.shape[:2]) for attention in sentences]
     jobs = []
     for attention, out in zip(sentences, results, strict=True):
         heads, words, _ = attention.shape
