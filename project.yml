@@ -97,7 +97,7 @@ commands:
   - name: documents
     help: "Check the sentence splitter and the measures on MASC. data_folder needs en_masc/split.tsv."
     script:
-      - "python -m projects.labels.documents ${vars.data_folder} outputs/labels/documents.md"
+      - "python -m projects.reports.sentences ${vars.data_folder} outputs/labels/documents.md"
     deps: ["spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
 
@@ -203,14 +203,14 @@ commands:
   - name: ship-rankings
     help: "Remake the rankings in the package."
     script:
-      - "python -m projects.shipped.make_rankings assets/raw_en spacy_headsup/data/rankings"
+      - "python -m projects.shipped.make_rankings assets spacy_headsup/data/rankings"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/rankings"]
 
   - name: ship-cues
     help: "Remake the English cue counts in the package."
     script:
-      - "python -m projects.shipped.make_cues assets/raw_en spacy_headsup/data/en/cues.json"
+      - "python -m projects.shipped.make_cues assets spacy_headsup/data/en/cues.json"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/en/cues.json"]
 

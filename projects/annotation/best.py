@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from projects.labels.figures import write_tables
 from projects.labels.measure import load_encoder
+from projects.reports.figures import write_tables
 from projects.steps import run_script
 from spacy_headsup.errors import InputError
 from spacy_headsup.evaluation import score_trees

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from projects.labels.figures import write_tables
 from projects.paper.corpora import open_corpora
+from projects.reports.figures import write_tables
 from projects.steps import run_script
 from spacy_headsup.annotation.accepted import AcceptedTrees, key_of
 from spacy_headsup.annotation.draft import Draft, labels_at

@@ -12,10 +12,10 @@ from projects.labels.lessons import english_trees, fronted_questions
 from projects.labels.marks import MARK, marked_loss
 from projects.labels.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.muon import Muon
+from projects.shipping import Origin, ship
 from projects.steps import run_script
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.models.networks import LABELLER_LAYERS, LabellerDesign
-from spacy_headsup.models.shipped import ship
 from spacy_headsup.parsing.refined.labeller import Labeller
 from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.examples import Example, encoded_examples
@@ -32,7 +32,6 @@ FINISH, FINISH_EXAMPLES = replace(SETTINGS, epochs=1, learning_rate=3e-4), 8000
 # labeller keeps this share of the mark. It was chosen on MCTB's dev files and the held-out trees.
 KEPT_MARK = 0.5
 MADE_FROM = {
-    "script": "projects/labels/english.py",
     "trees": "MASC, CRAFT train, and GUM's trees, which are another parser's output",
 }
 
@@ -64,6 +63,7 @@ def train(
 
 
 def main(data: Path, store: Path, output: Path) -> None:
+    origin = Origin.of(__file__, output, data, [source.files for source in TIMES])
     encoder = Encoder.load(default_encoder("en"), int8=True)
     examples, held_out = examples_in(data, store, encoder)
     design = LabellerDesign(encoder.identity, LABELLER_LAYERS, [], made_from=MADE_FROM)
@@ -75,7 +75,7 @@ def main(data: Path, store: Path, output: Path) -> None:
     labeller.projection.bias.data += KEPT_MARK * MARK
     # CRAFT is all of one kind, so it would make the labeller too sure.
     calibrate(labeller, [own for own in held_out if own.gold.place != CRAFT.files])
-    ship(labeller.stored(), output)
+    ship(labeller.stored(), output, origin)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
-from projects.labels.figures import write_tables
+from projects.reports.figures import write_tables
 from projects.steps import run_script
 from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
 from spacy_headsup.evaluation.labelled import LabelledScores

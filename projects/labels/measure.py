@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from projects.labels.figures import right_by_confidence, write_tables
 from projects.paper.corpora import open_corpora
 from projects.paper.curves import plot_learning_curves
 from projects.paper.markdown_tables import mean_and_spread
+from projects.reports.figures import right_by_confidence, write_tables
 from projects.steps import run_script
 from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.encoders.devices import default_device

@@ -5,22 +5,21 @@ from pathlib import Path
 
 import typer
 
-from projects.shipped.raw_text import DESCRIPTION, raw_sentences
+from projects.shipped.raw_text import DESCRIPTION, RAW_ENGLISH, raw_sentences
+from projects.shipping import Origin, ship
 from spacy_headsup.models.cues import Cues
-from spacy_headsup.models.shipped import ship
 
 
-def main(raw_text: Path, output: Path, min_count: int = 2) -> None:
-    counts = Cues.count(raw_sentences(raw_text))
+def main(data: Path, output: Path, min_count: int = 2) -> None:
+    origin = Origin.of(__file__, output, data, [RAW_ENGLISH])
+    counts = Cues.count(raw_sentences(data / "raw_en"))
     kept = [word for word, count in counts.total.items() if count >= min_count]
     columns = counts.total, counts.before_break, counts.after_break
-    made_from = (
-        f"projects/shipped/make_cues.py: {DESCRIPTION}; words seen {min_count} times or more"
-    )
+    made_from = f"{DESCRIPTION}; words seen {min_count} times or more"
     shipped = Cues(
         *(Counter({w: column[w] for w in kept}) for column in columns), made_from, counts.direction
     )
-    ship(shipped, output)
+    ship(shipped, output, origin)
     print(f"{shipped.words:,} words of {len(kept):,} kinds; direction {shipped.direction}")
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import typer
 
-from projects.shipped.raw_text import DESCRIPTION, raw_sentences
+from projects.shipped.raw_text import DESCRIPTION, RAW_ENGLISH, raw_sentences
+from projects.shipping import Origin, ship
 from spacy_headsup.encoders.encoder import Encoder
-from spacy_headsup.models.shipped import ship
 from spacy_headsup.training.observations import observe
 from spacy_headsup.training.ranking import rank_heads
 from spacy_headsup.trees.sampling import sample_sentences
@@ -21,15 +21,15 @@ ENCODERS = [
 
 
 def main(
-    raw_text: Path,
+    data: Path,
     output: Path,
     encoder: list[str] = ENCODERS,
     sentences: int = 1000,
     seed: int = 0,
 ) -> None:
-    sample = sample_sentences(raw_sentences(raw_text), sentences, seed)
+    origin = Origin.of(__file__, output, data, [RAW_ENGLISH])
+    sample = sample_sentences(raw_sentences(data / "raw_en"), sentences, seed)
     made_from = {
-        "script": "projects/shipped/make_rankings.py",
         "text": DESCRIPTION,
         "language": "en",
         "sentences": len(sample),
@@ -39,7 +39,7 @@ def main(
         model = Encoder.load(name)
         seen = observe(model, sample, rank=True, progress=name)
         ranking = replace(rank_heads(seen, model.identity), made_from=made_from)
-        ship(ranking, output / f"{name.split('/')[-1]}.json")
+        ship(ranking, output / f"{name.split('/')[-1]}.json", origin)
         print(ranking)
 
 

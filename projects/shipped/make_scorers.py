@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from projects.shipped.raw_text import DESCRIPTION, raw_sentences
+from projects.shipped.raw_text import DESCRIPTION, RAW_ENGLISH, raw_sentences
 from projects.shipped.revision import ENGLISH_WEIGHTS, English, revised_tree
 from projects.shipped.scorers import Student, probabilities, stage
+from projects.shipping import Origin, ship
 from spacy_headsup.models.networks import ScorerModel
-from spacy_headsup.models.shipped import ship
 from spacy_headsup.training.observations import Observation
 from spacy_headsup.training.options import EFFORTS
 from spacy_headsup.training.self_training import SelfTraining
@@ -29,6 +29,8 @@ FIRST_SENTENCES, ALL_SENTENCES, SEEDS = 4000, 12_000, 3
 SCIENCE_SENTENCES = 3000
 THOROUGH = EFFORTS["thorough"]
 TEXT = f"{DESCRIPTION}; the words of CRAFT train and MASC dev"
+READS = RAW_ENGLISH, "en_craft/train.mrg", "en_masc/dev.mrg"
+TEACHERS = "rankings/roberta-base.json", "en/cues.json"
 
 
 def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -95,17 +97,17 @@ class Recipe:
         trees = self.revised(scorer, attention)
         known = [(s, trees[key(s)]) for s in self.every + self.copies if key(s) in trees]
         scorer = self.student.trained(known, 2, seed)
-        origin = {"script": "projects/shipped/make_scorers.py", "text": TEXT}
-        return scorer.redesigned(made_from=scorer.design.made_from | origin)
+        return scorer.redesigned(made_from=scorer.design.made_from | {"text": TEXT})
 
 
 def main(data: Path, store: Path, output: Path, stages: Path) -> None:
+    origin = Origin.of(__file__, output, data, READS, TEACHERS)
     recipe = Recipe(data, store, stages)
     once = recipe.stage("revised", lambda: recipe.after_revising(recipe.on_more_text(), SEEDS))
     for seed in range(SEEDS):
         scorer = recipe.stage(f"seed-{seed}", partial(recipe.after_revising, once, seed))
         if seed == 0:
-            ship(scorer, output)
+            ship(scorer, output, origin)
 
     def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> ScorerModel:
         return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))

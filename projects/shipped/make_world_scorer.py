@@ -9,17 +9,19 @@ from pathlib import Path
 
 import typer
 
+from projects.shipped.make_scorers import READS as ENGLISH_READS
 from projects.shipped.make_scorers import english_text, key
 from projects.shipped.revision import WORLD_WEIGHTS, revised_tree, world_charts
 from projects.shipped.scorers import Student, Taught, probabilities
 from projects.shipped.world_text import world_text
+from projects.shipping import Origin, ship
 from spacy_headsup.charts.cky import Chart, best_tree
 from spacy_headsup.charts.marginals import span_marginals
 from spacy_headsup.cues.counts import CueCounts
 from spacy_headsup.cues.direction import Direction
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.models.networks import ScorerModel
-from spacy_headsup.models.shipped import ANY_LANGUAGE, SHIPPED, ship
+from spacy_headsup.models.shipped import ANY_LANGUAGE, SHIPPED
 
 # The others are head-initial.
 DIRECTIONS = {
@@ -31,6 +33,13 @@ GROUPS = "ar de hi vi", "fr ga tr zh", "es fi he id ko", "en is ja ru"
 # No language keeps to one direction, so the first teacher gives the other one this share.
 OTHER_DIRECTION = 0.2
 REVISIONS = 2
+READS = (
+    *ENGLISH_READS,
+    *("ud/*.conllu", "raw_world/*.txt.gz", "fr_sequoia/*.mrg_strict"),
+    *("id_icon/dev.txt", "id_icon/test.txt", "ja_keyaki/diet.psd", "ja_keyaki/wikipedia.psd"),
+    "is_icepahc/*.psd",
+)
+TEACHERS = "en/roberta-base.safetensors", "rankings/xlm-roberta-base.json", "en/cues.json"
 
 
 class Recipe:
@@ -95,14 +104,14 @@ class Recipe:
 
 def main(data: Path, store: Path, output: Path, without: str = "") -> None:
     """--without leaves languages out, as in ar,de,tr, to measure what an unseen one gets."""
+    origin = Origin.of(__file__, output, data, READS, TEACHERS)
     recipe = Recipe(data, store, without.split(","))
     taught = recipe.first_trees()
     for seed in range(1, REVISIONS + 1):
         taught = recipe.revised(taught, seed)
     scorer = recipe.trained(taught, 3, seed=0)
-    script = "projects/shipped/make_world_scorer.py"
-    origin = {"script": script, "languages": sorted(taught)}
-    ship(scorer.redesigned(made_from=scorer.design.made_from | origin), output)
+    made_from = scorer.design.made_from | {"languages": sorted(taught)}
+    ship(scorer.redesigned(made_from=made_from), output, origin)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from spacy_headsup.io.reading import read_lines
 from spacy_headsup.pipeline.sentences import placed_sentences
 from spacy_headsup.trees import Sentence
 
+RAW_ENGLISH = "raw_en/*/*.txt"
 DESCRIPTION = "State of the Union 1900-2021, US inaugural addresses, OneStopEnglish (adv, ele)"
 
 

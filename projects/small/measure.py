@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
-from projects.labels.figures import right_by_confidence, write_tables
 from projects.paper.corpora import open_corpora
+from projects.reports.figures import right_by_confidence, write_tables
 from projects.steps import run_script
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores

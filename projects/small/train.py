@@ -5,10 +5,10 @@ from pathlib import Path
 
 from projects.labels.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.muon import Muon
-from projects.small.texts import Lessons
+from projects.shipping import Origin, ship
+from projects.small.texts import RAW, WEB, Lessons
 from projects.steps import run_script
 from spacy_headsup.io.writing import write_file
-from spacy_headsup.models.shipped import ship
 from spacy_headsup.training.examples import Inventory
 from spacy_headsup.training.losses import student_loss
 from spacy_headsup.training.spans import agreement, span_settings, train_spans
@@ -25,6 +25,9 @@ RAW_TEXT = "US addresses, OneStopEnglish, Wikipedia, and the words of GUM and of
 
 
 def main(data: Path, store: Path, output: Path, labels: bool = False) -> None:
+    reads = *RAW, WEB, *(source.files for source in TIMES)
+    teacher = "labels/en-roberta-base.safetensors" if labels else "en/roberta-base.safetensors"
+    origin = Origin.of(__file__, output, data, reads, [teacher])
     made = Lessons(data, store, labels)
     lessons, held_out = made.of_raw_text(), []
     for source, times in TIMES.items():
@@ -43,11 +46,9 @@ def main(data: Path, store: Path, output: Path, labels: bool = False) -> None:
         words = sorted(filter(str.isalpha, student.design.words))
         write_file(output.parent.parent / "en" / "words.txt", "".join(f"{own}\n" for own in words))
     made_from = {
-        "script": "projects/small/train.py",
-        "teacher": "refined with labels" if labels else "refined",
         "text": f"{RAW_TEXT}; the {'trees' if labels else 'words'} of MASC and CRAFT train",
     }
-    ship(student.stored().redesigned(made_from=made_from), output)
+    ship(student.stored().redesigned(made_from=made_from), output, origin)
 
 
 if __name__ == "__main__":

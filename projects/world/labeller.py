@@ -8,11 +8,12 @@ from torch import Tensor
 
 from projects.labels.marks import marked_loss
 from projects.muon import Muon
+from projects.shipping import Origin, ship
 from projects.steps import run_script
-from projects.world.treebanks import TuningFile, tuning_files
+from projects.world.treebanks import TUNING_FILES, TuningFile, tuning_files
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.models.networks import LabellerDesign
-from spacy_headsup.models.shipped import ANY_LANGUAGE, ship
+from spacy_headsup.models.shipped import ANY_LANGUAGE
 from spacy_headsup.parsing.refined.labeller import Labeller
 from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.examples import Example, encoded_examples
@@ -68,11 +69,12 @@ class Course:
 def made_from(without: Collection[str]) -> dict[str, str]:
     trees = "Phrases made from the tuning files of Universal Dependencies"
     trees += f", without {', '.join(without)}" if without else ""
-    return {"script": "projects/world/labeller.py", "trees": trees}
+    return {"trees": trees}
 
 
 def main(data: Path, store: Path, output: Path, without: str = "", quick: bool = False) -> None:
     """--without leaves languages out, as in id,ka,kk. --quick trains for one epoch."""
+    origin = Origin.of(__file__, output, data, TUNING_FILES)
     encoder, left_out = Encoder.load(default_encoder(ANY_LANGUAGE), int8=True), without.split(",")
     files = [own for own in tuning_files(data) if own.language not in left_out]
     course = Course.of(files, encoder, store, is_last=False)
@@ -80,7 +82,8 @@ def main(data: Path, store: Path, output: Path, without: str = "", quick: bool =
     course.train(labeller, replace(SETTINGS, epochs=1) if quick else SETTINGS, store)
     if not quick:
         Course.of(files, encoder, store, is_last=True).train(labeller, LAST_SETTINGS, store)
-    ship(labeller.stored().redesigned(made_from=made_from(left_out if without else ())), output)
+    model = labeller.stored().redesigned(made_from=made_from(left_out if without else ()))
+    ship(model, output, origin)
 
 
 if __name__ == "__main__":

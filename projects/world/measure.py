@@ -10,8 +10,8 @@ import spacy
 import typer
 
 from projects.labels.everyday import head_score, role_scores, roles_of
-from projects.labels.figures import write_tables
 from projects.labels.ud_phrases import labelled_phrases
+from projects.reports.figures import write_tables
 from projects.steps import run_script
 from projects.world.tokens import on_spacy_tokens, without_marks
 from projects.world.treebanks import more_trees, reported_trees

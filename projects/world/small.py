@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from projects.muon import Muon
+from projects.shipping import Origin, ship
 from projects.small.texts import as_lessons
 from projects.steps import run_script
 from projects.world.student import ReducingStudent, finished, vocabulary
 from projects.world.texts import raw_lines, text_to_teach
-from projects.world.treebanks import TuningFile, tuning_files
+from projects.world.treebanks import TUNING_FILES, TuningFile, tuning_files
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import SmallDesign, SmallModel
-from spacy_headsup.models.shipped import ANY_LANGUAGE, ship
+from spacy_headsup.models.shipped import ANY_LANGUAGE
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.parser.settings import default_encoder
@@ -33,8 +34,6 @@ GOOD_ENOUGH = 62.0
 # The most tokens that are read of a file of trees.
 _TOKENS = 45_000
 MADE_FROM = {
-    "script": "projects/world/small.py",
-    "teacher": "refined with labels",
     "text": "raw_world; the tuning files of Universal Dependencies, as phrases",
 }
 
@@ -87,10 +86,12 @@ def taught_text(data: Path, files: Sequence[TuningFile], teacher: Teacher) -> li
 
 
 def main(data: Path, store: Path, output: Path, epochs: int = EPOCHS) -> None:
+    reads = *TUNING_FILES, "raw_world/*.txt.gz"
+    origin = Origin.of(__file__, output, data, reads, ["labels/xx-xlm-roberta-base.safetensors"])
     encoder, files = Encoder.load(default_encoder(ANY_LANGUAGE), int8=True), tuning_files(data)
     parser = Parser([Refined], ANY_LANGUAGE, Learned(), lambda _: encoder, labels=True)
     course = Course.of(files, taught_text(data, files, Teacher(parser, store)))
-    ship(course.train(course.student(data, encoder), epochs, store), output)
+    ship(course.train(course.student(data, encoder), epochs, store), output, origin)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ _HELD_OUT, _RUN = 60, 10
 # How much is copied, as a share of the tokens that are learnt from.
 _BY_SPACY, _UNPUNCTUATED = 0.15, 0.06
 _LONGEST = 80
+TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
 
 
 def phrases(trees: Iterable[DependencyTree | None]) -> list[GoldTree]:

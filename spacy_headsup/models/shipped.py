@@ -6,11 +6,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, cast
 
 from ..errors import NotFittedError
-from ..io.checksums import check_whole, checksum
+from ..io.checksums import check_whole
 from ..io.formats import Format
-from ..io.writing import write_file
 from .cues import Cues
-from .files import Stored
 from .identity import EncoderIdentity
 from .learned import P
 from .manifest import Manifest
@@ -20,7 +18,7 @@ from .ranking import HeadRanking
 SHIPPED = Path(__file__).parent.parent / "data"
 ANY_LANGUAGE = "xx"
 
-_MANIFEST = Manifest("checksums.json", Format("headsup-checksums"))
+MANIFEST = Manifest("checksums.json", Format("headsup-checksums"))
 # Where each kind lies in the package.
 _PLACES: dict[type, str] = {
     HeadRanking: "rankings/*.json",
@@ -32,15 +30,7 @@ _PLACES: dict[type, str] = {
 
 
 def shipped_checksums() -> dict[str, str]:
-    return _MANIFEST.read(SHIPPED)[1] or {}
-
-
-def ship(part: Stored, file: Path) -> None:
-    """Save a part that a workflow has made. One that goes into the package is listed there."""
-    write_file(file, part.to_bytes())
-    if file.resolve().is_relative_to(root := SHIPPED.resolve()):
-        name = file.resolve().relative_to(root).as_posix()
-        _MANIFEST.write(root, shipped_checksums() | {name: checksum(file)})
+    return MANIFEST.read(SHIPPED)[1] or {}
 
 
 @cache
@@ -54,17 +44,19 @@ def shipped(kind: type[P], language: str = "") -> list[P]:
 def shipped_for(kind: type[P], encoder: EncoderIdentity, language: str = "") -> P | None:
     """Return the language's own if it suits the encoder, or else the one for any language."""
     parts: Iterable[Any] = (
-        p for own in (language, ANY_LANGUAGE) for p in shipped(cast(Any, kind), own)
+        part for code in (language, ANY_LANGUAGE) for part in shipped(cast(Any, kind), code)
     )
-    suited = (own for own in parts if encoder.descends_from(getattr(own, "design", own).encoder))
+    suited = (
+        part for part in parts if encoder.descends_from(getattr(part, "design", part).encoder)
+    )
     return next(suited, None)
 
 
 def shipped_small(language: str, labels: bool) -> SmallModel | None:
     """Return the language's own, or else the multilingual one if that is good in it."""
-    names = (own + "-labels" * labels for own in (language, ANY_LANGUAGE))
+    names = (code + "-labels" * labels for code in (language, ANY_LANGUAGE))
     models = (model for name in names for model in shipped(SmallModel, name))
-    return next((own for own in models if serves(own, language)), None)
+    return next((model for model in models if serves(model, language)), None)
 
 
 def serves(model: SmallModel, language: str) -> bool:

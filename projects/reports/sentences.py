@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from projects.labels.figures import write_tables
+from projects.reports.figures import write_tables
 from projects.steps import run_script
 from spacy_headsup.pipeline.sentences import sentence_spans, tokenise
 from spacy_headsup.queries.complexity import RATIOS, Tally

@@ -1,0 +1,1 @@
+"""Getting the data, preparing it, and reading it."""

@@ -1,0 +1,1 @@
+"""One recipe for each file that ships in the package, with that file's name."""
