@@ -67,30 +67,30 @@ commands:
   - name: data
     help: "Get the open treebanks and the raw text."
     script:
-      - "python -m projects.paper.get_data assets --data-folder=${vars.data_folder} --ptb=${vars.ptb}"
-    deps: ["projects/paper/sources.json"]
+      - "python -m projects.data.get_data assets --data-folder=${vars.data_folder} --ptb=${vars.ptb}"
+    deps: ["projects/data/sources/base.json"]
     outputs: ["assets"]
 
   - name: methods
     help: "Score the control, heads, cued and refined on every treebank."
     script:
-      - "python -m projects.paper.methods measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
-      - "python -m projects.paper.methods report outputs/methods"
+      - "python -m projects.reports.methods measure assets outputs/store outputs/methods --sample ${vars.methods_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
+      - "python -m projects.reports.methods report outputs/methods"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/methods/methods.md"]
 
   - name: languages
     help: "Score the shipped XLM-R scorer on the 15 dependency treebanks."
     script:
-      - "python -m projects.paper.languages assets outputs/store outputs/languages/shipped.md --no-fit"
+      - "python -m projects.reports.languages assets outputs/store outputs/languages/shipped.md --no-fit"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/languages/shipped.md"]
 
   - name: score-labels
     help: "Score the English labeller, and learn on every treebank. This is supervised."
     script:
-      - "python -m projects.labels.measure english assets outputs/store outputs/labels/english.md"
-      - "python -m projects.labels.measure learn assets outputs/store outputs/labels/learn.md"
+      - "python -m projects.reports.labels english assets outputs/store outputs/labels/english.md"
+      - "python -m projects.reports.labels learn assets outputs/store outputs/labels/learn.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/english.md", "outputs/labels/learn.md"]
 
@@ -104,21 +104,21 @@ commands:
   - name: best-trees
     help: "Score the ten best trees and the spans' probabilities."
     script:
-      - "python -m projects.annotation.best assets outputs/store outputs/annotation/best.md"
+      - "python -m projects.reports.best_trees assets outputs/store outputs/annotation/best.md"
     deps: ["assets/en_mctb", "spacy_headsup/data"]
     outputs: ["outputs/annotation/best.md"]
 
   - name: simulated-user
     help: "Count the corrections that a simulated user makes in the editor. This is supervised."
     script:
-      - "python -m projects.annotation.simulate assets outputs/annotation/corrections.md"
+      - "python -m projects.reports.simulated_user assets outputs/annotation/corrections.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/annotation/corrections.md"]
 
   - name: tables
     help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1."
     script:
-      - "python -m projects.paper.tables assets outputs/store outputs/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=${vars.sample} --tuning-sample=${vars.tuning_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
+      - "python -m projects.reports.paper assets outputs/store outputs/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=${vars.sample} --tuning-sample=${vars.tuning_sample} --ptb=${vars.ptb} --spmrl=${vars.spmrl}"
     deps: ["assets"]
     outputs: ["outputs/paper/tables.md", "outputs/paper/tables.json", "outputs/paper/figure_1.svg"]
 
@@ -132,210 +132,211 @@ commands:
   - name: parse
     help: "Parse the grammars' training text."
     script:
-      - "python -m projects.grammars.workflow parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences} --ptb=${vars.ptb}"
+      - "python -m projects.reports.grammars.workflow parse assets outputs/grammars --ranking outputs/grammars/ranking.json --int8 --sentences ${vars.grammar_sentences} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/ranking.json"]
     outputs: ["outputs/grammars/trees"]
 
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python -m projects.grammars.workflow train assets outputs/grammars --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.reports.grammars.workflow train assets outputs/grammars --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/models/craft/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
     help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
     script:
-      - "python -m projects.grammars.workflow evaluate assets outputs/grammars --seeds ${vars.seeds} --ptb=${vars.ptb}"
+      - "python -m projects.reports.grammars.workflow evaluate assets outputs/grammars --seeds ${vars.seeds} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/models/craft/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
 
   - name: lexicalised
     help: "Train the lexicalised PCFG, and score its dependencies on EWT."
     script:
-      - "python -m projects.grammars.extensions lexicalised assets outputs/grammars"
+      - "python -m projects.reports.grammars.extensions lexicalised assets outputs/grammars"
     deps: ["assets"]
     outputs: ["outputs/grammars/lexicalised.md"]
 
   - name: grounded
     help: "Train the grounded PCFG, and score its retrieval. data_folder needs nlvr/captions.jsonl."
     script:
-      - "python -m projects.grammars.extensions grounded outputs/grammars --data-folder=${vars.data_folder}"
+      - "python -m projects.reports.grammars.extensions grounded outputs/grammars --data-folder=${vars.data_folder}"
     outputs: ["outputs/grammars/grounded.md"]
 
   - name: paper-recipe
     help: "Train one neural PCFG as Kim, Dyer and Rush do: from a random start, for 60,000 updates."
     script:
-      - "python -m projects.grammars.extensions paper assets outputs/grammars"
+      - "python -m projects.reports.grammars.extensions paper assets outputs/grammars"
     deps: ["assets"]
     outputs: ["outputs/grammars/paper.md"]
 
   - name: pairs
     help: "Get the minimal pairs."
     script:
-      - "python -m projects.language_models.get_pairs outputs/pairs --data-folder=${vars.data_folder}"
-      - "python -m projects.paper.get_data assets --sources projects/language_models/sources.json --data-folder=${vars.data_folder}"
-    deps: ["projects/language_models/pairs.json", "projects/language_models/sources.json"]
+      - "python -m projects.data.get_pairs outputs/pairs --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/blimp.json --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/pairs.json", "projects/data/sources/blimp.json"]
     outputs: ["outputs/pairs", "assets/blimp"]
 
   - name: lm-trees
     help: "Split the language models' text, and parse it."
     script:
-      - "python -m projects.language_models.workflow split assets outputs/lm --ptb=${vars.ptb}"
-      - "python -m projects.language_models.workflow parse outputs/lm --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.reports.language_models.workflow split assets outputs/lm --ptb=${vars.ptb}"
+      - "python -m projects.reports.language_models.workflow parse outputs/lm --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets"]
     outputs: ["outputs/lm/splits", "outputs/lm/trees"]
 
   - name: lm-train
     help: "Train the LSTM, the RNNGs and the URNNGs."
     script:
-      - "python -m projects.language_models.workflow train outputs/lm --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.reports.language_models.workflow train outputs/lm --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["outputs/lm/splits", "outputs/lm/trees"]
     outputs: ["outputs/lm/models"]
 
   - name: lm-evaluate
     help: "Write the talk's table of language models."
     script:
-      - "python -m projects.language_models.workflow evaluate outputs/pairs outputs/lm --seeds ${vars.seeds} --blimp=assets/blimp --ptb=${vars.ptb}"
+      - "python -m projects.reports.language_models.workflow evaluate outputs/pairs outputs/lm --seeds ${vars.seeds} --blimp=assets/blimp --ptb=${vars.ptb}"
     deps: ["outputs/pairs", "outputs/lm/splits", "outputs/lm/models"]
     outputs: ["outputs/lm/talk.md", "outputs/lm/constructions.md", "outputs/lm/craft.md", "outputs/lm/language_models.json"]
 
   - name: ship-rankings
     help: "Remake the rankings in the package."
     script:
-      - "python -m projects.shipped.make_rankings assets spacy_headsup/data/rankings"
+      - "python -m projects.recipes.rankings assets spacy_headsup/data/rankings"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/rankings"]
 
   - name: ship-cues
     help: "Remake the English cue counts in the package."
     script:
-      - "python -m projects.shipped.make_cues assets spacy_headsup/data/en/cues.json"
+      - "python -m projects.recipes.en_cues assets spacy_headsup/data/en/cues.json"
     deps: ["assets/raw_en"]
     outputs: ["spacy_headsup/data/en/cues.json"]
 
   - name: ship-scorers
     help: "Remake the English span scorer in the package."
     script:
-      - "python -m projects.shipped.make_scorers assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
+      - "python -m projects.recipes.en_roberta_base assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
     deps: ["assets/raw_en", "assets/en_craft", "assets/en_masc", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation
     help: "Score the English scorer's other seeds, and its recipe with parts left out."
     script:
-      - "python -m projects.paper.ablation assets outputs/store outputs/scorers outputs/ablation.md"
+      - "python -m projects.reports.ablation assets outputs/store outputs/scorers outputs/ablation.md"
     deps: ["assets", "outputs/scorers"]
     outputs: ["outputs/ablation.md"]
 
   - name: world-data
     help: "Copy the raw text in 60 languages from data_folder."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --only=raw_world --modules=jieba,sudachipy --data-folder=${vars.data_folder}"
-    deps: ["projects/world/sources.json"]
+      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --only=raw_world --modules=jieba,sudachipy --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/world.json"]
     outputs: ["assets/raw_world"]
 
   - name: ship-world-scorer
     help: "Remake the XLM-R span scorer in the package. It needs jieba and spacy[ja]."
     script:
-      - "python -m projects.shipped.make_world_scorer assets outputs/store spacy_headsup/data/xx/xlm-roberta-base.safetensors"
+      - "python -m projects.recipes.xx_xlm_roberta_base assets outputs/store spacy_headsup/data/xx/xlm-roberta-base.safetensors"
     deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
     outputs: ["spacy_headsup/data/xx/xlm-roberta-base.safetensors"]
 
   - name: unseen-languages
     help: "Train that scorer without three languages, and score it on them."
     script:
-      - "python -m projects.shipped.make_world_scorer assets outputs/store outputs/languages/unseen.safetensors --without ar,de,tr"
-      - "python -m projects.paper.languages assets outputs/store outputs/languages/unseen.md --scorer outputs/languages/unseen.safetensors --only ar,de,tr --no-fit"
+      - "python -m projects.recipes.xx_xlm_roberta_base assets outputs/store outputs/languages/unseen.safetensors --without ar,de,tr"
+      - "python -m projects.reports.languages assets outputs/store outputs/languages/unseen.md --scorer outputs/languages/unseen.safetensors --only ar,de,tr --no-fit"
     deps: ["assets", "spacy_headsup/data/en/roberta-base.safetensors"]
     outputs: ["outputs/languages/unseen.md"]
 
   - name: fitted-languages
     help: "Score the shipped XLM-R scorer before and after fit on each language's raw text."
     script:
-      - "python -m projects.paper.languages assets outputs/store outputs/languages/fitted.md"
+      - "python -m projects.reports.languages assets outputs/store outputs/languages/fitted.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/languages/fitted.md"]
 
   - name: labels-data
     help: "Get the rest of MASC and GUM, and a peer's parses of MCTB. They need data_folder."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/labels/sources.json --data-folder=${vars.data_folder}"
-    deps: ["projects/labels/sources.json"]
+      - "python -m projects.data.get_data assets --sources projects/data/sources/english.json --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/english.json"]
     outputs: ["assets/en_masc_full", "assets/en_gum_silver_more", "assets/en_mctb/peer"]
 
   - name: everyday
     help: "Score the English trees beside a BERT parser's, and the roles beside spaCy's."
     script:
-      - "python -m projects.labels.everyday domains assets outputs/labels/domains.md"
-      - "python -m projects.labels.everyday roles assets outputs/labels/roles.md"
+      - "python -m projects.reports.everyday domains assets outputs/labels/domains.md"
+      - "python -m projects.reports.everyday roles assets outputs/labels/roles.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md"]
 
   - name: ship-labels
     help: "Remake the English labeller in the package."
     script:
-      - "python -m projects.labels.english assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
+      - "python -m projects.recipes.labels_en_roberta_base assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors"]
 
   - name: multilingual-data
     help: "Copy more of Universal Dependencies, and raw text in 60 languages, from data_folder."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/world/sources.json --modules=jieba,pyvi,sudachipy --data-folder=${vars.data_folder}"
-    deps: ["projects/world/sources.json"]
+      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --modules=jieba,pyvi,sudachipy --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/world.json"]
     outputs: ["assets/ud_more", "assets/raw_world"]
 
   - name: ship-world-labeller
     help: "Remake the multilingual labeller in the package. It needs jieba, pyvi and spacy[ja]."
     script:
-      - "python -m projects.world.labeller assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
+      - "python -m projects.recipes.labels_xx_xlm_roberta_base assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
     deps: ["assets/ud", "assets/ud_more"]
     outputs: ["spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
 
   - name: ship-world-small
     help: "Remake the multilingual small model in the package. It needs the same segmenters."
     script:
-      - "python -m projects.world.small assets outputs/store spacy_headsup/data/small/xx-labels.safetensors"
+      - "python -m projects.recipes.small_xx_labels assets outputs/store spacy_headsup/data/small/xx-labels.safetensors"
     deps: ["assets/ud", "assets/ud_more", "assets/raw_world", "spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
     outputs: ["spacy_headsup/data/small/xx-labels.safetensors"]
 
   - name: score-multilingual
     help: "Score both in each language, on spaCy's tokens, and beside spaCy's pipelines. This is supervised."
     script:
-      - "python -m projects.world.measure languages assets outputs/store outputs/multilingual/languages.md"
-      - "python -m projects.world.measure tokens assets outputs/store outputs/multilingual/tokens.md"
-      - "python -m projects.world.measure roles assets outputs/store outputs/multilingual/roles.md"
+      - "python -m projects.reports.multilingual languages assets outputs/store outputs/multilingual/languages.md"
+      - "python -m projects.reports.multilingual tokens assets outputs/store outputs/multilingual/tokens.md"
+      - "python -m projects.reports.multilingual roles assets outputs/store outputs/multilingual/roles.md"
     deps: ["assets/ud", "assets/ud_more", "spacy_headsup/data"]
     outputs: ["outputs/multilingual/languages.md", "outputs/multilingual/tokens.md", "outputs/multilingual/roles.md"]
 
   - name: unseen-labels
     help: "Train the multilingual labeller briefly without five languages, and score it on them."
     script:
-      - "python -m projects.world.labeller assets outputs/store outputs/multilingual/unseen.safetensors --without am,hy,id,ka,kk --quick"
-      - "python -m projects.world.measure unseen assets outputs/store outputs/multilingual/unseen.md outputs/multilingual/unseen.safetensors am,hy,id,ka,kk"
+      - "python -m projects.recipes.labels_xx_xlm_roberta_base assets outputs/store outputs/multilingual/unseen.safetensors --without am,hy,id,ka,kk --quick"
+      - "python -m projects.reports.multilingual unseen assets outputs/store outputs/multilingual/unseen.md outputs/multilingual/unseen.safetensors am,hy,id,ka,kk"
     deps: ["assets/ud", "assets/ud_more"]
     outputs: ["outputs/multilingual/unseen.md"]
 
   - name: small-data
     help: "Get Wikipedia's text and ICON's training file, for the grammars, the small models and the language models."
     script:
-      - "python -m projects.paper.get_data assets --sources projects/small/sources.json --data-folder=${vars.data_folder}"
-    deps: ["projects/small/sources.json", "projects/small/wikipedia.digests"]
+      - "python -m projects.data.get_data assets --sources projects/data/sources/small.json --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/small.json", "projects/data/sources/wikipedia.digests"]
     outputs: ["assets/raw_wiki"]
 
   - name: ship-small
     help: "Remake the English small models in the package."
     script:
-      - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en.safetensors"
-      - "python -m projects.small.train assets outputs/store spacy_headsup/data/small/en-labels.safetensors --labels"
+      - "python -m projects.recipes.small_en assets outputs/store spacy_headsup/data/small/en.safetensors"
+      - "python -m projects.recipes.en_words spacy_headsup/data/small/en.safetensors spacy_headsup/data/en/words.txt"
+      - "python -m projects.recipes.small_en_labels assets outputs/store spacy_headsup/data/small/en-labels.safetensors"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/small/en.safetensors", "spacy_headsup/data/small/en-labels.safetensors", "spacy_headsup/data/en/words.txt"]
 
   - name: score-small
     help: "Score the small models and int8, and distil a model for Indonesian."
     script:
-      - "python -m projects.small.measure english assets outputs/small/english.md"
-      - "python -m projects.small.measure indonesian assets outputs/store outputs/small/indonesian.md"
+      - "python -m projects.reports.small english assets outputs/small/english.md"
+      - "python -m projects.reports.small indonesian assets outputs/store outputs/small/indonesian.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/small/english.md", "outputs/small/indonesian.md"]

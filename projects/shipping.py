@@ -11,7 +11,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from spacy_headsup.errors import ConfigError, InputError
+from projects.data.files import files_in
+from spacy_headsup.errors import ConfigError
 from spacy_headsup.io.checksums import check_whole, checksum
 from spacy_headsup.io.writing import check_writable, write_file
 from spacy_headsup.models.cues import Cues
@@ -68,8 +69,7 @@ def ship(part: Stored, file: Path, origin: Origin) -> None:
 
 def data_checksum(data: Path, pattern: str) -> str:
     """Return what `sha256sum PATTERN | sha256sum` prints in the folder, in the C locale."""
-    if not (names := sorted(file.relative_to(data).as_posix() for file in data.glob(pattern))):
-        raise InputError(data, f"it has no {pattern}. docs/reproducing.md says how to get it.")
+    names = sorted(file.relative_to(data).as_posix() for file in files_in(data, pattern))
     listing = "".join(f"{checksum(data / name)}  {name}\n" for name in names)
     return hashlib.sha256(listing.encode()).hexdigest()
 

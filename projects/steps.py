@@ -2,12 +2,19 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from spacy_headsup.io.outputs import forcing
 from spacy_headsup.runs.scripts import report_mistakes
+
+Ptb = Annotated[str, typer.Option(help="The Penn Treebank's folder, for the papers' own runs.")]
+
+
+def new_app() -> typer.Typer:
+    """Return the app of a script that has several steps."""
+    return typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 def run_script(main: Callable[..., Any]) -> None:
@@ -26,6 +33,6 @@ def run_script(main: Callable[..., Any]) -> None:
         ):
             word = f"{arguments.pop()} {word}"
         arguments.append(word)
-    sys.argv[1:] = [own for own in arguments if own != "--force"]
+    sys.argv[1:] = [argument for argument in arguments if argument != "--force"]
     with forcing("--force" in arguments):
         report_mistakes(main if isinstance(main, typer.Typer) else lambda: typer.run(main))

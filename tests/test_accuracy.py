@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from projects.labels.ud_phrases import labelled_phrases
+from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores

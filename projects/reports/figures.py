@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from projects.paper.markdown_tables import grid_table
+from projects.reports.markdown_tables import grid_table
 from spacy_headsup.evaluation.labelled import checked_nodes
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.trees import GoldTree, Tree
@@ -14,7 +14,7 @@ BANDS = 0.0, 0.65, 0.75, 0.85, 0.95, 0.99, 1.01
 
 
 def right_by_confidence(trees: Sequence[Tree], gold: Sequence[GoldTree]) -> dict[str, str]:
-    nodes = [own for pair in zip(trees, gold, strict=True) for own in checked_nodes(*pair)]
+    nodes = [checked for pair in zip(trees, gold, strict=True) for checked in checked_nodes(*pair)]
     bands = np.digitize([node.confidence for node, _ in nodes], BANDS) - 1
     right = np.array([is_right for _, is_right in nodes])
     return {

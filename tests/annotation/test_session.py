@@ -7,7 +7,7 @@ import spacy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from projects.annotation.simulate import next_phrase
+from projects.reports.simulated_user import next_phrase
 from spacy_headsup import HeadsupError
 from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.annotation.draft import bare_nodes, labels_at

@@ -4,7 +4,7 @@ import re
 import pytest
 import torch
 
-from projects.language_models.bigram import Bigrams
+from projects.reports.language_models.bigram import Bigrams
 from spacy_headsup.errors import ConfigError, InputError, TooLittleTextError
 from spacy_headsup.language_models import (
     LanguageModel,

@@ -9,7 +9,8 @@ from unittest import mock
 
 import pytest
 
-from projects.language_models import get_pairs, polarity, splits, workflow
+from projects.data import get_pairs
+from projects.reports.language_models import polarity, splits, workflow
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import read_pairs
@@ -102,7 +103,7 @@ def test_the_steps_write_the_tables(tiny_pipeline, tmp_path):
     workflow.evaluate(data / "pairs.tsv", outputs, samples=2, seeds=2, ptb=ptb)
     assert presets == ["cpu", "paper"] + ["cpu"] * 26 + ["paper"] * 14
     parts = (workflow.sentence_file(outputs, "ptb", part) for part in ("train", "dev", "test"))
-    assert [[int(own.words[1]) for own in part] for part in parts] == [[*range(2, 22)], [22], [23]]
+    assert [[int(s.words[1]) for s in part] for part in parts] == [[*range(2, 22)], [22], [23]]
     figures = json.loads((outputs / "language_models.json").read_text())
     for corpus, table, models in (
         ("raw", "talk.md", 6),

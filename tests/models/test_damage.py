@@ -47,7 +47,9 @@ def put_nan(file):
     with safetensors.safe_open(file, "pt") as stored:
         metadata = stored.metadata()
     weights = safetensors.torch.load(file.read_bytes())
-    name = max(n for n, own in weights.items() if own.is_floating_point() and own.itemsize > 1)
+    name = max(
+        n for n, array in weights.items() if array.is_floating_point() and array.itemsize > 1
+    )
     weights[name].view(-1)[0] = float("nan")
     file.write_bytes(safetensors.torch.save(weights, metadata))
 
@@ -118,7 +120,7 @@ def test_a_shipped_file_that_is_lost_is_named(tmp_path, monkeypatch):
 
 def test_the_shipped_checksums_are_of_all_shipped_parts():
     files = checksums_of(shipped.SHIPPED).items()
-    parts = {name: own for name, own in files if "/" in name and not name.endswith(".txt")}
+    parts = {name: digest for name, digest in files if "/" in name and not name.endswith(".txt")}
     assert shipped.shipped_checksums() == parts
 
 
@@ -144,7 +146,9 @@ def test_a_mistyped_field_is_named(tmp_path, release, name):
     file = copy_of_release(release, tmp_path) / "headsup_parser" / name
     parser, data = spacy.blank("xx").add_pipe("headsup_parser"), file.read_bytes()
     if file.suffix == ".json":
-        wrong = [json.dumps(own).encode() for own in with_one_field_mistyped(json.loads(data))]
+        wrong = [
+            json.dumps(record).encode() for record in with_one_field_mistyped(json.loads(data))
+        ]
     else:
         with safetensors.safe_open(file, "pt") as stored:
             records = with_one_field_mistyped(json.loads(stored.metadata()["headsup"]))

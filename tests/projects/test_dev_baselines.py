@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from projects.paper.dev_baselines import HeadChoice, choose_on_trees, heads_by_tree_cost
+from projects.reports.dev_baselines import HeadChoice, choose_on_trees, heads_by_tree_cost
 from spacy_headsup.charts.attention import attention_charts as head_charts
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import score_trees
@@ -25,7 +25,7 @@ def seen(tiny_encoder, gold):
 
 def test_the_fast_search_finds_what_the_scorer_prefers(seen, gold):
     def f1(choice):
-        decoded = ((own.piece, choice.decode(own)) for own in seen)
+        decoded = ((observed.piece, choice.decode(observed)) for observed in seen)
         trees = assemble_trees([tree.sentence for tree in gold], decoded)
         return score_trees(trees, gold).sentence_f1
 

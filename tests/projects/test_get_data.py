@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from projects.paper.get_data import main as get_data
-from projects.small import wikipedia
+from projects.data import wikipedia
+from projects.data.get_data import main as get_data
 from spacy_headsup.errors import HeadsupError, HeadsupWarning
 
 WIKI = """<doc id="1" title="Ferry">

@@ -1,11 +1,12 @@
 import json
 import shutil
+from itertools import chain
 from unittest import mock
 
 import pytest
 
-from projects.grammars import workflow
-from projects.grammars.corpora import corpora
+from projects.reports.grammars import workflow
+from projects.reports.grammars.corpora import corpora
 from spacy_headsup.trees import read_treebank
 from tests.support import DEMO_TREES, penn_stand_in
 
@@ -14,14 +15,14 @@ from tests.support import DEMO_TREES, penn_stand_in
 def data(tmp_path):
     known = corpora(tmp_path / "data")
     for corpus in known.values():
-        for file in (*corpus.train, *(own for files in corpus.tests.values() for own in files)):
+        for file in chain(corpus.train, *corpus.tests.values()):
             file.parent.mkdir(parents=True, exist_ok=True)
-            if file.suffix:
+            if file.suffix != ".txt":
                 shutil.copy(DEMO_TREES, file)
     lines = [gold.sentence.text for gold in read_treebank(DEMO_TREES).trees]
-    for number, folder in enumerate(known["news"].train):
-        folder.mkdir()
-        (folder / "00.txt").write_text("\n".join(lines[number::3]), newline="\r\n")
+    for number, name in enumerate(["adv.txt", "00.txt", "00.txt"]):
+        folder = known["news"].train[number].parent
+        (folder / name).write_text("\n".join(lines[number::3]), newline="\r\n")
         for other in ("SOURCE.txt", "int.txt"):
             (folder / other).write_text("This is no part of the text.")
     return tmp_path / "data"
@@ -42,7 +43,7 @@ def test_the_tables_keep_given_trees_and_each_start_apart(data, tmp_path):
     assert f"| Neural PCFG | `cues` | {f1['grammar']:.1f} | {f1['grammar']:.1f} |" in talk
     assert f"| Scalar PCFG | `random` | {random['sentence_f1']:.1f} |" in talk
     assert "| Gold | 100.0 |" in table_4 and "Gold" not in talk and "cues" not in table_4
-    assert not any("part of" in own.text for own in corpora(data)["news"].text())
+    assert not any("part of" in sentence.text for sentence in corpora(data)["news"].text())
 
 
 def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path):
@@ -50,7 +51,7 @@ def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path):
     asked, induce = [], workflow.grammars.induce
 
     def briefly(text, recipe, *, dev, **options):
-        asked.append(([own.words[1] for own in text], [own.words[1] for own in dev], recipe))
+        asked.append(([s.words[1] for s in text], [s.words[1] for s in dev], recipe))
         small = recipe.changed(epochs=1, embedding_size=8, encoder_size=4, preterminals=4)
         return induce(text, small, dev=dev, **options)
 

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from projects.labels.copies import Copier, with_whole_compounds
-from projects.labels.penn_trees import Source
-from projects.labels.ud_phrases import labelled_phrases
+from projects.data.english.copies import Copier, with_whole_compounds
+from projects.data.english.penn_trees import Source
+from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.trees import to_brackets
 
@@ -38,8 +38,8 @@ def test_a_conjunction_is_in_no_conjunct_and_a_parted_verb_has_no_phrase(tmp_pat
 
 
 def made(tmp_path, *written, later=False):
-    (tmp_path / "own.mrg").write_text("\n".join(written), "utf-8")
-    source = Source("own.mrg", 1000, has_later_guidelines=later)
+    (tmp_path / "written.mrg").write_text("\n".join(written), "utf-8")
+    source = Source("written.mrg", 1000, has_later_guidelines=later)
     return source, source.trees(tmp_path)[0]
 
 
@@ -131,7 +131,7 @@ def test_the_copies_are_written_as_people_write_and_cut_as_spacy_cuts(tmp_path):
         "(SQ (VBZ Is) (NP-SBJ (NN e-mail)) (ADJP-PRD (JJ slow)) (. ?))",
     )
     copies = Copier(source, trees, random.Random(0)).copies()
-    texts = {own.sentence.text.lower(): own for own in copies}
+    texts = {gold.sentence.text.lower(): gold for gold in copies}
     assert {"sadly, we cant repaint it", "sadly, we cannot repaint it"} <= set(texts)
-    assert any(re.fullmatch(r"\(SQ \(ADVP [Ss]adly\) , .*\?\)", outline(own)) for own in copies)
-    assert any(own.tree.tokens[1:4] == ("e", "-", "mail") for own in copies)
+    assert any(re.fullmatch(r"\(SQ \(ADVP [Ss]adly\) , .*\?\)", outline(gold)) for gold in copies)
+    assert any(gold.tree.tokens[1:4] == ("e", "-", "mail") for gold in copies)

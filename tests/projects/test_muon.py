@@ -1,6 +1,6 @@
 import torch
 
-from projects.muon import Muon
+from projects.recipes.common.muon import Muon
 from spacy_headsup.encoders.devices import seeded
 from spacy_headsup.training.plan import TrainingSettings
 

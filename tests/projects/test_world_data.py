@@ -2,11 +2,11 @@
 
 import pytest
 
-from projects.labels.everyday import checked_heads
-from projects.labels.ud_phrases import labelled_phrases
-from projects.world.measure import heads_of
-from projects.world.tokens import on_spacy_tokens, without_marks
-from projects.world.treebanks import TuningFile
+from projects.data.world.tokens import on_spacy_tokens, without_marks
+from projects.data.world.treebanks import TuningFile
+from projects.data.world.ud_phrases import labelled_phrases
+from projects.reports.everyday import checked_heads
+from projects.reports.multilingual import heads_of
 from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.trees import read_brackets, to_brackets
 
@@ -19,9 +19,10 @@ def read(tmp_path):
     def read(*sentences):
         blocks = (
             "".join(
-                "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n".format(*row.split()) for row in own.split(",")
+                "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n".format(*row.split())
+                for row in rows.split(",")
             )
-            for own in sentences
+            for rows in sentences
         )
         (file := tmp_path / "some.conllu").write_text("\n".join(blocks), "utf-8")
         return list(read_dependencies(file))

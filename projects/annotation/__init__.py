@@ -1,1 +1,0 @@
-"""How good the next best trees are, and how much work the editor saves."""

@@ -1,0 +1,1 @@
+"""The English text and trees that the shipped models learn from."""

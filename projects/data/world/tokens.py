@@ -1,0 +1,95 @@
+"""A dependency tree on the tokens that users have: spaCy's, or those of hasty writing."""
+
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, pairwise
+
+from spacy.language import Language
+
+from spacy_headsup.corpus.dependencies import DependencyTree
+from spacy_headsup.pipeline.sentences import place_sentence, tokenise
+from spacy_headsup.runs.loading import blank_pipeline
+from spacy_headsup.trees import Sentence, Span, is_word
+from spacy_headsup.trees.sentence import is_unspaced_script
+
+
+@cache
+def pipeline(language: str) -> Language:
+    with warnings.catch_warnings(action="ignore"):  # spaCy has no rules for a few languages.
+        return blank_pipeline(language)
+
+
+def by_spacy(text: str, language: str) -> Sentence:
+    return place_sentence(tokenise(pipeline(language), text)[:]).sentence
+
+
+def as_written(tree: DependencyTree) -> Sentence:
+    """Return a token for each word. A contraction is at its first word, and the rest are empty."""
+    tokens, spaces = list(tree.sentence.tokens), list(tree.sentence.spaces)
+    for start, end, spelling in tree.contractions:
+        if "".join(tokens[start:end]) != spelling:
+            tokens[start:end] = [spelling] + [""] * (end - start - 1)
+            spaces[start : end - 1] = [False] * (end - start - 1)
+    return Sentence(tuple(tokens), tuple(spaces))
+
+
+def _letters(tokens: Sequence[str]) -> list[Span]:
+    """Return where each token lies in the text without spaces. An empty one shares its place."""
+    spans: list[Span] = []
+    for end in accumulate(len("".join(token.split())) for token in tokens):
+        start = spans[-1][1] if spans else 0
+        spans.append((start, end) if start < end or not spans else spans[-1])
+    return spans
+
+
+def on_spacy_tokens(tree: DependencyTree, language: str) -> DependencyTree | None:
+    """A token of several words is the highest of them. A word's later parts hang on its first."""
+    written = as_written(tree)
+    sentence, words = by_spacy(written.text, language), _letters(written.tokens)
+    height = {word: rank for rank, word in enumerate(tree.bottom_up())}
+    held = [
+        [word for word, (first, after) in enumerate(words) if first < end and start < after]
+        for start, end in _letters(sentence.tokens)
+    ]
+    if not all(held):
+        return None
+
+    def standing(word: int, others: Sequence[int]) -> tuple[bool, bool, int]:
+        return tree.heads[word] not in others, tree.tags[word] != "PUNCT", height[word]
+
+    stands_for = [max(covered, key=lambda word: standing(word, covered)) for covered in held]
+    token_of: dict[int | None, int] = {}
+    for _, _, at, word in sorted(
+        (stands_for[at] != word, not is_word(sentence.tokens[at]), at, word)
+        for at, covered in enumerate(held)
+        for word in covered
+    ):
+        token_of.setdefault(word, at)
+    rows = []
+    for at, word in enumerate(stands_for):
+        if token_of[word] == at:
+            rows.append((tree.tags[word], token_of.get(tree.heads[word]), tree.relations[word]))
+        elif is_word(sentence.tokens[at]):
+            rows.append((tree.tags[word], token_of[word], "flat"))
+        else:
+            rows.append(("PUNCT", token_of[word], "punct"))
+    moved = DependencyTree(sentence, *zip(*rows, strict=True), tree.place)
+    return moved if len(moved.bottom_up()) == len(sentence) else None
+
+
+def without_marks(tree: DependencyTree, *, capitals: bool) -> DependencyTree | None:
+    """Return None where a word depends on a mark."""
+    tokens, spaces = tree.sentence.tokens, tree.sentence.spaces
+    kept = [at for at, token in enumerate(tokens) if is_word(token)]
+    numbers = {None: None} | {at: number for number, at in enumerate(kept)}
+    if not kept or any(tree.heads[at] not in numbers for at in kept):
+        return None
+    gaps = [
+        spaces[at] or (following > at + 1 and not is_unspaced_script(tokens[at][-1]))
+        for at, following in pairwise(kept)
+    ]
+    words = (tokens[at] if capitals else tokens[at].lower() for at in kept)
+    rows = ((tree.tags[at], numbers[tree.heads[at]], tree.relations[at]) for at in kept)
+    sentence = Sentence(tuple(words), (*gaps, False))
+    return DependencyTree(sentence, *zip(*rows, strict=True), tree.place)

@@ -1,0 +1,92 @@
+"""The trees that the multilingual models learn from, and those that they are scored on."""
+
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+
+from projects.data.ud import dependency_trees
+from projects.data.world.tokens import on_spacy_tokens, without_marks
+from projects.data.world.ud_phrases import labelled_phrases
+from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
+from spacy_headsup.trees import GoldTree
+
+# About this many sentences of each tuning file are held out, in runs, but at most a fifth.
+_HELD_OUT, _RUN = 60, 10
+# How much is copied, as a share of the tokens that are learnt from.
+_BY_SPACY, _UNPUNCTUATED = 0.15, 0.06
+_LONGEST = 80
+TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
+
+
+def phrases(trees: Iterable[DependencyTree | None]) -> list[GoldTree]:
+    every = filter(None, map(labelled_phrases, filter(None, trees)))
+    return [gold for gold in every if gold.sentence.words]
+
+
+def first_tokens(trees: Iterable[DependencyTree | None], most: float) -> Iterator[DependencyTree]:
+    for tree in filter(None, trees):
+        if most <= 0:
+            return
+        most -= len(tree.sentence)
+        yield tree
+
+
+@dataclass(frozen=True)
+class TuningFile:
+    language: str
+    # Whether it is in `ud`, or in `ud_more`.
+    is_main: bool
+    trees: list[DependencyTree]
+
+    def _part(self, *, held_out: bool) -> list[DependencyTree]:
+        every = max(len(self.trees) // _HELD_OUT, 5)
+        is_wanted = ((at // _RUN % every == 2) == held_out for at in range(len(self.trees)))
+        return [tree for tree in compress(self.trees, is_wanted) if len(tree.sentence) <= _LONGEST]
+
+    def held_out(self) -> list[GoldTree]:
+        return phrases(self._part(held_out=True))
+
+    def lessons(self, tokens: int = 10**9) -> list[GoldTree]:
+        """Return a sample of so many tokens, and copies of some as users' text would have them."""
+        chance, every = random.Random(0), self._part(held_out=False)
+        chance.shuffle(every)
+        chosen = list(first_tokens(every, tokens))
+        size = sum(len(tree.sentence) for tree in chosen)
+        # Trees that the sample left out teach more than copies of those in it.
+        spare = every[len(chosen) :] + chosen
+        moved = ((tree, on_spacy_tokens(tree, self.language)) for tree in spare)
+        by_spacy = (new for old, new in moved if new and new.sentence != old.sentence)
+        bare = (
+            without_marks(on_spacy_tokens(tree, self.language) or tree, capitals=at % 4 == 0)
+            for at, tree in enumerate(reversed(every))
+        )
+        copies = (
+            *first_tokens(by_spacy, _BY_SPACY * size),
+            *first_tokens(bare, _UNPUNCTUATED * size),
+        )
+        return phrases([*chosen, *copies])
+
+
+def more_trees(data: Path, part: str) -> dict[str, list[DependencyTree]]:
+    files = sorted((data / "ud_more").glob(f"*-{part}.conllu.gz"))
+    return {file.name.partition("-")[0]: list(read_dependencies(file)) for file in files}
+
+
+def tuning_files(data: Path) -> list[TuningFile]:
+    main = [
+        TuningFile(name, True, trees)
+        for name, trees in dependency_trees(data / "ud", "dev").items()
+    ]
+    return main + [
+        TuningFile(name, False, trees) for name, trees in more_trees(data, "train").items()
+    ]
+
+
+def reported_trees(data: Path) -> tuple[dict[str, list[DependencyTree]], ...]:
+    """Return the test trees of `ud`, and those of `ud_more` in the other languages."""
+    main = dependency_trees(data / "ud", "test")
+    return main, {
+        name: trees for name, trees in more_trees(data, "test").items() if name not in main
+    }

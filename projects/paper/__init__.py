@@ -1,1 +1,0 @@
-"""The data, and the tables of the paper and of our methods."""

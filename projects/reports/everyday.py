@@ -1,0 +1,126 @@
+"""Score both labelled English parsers on everyday text: their trees, roles and heads."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import spacy
+from spacy.tokens import Doc
+
+from projects.reports.figures import write_tables
+from projects.steps import new_app, run_script
+from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
+from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.queries.heads import head_by_dependencies
+from spacy_headsup.runs import ParserOptions
+from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
+from spacy_headsup.trees.tree import span_within
+
+DOMAINS = "dialogue", "forum", "law", "literature", "review"
+METHODS = "refined", "small"
+PEERS = "en_core_web_sm", "en_core_web_trf"
+# The relations of Universal Dependencies and of spaCy that stand for each role.
+RELATIONS = {
+    **dict.fromkeys(["nsubj", "csubj", "nsubjpass", "csubjpass", "sb"], "SBJ"),
+    **dict.fromkeys(["obj", "dobj", "oa"], "OBJ"),
+}
+
+app = new_app()
+
+
+def f1_without_nml(trees: Iterable[Tree], gold: Iterable[GoldTree]) -> float:
+    """The first Penn guidelines have no NML, and the later ones no NX."""
+
+    def plain(tree: Tree) -> Tree:
+        inner = (node for node in tree.nodes[1:] if node.label not in ("NML", "NX"))
+        return replace(tree, nodes=(tree.nodes[0], *inner))
+
+    return LabelledScores.of(map(plain, trees), (replace(g, tree=plain(g.tree)) for g in gold)).f1
+
+
+@app.command()
+def domains(data: Path, output: Path, part: str = "test") -> None:
+    parsers = {m: load_pipeline(ParserOptions(method=m, labels=True))[1].core() for m in METHODS}
+    rows: dict[str, dict] = {}
+    for domain in DOMAINS:
+        gold, peer = (
+            read_treebank(data / folder / f"{domain}.{part}.mrg").trees
+            for folder in ("en_mctb", "en_mctb/peer")
+        )
+        found = {"The BERT parser": [parsed.tree for parsed in peer]}
+        found |= {
+            f"`{m}`": parser.parse([g.sentence for g in gold]) for m, parser in parsers.items()
+        }
+        is_same = [len(a.tree) == len(b.tree) for a, b in zip(gold, peer, strict=True)]
+        for name, trees in found.items():
+            pairs = (pair for *pair, same in zip(trees, gold, is_same, strict=True) if same)
+            rows.setdefault(name, {})[domain.title()] = f1_without_nml(*zip(*pairs, strict=True))
+    write_tables(output, {n: row | {"Mean": np.mean([*row.values()])} for n, row in rows.items()})
+
+
+def roles_of(relations: Iterable[str]) -> set[tuple[int, str]]:
+    bare = (relation.partition(":")[0] for relation in relations)
+    return {(at, RELATIONS[relation]) for at, relation in enumerate(bare) if relation in RELATIONS}
+
+
+def our_roles(doc: Doc) -> set[tuple[int, str]]:
+    spans = doc.spans["constituents"]
+    return {(span._.head_word.i, role) for span in spans for role in span._.functions}
+
+
+def role_scores(found: Iterable[set], gold: Sequence[DependencyTree]) -> dict[str, float]:
+    """A subject or an object is right if its head word has that relation in the treebank."""
+    right, given = Counter[str](), Counter[str]()
+    for ours, truth in zip(found, (roles_of(tree.relations) for tree in gold), strict=True):
+        right.update(role for _, role in ours & truth)
+        given.update(role for _, role in (*ours, *truth))
+    names = {"Subjects": "SBJ", "Objects": "OBJ"}
+    return {name: 200 * right[role] / max(given[role], 1) for name, role in names.items()}
+
+
+def our_heads(doc: Doc) -> dict[Span, int]:
+    return {(span.start, span.end): span._.head_word.i for span in doc.spans["constituents"]}
+
+
+def checked_heads(heads: Mapping[Span, int], truth: GoldTree) -> list[bool]:
+    """For each subtree of several words that is one of our phrases: whether its head is right."""
+    words = [at for at, is_word in enumerate(truth.is_scored) if is_word]
+    ours = {span_within(words, span): head for span, head in heads.items()}
+    wanted = {span_within(words, node.span): range(*node.span) for node in truth.tree.nodes}
+    return [
+        ours[start, end] == head_by_dependencies(span, truth.tree.tokens, truth.heads)
+        for (start, end), span in wanted.items()
+        if (start, end) in ours and end - start > 1
+    ]
+
+
+def head_score(found: Iterable[Mapping[Span, int]], gold: Sequence[DependencyTree]) -> float:
+    each = map(checked_heads, found, map(DependencyTree.phrases, gold))
+    return 100 * float(np.mean([*chain.from_iterable(each)]))
+
+
+@app.command()
+def roles(data: Path, output: Path, part: str = "test") -> None:
+    """Every parser is given the treebank's tokens and sentences."""
+    gold, rows = list(read_dependencies(data / "ud" / f"en_ewt-ud-{part}.conllu")), {}
+    for method in METHODS:
+        nlp, _ = load_pipeline(ParserOptions(method=method, labels=True))
+        docs = list(nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold))
+        heads = {"Head words": head_score(map(our_heads, docs), gold)}
+        rows[f"`{method}`"] = role_scores(map(our_roles, docs), gold) | heads
+    for name in filter(find_spec, PEERS):
+        nlp = spacy.load(name, exclude=["ner", "lemmatizer"])
+        docs = nlp.pipe((sentence_doc(nlp.vocab, tree.sentence) for tree in gold), batch_size=32)
+        found = (roles_of(token.dep_ for token in doc) for doc in docs)
+        rows[f"`{name}`"] = role_scores(found, gold) | {"Head words": ""}
+    write_tables(output, rows)
+
+
+if __name__ == "__main__":
+    run_script(app)

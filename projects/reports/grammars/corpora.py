@@ -1,0 +1,92 @@
+"""What each table's grammars train on, and what scores them."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from projects.data.corpora import MAX_WORDS, penn_files
+from projects.data.english.raw_text import (
+    FEATURED_WIKIPEDIA,
+    ONESTOP,
+    SIMPLE_WIKIPEDIA,
+    english_sentences,
+)
+from projects.data.files import lines_in
+from spacy_headsup.trees import GoldTree, Sentence, Treebank, read_treebank
+
+# The English text has this many sentences from each of these sources.
+_SENTENCES, _WORDS = 6000, range(2, 31)
+_SOURCES = ONESTOP, SIMPLE_WIKIPEDIA, FEATURED_WIKIPEDIA
+
+
+@cache
+def _read(*files: Path) -> Treebank:
+    return read_treebank(files)
+
+
+@cache
+def _sampled(pattern: Path) -> list[Sentence]:
+    lines = list(filter(None, map(str.strip, lines_in(pattern.parent, pattern.name))))
+    random.Random(0).shuffle(lines)
+    found = english_sentences(lines)
+    return list(dict.fromkeys(islice((s for s in found if len(s.words) in _WORDS), _SENTENCES)))
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """`train` has a treebank's files, or patterns of the .txt files of raw text."""
+
+    key: str
+    name: str
+    language: str
+    train: Sequence[Path]
+    tests: Mapping[str, Sequence[Path]]
+    dev: Sequence[Path] = ()
+    # The longest test sentence.
+    max_words: int | None = None
+    # Whether it is the papers' own, and so takes their settings.
+    is_published: bool = False
+
+    def treebank(self) -> Treebank:
+        return _read(*self.train)
+
+    def text(self) -> list[Sentence]:
+        if self.train[0].suffix == ".txt":
+            return [sentence for pattern in self.train for sentence in _sampled(pattern)]
+        return _words_of(self.train)
+
+    def dev_text(self) -> list[Sentence] | None:
+        return _words_of(self.dev) if self.dev else None
+
+    def gold(self) -> dict[str, list[GoldTree]]:
+        tests = self.tests.items()
+        return {name: _read(*files).scorable(max_words=self.max_words) for name, files in tests}
+
+
+def _words_of(files: Sequence[Path]) -> list[Sentence]:
+    return [gold.sentence for gold in _read(*files).trees if gold.tree.tokens]
+
+
+def corpora(data: Path, ptb: str = "") -> dict[str, Corpus]:
+    craft, keyaki = data / "en_craft", data / "ja_keyaki"
+    domains = "dialogue", "forum", "law", "literature", "review"
+    everyday = {
+        "MASC": [data / "en_masc/test.mrg"],
+        "MCTB": [data / f"en_mctb/{domain}.test.mrg" for domain in domains],
+    }
+    sources = [data / pattern for pattern in _SOURCES]
+    japanese = [keyaki / "diet.psd", keyaki / "tanaka.psd"], {"Keyaki": [keyaki / "wikipedia.psd"]}
+    found = [
+        Corpus("craft", "CRAFT", "en", [craft / "train.mrg"], {"CRAFT": [craft / "dev.mrg"]}),
+        Corpus("news", "News and Wikipedia", "en", sources, everyday, max_words=MAX_WORDS),
+        Corpus("ja", "Japanese (Keyaki)", "ja", *japanese),
+    ]
+    if ptb:
+        train, dev, test = (penn_files(ptb, part) for part in ("train", "dev", "test"))
+        found.append(
+            Corpus("ptb", "Penn Treebank", "en", train, {"§23": test}, dev, is_published=True)
+        )
+    return {corpus.key: corpus for corpus in found}

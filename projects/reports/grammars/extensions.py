@@ -1,0 +1,172 @@
+"""The talk's two extensions, and the papers' own recipe. Each goes on from its checkpoints."""
+
+import random
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import torch
+
+from projects.reports.grammars.corpora import corpora
+from projects.reports.grammars.guides import cue_heads
+from projects.reports.markdown_tables import markdown_table, mean_and_range
+from projects.steps import new_app, run_script
+from spacy_headsup import grammars
+from spacy_headsup.corpus.dependencies import read_gold
+from spacy_headsup.encoders.any_gpu import take_any_gpu
+from spacy_headsup.evaluation import baseline_scores, score_trees
+from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
+from spacy_headsup.grammars.guide import CueGuide
+from spacy_headsup.grammars.parsing import DECODINGS
+from spacy_headsup.grammars.settings import IMAGE_ENCODER
+from spacy_headsup.io.outputs import write_output
+from spacy_headsup.io.writing import replacing
+from spacy_headsup.runs import ParserOptions, Reading
+from spacy_headsup.runs.captions import Captions
+from spacy_headsup.runs.inputs import Corpus
+from spacy_headsup.runs.training import parse_sentences
+from spacy_headsup.trees import GoldTree, Sentence, is_word
+
+app = new_app()
+
+
+@app.callback()
+def steps() -> None:
+    """Each step trains, scores, and writes one table."""
+    torch.set_flush_denormal(True)
+    take_any_gpu()
+
+
+def _text(*paths: Path) -> list[Sentence]:
+    return [s for path in paths for s in Corpus(str(path), Reading()).sentences(ParserOptions())]
+
+
+def _trained(folder: Path, text: list[Sentence], recipe: grammars.Recipe, **more):
+    result = grammars.induce(text, recipe, checkpoint_dir=folder, verbose=True, **more)
+    result.save(folder)
+    return result
+
+
+def _report(path: Path, header: list[str], rows: list[list[str]], note: str) -> None:
+    write_output(path, text := f"{markdown_table(header, rows)}\n{note}\n")
+    print(text)
+
+
+def _budget(records: list[dict]) -> str:
+    first, seconds = records[0], mean(record["seconds"] for record in records)
+    return (
+        f"Trained on {first['train_sentences']:,} sentences for {first['updates']:,} updates, "
+        f"in {seconds:.0f} s."
+    )
+
+
+@app.command()
+def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
+    """Train on news and Wikipedia, and score on EWT test."""
+    text = corpora(data)["news"].text()
+    gold = read_gold(data / "ud/en_ewt-ud-test.conllu").scorable()
+    test, guide = [truth.sentence for truth in gold], CueGuide(text)
+    scores, records = {decoding: [] for decoding in DECODINGS}, []
+    for seed in range(seeds):
+        recipe = grammars.preset("cpu", "lexicalised").changed(seed=seed)
+        result = _trained(outputs / f"models/lexicalised-{seed}", text, recipe)
+        for decoding, by_seed in scores.items():
+            heads = grammars.dependencies(result.grammar, test, decoding=decoding)
+            by_seed.append(attachment_score(heads, gold))
+        records.append(result.record)
+    rows = [
+        [f"The {name.replace('_', ' ')} as head", f"{score:.1f}"]
+        for name, score in neighbour_scores(gold).items()
+    ]
+    by_cues = attachment_score([cue_heads(guide, sentence) for sentence in test], gold)
+    rows.append(["The guide alone", f"{by_cues:.1f}"])
+    rows += [
+        [f"Lexicalised PCFG, `{name}`", mean_and_range(by_seed)] for name, by_seed in scores.items()
+    ]
+    note = f"Scored on {len(gold):,} sentences. {_budget(records)}"
+    _report(outputs / "lexicalised.md", ["Heads", "UAS"], rows, note)
+
+
+@app.command()
+def grounded(outputs: Path, data_folder: str = "", seeds: int = 3) -> None:
+    """Train on NLVR's parts dev and hidden, and score on its part test."""
+    parts = {part: Captions([], []) for part in ("train", "test")}
+    corpus = Corpus(str(Path(data_folder, "nlvr", "captions.jsonl")), Reading())
+    nlp = corpus.tokeniser(ParserOptions())
+    for record in corpus:
+        parts["test" if record.fields["split"] == "test" else "train"].add(record, nlp)
+    vectors = {
+        part: _vectors(captions, outputs / f"images-{part}.npy") for part, captions in parts.items()
+    }
+    text, seen = parts["train"].sentences, {s.text.lower() for s in parts["train"].sentences}
+    is_new = [sentence.text.lower() not in seen for sentence in parts["test"].sentences]
+    test = [sentence for sentence, new in zip(parts["test"].sentences, is_new, strict=True) if new]
+    distinct = list(dict.fromkeys(test))
+    silver = [
+        GoldTree(tree, sentence.spaces, tuple(map(is_word, tree.tokens)))
+        for sentence, tree in zip(
+            distinct, parse_sentences(distinct, ParserOptions(labels=True)), strict=True
+        )
+    ]
+    guide, f1, found, records = CueGuide(text, "head-initial"), {}, [], []
+    for kind, seed in ((kind, seed) for kind in ("grounded", "compound") for seed in range(seeds)):
+        images = vectors["train"] if kind == "grounded" else None
+        recipe = grammars.preset("cpu", kind).changed(seed=seed, epochs=10, z_rules="symbols")
+        folder = outputs / f"models/nlvr-{kind}-{seed}"
+        result = _trained(folder, text, recipe, images=images, direction="head-initial")
+        parsed = grammars.parse(result.grammar, distinct)
+        f1.setdefault(kind, []).append(score_trees(parsed, silver).sentence_f1)
+        if kind == "grounded":
+            found.append(
+                grammars.retrieval(result.grammar, test, vectors["test"][np.array(is_new)])
+            )
+            records.append(result.record)
+    right = baseline_scores(silver)["right_branching"].sentence_f1
+    by_cues = score_trees([guide.tree(s) for s in distinct], silver).sentence_f1
+    keys, chances = ("pairwise_accuracy", "recall_at_10"), ("pairwise_chance", "chance_at_10")
+    rows = [
+        ["Right-branching, and chance", f"{right:.1f}", *(f"{found[0][k]:.1f}" for k in chances)],
+        ["The guide alone", f"{by_cues:.1f}", "", ""],
+        ["Compound PCFG", mean_and_range(f1["compound"]), "", ""],
+        [
+            "Grounded PCFG",
+            mean_and_range(f1["grounded"]),
+            *(mean_and_range([f[k] for f in found]) for k in keys),
+        ],
+    ]
+    header = ["Model", "F1, model-labelled", "Right image above a wrong one", "Recall at 10"]
+    note = "Scored on {captions} distinct captions and {images} images. ".format(**found[0])
+    _report(outputs / "grounded.md", header, rows, note + _budget(records))
+
+
+def _vectors(captions: Captions, cache: Path) -> np.ndarray:
+    if not cache.exists():
+        vectors = captions.vectors(IMAGE_ENCODER)
+        with replacing(cache) as file:
+            np.save(file, vectors)
+    return np.load(cache)
+
+
+@app.command()
+def paper(data: Path, outputs: Path, sentences: int = 42_200, epochs: int = 6) -> None:
+    """Train a neural PCFG with the paper preset, on CRAFT train and on political speeches."""
+    craft = corpora(data)["craft"]
+    text = craft.text()
+    others = _text(data / "raw_en/state_union")
+    random.Random(0).shuffle(others)
+    recipe = grammars.preset("paper").changed(epochs=epochs, max_words=30)
+    usable = [
+        sentence for sentence in text + others if 2 <= len(sentence.words) <= recipe.max_words
+    ]
+    result = _trained(outputs / "models/paper", usable[:sentences], recipe)
+    analysis = grammars.analyse(result.grammar, craft.gold()["CRAFT"], verbose=True)
+    rows = [
+        ["Right-branching", f"{analysis.baselines['right_branching'].sentence_f1:.1f}", ""],
+        ["Neural PCFG", f"{analysis.brackets.sentence_f1:.1f}", f"{analysis.perplexity.value:.1f}"],
+    ]
+    header = ["Model", "Sentence F1", "Perplexity"]
+    _report(outputs / "paper.md", header, rows, _budget([result.record]))
+
+
+if __name__ == "__main__":
+    run_script(app)

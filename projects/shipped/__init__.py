@@ -1,1 +1,0 @@
-"""Making the shipped rankings, cues and scorers."""

@@ -1,1 +1,0 @@
-"""The labeller and the small model for many languages."""
