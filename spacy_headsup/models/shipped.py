@@ -14,6 +14,7 @@ from .learned import P
 from .manifest import Manifest
 from .networks import LabellerModel, ScorerModel, SmallModel
 from .ranking import HeadRanking
+from .sentence_ends import SentenceModel
 
 SHIPPED = Path(__file__).parent.parent / "data"
 ANY_LANGUAGE = "xx"
@@ -26,6 +27,7 @@ _PLACES: dict[type, str] = {
     ScorerModel: "{}/*.safetensors",
     LabellerModel: "labels/{}-*.safetensors",
     SmallModel: "small/{}.safetensors",
+    SentenceModel: "sentences.safetensors",
 }
 
 
