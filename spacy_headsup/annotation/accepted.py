@@ -10,17 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ConfigError, HeadsupError, InputError, OutputError
+from ..io.access import Access
 from ..io.formats import Format
-from ..io.locks import claimed
+from ..io.locks import BusyError, claimed_file
 from ..io.reading import NOTES, read_lines
-from ..io.writing import check_writable, is_stream, replacing, writing_to
+from ..io.writing import is_stream, real_path, replacing, writing_to
 from ..trees import Sentence, Tree, read_brackets, to_brackets
 from ..trees.brackets import escape
 
 # A sentence's tokens, as a treebank writes them.
 Key = tuple[str, ...]
 
-JOURNAL = Format("headsup-journal")
+JOURNAL = Format("headsup-journal", version=2)
 
 
 def key_of(sentence: Sentence) -> Key:
@@ -37,6 +38,8 @@ class Journal:
     """All that was done, a line at a time. It is only added to, so it outlives any edit."""
 
     path: Path
+    # It holds the same sentences, so the journal is open to the same people.
+    treebank: Path
     # Each sentence's last accepted tree, and all of its corrections, in the order of acceptance.
     trees: dict[Key, Tree] = field(default_factory=dict)
     corrections: dict[Key, int] = field(default_factory=dict)
@@ -44,6 +47,26 @@ class Journal:
     skipped: dict[Key, None] = field(default_factory=dict)
     # How many trees had been accepted at each lesson.
     lessons: list[int] = field(default_factory=list)
+    has_lesson_of_version_1: bool = False
+
+    @classmethod
+    def beside(cls, treebank: Path) -> "Journal":
+        """Open the treebank's journal, and take in one of version 1, which lay in NOTES."""
+        path = treebank.with_name(f".{treebank.name}{NOTES}-journal")
+        old_path = treebank.parent / NOTES / f"{treebank.name}.annotation" / "journal.jsonl"
+        old = old_path.read_bytes() if os.access(old_path, os.R_OK) else b""
+        if path.exists() and not os.access(path, os.R_OK):
+            raise InputError(path, f"ask its owner to let you read it, like {treebank.name}.")
+        content = path.read_bytes() if path.exists() else b""
+        if old or content:  # Written anew, it is ours to add to, whoever began it.
+            like = Access.of(treebank) or Access.of(old_path)
+            with replacing(path, like=like) as file:
+                file.write(content if old in content else old + content)
+        if old:
+            with suppress(OSError):  # It may be a colleague's.
+                old_path.unlink()
+                old_path.parent.rmdir()
+        return cls(path, treebank)
 
     def __post_init__(self) -> None:
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
@@ -56,7 +79,10 @@ class Journal:
 
     def add(self, **event: Any) -> None:
         with writing_to(self.path):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            access = Access.of(self.treebank)
+            self.path.touch(0o666 if access is None else 0o600)
+            if access is not None:
+                access.give(self.path)
             with self.path.open("ab") as file:
                 file.write(b"\n" + json.dumps(JOURNAL.record(event), ensure_ascii=False).encode())
                 file.flush()
@@ -69,6 +95,7 @@ class Journal:
             self.skipped[key] = None
         elif "learnt" in event:
             self.lessons.append(len(self.corrections))
+            self.has_lesson_of_version_1 |= event.get("version") == 1
         else:
             tree = _as_written(event["accepted"])
             self.trees[tree.tokens] = tree
@@ -85,7 +112,7 @@ class AcceptedTrees:
         self._lines: list[str] = []
         self._trees: list[tuple[int, Tree]] = []
         self._ends_with_ours = False
-        if not (self.read() or journal.trees) and any(own.strip() for own in self._lines):
+        if not (self.read() or journal.trees) and any(line.strip() for line in self._lines):
             raise OutputError(f"{path} is there already, and is no treebank. Choose another name.")
 
     @classmethod
@@ -93,15 +120,12 @@ class AcceptedTrees:
     def opened(cls, path: Path) -> Iterator["AcceptedTrees"]:
         if is_stream(path) or path.is_dir():
             raise ConfigError(f"{path} is not a file. Name one, such as trees.mrg.")
-        check_writable(path)
-        folder = path.resolve().parent / NOTES / f"{path.resolve().name}.annotation"
         with ExitStack() as stack:
             try:
-                stack.enter_context(claimed(folder))
-            except ConfigError as error:
-                advice = "Use that run's page, or stop it, or choose another file."
-                raise ConfigError(f"Another run is annotating {path}. {advice}") from error
-            yield cls(path, Journal(folder / "journal.jsonl"))
+                stack.enter_context(claimed_file(path))
+            except BusyError as error:
+                raise BusyError(f"{error} If it is the editor, use its page.") from error
+            yield cls(path, Journal.beside(real_path(path)))
 
     def _bytes(self) -> bytes:
         with suppress(FileNotFoundError):
@@ -133,7 +157,8 @@ class AcceptedTrees:
             self._content, self._lines, self._trees = content, lines, trees
             self._ends_with_ours = is_new
 
-        with replacing(self.path, rename) as file:
+        like = None if self.path.exists() else Access.of(self.journal.path)
+        with replacing(self.path, rename, like) as file:
             file.write("".join(f"{line}\n" for line in lines).encode())
 
     def _with_added(self, text: str) -> tuple[list[str], list[tuple[int, Tree]]]:
@@ -144,14 +169,14 @@ class AcceptedTrees:
         return lines, trees
 
     def _with_replaced(self, text: str) -> tuple[list[str], list[tuple[int, Tree]]]:
-        tree, wanted = _as_written(text), [own for _, own in self._trees]
-        index = max(at for at, own in enumerate(wanted) if own.tokens == tree.tokens)
+        tree, wanted = _as_written(text), [stored for _, stored in self._trees]
+        index = max(at for at, stored in enumerate(wanted) if stored.tokens == tree.tokens)
         first, wanted[index] = self._trees[index][0], tree
-        depths = accumulate(own.count("(") - own.count(")") for own in self._lines[first - 1 :])
+        depths = accumulate(line.count("(") - line.count(")") for line in self._lines[first - 1 :])
         last = next((at for at, depth in enumerate(depths, first) if depth <= 0), first)
         lines = [*self._lines[: first - 1], text, *self._lines[last:]]
         with suppress(InputError):
             trees = list(read_brackets(lines))
-            if [own for _, own in trees] == wanted:
+            if [stored for _, stored in trees] == wanted:
                 return lines, trees
         raise InputError(self.path, "give this tree lines of its own, and accept it again.", first)

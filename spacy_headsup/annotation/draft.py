@@ -40,10 +40,12 @@ class Draft:
         if labels == NO_PHRASE and not labels_at(self.tree, span):
             raise HeadsupError("These words are not a phrase, so there is nothing to remove.")
         chosen = {
-            own: chain for own, chain in self.chosen.items() if not (chain and crosses(own, span))
+            other: chain
+            for other, chain in self.chosen.items()
+            if not (chain and crosses(other, span))
         }
         chosen[span] = (PHRASE_LABEL,) if labels is None else labels
-        made = [own for own, chain in chosen.items() if chain]
+        made = [other for other, chain in chosen.items() if chain]
         # A removed phrase only leaves the result. Letting its rival in cost more corrections.
         guess = self.reparse(self.sentence, made) if self.reparse else self.tree
         if labels is None:
@@ -55,9 +57,9 @@ class Draft:
             for node in guess.nodes
             if node.span not in chosen
             and (node.span in old or self._words(node.span) not in twins)
-            and not any(crosses(node.span, own) for own in made)
+            and not any(crosses(node.span, phrase) for phrase in made)
         ]
-        nodes += [Node(*own, label) for own in made for label in chosen[own]]
+        nodes += [Node(*phrase, label) for phrase in made for label in chosen[phrase]]
         return self._followed_by(replace(self.tree, nodes=in_preorder(nodes)), chosen)
 
     def _words(self, span: Span) -> Span:

@@ -27,19 +27,19 @@ class Remembering:
     def read(
         self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
     ) -> Iterator[list[Encoded]]:
-        keys = [(own, tuple(heads), tuple(layers)) for own in sentences]
+        keys = [(sentence, tuple(heads), tuple(layers)) for sentence in sentences]
         with self._lock:
             found = [self._known.get(key, []) for key in keys]
-        new = [at for at, own in enumerate(found) if not own]
+        new = [at for at, pieces in enumerate(found) if not pieces]
         for item in chain(*self.source.read([sentences[at] for at in new], heads, layers)):
             found[new[item.piece.index]].append(item)
         with self._lock:
-            for key, own in zip(keys, found, strict=True):
+            for key, pieces in zip(keys, found, strict=True):
                 self._known.pop(key, None)
-                self._known[key] = own
+                self._known[key] = pieces
             for old in list(self._known)[:-_REMEMBERED]:
                 del self._known[old]
-        pairs = ((at, item) for at, own in enumerate(found) for item in own)
+        pairs = ((at, item) for at, pieces in enumerate(found) for item in pieces)
         return by_length(replace(item, piece=replace(item.piece, index=at)) for at, item in pairs)
 
 
@@ -65,5 +65,6 @@ class Guesser:
 def doubt_of(found: Analysis) -> float:
     """Return how many wrong or missing brackets and labels it expects for each word."""
     wrong = sum(1 - node.confidence for node in found.tree.nodes)
-    doubtful = (own for piece in found.chances for own in piece.rows().values() if own < 0.5)
+    chances = (chance for piece in found.chances for chance in piece.rows().values())
+    doubtful = (chance for chance in chances if chance < 0.5)
     return (wrong + sum(doubtful)) / (len(found.tree) + _MORE_WORDS)

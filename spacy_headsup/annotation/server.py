@@ -33,11 +33,13 @@ class Action(pydantic.BaseModel, strict=True, extra="forbid"):
     def apply(self, session: Session) -> None:
         span, labels = (self.start, self.end), tuple(self.text.split())
         {
-            "make": lambda: session.correct(lambda own: own.with_phrase(span)),
-            "label": lambda: session.correct(lambda own: own.with_phrase(span, labels)),
-            "remove": lambda: session.correct(lambda own: own.with_phrase(span, ())),
-            "tag": lambda: session.correct(lambda own: own.with_tag(self.start, self.text.strip())),
-            "undo": lambda: session.correct(lambda own: own.earlier),
+            "make": lambda: session.correct(lambda draft: draft.with_phrase(span)),
+            "label": lambda: session.correct(lambda draft: draft.with_phrase(span, labels)),
+            "remove": lambda: session.correct(lambda draft: draft.with_phrase(span, ())),
+            "tag": lambda: session.correct(
+                lambda draft: draft.with_tag(self.start, self.text.strip())
+            ),
+            "undo": lambda: session.correct(lambda draft: draft.earlier),
             "accept": session.accept,
             "skip": session.skip,
             "back": session.go_back,
@@ -61,8 +63,8 @@ def state_of(session: Session, problem: str = "") -> dict[str, Any]:
             "learn": not session.is_learning,
         },
         "learning": session.learning_note,
-        "label": sorted({node.label for own in trees for node in own.nodes} - {PHRASE_LABEL}),
-        "tag": sorted({tag for own in trees for tag in own.tags} - {WORD_TAG}),
+        "label": sorted({node.label for tree in trees for node in tree.nodes} - {PHRASE_LABEL}),
+        "tag": sorted({tag for tree in trees for tag in tree.tags} - {WORD_TAG}),
         "plot": corrections_plot(list(journal.corrections.values()), journal.lessons),
     }
 

@@ -53,7 +53,7 @@ class Session:
         listed = list(sentences)
         if order != "text":
             random.Random(0).shuffle(listed)
-        self.sentences = {key_of(own): own for own in listed}
+        self.sentences = {key_of(sentence): sentence for sentence in listed}
         self.accepted, self.guesser, self._learner, self._order = accepted, guesser, learner, order
         self.lock, self.has_work = threading.RLock(), threading.Event()
         # It counts the changes of what is shown, so that a page can tell when it is out of date.

@@ -9,7 +9,7 @@ import typer
 
 from ..encoders.any_gpu import take_any_gpu
 from ..errors import InputError
-from ..io.locks import claimed
+from ..io.locks import claimed, claiming_output
 from ..io.outputs import write_output
 from ..io.reading import suffix_of
 from ..runs import ParserOptions, Reading
@@ -121,19 +121,20 @@ def analyse(
     grammar, output = grammars.Grammar.load(folder), output or folder / "analysis"
     if suffix_of(gold) in (".jsonl", ".ndjson"):
         return _retrieve(grammar, gold, language, Reading(encoding=encoding), as_json)
-    if report:
-        check_report_folder(output)
-    trees = read_gold(gold, dialect, encoding).scorable()
-    if not trees:
-        raise InputError(gold, "there is no sentence to score: each needs two or more words.")
-    queries = [Sentence.from_tokens(text.split()) for text in sentence or ()]
-    analysis = grammars.analyse(
-        grammar, trees, samples=samples, queries=queries, decoding=decoding, verbose=True
-    )
-    print(json.dumps(analysis.figures()) if as_json else summary_text(analysis))
-    if report:
-        page = write_report(analysis, output)
-        print(f"Alignments, sample trees and each symbol's rules: {page}", file=sys.stderr)
+    with claimed(output if report else None):
+        if report:
+            check_report_folder(output)
+        trees = read_gold(gold, dialect, encoding).scorable()
+        if not trees:
+            raise InputError(gold, "there is no sentence to score: each needs two or more words.")
+        queries = [Sentence.from_tokens(text.split()) for text in sentence or ()]
+        analysis = grammars.analyse(
+            grammar, trees, samples=samples, queries=queries, decoding=decoding, verbose=True
+        )
+        print(json.dumps(analysis.figures()) if as_json else summary_text(analysis))
+        if report:
+            page = write_report(analysis, output)
+            print(f"Alignments, sample trees and each symbol's rules: {page}", file=sys.stderr)
 
 
 def _retrieve(
@@ -212,4 +213,4 @@ def export(
 
 app = typer.Typer(help="Train a PCFG on raw text or on trees, and study it.", no_args_is_help=True)
 app.callback()(take_any_gpu)
-options.add_commands(app, train, analyse, parse, sample, export)
+options.add_commands(app, train, analyse, claiming_output(parse), sample, claiming_output(export))

@@ -64,7 +64,7 @@ def train(
         "suffixes": suffixes,
     }
     if init and (
-        given := [name.replace("_", "-") for name, own in shape.items() if own is not None]
+        given := [name.replace("_", "-") for name, value in shape.items() if value is not None]
     ):
         raise ConfigError(f"The model of --init has its own --{given[0]}. Leave that out.")
     recipe = language_models.preset(preset, kind, fine_tuning=init is not None).changed(

@@ -2,6 +2,7 @@
 
 import typer
 
+from ..io.locks import claiming_output
 from ..runs.scripts import report_mistakes
 from . import (
     annotate,
@@ -27,10 +28,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-add_commands(app, parse.parse, search.search, measure.measure, view.view, fit.fit, distil.distil)
-add_commands(
-    app, annotate.annotate, rank.rank, evaluate.evaluate, convert.convert, benchmark.benchmark
-)
+add_commands(app, *map(claiming_output, [parse.parse, search.search, measure.measure, view.view]))
+add_commands(app, fit.fit, distil.distil, annotate.annotate)
+add_commands(app, *map(claiming_output, [rank.rank, evaluate.evaluate, convert.convert]))
+add_commands(app, benchmark.benchmark)
 app.add_typer(grammar.app, name="grammar")
 app.add_typer(lm.app, name="lm")
 

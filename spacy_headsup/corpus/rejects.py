@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import HeadsupWarning
+from ..io.access import Access
 from ..io.outputs import FileKind, remove_output, replacing_output
+from ..io.receipts import is_as_written
 from ..io.tables import table_row
 from .records import Reject
+from .shards import NUMBERED
 
 REJECTS = FileKind("a list of rejects", ".tsv")
 REJECTS_NAME = "rejects.tsv"
@@ -25,12 +28,19 @@ def is_list_of_rejects(file: Path) -> bool:
     return False
 
 
+def _access_of_output(path: Path) -> Access | None:
+    """Rejects quote the input, so they are no more readable than the output that they lie by."""
+    if path.name == REJECTS_NAME:
+        return next(map(Access.of, sorted(path.parent.glob(NUMBERED))), None)
+    return Access.of(str(path).removesuffix(f".{REJECTS_NAME}"))
+
+
 class RejectLog:
     """Warns of each reject or, given a file for them all, of the first few."""
 
     def __init__(self, path: Path | None, stack: ExitStack) -> None:
-        self.path, self.count = path, 0
-        self._stack = stack
+        self.path, self.count, self._stack = path, 0, stack
+        self._access = _access_of_output(path) if path else None
         self._file: IO[bytes] | None = None
 
     def add(self, rejects: Iterable[Reject]) -> None:
@@ -43,7 +53,7 @@ class RejectLog:
 
     def _write(self, path: Path, reject: Reject) -> None:
         if self._file is None:
-            self._file = self._stack.enter_context(replacing_output(path))
+            self._file = self._stack.enter_context(replacing_output(path, self._access))
             self._file.write(table_row(Reject._fields).encode())
         self._file.write(table_row(reject).encode())
 
@@ -54,5 +64,5 @@ def logging_rejects(path: Path | None) -> Iterator[RejectLog]:
     with ExitStack() as stack:
         log = RejectLog(path, stack)
         yield log
-    if path is not None and not log.count:
+    if path is not None and not log.count and (is_as_written(path) or is_list_of_rejects(path)):
         remove_output(path)

@@ -7,25 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ConfigError, HeadsupWarning
-from ..io.formats import Format, typed
+from ..io.access import Access
+from ..io.jobs import JobNotes
 from ..io.locks import claimed
-from ..io.outputs import has_changed, has_receipt, is_forced, remove_output, write_output
-from ..io.reading import NOTES
+from ..io.outputs import is_forced, listed, remove_output, write_output
+from ..io.receipts import drop_receipt, has_receipt, is_as_written
 from .batches import ShardId
 from .records import Reject
-from .rejects import REJECTS_NAME
 
-JOB, NOTE = Format("headsup-job", version=2), Format("headsup-shard")
-
-_ADVICE = "Give another --output, or replace those shards with --force."
+NUMBERED = "[0-9]" * 6 + "*"
+_OTHER_INPUT = "holds shards of other input."
 
 
 class ShardFolder:
     """Each shard has a note of its input and its rejects, which is written just before it."""
 
     def __init__(self, path: Path, suffix: str) -> None:
-        self.path, self.suffix = path, suffix
-        self._job = path / NOTES / "job.json"
+        self.path, self.suffix, self._notes = path, suffix, JobNotes(path)
 
     @contextmanager
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
@@ -33,68 +31,49 @@ class ShardFolder:
         with claimed(self.path):
             shards = self._shards()
             if strangers := sorted(set(self.path.glob(f"[!.]*{self.suffix}")) - set(shards)):
-                raise ConfigError(
-                    f"{self.path} holds {strangers[0].name}, which is not from this job. "
-                    "Give a new or empty folder as --output."
-                )
-            if problem := shards and self._mismatch(settings, shards[0]):
-                self._give_up(shards, problem)
-            if not self._shards():
-                JOB.write(self._job, {"settings": settings})
-            for name in (f".??????*{self.suffix}", f".{REJECTS_NAME}", f"{NOTES}/.*"):
-                for half_written in self.path.glob(f"{name}.????????.tmp"):
-                    half_written.unlink()
+                problem = f"holds files that are not from this job: {listed(strangers)}."
+                raise ConfigError(f"{self.path} {problem} Give a new or empty folder as --output.")
+            self._settings, self._access = settings, Access.of(shards[0]) if shards else None
+            self._mismatch = self._notes.mismatch(settings) if shards else ""
+            if self._mismatch:
+                self._check_forced(self._mismatch, 0)
             yield
 
-    def _shards(self) -> list[Path]:
+    def _shards(self, first: int = 0) -> list[Path]:
         """Return those of this format, and any of another that we wrote."""
-        numbered = (own for own in self.path.glob("[0-9]" * 6 + "*") if own.stem.isdecimal())
-        return sorted(own for own in numbered if own.suffix == self.suffix or has_receipt(own))
+        numbered = (file for file in self.path.glob(NUMBERED) if file.stem.isdecimal())
+        later = (file for file in numbered if int(file.stem) >= first)
+        return sorted(file for file in later if file.suffix == self.suffix or has_receipt(file))
 
-    def _mismatch(self, settings: Mapping[str, Any], first: Path) -> str:
-        if not self._job.exists():
-            return f"holds {first.name}, which is not from this job."
-        with JOB.expecting_fields(self._job):
-            job = JOB.read(self._job)
-            earlier = typed(dict[str, Any], job["settings"])
-        if job["version"] < JOB.version:
-            return "holds shards that an earlier release began, so the run must start again."
-        changes = "; ".join(
-            f"{name} was {earlier.get(name)!r} and is now {settings.get(name)!r}"
-            for name in {**settings, **earlier}
-            if earlier.get(name) != settings.get(name)
-        )
-        return changes and f"holds shards made with other settings: {changes}."
-
-    def _give_up(self, shards: list[Path], problem: str) -> None:
+    def _check_forced(self, problem: str, first: int) -> None:
         if not is_forced():
-            raise ConfigError(f"{self.path} {problem} {_ADVICE}")
-        for shard in shards:
-            remove_output(shard)
+            shards = self._shards(first)
+            advice = f"Give another --output, or --force, which may replace {listed(shards)}."
+            if yours := ", ".join(file.name for file in shards if not is_as_written(file)):
+                advice += f" These count as yours, and go only if a shard takes the name: {yours}."
+            raise ConfigError(f"{self.path} {problem} {advice}")
 
-    def _give_up_other_input(self, shards: list[Path]) -> None:
-        self._give_up(shards, f"holds shards of other input, from {shards[0].name} on.")
+    def _give_up(self, shards: list[Path]) -> None:
+        """Remove those that are as we wrote them. The others are the user's from now on."""
+        for shard in shards:
+            (remove_output if is_as_written(shard) else drop_receipt)(shard)
+            self._notes.note_of(shard).unlink(missing_ok=True)
 
     def _shard(self, number: int) -> Path:
         return self.path / f"{number:06}{self.suffix}"
 
-    def _note(self, number: int) -> Path:
-        return self.path / NOTES / f"{number:06}.json"
-
     def finished(self, shard: ShardId) -> list[Reject] | None:
         """Return the shard's rejects if an earlier run finished it, and None if it is to do."""
-        file, note_file = self._shard(shard.number), self._note(shard.number)
-        if not file.exists():
+        if shard.number == 0:  # Only now is the input known to hold something.
+            self._give_up(self._shards() if self._mismatch else [])
+            self._notes.begin(self._settings, self._access)
+        if not (file := self._shard(shard.number)).exists():
             return None
-        digest, rejects = None, []
-        if note_file.exists():
-            with NOTE.expecting_fields(note_file):
-                note = NOTE.read(note_file)
-                digest, rejects = typed(str, note["input"]), typed(list[Reject], note["rejects"])
+        digest, rejects = self._notes.read(file, list[Reject])
         if digest != shard.digest:
-            self._give_up_other_input([file])
+            self._check_forced(_OTHER_INPUT, shard.number)
             return None
-        if has_changed(file):
+        if has_receipt(file) and not is_as_written(file):
             if is_forced():
                 return None
             message = f"{file} has changed since it was written. It is kept: --force replaces it."
@@ -103,9 +82,17 @@ class ShardFolder:
 
     def check_end(self, shards: int) -> None:
         """Refuse an input that ends before the shards that are there do."""
-        if beyond := [file for file in self._shards() if int(file.stem) >= shards]:
-            self._give_up_other_input(beyond)
+        if (beyond := self._shards(shards)) and not shards:
+            raise ConfigError(f"The input has no text, so the shards in {self.path} are kept.")
+        if noted := [file for file in beyond if self._notes.note_of(file).exists()]:
+            self._check_forced(_OTHER_INPUT, shards)
+            self._give_up(noted)
+        if kept := [file for file in beyond if file.exists()]:
+            message = f"{self.path} also holds files that are not from this job: {listed(kept)}."
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
 
     def write(self, shard: ShardId, data: bytes, rejects: list[Reject]) -> None:
-        NOTE.write(self._note(shard.number), {"input": shard.digest, "rejects": rejects})
-        write_output(self._shard(shard.number), data)
+        access = Access.of(file := self._shard(shard.number)) or self._access
+        remove_output(file)  # The new note must never stand beside the old shard.
+        self._notes.write(file, shard.digest, rejects, access)
+        write_output(file, data, access)

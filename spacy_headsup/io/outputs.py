@@ -1,22 +1,22 @@
-"""The one rule for a file that a user names: replace it only if we wrote it, and it is unchanged.
+"""The one rule for a file that a user names: replace it only if we wrote it and it is unchanged."""
 
-Each such file has a receipt, which holds its checksum, in a hidden folder beside it.
-"""
-
-import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
 from ..errors import ConfigError, OutputError
+from .access import Access, make_folder
 from .checksums import checksum
-from .reading import NOTES, PathLike, list_files, suffix_of
-from .signals import cleaning_up, uninterrupted
-from .writing import check_apart, check_writable, is_stream, replacing, temporary_beside, writing_to
+from .locks import claimed, claimed_file, is_claimed_here
+from .reading import PathLike, list_files, suffix_of
+from .receipts import drop_receipt, has_receipt, is_as_written, keep_receipt
+from .signals import uninterrupted
+from .temporary import remove_leftovers, temporary_beside
+from .writing import check_apart, check_writable, is_stream, real_path, replacing, writing_to
 
 FORCE_ADVICE = "Choose another name, or replace it with --force (in Python, delete it first)."
 
@@ -25,6 +25,7 @@ _TELLING_SUFFIXES = (
     ".csv .tsv .json .jsonl .ndjson .spacy .mrg .psd .ptb .conllu .conll .html .htm .svg .tex "
     ".xml .png .jpg .pdf .doc .docx .xls .xlsx .ods .parquet .zip .tar .bz2 .xz .zst .safetensors"
 )
+_MOST_NAMED = 20
 _is_forced = ContextVar("is_forced", default=False)
 
 
@@ -42,70 +43,63 @@ def is_forced() -> bool:
     return _is_forced.get()
 
 
-def _receipt_of(path: PathLike) -> Path:
-    file = Path(path).resolve()
-    return file.parent / NOTES / f"{file.name}.receipt"
+def listed(files: Sequence[Path]) -> str:
+    if len(files) > _MOST_NAMED:
+        return f"{len(files):,} files, from {files[0].name} to {files[-1].name}"
+    return ", ".join(file.name for file in files)
 
 
-def _receipt(digest: str) -> bytes:
-    return json.dumps({"format": "headsup-receipt", "version": 1, "sha256": digest}).encode()
-
-
-def _keep_receipt(path: Path, digest: str) -> None:
-    # Without a receipt the file is only safer, so a folder that takes none is no error.
-    with suppress(OSError), temporary_beside(receipt := _receipt_of(path)) as new:
-        new.write_bytes(_receipt(digest))
-        new.replace(receipt)
-
-
-def has_receipt(path: PathLike) -> bool:
-    return _receipt_of(path).is_file()
-
-
-def has_changed(path: PathLike) -> bool:
-    """Tell whether we wrote a file of this name, and it now holds something else."""
-    with suppress(OSError):
-        return _receipt_of(path).read_bytes() != _receipt(checksum(path))
-    return False
+def _objection_to(path: PathLike, read_as: str | None) -> str:
+    if is_stream(path):
+        return ""
+    if (file := Path(path)).is_dir():
+        raise OutputError(f"{path} is a folder. Choose another name.")
+    check_writable(path)
+    if is_forced() or not (file.exists() and file.stat().st_size):
+        return ""
+    with writing_to(path):
+        if is_as_written(file) or (read_as and checksum(file) == read_as):
+            return ""
+    if has_receipt(file):
+        return f"{path} has changed since spacy-headsup wrote it."
+    return f"{path} is there already, and spacy-headsup has no record of writing it."
 
 
 def check_replaceable(path: PathLike, read_as: str | None = None) -> None:
     """Apply the rule. A file that was read with this checksum may be saved back too."""
-    if is_stream(path):
-        return
-    if (own := Path(path)).is_dir():
-        raise OutputError(f"{path} is a folder. Choose another name.")
-    check_writable(path)
-    if is_forced() or not (own.exists() and own.stat().st_size):
-        return
-    with writing_to(path):
-        digest, receipt = checksum(own), _receipt_of(own)
-        kept = receipt.read_bytes() if receipt.is_file() else None
-    if digest != read_as and kept != _receipt(digest):
-        state = (
-            "has changed since spacy-headsup wrote it"
-            if kept
-            else "is there already, and spacy-headsup has no record of writing it"
-        )
-        raise OutputError(f"{path} {state}. {FORCE_ADVICE}")
+    check_all_replaceable([path], {real_path(path): read_as} if read_as else {})
+
+
+def check_all_replaceable(
+    paths: Iterable[PathLike], read: Mapping[Path, str] | None = None
+) -> None:
+    """Apply it to all the files of a run, so that one refusal names all that --force would cost."""
+    objections = {path: _objection_to(path, (read or {}).get(real_path(path))) for path in paths}
+    if refused := [path for path, objection in objections.items() if objection]:
+        others = ", ".join(map(str, refused[1:]))
+        also = f" With --force, these may be replaced too: {others}." if others else ""
+        raise OutputError(f"{objections[refused[0]]} {FORCE_ADVICE}{also}")
 
 
 @contextmanager
-def replacing_output(path: PathLike) -> Iterator[IO[bytes]]:
+def replacing_output(path: PathLike, like: Access | None = None) -> Iterator[IO[bytes]]:
+    """`like` is the access of a file that this one goes with, and must not give away."""
+
     def take_its_place(new: Path, target: Path) -> None:
         digest = checksum(new)
         check_replaceable(path)  # It may have been edited while we worked.
         with uninterrupted():
             new.replace(target)
-            _keep_receipt(target, digest)
+            keep_receipt(target, digest)
 
-    check_replaceable(path)
-    with replacing(path, take_its_place) as file:
-        yield file
+    with claimed_file(path):
+        check_replaceable(path)
+        with replacing(path, take_its_place, like) as file:
+            yield file
 
 
-def write_output(path: PathLike, content: str | bytes) -> None:
-    with replacing_output(path) as file:
+def write_output(path: PathLike, content: str | bytes, like: Access | None = None) -> None:
+    with replacing_output(path, like) as file:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
@@ -122,44 +116,50 @@ def write_or_print(path: PathLike | None, parts: Iterable[str]) -> None:
 def remove_output(path: PathLike) -> None:
     if Path(path).exists() and not is_stream(path):
         check_replaceable(path)
-        _receipt_of(path).unlink(missing_ok=True)
+        drop_receipt(path)
         Path(path).unlink()
 
 
 @contextmanager
 def updating_folder(
-    path: PathLike, stale: Iterable[PathLike] = (), read: Mapping[Path, str] | None = None
+    path: PathLike,
+    stale: Iterable[PathLike] = (),
+    read: Mapping[Path, str] | None = None,
+    like: Access | None = None,
 ) -> Iterator[Path]:
     """Yield an empty folder, and move its files into `path` once all are whole and may go there.
 
     Whatever else is there stays, but for the `stale` names that were not written again.
     `read` has the checksums of the files that were loaded, and are now being saved back.
     """
-    target, is_new = Path(path), not Path(path).exists()
-    with writing_to(path), cleaning_up():
-        try:
-            with temporary_beside(target / "new") as staging:
-                staging.mkdir()
-                yield staging
-                _move_in(staging, target, set(map(Path, stale)), read or {})
-        finally:
-            if is_new:
-                with suppress(OSError):
-                    target.rmdir()
+    # The editor claims its folder in one thread, and may save it in another.
+    claim = nullcontext() if is_claimed_here(path) else claimed(path)
+    with claim, writing_to(path), temporary_beside(Path(path, "new")) as private:
+        private.mkdir(0o700)
+        (staging := private / "new").mkdir()
+        yield staging
+        _move_in(staging, Path(path), set(map(Path, stale)), read or {}, like)
 
 
-def _move_in(staging: Path, target: Path, stale: set[Path], read: Mapping[Path, str]) -> None:
+def _move_in(
+    staging: Path, target: Path, stale: set[Path], read: Mapping[Path, str], like: Access | None
+) -> None:
     written = {file.relative_to(staging): checksum(file) for file in list_files(staging)}
-    for old in (target / name for name in sorted({*written, *stale})):
-        check_replaceable(old, read.get(old.resolve()))
+    check_all_replaceable((target / name for name in sorted({*written, *stale})), read)
     usual = staging.stat().st_mode & 0o666  # safetensors would give 0600.
     with uninterrupted(), forcing():
+        if like and not list_files(target):
+            like.give(target)
+        for folder in sorted({target / parent for name in written for parent in name.parents}):
+            make_folder(folder, like)
+            remove_leftovers(folder)
         for name, digest in written.items():
-            old = target / name
-            old.parent.mkdir(parents=True, exist_ok=True)
-            (staging / name).chmod(old.stat().st_mode if old.exists() else usual)
-            (staging / name).replace(old)
-            _keep_receipt(old, digest)
+            new, old = staging / name, target / name
+            new.chmod(usual)
+            if access := Access.for_new(old, like):
+                access.give(new)
+            new.replace(old)
+            keep_receipt(old, digest)
         for name in stale - set(written):
             remove_output(target / name)
 

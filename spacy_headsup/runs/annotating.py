@@ -17,7 +17,9 @@ from ..annotation.guessing import Guesser
 from ..annotation.session import Order, Session
 from ..corpus.reading import Reading
 from ..errors import InputError, NotInstalledError
+from ..io.access import Access
 from ..io.reading import display_name
+from ..io.temporary import remove_leftovers
 from ..io.writing import check_apart, check_outside
 from ..models.learned import Learned
 from ..parsing.methods import methods_named
@@ -45,6 +47,7 @@ class PipelineLearner:
     parser: "HeadsupParser"
     start: Learned
     folder: Path
+    treebank: Path
 
     def learn(self, trees: list[Tree]) -> Parser:
         self.parser.forget(self.start)
@@ -53,8 +56,22 @@ class PipelineLearner:
         return self.parser.core()
 
     def save(self) -> str:
-        save_pipeline(self.nlp, self.parser, self.folder)
+        save_pipeline(self.nlp, self.parser, self.folder, Access.of(self.treebank))
         return str(self.folder)
+
+
+def _parser_folder(treebank: Path) -> Path:
+    """No two treebanks get the same."""
+    name = f"{treebank.stem}_parser" if treebank.suffix == ".mrg" else f"{treebank.name}.parser"
+    return treebank.parent / name
+
+
+def _folders_with_lessons(accepted: AcceptedTrees, saved: Path, is_named: bool) -> Iterator[Path]:
+    if accepted.journal.lessons:
+        yield saved
+    if accepted.journal.has_lesson_of_version_1 and not is_named:
+        # That release cut the treebank's name at its first dot.
+        yield accepted.path.with_name(f"{accepted.path.name.partition('.')[0]}_parser")
 
 
 @contextmanager
@@ -67,7 +84,7 @@ def annotating(
     order: Order,
 ) -> Iterator[tuple[Session, Language]]:
     """Yield a session that shows its first sentence."""
-    saved = saved or output.with_name(f"{output.name.partition('.')[0]}_parser")
+    is_named, saved = saved is not None, saved or _parser_folder(output)
     check_outside(source, output, saved)
     check_apart(output, source, saved)
     BRACKETS.check_suffix(output)
@@ -77,17 +94,22 @@ def annotating(
             options = replace(options, labels=methods_named(options.method or "auto")[0].can_label)
         nlp, parser = load_pipeline(corpus.with_language(options), tokenised=corpus.is_tokenised)
         prepare(nlp, parser, corpus)
-        every = [own.sentence for doc in corpus.docs(nlp) for own in placed_sentences(doc)]
-        if not (sentences := [own for own in every if len(own) <= MAX_TOKENS]):
+        every = [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
+        if not (sentences := [sentence for sentence in every if len(sentence) <= MAX_TOKENS]):
             raise InputError(
                 display_name(source), f"it has no sentence of up to {MAX_TOKENS} tokens."
             )
         if long := len(every) - len(sentences):
             print(f"Sentences of over {MAX_TOKENS} tokens left out: {long:,}.", file=sys.stderr)
-        learner = PipelineLearner(nlp, parser, parser.learned, saved)
-        if accepted.journal.lessons and (saved / parser.name).is_dir():
-            print(f"Going on with the parser in {saved}.", file=sys.stderr)
-            parser.from_disk(saved / parser.name, exclude=["encoder"])
+        learner = PipelineLearner(
+            nlp=nlp, parser=parser, start=parser.learned, folder=saved, treebank=output
+        )
+        for folder in _folders_with_lessons(accepted, saved, is_named):
+            remove_leftovers(folder)
+            if (folder / parser.name).is_dir():
+                print(f"Going on with the parser in {folder}.", file=sys.stderr)
+                parser.from_disk(folder / parser.name, exclude=["encoder"])
+                break
         session = Session(sentences, accepted, Guesser.of(parser.core()), learner, order)
         while session.work():
             pass

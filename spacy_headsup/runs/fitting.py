@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from spacy.language import Language
 from ..corpus.reading import Reading
 from ..errors import OutputError
 from ..io.outputs import is_forced
-from ..io.writing import check_apart, check_outside
+from ..io.writing import check_apart, check_outside, real_path
 from ..models.folder import check_parser_folder
 from ..models.learned import Learned
 from ..models.ranking import RANKING_FILE, HeadRanking
@@ -75,15 +75,21 @@ def _saving(
     nlp: Language, parser: "HeadsupParser", output: Path, *, is_taught: bool
 ) -> Iterator[Path]:
     """Yield a folder for checkpoints, which stays until the pipeline has been saved."""
-    check_parser_folder(own := output / parser.name, {})
+    check_parser_folder(old_parser := output / parser.name, {})
     keeps_lessons = is_taught or is_forced() or parser.learned.from_users_trees
-    if not keeps_lessons and Learned.load(own).from_users_trees:
+    if not keeps_lessons and Learned.load(old_parser).from_users_trees:
         raise OutputError(
             f"The parser in {output} has learnt from trees, and this one has not. Go on from it "
             f"with --pipeline {output}, choose another folder, or replace it with --force."
         )
-    checkpoints = output.resolve().with_name(f".{output.resolve().name}.checkpoints")
-    yield checkpoints
+    checkpoints = real_path(output).with_name(f".{real_path(output).name}.checkpoints")
+    with suppress(OSError):  # A method that needs them will report it.
+        checkpoints.mkdir(0o700, exist_ok=True)  # They hold the user's words.
+    try:
+        yield checkpoints
+    finally:
+        with suppress(OSError):  # It goes if nothing was kept in it.
+            checkpoints.rmdir()
     save_pipeline(nlp, parser, output)
     shutil.rmtree(checkpoints, ignore_errors=True)
 

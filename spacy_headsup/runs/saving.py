@@ -8,14 +8,20 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 
 from ..errors import OutputError
+from ..io.access import Access
 from ..io.locks import claimed
-from ..io.outputs import check_replaceable, is_forced, updating_folder
+from ..io.outputs import check_all_replaceable, is_forced, updating_folder
 from ..io.reading import list_files
 from ..io.writing import check_apart
-from ..models.folder import own_files
+from ..models.folder import MANIFEST, own_files
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
+
+_SPACYS_FILES = (
+    *("config.cfg", "meta.json", "tokenizer", "vocab/strings.json", "vocab/lookups.bin"),
+    *("vocab/vectors", "vocab/vectors.cfg", "vocab/key2row"),
+)
 
 
 @contextmanager
@@ -23,9 +29,9 @@ def pipeline_folder(output: Path, source: str | None) -> Iterator[None]:
     """Claim a new or empty folder, or one with a pipeline that may be replaced."""
     check_apart(output, source)
     with claimed(output):
-        for file in (output / "config.cfg", output / "meta.json", output / "tokenizer"):
-            for own in list_files(file):
-                check_replaceable(own)
+        parts = (f"headsup_parser/{name}" for name in (MANIFEST.name, *own_files()))
+        names = *_SPACYS_FILES, *parts
+        check_all_replaceable(file for name in names for file in list_files(output / name))
         if not (is_forced() or (output / "config.cfg").exists()) and list_files(output):
             raise OutputError(
                 f"{output} holds something other than a pipeline. Choose another folder, or save "
@@ -34,6 +40,9 @@ def pipeline_folder(output: Path, source: str | None) -> Iterator[None]:
         yield
 
 
-def save_pipeline(nlp: Language, parser: "HeadsupParser", output: Path) -> None:
-    with updating_folder(output, (Path(parser.name, f) for f in own_files())) as new:
+def save_pipeline(
+    nlp: Language, parser: "HeadsupParser", output: Path, like: Access | None = None
+) -> None:
+    """`like` is the access of the file whose words it has learnt."""
+    with updating_folder(output, (Path(parser.name, f) for f in own_files()), like=like) as new:
         nlp.to_disk(new)

@@ -12,7 +12,7 @@ from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
 from ..io.outputs import check_replaceable, remove_output
-from ..io.writing import check_outside
+from ..io.writing import check_outside, real_path
 from ..language_models.fitting import check_init
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
@@ -79,7 +79,7 @@ class Training:
         if self.parser.names_a_parser and grammar:
             raise ConfigError("Take the trees from --grammar or from a parser, not from both.")
         if init is not None:
-            if init.resolve() == self.output.resolve():
+            if real_path(init) == real_path(self.output):
                 raise ConfigError("Fine-tuning keeps the model of --init. Give another --output.")
             check_init(start := language_models.LanguageModel.load(init), kind)
         corpus, dev = self._start(language_models.LanguageModel)

@@ -12,6 +12,8 @@ from spacy_headsup import HeadsupError
 from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.annotation.draft import bare_nodes, labels_at
 from spacy_headsup.annotation.guessing import Remembering
+from spacy_headsup.runs import ParserOptions, Reading
+from spacy_headsup.runs.annotating import annotating
 from spacy_headsup.trees import Sentence, read_treebank, to_brackets
 from tests.support import DEMO_TREES, headsup
 
@@ -192,7 +194,7 @@ def test_a_second_run_and_a_file_that_is_no_treebank_are_refused(start, output, 
     with start():
         (thread := threading.Thread(target=second)).start()
         thread.join()
-    assert "Another run is annotating" in errors[0]
+    assert "Another run is writing" in errors[0]
     output.write_text("My notes.")
     for name, message in ((output, "no treebank"), (tmp_path / "text.txt", "is the input")):
         assert message in headsup("annotate", tmp_path / "text.txt", "-o", name, "--force").err
@@ -225,3 +227,15 @@ def test_remembered_states_give_the_same_trees(load_tiny):
     source, wanted = Remembering(parser.encoder), list(map(bare_nodes, parser.parse(sentences)))
     parser.parse(sentences[::-2], source=source)
     assert list(map(bare_nodes, parser.parse(sentences, source=source))) == wanted
+
+
+def test_each_treebank_has_a_parser_of_its_own_as_private_as_itself(tiny_pipeline, tmp_path):
+    (text := tmp_path / "text.tok").write_text("We left .")
+    options = ParserOptions(pipeline=tiny_pipeline, method="refined")
+    for name in ("he.v1", "he.v2"):
+        (treebank := tmp_path / f"{name}.mrg").touch(0o600)
+        with annotating(str(text), treebank, None, Reading(), options, "text") as (session, _):
+            session.accept(), session.ask_to_learn(), session.work()
+        saved = [tmp_path / f"{name}_parser", *(tmp_path / f"{name}_parser").rglob("*")]
+        assert saved[0] / "vocab" / "strings.json" in saved
+        assert os.name != "posix" or not any(path.stat().st_mode & 0o077 for path in saved)

@@ -135,7 +135,7 @@ def test_other_input_and_other_settings_are_refused(parse, finished, tmp_path):
         result = parse(write_records(tmp_path / "other.jsonl", *other), out)
         assert result.status == 1 and "other input" in result.err
     assert "method was 'cued' and is now 'heads'" in parse(source, out, "--method", "heads").err
-    with FileLock(out / ".headsup" / "lock"):
+    with FileLock(out / ".headsup.lock"):
         assert "Another run" in parse(source, out).err
     assert shards(out) == expected
 

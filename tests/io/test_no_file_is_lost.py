@@ -123,8 +123,8 @@ def test_fit_keeps_an_edit_in_its_pipeline(run, name):
     "command", ["distil", "fit", "grammar train", "lm train --kind lstm", "parse"]
 )
 def test_a_second_run_into_one_folder_is_refused_at_its_start(run, command):
-    Path("out/.headsup").mkdir(parents=True)
-    with FileLock("out/.headsup/lock"):
+    Path("out").mkdir()
+    with FileLock("out/.headsup.lock"):
         assert "Another run" in run(f"{command} gold.mrg --pipeline P --output out/").err
     assert not list(Path().glob(".out*"))
 

@@ -8,9 +8,12 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_headsup.annotation.accepted import AcceptedTrees
+from spacy_headsup.runs import ParserOptions, Reading
+from spacy_headsup.runs.annotating import annotating
 from tests.releases import freeze, freeze_v2, freeze_v3
 from tests.releases.freeze import TEXT
-from tests.releases.test_formats import only_doc
+from tests.releases.test_formats import assert_must_start_again, only_doc
 from tests.support import headsup
 
 V3 = Path(__file__).with_name("v3")
@@ -83,11 +86,10 @@ def test_a_receipt_lets_its_file_be_replaced_until_that_is_edited():
     assert "has changed since" in headsup(*command.format("en").split()).err
 
 
-def test_shards_are_read_and_kept():
-    shard = Path("shards/000000.jsonl").read_bytes()
+def test_shards_are_read_and_their_run_must_start_again():
     assert freeze.run("search S shards --pipeline gone --count").out == "2\n"
-    freeze.run(freeze_v3.SHARDING)
-    assert Path("shards/000000.jsonl").read_bytes() == shard
+    assert_must_start_again(freeze_v3.SHARDING, "shards")
+    assert "Shards kept" in freeze.run(freeze_v3.SHARDING).err
 
 
 def test_the_journal_remembers_a_tree_that_the_file_has_lost_and_a_skip():
@@ -97,3 +99,24 @@ def test_the_journal_remembers_a_tree_that_the_file_has_lost_and_a_skip():
         assert list(journal.skipped) == [("Dogs", "bark", "loudly", ".")]
         assert journal.corrections == {("The", "ferry", "left", "."): 1}
         assert [node.label for node in session.shown.draft.tree.nodes] == ["S", "MINE", "VP"]
+
+
+def test_the_journal_moves_out_of_the_folder_that_may_be_deleted():
+    Path("accepted.mrg").chmod(0o600)
+    for _ in range(2):
+        with AcceptedTrees.opened(Path("accepted.mrg")) as accepted:
+            assert (len(accepted.journal.trees), len(accepted.journal.skipped)) == (1, 1)
+            assert accepted.journal.path.stat().st_mode == Path("accepted.mrg").stat().st_mode
+        assert not list(Path().rglob("journal.jsonl"))
+        shutil.rmtree(".headsup", ignore_errors=True)
+
+
+def test_a_session_finds_the_parser_under_its_treebanks_name_as_that_release_cut_it(capsys):
+    journal = Path(".headsup/accepted.mrg.annotation").rename(".headsup/he.v1.mrg.annotation")
+    with (journal / "journal.jsonl").open("a") as file:
+        file.write('\n{"format": "headsup-journal", "version": 1, "learnt": 1}')
+    shutil.copytree("taught", "he_parser")
+    options = ParserOptions(pipeline="taught")
+    for _ in range(2):
+        with annotating("drafts.tok", Path("he.v1.mrg"), None, Reading(), options, "text"):
+            assert "Going on with the parser in he_parser." in capsys.readouterr().err
