@@ -6,7 +6,7 @@ from os import PathLike
 
 # What requirements-light.txt leaves out.
 HEAVY_PACKAGES = (
-    *("huggingface_hub", "llvmlite", "matplotlib", "numba", "onnxscript"),
+    *("huggingface_hub", "llvmlite", "matplotlib", "numba", "onnx", "onnxscript"),
     *("spacy_transformers", "torch", "transformers"),
 )
 
@@ -40,7 +40,7 @@ class ConfigError(HeadsupError):
 
 
 class PatternError(HeadsupError):
-    """A search pattern that cannot be read. The message points at the place."""
+    """A search pattern that cannot be read, or that is for other trees. The message says why."""
 
 
 class EncoderError(HeadsupError):

@@ -1,129 +1,87 @@
 """The small model's network as two graphs for ONNX Runtime. training/student.py is their oracle."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
-import onnx
 
 from ...models.networks import SmallModel
 from ...models.soundness import as_floats
-
-_HEADER = '<ir_version: 9, opset_import: ["": 20]>'
-# `kinds` is tokens by sentences, and indexes `embedded`. It gives gaps' vectors and spans' scores.
-_SPANS = """
-spans (float[?, ?] embedded, int64[?, ?] kinds, int32[?] lengths, float[?, ?, 1] is_token)
-    => (float[?, ?, ?] gaps, float[?, ?, ?] products{outputs})
-<int64[3] flat = {{0, 0, -1}}, int64[6] before = {{1, 0, 0, 0, 0, 0}},
-    int64[6] after = {{0, 0, 0, 1, 0, 0}}, float two = {{2}}> {{
-    projected = Linear(embedded, projection)
-    x0 = Gather(projected, kinds)
-    {layers}
-    left = Linear(x{count}, left)
-    right = Linear(x{count}, right)
-    own_right = Mul(right, is_token)
-    lefts = Pad(left, before)
-    rights = Pad(own_right, after)
-    sides = Add(lefts, rights)
-    gaps = Gelu(sides)
-    starts = Linear(gaps, starts)
-    ends = Linear(gaps, ends)
-    by_start = Transpose<perm = [1, 0, 2]>(starts)
-    by_end = Transpose<perm = [1, 2, 0]>(ends)
-    products = MatMul(by_start, by_end)
-    {per_token}
-}}
-"""
-_LAYER = """
-    ways{n} = LSTM<direction = "bidirectional", hidden_size = {half}>
-        (x{n}, w{n}, r{n}, b{n}, lengths)
-    sides{n} = Transpose<perm = [0, 2, 1, 3]>(ways{n})
-    both{n} = Reshape(sides{n}, flat)
-    twice{n} = Mul(both{n}, two)
-    sum{n} = Add(x{n}, twice{n})
-    x{following} = LayerNormalization(sum{n}, scale{n}, shift{n})
-"""
-_CHAINS = """
-chains (float[?, ?] first_gaps, int64[?] firsts, float[?, ?] last_gaps, int64[?] lasts,
-    int64[?] shape) => (float[?, ?] chances{outputs}) {{
-    openings = Linear(first_gaps, opening)
-    closings = Linear(last_gaps, closing)
-    opened = Gather(openings, firsts)
-    closed = Gather(closings, lasts)
-    shaped = Gather(shapes, shape)
-    summed = Sum(opened, closed, shaped)
-    hidden = Gelu(summed)
-    paired = Mul(opened, closed)
-    joined = Add(hidden, paired)
-    mixed = Linear(joined, mix)
-    inner = Gelu(mixed)
-    scores = Linear(inner, output)
-    chances = Softmax(scores)
-    {per_phrase}
-}}
-"""
-_LINEAR = re.compile(r"(\w+) = Linear\((\w+), (\w+)\)")
+from .onnx_writer import Graph
 
 
 def spans_graph(model: SmallModel) -> bytes:
-    design, weights = model.design, _Weights(model)
-    count, half = design.layers, design.size // 2
+    """It gives the gaps' vectors, the spans' scores, and any scores of tags and of heads."""
+    graph, design = _Layers(model), model.design
+    embedded = graph.input("embedded", "float32", [None, None])
+    # `kinds` is tokens by sentences, and indexes `embedded`.
+    kinds = graph.input("kinds", "int64", [None, None])
+    lengths = graph.input("lengths", "int32", [None])
+    is_token = graph.input("is_token", "float32", [None, None, 1])
+
+    states = graph.op("Gather", graph.linear(embedded, "projection"), kinds)
+    for layer in range(design.layers):
+        states = graph.in_context(states, lengths, f"context.{layer}")
+    left = graph.linear(states, "sides", half=0)
+    right = graph.op("Mul", graph.linear(states, "sides", half=1), is_token)
+    lefts = graph.op("Pad", left, np.array([1, 0, 0, 0, 0, 0], np.int64))
+    rights = graph.op("Pad", right, np.array([0, 0, 0, 1, 0, 0], np.int64))
+    gaps = graph.op("Gelu", graph.op("Add", lefts, rights))
+    starts = graph.op("Transpose", graph.linear(gaps, "edges", half=0), perm=[1, 0, 2])
+    ends = graph.op("Transpose", graph.linear(gaps, "edges", half=1), perm=[1, 2, 0])
     per_token = ["tagger"] * bool(design.tags) + ["heads"] * design.has_heads
-    text = _SPANS.format(
-        layers="".join(_LAYER.format(n=n, following=n + 1, half=half) for n in range(count)),
-        count=count,
-        outputs="".join(f", float[?, ?, ?] {name}" for name in per_token),
-        per_token="\n".join(f"{name} = Linear(x{count}, {name})" for name in per_token),
+    return graph.serialised(
+        [gaps, graph.op("MatMul", starts, ends), *(graph.linear(states, n) for n in per_token)]
     )
-    arrays = weights.linear("projection", "projection") | weights.linear("sides", "left", "right")
-    arrays |= weights.linear("edges", "starts", "ends")
-    for name in per_token:
-        arrays |= weights.linear(name, name)
-    for n in range(count):
-        biases = [weights.both_ways(n, f"bias_{own}") for own in ("ih", "hh")]
-        arrays |= {f"w{n}": weights.both_ways(n, "weight_ih"), f"b{n}": np.hstack(biases)}
-        arrays |= {f"r{n}": weights.both_ways(n, "weight_hh")}
-        arrays[f"scale{n}"] = weights[f"context.{n}.norm.weight"]
-        arrays[f"shift{n}"] = weights[f"context.{n}.norm.bias"]
-    return _serialised(text, arrays)
 
 
 def chains_graph(model: SmallModel) -> bytes:
-    weights = _Weights(model)
-    arrays = weights.linear("roles", "opening", "closing") | {"shapes": weights["shapes.weight"]}
-    arrays |= weights.linear("mix", "mix") | weights.linear("output", "output")
-    if not model.design.roles:
-        return _serialised(_CHAINS.format(outputs="", per_phrase=""), arrays)
-    text = _CHAINS.format(outputs=", float[?, ?] odds", per_phrase="odds = Linear(inner, odds)")
-    return _serialised(text, arrays | weights.linear("functions", "odds"))
+    """It gives each phrase's chances of the chains of labels, and any odds of roles."""
+    graph = _Layers(model)
+    first_gaps = graph.input("first_gaps", "float32", [None, None])
+    last_gaps = graph.input("last_gaps", "float32", [None, None])
+    firsts, lasts, shape = (graph.input(n, "int64", [None]) for n in ("firsts", "lasts", "shape"))
+
+    opened = graph.op("Gather", graph.linear(first_gaps, "roles", half=0), firsts)
+    closed = graph.op("Gather", graph.linear(last_gaps, "roles", half=1), lasts)
+    shaped = graph.op("Gather", graph.array("shapes.weight"), shape)
+    hidden = graph.op("Gelu", graph.op("Sum", opened, closed, shaped))
+    joined = graph.op("Add", hidden, graph.op("Mul", opened, closed))
+    inner = graph.op("Gelu", graph.linear(joined, "mix"))
+    chances = graph.op("Softmax", graph.linear(inner, "output"))
+    odds = [graph.linear(inner, "functions")] if model.design.roles else []
+    return graph.serialised([chances, *odds])
 
 
-def _serialised(text: str, arrays: Mapping[str, np.ndarray]) -> bytes:
-    spelt_out = _LINEAR.sub(r"\1_product = MatMul(\2, \3_w) \1 = Add(\1_product, \3_b)", text)
-    graph = onnx.parser.parse_model(_HEADER + spelt_out)
-    graph.graph.initializer.extend(map(onnx.numpy_helper.from_array, arrays.values(), arrays))
-    return graph.SerializeToString()
+class _Layers(Graph):
+    """A graph to which a model's layers are added by their names."""
 
+    def __init__(self, model: SmallModel) -> None:
+        super().__init__()
+        self._model = model
 
-@dataclass(frozen=True)
-class _Weights:
-    model: SmallModel
+    def array(self, name: str) -> np.ndarray:
+        return as_floats(self._model.arrays[name])
 
-    def __getitem__(self, name: str) -> np.ndarray:
-        return as_floats(self.model.arrays[name])
+    def linear(self, value: str, layer: str, half: int | None = None) -> str:
+        """Give all of the layer's outputs, or their first or second half."""
+        weight, bias = self.array(f"{layer}.weight"), self.array(f"{layer}.bias")
+        if half is not None:
+            weight, bias = np.split(weight, 2)[half], np.split(bias, 2)[half]
+        return self.op("Add", self.op("MatMul", value, weight.T), bias)
 
-    def linear(self, layer: str, *parts: str) -> dict[str, np.ndarray]:
-        """Cut a layer's outputs into equal parts of these names."""
-        both = {"w": self[f"{layer}.weight"].T, "b": self[f"{layer}.bias"]}
-        return {
-            f"{part}_{kind}": own
-            for kind, whole in both.items()
-            for part, own in zip(parts, np.split(whole, len(parts), -1), strict=True)
-        }
+    def in_context(self, states: str, lengths: str, layer: str) -> str:
+        weights = [self._both_ways(layer, name) for name in ("weight_ih", "weight_hh")]
+        bias = np.hstack([self._both_ways(layer, name) for name in ("bias_ih", "bias_hh")])
+        size = self._model.design.size // 2
+        ways = self.op(
+            "LSTM", states, *weights, bias, lengths, direction="bidirectional", hidden_size=size
+        )
+        sides = self.op("Transpose", ways, perm=[0, 2, 1, 3])
+        both = self.op("Reshape", sides, np.array([0, 0, -1], np.int64))
+        summed = self.op("Add", states, self.op("Mul", both, np.array(2, np.float32)))
+        scale, shift = self.array(f"{layer}.norm.weight"), self.array(f"{layer}.norm.bias")
+        return self.op("LayerNormalization", summed, scale, shift)
 
-    def both_ways(self, layer: int, name: str) -> np.ndarray:
+    def _both_ways(self, layer: str, name: str) -> np.ndarray:
         """torch has the gates as input, forget, cell and output. ONNX has the output second."""
-        ways = (self[f"context.{layer}.{way}.{name}_l0"] for way in ("forwards", "backwards"))
-        gates = (np.split(own, 4) for own in ways)
+        ways = (self.array(f"{layer}.{way}.{name}_l0") for way in ("forwards", "backwards"))
+        gates = (np.split(way, 4) for way in ways)
         return np.stack([np.concatenate([i, o, f, c]) for i, f, c, o in gates])
