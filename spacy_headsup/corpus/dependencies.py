@@ -23,7 +23,7 @@ CONLLU = FileKind("dependency trees", ".conllu")
 # Universal Dependencies names its files by language, as in tr_boun-ud-test.conllu.
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
 _RANGE = re.compile(r"(\d+)-(\d+)")
-_UPOS, _HEAD, _RELATION = 3, 6, 7
+_FORM, _UPOS, _HEAD, _RELATION = 1, 3, 6, 7
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class DependencyTree:
             and (is_word(token) if tag == "_" else tag != "PUNCT")
             for token, tag, relation in zip(tokens, self.tags, self.relations, strict=True)
         )
-        rank = list(accumulate(is_scored))
+        rank, size = list(accumulate(is_scored)), len(tokens)
         # For each subtree: its first word, its last, and how many it has.
-        extents = [(at, at, 1) if own else (len(tokens), 0, 0) for at, own in enumerate(is_scored)]
-        nodes = {(0, len(tokens)): Node(0, len(tokens))}
+        extents = [(at, at, 1) if is_scored[at] else (size, 0, 0) for at in range(size)]
+        nodes = {(0, size): Node(0, size)}
         for token in self.bottom_up():
             first, last, count = extents[token]
             if count > 1 and rank[last] - rank[first] + 1 == count:
@@ -97,10 +97,10 @@ def conllu_text(
 def read_gold(path: PathLike, dialect: str | None = None, encoding: str | None = None) -> Treebank:
     """Read a file or a folder of bracketed trees, or one of CoNLL-U as its phrases."""
     files = list(map(Path, tree_files(path)))
-    if dialect or not (own := [file for file in files if _is_conllu(file, encoding)]):
+    if dialect or not (found := [file for file in files if _is_conllu(file, encoding)]):
         return read_treebank(path, dialect, encoding)
-    trees = tuple(tree.phrases() for file in own for tree in read_dependencies(file, encoding))
-    names = {match[1] if (match := _UD_NAME.match(file.name)) else "xx" for file in own}
+    trees = tuple(tree.phrases() for file in found for tree in read_dependencies(file, encoding))
+    names = {match[1] if (match := _UD_NAME.match(file.name)) else "xx" for file in found}
     return Treebank(trees, Dialect(DEPENDENCIES, names.pop() if len(names) == 1 else "xx", None))
 
 
@@ -113,28 +113,35 @@ def _is_conllu(file: Path, encoding: str | None) -> bool:
 
 def read_dependencies(file: PathLike, encoding: str | None = None) -> Iterator[DependencyTree]:
     for block in conllu_blocks(str(Path(file)), read_lines(file, encoding)):
-        yield _tree(str(Path(file)), block)
+        if (tree := _tree(str(Path(file)), block)).heads:
+            yield tree
 
 
 def _tree(file: str, block: Sequence[tuple[int, str]]) -> DependencyTree:
     sentence = conllu_sentence(file, block).sentence
     assert sentence is not None
     split = [(number, [cell.strip() for cell in line.split("\t")]) for number, line in block]
-    ranges = ((_RANGE.fullmatch(cells[0]), cells) for _, cells in split)
     rows = [(number, cells) for number, cells in split if cells[0].isdecimal()]
-    places = {str(number): number - 1 if number else None for number in range(len(rows) + 1)}
+    words = [cells for _, cells in rows if cells[_FORM]]
+    places = {"0": None} | {cells[0]: at for at, cells in enumerate(words)}
+    # What hangs on white space hangs on its head.
+    places |= {cells[0]: places.get(cells[_HEAD]) for _, cells in rows if not cells[_FORM]}
     for number, cells in rows:
         if cells[_HEAD] not in places:
             problem = f"the HEAD column has {cells[_HEAD][:20]!r}, and not a word's ID or 0."
             raise InputError(file, f"{problem} Give a file with dependency trees.", number)
     tree = DependencyTree(
-        sentence,
-        tuple(cells[_UPOS].upper() for _, cells in rows),
-        tuple(places[cells[_HEAD]] for _, cells in rows),
-        tuple(cells[_RELATION] for _, cells in rows),
-        f"{file}, line {block[0][0]}",
-        tuple((int(own[1]) - 1, int(own[2]), cells[1]) for own, cells in ranges if own),
+        sentence=sentence,
+        tags=tuple(cells[_UPOS].upper() for cells in words),
+        heads=tuple(places[cells[_HEAD]] for cells in words),
+        relations=tuple(cells[_RELATION] for cells in words),
+        place=f"{file}, line {block[0][0]}",
+        contractions=tuple(
+            (start, start + int(ids[2]) - int(ids[1]) + 1, cells[_FORM])
+            for _, cells in split
+            if (ids := _RANGE.fullmatch(cells[0])) and (start := places.get(ids[1])) is not None
+        ),
     )
-    if len(tree.bottom_up()) < len(rows):
+    if len(tree.bottom_up()) < len(words):
         raise InputError(file, "this sentence's heads form a cycle. Mend them.", block[0][0])
     return tree

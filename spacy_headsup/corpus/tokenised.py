@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 
-import conllu
-from conllu.exceptions import ParseException
+from conllu.parser import parse_comment_line, parse_dict_value
 
 from ..errors import InputError
 from ..trees import Sentence, Tree, read_brackets
@@ -17,9 +16,7 @@ from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject
 
 # White space parts tokens, but a no-break space inside one is a part of it.
 _TOKEN = re.compile(r"\S+(?:[\xa0\u2007\u202f]+\S+)*")
-_CONLLU_ROW = re.compile(r"\d{1,9}([-.]\d{1,9})?\t *+[^\t]++(\t[^\t]*){8}")
-# The other columns stay unparsed, so that an odd tag or head costs no sentence.
-_CONLLU_FIELDS = "id", "form", *(f"column {number}" for number in range(3, 11))
+_CONLLU_ROW = re.compile(r"\d{1,9}([-.]\d{1,9})? *\t[^\t]++(\t[^\t]*){8}")
 
 
 def read_tokens(file: str, lines: Iterable[str]) -> Iterator[Item]:
@@ -67,10 +64,11 @@ def is_conllu_row(line: str) -> bool:
 
 
 def read_conllu(file: str, lines: Iterable[str]) -> Iterator[Item]:
-    """Yield each sentence's syntactic words, so that leaf N is the word with the ID N."""
+    """Yield each sentence's syntactic words. White space, which spaCy gives a row, is no word."""
     for block in conllu_blocks(file, lines):
         try:
-            yield conllu_sentence(file, block)
+            if (record := conllu_sentence(file, block)).text:
+                yield record
         except InputError as error:
             yield Reject.of(error)
 
@@ -90,38 +88,35 @@ def conllu_blocks(file: str, lines: Iterable[str]) -> Iterator[list[tuple[int, s
 
 
 def conllu_sentence(file: str, block: Sequence[tuple[int, str]]) -> Record:
-    rows = [(number, line) for number, line in block if line[0] != "#"]
-    for number, line in rows:
-        if not is_conllu_row(line):
-            problem = "a CoNLL-U word needs an ID, a form and 10 columns in all"
-            raise InputError(file, f"{problem}, with tabs between them.", number)
-    try:
-        # The library takes two spaces for a tab.
-        text = re.sub(" {2,}", " ", "\n".join(line for _, line in block))
-        parsed = conllu.parse_token_and_metadata(text, _CONLLU_FIELDS)
-    except ParseException as error:
-        raise InputError(file, f"not CoNLL-U ({error})", block[0][0]) from error
+    """Only ID, FORM and MISC are parsed, so that an odd tag or head costs no sentence."""
     tokens: list[str] = []
     spaces: list[bool] = []
     multiword = []
-    for (number, line), token in zip(rows, parsed, strict=True):
-        has_space = "SpaceAfter=No" not in line
-        if token["id"] == len(tokens) + 1:
-            tokens += unescape_tokens([token["form"]])
+    for number, line in (pair for pair in block if pair[1][0] != "#"):
+        if not is_conllu_row(line):
+            problem = "a CoNLL-U word needs an ID, a form and 10 columns in all"
+            raise InputError(file, f"{problem}, with tabs between them.", number)
+        word_id, form, *_, misc = map(str.strip, line.split("\t"))
+        has_space = not form or (parse_dict_value(misc) or {}).get("SpaceAfter") != "No"
+        if "-" in word_id:
+            multiword.append((len(tokens), int(word_id.partition("-")[2]), form, has_space))
+        elif word_id.isdecimal():
+            if int(word_id) != len(tokens) + 1:
+                problem = f"word {word_id} follows word {len(tokens)}. Is a blank line missing?"
+                raise InputError(file, problem, number)
+            if tokens and not form:
+                spaces[-1] = True
+            tokens += unescape_tokens([form])
             spaces.append(has_space)
-        elif isinstance(token["id"], int):
-            problem = f"word {token['id']} follows word {len(tokens)}. Is a blank line missing?"
-            raise InputError(file, problem, number)
-        elif token["id"][1] == "-":
-            multiword.append((len(tokens), token["id"][2], token["form"], has_space))
     for start, end, spelling, has_space in multiword:
         if start < end <= len(tokens):
             is_contracted = "".join(tokens[start:end]) != spelling
             spaces[start:end] = [is_contracted] * (end - start - 1) + [has_space]
-    if all(spaces) and "text" not in parsed.metadata:
+    tokens, spaces = list(filter(None, tokens)), list(compress(spaces, tokens))
+    notes = dict(pair for _, line in block if line[0] == "#" for pair in parse_comment_line(line))
+    if all(spaces) and "text" not in notes:
         sentence = Sentence.from_tokens(tokens)
     else:
         sentence = Sentence(tuple(tokens), (*spaces[:-1], False)[: len(tokens)])
-    name = parsed.metadata.get("sent_id")
-    fields = {"id": name, "text": sentence.text} if name else None
+    fields = {"id": name, "text": sentence.text} if (name := notes.get("sent_id")) else None
     return Record.of_sentence(file, block[0][0], sentence, fields)

@@ -4,6 +4,7 @@ import warnings
 
 import pytest
 
+from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.corpus.reading import InputFormat, Reading, read_records
 from spacy_headsup.corpus.records import MAX_RECORD_CHARS, Record, Reject
 from spacy_headsup.errors import InputError
@@ -142,6 +143,30 @@ def test_a_record_past_the_limit_is_rejected(read):
     records = [json.dumps({"text": "a" * size}) for size in (MAX_RECORD_CHARS + 1, 1)]
     reject, record = read("a.jsonl", "\n".join(records))
     assert "5,000,000" in reject.reason and record.text == "a"
+
+
+@pytest.mark.parametrize(
+    ("misc", "text"),
+    [
+        ("CorrectSpaceAfter=No", "a lot"),
+        ("Note=SpaceAfter=No", "a lot"),
+        ("Gloss=one|SpaceAfter=No|Lang=en", "alot"),
+    ],
+)
+def test_conllu_has_no_space_only_where_that_field_says_so(read, misc, text):
+    [record] = read("a.conllu", conllu(("a", misc), "lot"))
+    assert record.text == text
+
+
+@pytest.mark.parametrize("space", [" ", "   ", "\xa0"])
+def test_a_row_of_white_space_in_conllu_is_no_word(read, tmp_path, space):
+    rows = [("1", "Growers", 2), ("2", space, 4), ("3-4", "singso", "_"), ("3", "sing", 4)]
+    rows += [("4", "so", 0)]
+    text = "".join(f"{n}\t{form}\t_\t_\t_\t_\t{to}\t_\t_\tSpaceAfter=No\n" for n, form, to in rows)
+    [record] = read("a.conllu", text + "\n" + conllu(space).replace("_", "0"))
+    assert (record.text, record.sentence.tokens) == ("Growers singso", ("Growers", "sing", "so"))
+    [tree] = read_dependencies(tmp_path / "a.conllu")
+    assert (tree.heads, tree.contractions) == ((2, 2, None), ((1, 3, "singso"),))
 
 
 def test_conllu_keeps_ids_and_spacing_and_skips_what_is_no_word(read):
