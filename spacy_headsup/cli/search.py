@@ -18,8 +18,11 @@ def search(
     *,
     count: Annotated[bool, option("Print only the number of matches.", "--count")] = False,
     count_by: Annotated[
-        str | None,
-        option("Frequencies by text, head, label, file, a named node or a column.", metavar="WHAT"),
+        list[str] | None,
+        option(
+            "Frequencies by text, head, label, file, a named node or a column. May be repeated.",
+            metavar="WHAT",
+        ),
     ] = None,
     output: Annotated[Path | None, option("Default: standard output.", "--output", "-o")] = None,
     form: Annotated[
@@ -37,7 +40,10 @@ def search(
 ) -> None:
     """Print the phrases that match a Tregex pattern, one a line."""
     from ..io.tables import write_table
-    from ..runs.match_outputs import frequencies, output_format, write_matches
+    from ..queries.patterns import Pattern
+    from ..runs.frequencies import frequencies
+    from ..runs.inputs import Corpus
+    from ..runs.match_outputs import output_format, write_matches
     from ..runs.searching import Search
 
     if count and (output or count_by):
@@ -47,7 +53,8 @@ def search(
     chosen = output_format(output, form, source)
     if count_by and output and chosen is not MatchFormat.csv:
         raise ConfigError("--count-by writes a table. End --output in .csv or .tsv.")
-    matches = Search(pattern, source, parser, reading, as_written, count_by == "head")
+    with_head_words = not {"head", "match_head"}.isdisjoint(count_by or ())
+    matches = Search(Pattern(pattern), Corpus(source, reading), parser, as_written, with_head_words)
     if count:
         print(sum(1 for _ in matches))
     elif count_by:

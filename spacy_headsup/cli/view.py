@@ -50,7 +50,15 @@ def view(
         raise ConfigError(f"--head takes a layer and a head, counted from 0, as in 7,10: {head!r}.")
     layer, _, number = (head or "").partition(",")
     wanted = range(sentence - 1, sentence) if sentence else range(max_sentences)
-    shown = View(source, gold, wanted, reading, dialect, parser, search)
+    shown = View(
+        source=source,
+        gold=gold,
+        wanted=wanted,
+        reading=reading,
+        dialect=dialect,
+        options=parser,
+        pattern=search,
+    )
     shown.draw(output, picture, heads or bool(head), (int(layer), int(number)) if head else None)
     if shown.has_more and not sentence:
         print(f"Drew the first {len(wanted):,} sentences. See --max-sentences.", file=sys.stderr)

@@ -1,20 +1,27 @@
 """Cutting a sentence into parts of a given length, where its syntax is weakest."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
+import regex
 
 from ..trees import Span, Tree, is_word
 from ..trees.sentence import is_unspaced_script
 
 # Every cut costs 1, and 1 more for each phrase that it parts although that would fit. A phrase
 # that is too long costs less, and the longer it is the less. Uneven chunks have a cost too.
-WITHIN_WORD = 1000.0
+_WITHIN_WORD, _STRANDED_MARK = 1000.0, 3000.0
 _LONGER_PHRASE, _AFTER_MARK, _SHORTNESS = 0.6, -0.7, 2.0
 _STRANDED_WORD, _STRANDED_ENDING = 1.0, 2.0
-_OPENING = frozenset("([{“‘«„「『（【《〈")
+_OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡⸘`\"'＂＇]")
+_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\p{Terminal_Punctuation}…‥]")
+# The quotes that open in one language and close in another, and what may close each of them.
+_QUOTES = {"«": "»", "»": "«»", "‹": "›", "›": "‹›", "“": "”", "”": "”", "‘": "’", "’": "’"}
+_QUOTES |= {"„": "“”", "‚": "‘’", '"': '"', "'": "'", "＂": "＂", "＇": "＇"}
+_NO_BREAK = re.compile("[\xa0\u2007\u202f]+")
 # Words that lean on what follows them.
 _LEANING = frozenset(["DT", "IN", "TO", "CC", "PRP$", "MD", "ADP", "DET", "CCONJ", "SCONJ"])
 # At a phrase's end these lean on what precedes them, as postpositions and Japanese endings do.
@@ -29,8 +36,39 @@ def _trailing(tree: Tree) -> set[int]:
     return found
 
 
-def bond_strengths(tree: Tree, places: Sequence[Span], most: int) -> list[float]:
-    """Return what a cut before each token costs. `places` has the tokens' characters."""
+def _marks(tokens: Sequence[str], gaps: Sequence[str]) -> tuple[set[int], set[int]]:
+    """Return the marks that belong to what follows them, and those that belong to what precedes."""
+    opening, closing, open_quotes = set[int](), set[int](), list[str]()
+    for at, token in enumerate(tokens):
+        if is_word(token):
+            continue
+        mark, is_last = token[0], at + 1 == len(tokens)
+        is_free_before = not at or bool(gaps[at]) or at - 1 in opening or tokens[at - 1][-1] in "'’"
+        is_free_after = is_last or bool(gaps[at + 1])
+        if open_quotes and mark in _QUOTES[open_quotes[-1]]:
+            open_quotes.pop()
+            closing.add(at)
+            continue
+        if mark not in _QUOTES:
+            opens = bool(_OPENING.match(mark))
+        elif is_last or (is_free_after and not is_free_before):
+            opens = False
+        elif is_free_before and not is_free_after and is_word(tokens[at + 1]):
+            opens = True
+        else:
+            opens = not at or tokens[at - 1] == ":" or bool(_OPENING.match(mark))
+        if opens:
+            opening.add(at)
+            open_quotes += [mark] * (mark in _QUOTES)
+        elif mark in _QUOTES or _CLOSING.match(mark):
+            closing.add(at)
+    return opening, closing
+
+
+def bond_strengths(
+    tree: Tree, places: Sequence[Span], gaps: Sequence[str], most: int
+) -> list[float]:
+    """Return what a cut before each token costs, given its characters and the space before it."""
     steps = np.zeros(len(tree) + 1)
     for start, end in {node.span for node in tree.nodes}:
         length = places[end - 1][1] - places[start][0]
@@ -38,16 +76,19 @@ def bond_strengths(tree: Tree, places: Sequence[Span], most: int) -> list[float]
         steps[start + 1] += cost
         steps[end] -= cost
     bonds, trailing = (1 + steps.cumsum()[:-1]).tolist(), _trailing(tree)
+    opening, closing = _marks(tree.tokens, gaps)
     for at in range(1, len(tree)):
         before, after = tree.tokens[at - 1 : at + 1]
         is_unspaced = is_unspaced_script(before[-1]) or is_unspaced_script(after[0])
-        can_start = is_word(after) or after in _OPENING
-        leans = tree.tags[at - 1] in _LEANING and at - 1 not in trailing
-        if places[at - 1][1] == places[at][0] and not (is_unspaced and can_start):
-            bonds[at] += WITHIN_WORD
+        can_start = is_word(after) or at in opening
+        is_joined = _NO_BREAK.fullmatch(gaps[at]) or not (gaps[at] or (is_unspaced and can_start))
+        if at - 1 in opening or at in closing:
+            bonds[at] += _STRANDED_MARK
+        elif is_joined:
+            bonds[at] += _WITHIN_WORD
         elif at in trailing:
             bonds[at] += _STRANDED_ENDING
-        elif before in _OPENING or leans:
+        elif tree.tags[at - 1] in _LEANING and at - 1 not in trailing:
             bonds[at] += _STRANDED_WORD
         elif not is_word(before):
             bonds[at] += _AFTER_MARK

@@ -1,22 +1,17 @@
-"""Writing a search's matches: a line or a row for each, or a table of their frequencies."""
+"""Writing a search's matches: a line or a row for each."""
 
 import json
 import re
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..corpus.records import same_name
-from ..errors import ConfigError
 from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import suffix_of
 from ..io.tables import write_table
 from ..io.writing import check_apart, check_outside
 from ..queries.forest import Kind, Place
-from ..trees import is_word
 from .outputs import LINE_ENDS, MATCHES, MatchFormat
 from .searching import Match, Search
 
@@ -28,7 +23,9 @@ def output_format(output: Path | None, given: MatchFormat | None, source: str) -
     """Choose the format, and check that the output may be written."""
     if output is None:
         return given or MatchFormat.text
-    by_suffix = (own for own, kind in MATCHES.items() if suffix_of(output) in kind.suffixes.split())
+    by_suffix = (
+        form for form, kind in MATCHES.items() if suffix_of(output) in kind.suffixes.split()
+    )
     form = given or next(by_suffix, MatchFormat.text)
     if given is None:
         MATCHES[form].check_suffix(output)
@@ -42,10 +39,10 @@ def write_matches(search: Search, output: Path | None, form: MatchFormat) -> Non
     if form is MatchFormat.csv:
         write_table(_rows(search), output)
     else:
-        write_or_print(output, (f"{_line(match, form)}\n" for match in search))
+        write_or_print(output, search.once_checked(f"{_line(m, form)}\n" for m in search))
 
 
-def _on_one_line(text: str) -> str:
+def on_one_line(text: str) -> str:
     return re.sub(r"\s+", " ", text)
 
 
@@ -55,16 +52,16 @@ def _line(match: Match, form: MatchFormat) -> str:
     if form is MatchFormat.brackets:
         return match.to_brackets()
     if form is MatchFormat.text:
-        return _on_one_line(match.text())
+        return on_one_line(match.text())
     text, place = match.within.record.text, match.within.place
     (start, end), (first, last) = match.characters(), match.characters(Place(Kind.root, 0))
-    before = _on_one_line(text[max(first, start - _CONTEXT) : start])
-    after = _on_one_line(text[end : min(last, end + _CONTEXT)])
-    source = _on_one_line(f"{place['file']}:{place['line']}")
-    return f"{before:>{_CONTEXT}}[{_on_one_line(match.text())}]{after:<{_CONTEXT}}  {source}"
+    before = on_one_line(text[max(first, start - _CONTEXT) : start])
+    after = on_one_line(text[end : min(last, end + _CONTEXT)])
+    source = on_one_line(f"{place['file']}:{place['line']}")
+    return f"{before:>{_CONTEXT}}[{on_one_line(match.text())}]{after:<{_CONTEXT}}  {source}"
 
 
-def _cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
 
 
@@ -77,8 +74,8 @@ def _rows(search: Search) -> Iterator[list[Any]]:
             print(json.dumps(match.to_dict()), file=waiting)
         header = list(_OF_A_MATCH)
         for prefix, name in [
-            *(("node_", own) for own in names),
-            *(("input_", own) for own in columns),
+            *(("node_", node) for node in names),
+            *(("input_", column) for column in columns),
         ]:
             while name in header:
                 name = prefix + name
@@ -88,35 +85,4 @@ def _rows(search: Search) -> Iterator[list[Any]]:
         for row in map(json.loads, waiting):
             named = (row.get("nodes", {}).get(name, {}).get("text") for name in names)
             carried = map(row.get("columns", {}).get, columns)
-            yield list(map(_cell, [*map(row.get, _OF_A_MATCH), *named, *carried]))
-
-
-def frequencies(search: Search, by: str) -> Iterator[list[Any]]:
-    """Count by something of each match, or by a group of the input, which has its own words."""
-    of_a_match: dict[str, Callable[[Match], str]] = {
-        "text": Match.text,
-        "head": lambda own: own.text(own.hit.head_word),
-        "label": lambda own: own.hit.node.label(own.sentence.tree),
-    }
-    for name in search.pattern.node_names:
-        of_a_match.setdefault(name, partial(_named_text, name))
-    counts, words, key_of, is_found = Counter[str](), Counter[str](), of_a_match.get(by), False
-    for within, sentence, matches in search.sentences():
-        places = within.columns | within.place
-        found = [own for key, own in places.items() if not key_of and same_name(key, by)]
-        is_found, group = is_found or bool(key_of or found), str(_cell(found[-1])) if found else ""
-        words[group] += sum(map(is_word, sentence.tree.tokens))
-        counts.update(_on_one_line(key_of(own)) if key_of else group for own in matches)
-    if words and not is_found:
-        raise ConfigError(
-            f"--count-by takes text, head, label, file, a node that the pattern names, or a column "
-            f"of the input. {by!r} is none of those."
-        )
-    yield [by, "matches", "words", "per_thousand_words"]
-    for key in sorted(counts, key=lambda own: (-counts[own], own)) if key_of else words:
-        total = words["" if key_of else key]
-        yield [key, counts[key], total, round(1000 * counts[key] / total, 4) if total else None]
-
-
-def _named_text(name: str, match: Match) -> str:
-    return match.text(match.hit.named[name]) if name in match.hit.named else ""
+            yield list(map(as_cell, [*map(row.get, _OF_A_MATCH), *named, *carried]))

@@ -1,18 +1,23 @@
 """Searching a corpus's trees for a pattern."""
 
+import json
+import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 from ..corpus.reading import Reading
 from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
+from ..io.outputs import has_receipt
 from ..io.reading import PathLike
 from ..queries.forest import ROOT, Kind, Place
 from ..queries.head_words import given_or_ruled
 from ..queries.heads import TokenHeads
-from ..queries.patterns import Hit, Pattern, Searcher
+from ..queries.patterns import Hit, NameCheck, Pattern, Searcher
+from ..queries.patterns.tagsets import ENGLISH, tagsets_of
 from ..trees import Span, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, as_printed, with_function_tags
@@ -26,6 +31,8 @@ _UNLABELLED = (
 )
 # Enough for the arrays to pay, and few enough to keep memory flat.
 _BATCH_RECORDS, _BATCH_TOKENS = 2000, 20_000
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,15 +62,15 @@ class Match:
             **self.node(self.hit.node),
             **self.within.place,
             "sentence": self.text(Place(Kind.root, 0)),
-            **{key: own for key, own in more.items() if own},
+            **{key: value for key, value in more.items() if value},
         }
 
     def to_brackets(self) -> str:
         tree, node = self.sentence.tree, self.hit.node
         if node.kind >= Kind.tag:
             return leaf_brackets(node.label(tree), tree.tokens[node.index])
-        own = to_brackets(tree.subtree(node.index))
-        return f"({ROOT} {own})" if node.kind == Kind.root else own
+        written = to_brackets(tree.subtree(node.index))
+        return f"({ROOT} {written})" if node.kind == Kind.root else written
 
 
 class Searched(NamedTuple):
@@ -75,20 +82,21 @@ class Searched(NamedTuple):
 class Search:
     def __init__(
         self,
-        pattern: str,
-        source: PathLike,
+        pattern: Pattern,
+        corpus: Corpus,
         options: ParserOptions,
-        reading: Reading,
         as_written: bool | None = None,
         with_head_words: bool = False,
     ) -> None:
-        self.pattern, self._with_head_words = Pattern(pattern), with_head_words
+        self.pattern, self._with_head_words = pattern, with_head_words
         if options.labels is None and (
             self.pattern.names_labels or with_head_words or self.pattern.uses_heads
         ):
             options = replace(options, labels=True)
         has_traces = self.pattern.names_traces if as_written is None else as_written
-        self.trees = CorpusTrees(Corpus(str(source), reading), options, has_traces)
+        self.trees = CorpusTrees(corpus, options, has_traces)
+        self.names = NameCheck(self.pattern, may_be_taught=options.pipeline is not None)
+        self._is_ours = cache(has_receipt)
         self._labels = {None: "both", True: "written", False: "bare"}[as_written]
 
     def sentences(self) -> Iterator[Searched]:
@@ -96,26 +104,29 @@ class Search:
         searcher, has_labels, has_words = Searcher(self.pattern, self._labels), False, False
         names_functions = self.pattern.names_function_tags
         shows_functions = names_functions or bool(self.trees.options.function_tags)
-        pairs = ((record, own) for record in self.trees for own in record.sentences)
+        pairs = ((record, sentence) for record in self.trees for sentence in record.sentences)
         for batch in in_groups(
             pairs, lambda pair: len(pair[1].tree), _BATCH_RECORDS, _BATCH_TOKENS
         ):
-            trees = [self._searched(own) for _, own in batch]
+            trees = [self._searched(sentence) for _, sentence in batch]
+            self._check_names(batch, trees)
             has_labels = has_labels or any(map(_has_labels, trees))
             has_words = True
             shown = (
-                own._replace(tree=own.in_full if shows_functions else as_printed(own.tree))
-                for _, own in batch
+                s._replace(tree=s.in_full if shows_functions else as_printed(s.tree))
+                for _, s in batch
             )
             searched = [
-                Searched(record, own, []) for (record, _), own in zip(batch, shown, strict=True)
+                Searched(record, sentence, [])
+                for (record, _), sentence in zip(batch, shown, strict=True)
             ]
             needs_heads = self._with_head_words or self.pattern.uses_heads
-            heads = [_heads(own) for _, own in batch if needs_heads]
+            heads = [_heads(sentence) for _, sentence in batch if needs_heads]
             for hit in searcher.find(trees, heads, self._with_head_words):
                 within, sentence, matches = searched[hit.tree]
                 matches.append(Match(within, sentence, hit))
             yield from searched
+        self.names.refuse_foreign()
         if has_words and self.pattern.names_labels and not has_labels:
             warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
         elif has_words and (unseen := searcher.unseen_names):
@@ -123,13 +134,39 @@ class Search:
             message = f"No label, tag or word in the input matches {', '.join(unseen)}.{advice}"
             warnings.warn(message, HeadsupWarning, stacklevel=2)
 
+    def _check_names(self, batch: list[tuple[Analysed, Located]], trees: list[Tree]) -> None:
+        """Brackets with Penn's tags are a user's treebank, unless we wrote them."""
+        if not self.names.may_refuse:
+            return
+        self.names.add(
+            [
+                tree
+                for (within, sentence), tree in zip(batch, trees, strict=True)
+                if sentence.is_parsed
+                or self._is_ours(within.record.file)
+                or ENGLISH not in tagsets_of(tree)
+            ]
+        )
+        if all(sentence.is_parsed for _, sentence in batch):  # Parsing the rest may take hours.
+            self.names.refuse_foreign(has_ended=False)
+
+    def once_checked(self, results: Iterable[T]) -> Iterator[T]:
+        """If a later tree may refuse the pattern, the results wait on disk until the last."""
+        if not self.names.may_refuse:
+            yield from results
+            return
+        with tempfile.TemporaryFile("w+") as waiting:
+            waiting.writelines(f"{json.dumps(result)}\n" for result in results)
+            waiting.seek(0)
+            yield from map(json.loads, waiting)
+
     def _searched(self, sentence: Located) -> Tree:
         if sentence.is_parsed and self.pattern.may_name_functions:
             return with_function_tags(sentence.tree)
         return sentence.with_functions or sentence.tree
 
     def __iter__(self) -> Iterator[Match]:
-        return (match for own in self.sentences() for match in own.matches)
+        return (match for searched in self.sentences() for match in searched.matches)
 
 
 def search_corpus(
@@ -141,8 +178,9 @@ def search_corpus(
     as_written: bool | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Yield what `headsup search --format jsonl` prints."""
-    search = Search(pattern, source, parser or ParserOptions(), reading or Reading(), as_written)
-    return (match.to_dict() for match in search)
+    compiled, corpus = Pattern(pattern), Corpus(str(source), reading or Reading())
+    search = Search(compiled, corpus, parser or ParserOptions(), as_written)
+    return search.once_checked(match.to_dict() for match in search)
 
 
 def _heads(sentence: Located) -> TokenHeads | None:

@@ -1,5 +1,6 @@
 """Drawing a corpus's trees: parsed, or read, and matched to gold trees."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
@@ -11,7 +12,7 @@ from spacy.tokens import Doc, Span
 
 from ..corpus.reading import Reading
 from ..corpus.records import Record
-from ..errors import ConfigError, InputError
+from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
 from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import display_name, suffix_of
@@ -20,14 +21,16 @@ from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
 from ..progress import progress_bar
 from ..queries.forest import Kind
+from ..queries.patterns import Pattern
 from ..render.forest import to_forest
 from ..render.layout import Found
 from ..render.page import Entry, to_page
 from ..render.svg import to_svg
 from ..render.terminal import to_text
-from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank
+from ..trees import GoldTree, Sentence, Treebank, read_treebank
+from ..trees.dialects import get_dialect
 from ..trees.tree import as_printed
-from .inputs import Corpus
+from .given_trees import GivenTrees
 from .language import for_texts, for_treebank
 from .loading import load_pipeline
 from .options import ParserOptions
@@ -55,6 +58,7 @@ class View:
     has_more: bool = False
     origin: str = "The trees are the file's own."
     _is_parsed: bool = False
+    _has_heads: bool = False
     _loaded: tuple[Language, "HeadsupParser"] | None = None
 
     def draw(
@@ -77,12 +81,16 @@ class View:
             raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
         if self.pattern is not None and (heads or self.gold):
             raise ConfigError("--search does not go with --gold or --heads. Leave one out.")
-        name = self.source or str(self.gold)
+        name, self._has_heads = self.source or str(self.gold), heads
         if output is not None:
             check_outside(name, output)
             check_apart(output, self.source, self.gold)
             check_replaceable(output)
-        if not (entries := self._entries()):
+        with warnings.catch_warnings():
+            if self.dialect:  # The reader of INPUT doubts the dialect that it guesses.
+                warnings.filterwarnings("ignore", ".*name the dialect", HeadsupWarning)
+            entries = self._entries()
+        if not entries:
             problem = (
                 f"there is no sentence {self.wanted.stop}."
                 if self.wanted.start
@@ -158,14 +166,21 @@ class View:
         if source is None:
             assert treebank is not None
             return self._parsed_gold(treebank)
-        if self.pattern is not None:
-            return self._taken(self._found(self.pattern, source))
-        corpus = Corpus(source, self.reading)
+        pattern = None if self.pattern is None else Pattern(self.pattern)
+        dialect = get_dialect(self.dialect) if self.dialect else None
+        corpus = GivenTrees(source, self.reading, dialect)
+        if dialect and not (treebank or corpus.is_treebank):
+            raise ConfigError("--dialect is for bracketed trees, and INPUT has none. Leave it out.")
+        if pattern is not None:
+            search = Search(pattern, corpus, self.options)
+            entries = self._taken(self._found(search, corpus))
+            search.names.refuse_foreign()  # The search may have been cut short.
+            return entries
         if corpus.is_treebank:
-            given = (item.written for item in corpus if isinstance(item, Record) and item.written)
+            given = (item for item in corpus if isinstance(item, Record) and item.written)
             if treebank is None:
-                return [Entry(own.sentence, self._shown(own)) for own in self._taken(given)]
-            return self._taken(_matched(given, treebank))
+                return [self._given(corpus, record, Found()) for record in self._taken(given)]
+            return self._taken(_matched((r.written for r in given if r.written), treebank))
         self.options = corpus.with_language(self.options)
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
         prepare(nlp, parser, corpus)
@@ -183,26 +198,30 @@ class View:
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
 
-    def _shown(self, gold: GoldTree) -> Tree:
-        return (self.options.function_tags and gold.with_functions) or gold.tree
+    def _given(self, corpus: GivenTrees, record: Record, found: Found) -> Entry:
+        # Attention is between words, so the page of heads has no traces.
+        if self._has_heads and record.written:
+            return Entry(record.written.sentence, record.written.tree)
+        return corpus.entry(record, self.options.function_tags is not False, found)
 
-    def _found(self, pattern: str, source: str) -> Iterator[Entry]:
-        self.origin = f"The sentences that match {pattern}, with the matches marked."
-        for number, (_, own, matches) in enumerate(
-            Search(pattern, source, self.options, self.reading).sentences(), 1
-        ):
-            if places := [match.hit.node for match in matches]:
-                nodes, words = (
-                    {p.index for p in places if (p.kind >= Kind.tag) == is_word}
-                    for is_word in (False, True)
-                )
-                spaces = (end < start for (_, end), (start, _) in pairwise(own.offsets))
+    def _found(self, search: Search, corpus: GivenTrees) -> Iterator[Entry]:
+        self.origin = f"The sentences that match {self.pattern}, with the matches marked."
+        for number, (within, sentence, matches) in enumerate(search.sentences(), 1):
+            if not (places := [match.hit.node for match in matches]):
+                continue
+            found = Found(
+                nodes={place.index for place in places if place.kind < Kind.tag},
+                words={place.index for place in places if place.kind >= Kind.tag},
+            )
+            if within.record.uncleaned and not search.trees.uncleaned:
+                yield replace(self._given(corpus, within.record, found), number=number)
+            else:
+                spaces = (end < start for (_, end), (start, _) in pairwise(sentence.offsets))
                 yield Entry(
-                    Sentence(own.tree.tokens, (*spaces, False)),
-                    as_printed(own.tree),
-                    None,
-                    Found(nodes, words),
-                    number,
+                    sentence=Sentence(sentence.tree.tokens, (*spaces, False)),
+                    tree=as_printed(sentence.tree),
+                    found=found,
+                    number=number,
                 )
 
     def _taken(self, items: Iterable[T]) -> list[T]:
@@ -242,9 +261,9 @@ def _sentence_docs(docs: Iterable[Doc]) -> Iterator[Doc]:
 
 
 def _matched(guesses: Iterable[GoldTree], treebank: Treebank) -> list[Entry]:
-    own = tuple(guesses)
-    matched = match_predictions(replace(treebank, trees=own), treebank)
-    sentences = {id(guess.tree): guess.sentence for guess in own}
+    predicted = tuple(guesses)
+    matched = match_predictions(replace(treebank, trees=predicted), treebank)
+    sentences = {id(guess.tree): guess.sentence for guess in predicted}
     return [
         Entry(sentences[id(tree)], tree, gold)
         for gold in treebank.trees

@@ -123,7 +123,7 @@ def test_a_match_stands_in_its_line():
     [
         ("NP < DT", "text", ["The dog,2,16,125.0", "a cat,1,16,62.5", "the old dog,1,16,62.5"]),
         ("NP < DT", "head", ["dog,3,16,187.5", "cat,1,16,62.5"]),
-        ("JJ|DT", "label", ["DT,4,16,250.0", "JJ,1,16,62.5"]),
+        ("JJ|DT", "match_label", ["DT,4,16,250.0", "JJ,1,16,62.5"]),
         ("NP < DT", "file", ["essays.csv,4,16,250.0"]),
         ("NP < DT", "level", ["A1,3,8,375.0", "B2,1,7,142.8571", "C1,0,1,0.0"]),
         ("NP < JJ=kind", "kind", ["old,1,16,62.5"]),
@@ -132,6 +132,37 @@ def test_a_match_stands_in_its_line():
 def test_frequencies(pattern, by, rows):
     found = list(map(",".join, table(pattern, "essays.csv", "--count-by", by)))
     assert found == [f"{by},matches,words,per_thousand_words", *rows]
+
+
+def test_a_table_by_two_things():
+    def rows(*names):
+        options = (part for name in names for part in ("--count-by", name))
+        return list(map(",".join, table("NP < DT", "essays.csv", *options)))
+
+    assert rows("head", "level") == [
+        "head,level,matches,words,per_thousand_words",
+        *["dog,A1,2,8,250.0", "cat,A1,1,8,125.0", "dog,B2,1,7,142.8571"],
+    ]
+    assert rows("level", "input_label")[2:] == ["B2,x,1,7,142.8571", "C1,y,0,1,0.0"]
+
+
+@pytest.mark.parametrize("name", ["label", "text", "head", "file", "kind"])
+def test_a_column_is_told_from_another_thing_of_its_name(tmp_path, name):
+    (tmp_path / "a.csv").write_text(f"{name.title()},body\nmine,We saw the old dog.\n")
+    arguments = "NP < JJ=kind", "a.csv", "--field", "body", "--count-by"
+    result = headsup("search", *arguments, name, *SMALL)
+    other = "node_kind" if name == "kind" else f"match_{name}"
+    assert (result.status, result.out) == (1, "")
+    assert f"{other} or input_{name.title()}" in result.err
+    assert table(*arguments, f"input_{name}")[1][0] == "mine"
+    wanted = {"label": "NP", "text": "the old dog", "head": "dog", "file": "a.csv", "kind": "old"}
+    assert table(*arguments, other)[1][0] == wanted[name]
+
+
+def test_a_named_node_is_told_from_the_match():
+    assert "match_head or node_head" in (
+        headsup("search", "NP < JJ=head", "essays.csv", *SMALL, "--count-by", "head").err
+    )
 
 
 def test_counting_by_what_is_not_there_is_an_error():

@@ -40,6 +40,33 @@ def test_bracketed_trees_are_drawn_as_they_are_with_no_encoder():
     assert result.out.startswith("S─┬─NP─┬─DT The\n")
 
 
+TRACED = b"( (S (NP-SBJ-1 (PRP It)) (VP (VBD was) (VP (VBN sold) (NP (-NONE- *-1))) (NP (DT a)))))"
+
+
+@pytest.mark.parametrize("search", [(), ("--search", "DT"), ("--search", "NP < DT")])
+def test_a_given_tree_keeps_its_traces_and_function_tags(search):
+    lines = headsup("view", "-", *search, stdin=TRACED).out.splitlines()
+    assert "NP-SBJ-1" in lines[0] and lines[3].endswith("-NONE- *-1")
+    assert ["★" in line for line in lines] == [False] * 4 + [bool(search)]
+    assert "SBJ" not in headsup("view", "-", *search, "--no-function-tags", stdin=TRACED).out
+
+
+@pytest.mark.parametrize("search", [(), ("--search", "NP")])
+def test_the_dialect_of_given_trees_is_used(search):
+    def view(*dialect):
+        tree = b"(ROOT (S (NP (N hestar-hestur)) (NP *T*-1)))"
+        return headsup("view", "-", *search, *dialect, stdin=tree)
+
+    named = view("--dialect", "icepahc")
+    assert re.search(r"ROOT.*hestar\n.*\*T\*-1\n", named.out) and not named.err
+    assert "hestar-hestur" in view().out
+    assert view("--dialect", "nonsense").err.startswith("Error: There is no dialect")
+
+
+def test_a_dialect_for_plain_text_is_refused(view):
+    assert "is for bracketed trees" in view("-", "--dialect", "penn").err
+
+
 def test_predictions_are_marked_against_gold(view, tmp_path):
     view("-", "--gold", "gold.mrg", "-o", "a.html", stdin=GUESS.encode())
     page = (tmp_path / "a.html").read_text()

@@ -62,6 +62,18 @@ def test_spans_have_their_labels(nlp):
     assert [own.label_ for own in subject._.constituents] == ["NP", "DT", "JJ", "NN"]
 
 
+def test_equal_spans_have_equal_hashes(nlp):
+    doc = nlp(TEXT)
+    nodes, found = list(doc[:]._.constituents), list(doc._.search("__"))
+    plain = [doc[node.start : node.end] for node in nodes]
+    every = [*nodes, *found, *plain, *doc.spans["constituents"]]
+    assert all(hash(one) == hash(other) for one in every for other in every if one == other)
+    assert all(
+        (one == other) == (other == one) != (one != other) for one in every for other in every
+    )
+    assert nodes == plain and set(doc._.search("NP")) < set(nodes)
+
+
 def test_only_printed_trees_show_roles_and_only_on_request(nlp):
     parser = (shown := small(function_tags=True)).get_pipe(NAME)
     doc = through_docbin(shown(TEXT))

@@ -1,9 +1,11 @@
+import re
 from itertools import combinations, pairwise
 
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Doc
 
 from spacy_headsup.errors import ConfigError
 from spacy_headsup.pipeline.gold import gold_doc
@@ -51,6 +53,53 @@ def test_a_postposition_stays_with_the_word_before_it_and_a_preposition_with_the
     assert [own.text for own in doc._.chunks(14)] == ["kam aus altem", "Hafenbau"]
 
 
+def test_a_blank_line_is_in_no_chunk_and_uses_up_no_length(nlp):
+    doc = nlp("\n\nThe ferry left.\n\n\nWe stayed.\n")
+    assert [chunk.text for chunk in doc._.chunks(15)] == ["The ferry left.", "We stayed."]
+    words = ["The", "ferry", "\r\n \r\n", "left", "\n", "us"]
+    doc = nlp(Doc(nlp.vocab, words, [True, *[False] * 5], sent_starts=[True, *[False] * 5]))
+    assert [chunk.text for chunk in doc._.chunks(99)] == ["The ferry", "left\nus"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Le gardien_: «_Le pont sera fermé pendant trois jours_!_»",
+        "Il dit «_oui_»_, puis l'«_ami_» rit_; et toi_?",
+        "Er rief „_Halt_“ und dann ‚_nein_‘ und ging",
+        "Er rief_: »_Halt_« und dann »Weiter« und ging",
+        'She said "_no more_" and (_then_) [_left_] us_…',
+        "Dijo ¿_vienes_? y ¡_ven_! ya",
+        "قال ⟨_نعم_⟩ ثم ذهب_، هل_؟",
+    ],
+)
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u202f"])
+def test_a_mark_stays_with_its_word_at_every_length(nlp, text, space):
+    """`_` is a space at which no cut may fall."""
+    parts = re.findall(r"\w+'?|\S| ", text.replace("_", "\0"))
+    words = [space if part == "\0" else part for part in parts]
+    starts = [True] + [False] * (len(words) - 1)
+    doc = nlp(Doc(nlp.vocab, words, [False] * len(words), sent_starts=starts))
+    for most in range(max(map(len, text.split())), len(text)):
+        assert {text[chunk.start_char - 1] for chunk in doc._.chunks(most)[1:]} == {" "}
+
+
+def test_quotes_without_spaces_stay_with_their_words():
+    leaves = "他说 ： “ 我们 走吧 。 ” 她读 《 春天 》 和 「 港 」 。"
+    doc = doc_of(f"(S {' '.join(f'(W {leaf})' for leaf in leaves.split())})")
+    for most in range(4, len(doc.text)):
+        for chunk in doc._.chunks(most):
+            assert chunk.text[0] not in "：。”》」" and chunk.text[-1] not in "“《「"
+
+
+def test_the_reported_guillemet(shared_data):
+    nlp = spacy.blank("fr")
+    nlp.add_pipe("headsup_parser", config={"method": "small", "labels": True})
+    doc = nlp((shared_data.parent / "inputs/reported_3/chunk_guillemet.txt").read_text("utf-8"))
+    for most in range(len("jours ! »"), 70):
+        assert all(c.text[0] not in "»:?!" and c.text[-1] != "«" for c in doc._.chunks(most))
+
+
 PARTS = ["we", " left", " the", " harbour", ",", ".", " It", "\n\n", "  ", " (", ")", " can't"]
 
 
@@ -59,7 +108,9 @@ def test_chunks_cover_the_text_and_only_a_single_token_is_too_long(nlp, text, mo
     doc = nlp(text)
     for whole in (doc, doc[1:-1], *doc.sents):
         found = whole._.chunks(most)
-        assert [token.i for own in found for token in own] == [token.i for token in whole]
+        leaves = [token.i for chunk in found for token in chunk if not token.is_space]
+        assert leaves == [token.i for token in whole if not token.is_space]
+        assert all(c.text == c.text.strip() and "\n\n" not in c.text for c in found)
         assert all(len(own) == 1 or 0 < len(own.text) <= most for own in found)
 
 

@@ -17,26 +17,12 @@ from .groups import StoredSentence, register_getters
 from .heads import head_word
 from .probability import probability
 from .queries import chunks, complexity, matches, search
+from .spans import LabelledSpan
 from .stored import TREES, stored_nodes, stored_subtree
 from .unlabelled import warn_if_unlabelled
 
 if TYPE_CHECKING:
     import nltk
-
-
-class LabelledSpan(Span):
-    """spaCy compares labels too, so a phrase's parent would never be equal to its sentence."""
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Span) or other.doc is not self.doc:
-            return False
-        return (other.start, other.end) == (self.start, self.end) and other.label in (0, self.label)
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    def __hash__(self) -> int:
-        return hash(self.doc[self.start : self.end])
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,17 @@ from spacy.tokens import Doc, Span
 
 from ...corpus.headings import sentences_to_count
 from ...errors import ConfigError, HeadsupWarning, NonConstituentError
-from ...queries.chunks import WITHIN_WORD, best_cuts, bond_strengths
+from ...queries.chunks import best_cuts, bond_strengths
 from ...queries.complexity import Measures, Tally
 from ...queries.forest import Place
-from ...queries.patterns import Searcher, pattern_of
+from ...queries.patterns import NameCheck, Pattern, Searcher, pattern_of
 from ...trees import Tree
 from ...trees.tree import span_within, with_function_tags
 from ..sentences import is_leaf
 from .groups import StoredSentence
 from .heads import heads_of
-from .stored import TREES, PlacedTree, placed_tree
+from .spans import LabelledSpan
+from .stored import TAUGHT, TREES, PlacedTree, placed_tree
 from .unlabelled import warn_if_unlabelled
 
 
@@ -68,40 +69,64 @@ def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
     for sentence in sentences if compiled.names_labels else ():
         warn_if_unlabelled(sentence, stacklevel=2)
     placed = list(map(placed_tree, sentences))
-    heads = [heads_of(doc, prefix, own) for own in placed if compiled.uses_heads]
+    heads = [heads_of(doc, prefix, sentence) for sentence in placed if compiled.uses_heads]
 
-    def span_of(own: PlacedTree, place: Place) -> Span:
-        return Span(doc, *own.doc_range(*place.span(own.tree)), place.label(own.tree))
+    def span_of(sentence: PlacedTree, place: Place) -> Span:
+        start, end = sentence.doc_range(*place.span(sentence.tree))
+        return LabelledSpan(doc, start, end, place.label(sentence.tree))
 
     trees = [with_function_tags(p.tree) if compiled.may_name_functions else p.tree for p in placed]
+    if trees:
+        _check_names(compiled, trees, doc, prefix)
     for hit in Searcher(compiled).find(trees, heads):
-        span = span_of(own := placed[hit.tree], hit.node)
+        span = span_of(placed[hit.tree], hit.node)
         if whole.start <= span.start and span.end <= whole.end:
-            named = {name: span_of(own, place) for name, place in hit.named.items()}
+            named = {name: span_of(placed[hit.tree], place) for name, place in hit.named.items()}
             found.append(Match(span, dict.fromkeys(compiled.node_names) | named))
     return iter(found)
 
 
+def _check_names(pattern: Pattern, trees: list[Tree], doc: Doc, prefix: str) -> None:
+    """A name that is foreign to some sentences may be a word or a learnt label of the others."""
+    check = NameCheck(pattern, may_be_taught=TAUGHT in TREES.find(doc, prefix).attrs)
+    check.add(trees)
+    for sentence in _sentences(doc, prefix):
+        if not check.has_doubts:
+            return
+        check.add([with_function_tags(placed_tree(sentence).tree)])
+    check.refuse_foreign()
+
+
 def search(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Span]:
-    return iter([own.span for own in matches(item, prefix, pattern)])
+    return iter([match.span for match in matches(item, prefix, pattern)])
 
 
 def chunks(item: Doc | Span, prefix: str, max_chars: int) -> list[Span]:
-    """Return Spans that cover it. None has parts of two sentences."""
+    """Return Spans that hold its words and marks. None has parts of two sentences or paragraphs."""
     if isinstance(max_chars, bool) or not isinstance(max_chars, Integral) or max_chars < 1:
         raise ConfigError(f"max_chars must be a whole number above 0, not {max_chars!r}.")
     span, found = _whole(item), []
-    doc, placed = span.doc, list(map(placed_tree, _sentences(item, prefix)))
-    edges = [span.start, *(own.positions[0] for own in placed[1:]), span.end]
-    for own, (first, after) in zip(placed or [None], pairwise(edges), strict=True):
-        places = [(token.idx, token.idx + len(token)) for token in doc[first:after]]
-        bonds = dict.fromkeys(range(first, after), WITHIN_WORD)  # It stays before white space.
-        if own is not None:
-            leaves = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in own.positions]
-            bonds |= zip(own.positions, bond_strengths(own.tree, leaves, max_chars), strict=True)
-        cuts = best_cuts(places, [bonds[at] for at in range(first, after)], max_chars)
-        found += [doc[first + start : first + end] for start, end in pairwise(cuts)]
+    doc = span.doc
+    for placed in map(placed_tree, _sentences(item, prefix)):
+        positions = placed.positions
+        places = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in positions]
+        gaps = [""] + [
+            doc[left].whitespace_ + doc[left + 1 : right].text_with_ws
+            for left, right in pairwise(positions)
+        ]
+        bonds = bond_strengths(placed.tree, places, gaps, max_chars)
+        first, after = span_within(positions, (span.start, span.end))
+        breaks = [leaf for leaf in range(first + 1, after) if _has_blank_line(gaps[leaf])]
+        for start, end in pairwise([first, *breaks, after]):
+            cuts = [
+                start + cut for cut in best_cuts(places[start:end], bonds[start:end], max_chars)
+            ]
+            found += [doc[slice(*placed.doc_range(*leaves))] for leaves in pairwise(cuts)]
     return found
+
+
+def _has_blank_line(gap: str) -> bool:
+    return "\u2029" in gap or len(f"{gap} ".splitlines()) > 2
 
 
 def complexity(item: Doc | Span, prefix: str) -> Measures:

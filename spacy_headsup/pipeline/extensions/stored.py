@@ -14,7 +14,7 @@ from .groups import GroupFormat, StoredSentence
 DEFAULT_KEY = "constituents"
 TREES = GroupFormat("headsup:1:root:", "kb_id_", "trees", "headsup_parser")
 
-CHANCES = "headsup:1:probabilities"
+CHANCES, TAUGHT = "headsup:1:probabilities", "headsup:1:taught"
 _PHRASE, _TAG = "headsup:1:phrase:", "headsup:1:tag"
 # One of these comes before each of a node's functions. It says whether printed trees have them.
 _SHOWN, _HIDDEN = "-", "="
@@ -34,6 +34,8 @@ class PlacedTree:
     heads: Sequence[int | None] | None = field(default=None, kw_only=True)
     # From a parser, the leaves and the table of each piece's `SpanChances`.
     chances: Sequence[tuple[Sequence[int], bytes]] = field(default=(), kw_only=True, compare=False)
+    # Whether a user's trees have taught its parser, which may then have any labels.
+    is_taught: bool = field(default=False, kw_only=True, compare=False)
 
     def doc_range(self, start: int, end: int) -> tuple[int, int]:
         return self.positions[start], self.positions[end - 1] + 1
@@ -42,7 +44,7 @@ class PlacedTree:
 def store_trees(
     doc: Doc, trees: Iterable[PlacedTree], key: str = DEFAULT_KEY, prefix: str = ""
 ) -> None:
-    spans, pieces = [], []
+    spans, pieces, attrs = [], [], dict[str, object]()
     for placed in trees:
         tree, positions = placed.tree, placed.positions
         sign = _SHOWN if tree.shows_functions else _HIDDEN
@@ -67,9 +69,11 @@ def store_trees(
         ]
         spans += sorted(own + tags, key=lambda span: (span.start, -span.end)) if tags else own
         pieces += [[[positions[at] for at in own], table] for own, table in placed.chances]
-    doc.spans[key] = SpanGroup(
-        doc, name=key, attrs={CHANCES: pieces} if pieces else {}, spans=spans
-    )
+        if placed.is_taught:
+            attrs[TAUGHT] = True
+    if pieces:
+        attrs[CHANCES] = pieces
+    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
 
 
 class Read(NamedTuple):

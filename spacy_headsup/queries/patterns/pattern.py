@@ -36,7 +36,7 @@ _TRACE = re.compile(r"NONE|^\*|^/.*\\\*")
 class Pattern:
     def __init__(self, text: str) -> None:
         self.text, self.condition = text, read_pattern(text)
-        parts = list(_each_once(self.condition, set()))
+        parts = list(each_once(self.condition))
         self.names = [own for own in parts if isinstance(own, Name)]
         self.node_names = list(dict.fromkeys(p.name for p in parts if isinstance(p, Named)))
         places = Counter(name for own in parts if not own.parts for name in own.variables)
@@ -53,7 +53,7 @@ class Pattern:
             isinstance(own, Name) and own.text in _PLACEHOLDERS for own in _needed(self.condition)
         ):
             return False
-        capitals = (own for own in self.names if _NO_LETTERS.sub("", own.text).isupper())
+        capitals = filter(is_in_capitals, self.names)
         known = Names("both")
         return self.names_function_tags or any(
             any(known.fitting(own, _KNOWN_LABELS)) for own in capitals
@@ -73,13 +73,18 @@ class Pattern:
         return any(_TRACE.search(own.text) for own in self.names)
 
 
-def _each_once(condition: Condition, seen: set[Condition]) -> Iterator[Condition]:
+def is_in_capitals(name: Name) -> bool:
+    return _NO_LETTERS.sub("", name.text).isupper()
+
+
+def each_once(condition: Condition, seen: set[Condition] | None = None) -> Iterator[Condition]:
     """A part may stand in two places, as what follows $ does."""
+    seen = set() if seen is None else seen
     if condition not in seen:
         seen.add(condition)
         yield condition
         for part in condition.parts:
-            yield from _each_once(part, seen)
+            yield from each_once(part, seen)
 
 
 def _needed(condition: Condition) -> Iterator[Condition]:
