@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
-import regex
 
 from ..trees import Span, Tree, is_word
 from ..trees.sentence import is_unspaced_script
@@ -16,8 +15,8 @@ from ..trees.sentence import is_unspaced_script
 _WITHIN_WORD, _STRANDED_MARK = 1000.0, 3000.0
 _LONGER_PHRASE, _AFTER_MARK, _SHORTNESS = 0.6, -0.7, 2.0
 _STRANDED_WORD, _STRANDED_ENDING = 1.0, 2.0
-_OPENING = regex.compile(r"[\p{Ps}\p{Pi}¿¡⸘`\"'＂＇]")
-_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\p{Terminal_Punctuation}…‥]")
+_OPENING = r"[\p{Ps}\p{Pi}¿¡⸘`\"'＂＇]"
+_CLOSING = r"[\p{Pe}\p{Pf}\p{Terminal_Punctuation}…‥]"
 # The quotes that open in one language and close in another, and what may close each of them.
 _QUOTES = {"«": "»", "»": "«»", "‹": "›", "›": "‹›", "“": "”", "”": "”", "‘": "’", "’": "’"}
 _QUOTES |= {"„": "“”", "‚": "‘’", '"': '"', "'": "'", "＂": "＂", "＇": "＇"}
@@ -38,6 +37,8 @@ def _trailing(tree: Tree) -> set[int]:
 
 def _marks(tokens: Sequence[str], gaps: Sequence[str]) -> tuple[set[int], set[int]]:
     """Return the marks that belong to what follows them, and those that belong to what precedes."""
+    import regex  # Here, because spaCy imports this module whenever it starts.
+
     opening, closing, open_quotes = set[int](), set[int](), list[str]()
     for at, token in enumerate(tokens):
         if is_word(token):
@@ -50,17 +51,17 @@ def _marks(tokens: Sequence[str], gaps: Sequence[str]) -> tuple[set[int], set[in
             closing.add(at)
             continue
         if mark not in _QUOTES:
-            opens = bool(_OPENING.match(mark))
+            opens = bool(regex.match(_OPENING, mark))
         elif is_last or (is_free_after and not is_free_before):
             opens = False
         elif is_free_before and not is_free_after and is_word(tokens[at + 1]):
             opens = True
         else:
-            opens = not at or tokens[at - 1] == ":" or bool(_OPENING.match(mark))
+            opens = not at or tokens[at - 1] == ":" or bool(regex.match(_OPENING, mark))
         if opens:
             opening.add(at)
             open_quotes += [mark] * (mark in _QUOTES)
-        elif mark in _QUOTES or _CLOSING.match(mark):
+        elif mark in _QUOTES or regex.match(_CLOSING, mark):
             closing.add(at)
     return opening, closing
 

@@ -113,15 +113,18 @@ class Tally:
         """A measure is None if it would divide by zero, or has no meaning for these trees."""
         empty = set(chain.from_iterable(self.left_empty().values()))
         names = "sentences", "words", *UNITS
-        own: Measures = {name: None if name in empty else self.counts[name] for name in names}
+        counted: Measures = {name: None if name in empty else self.counts[name] for name in names}
         frazier = None if "frazier_halves" in empty else self.counts["frazier_halves"] / 2
         return {
-            **own,
-            **{name: _ratio(own[above], own[below]) for name, (above, below) in RATIOS.items()},
-            "mean_depth": _ratio(self.counts["depth"], own["sentences"]),
+            **counted,
+            **{
+                name: _ratio(counted[above], counted[below])
+                for name, (above, below) in RATIOS.items()
+            },
+            "mean_depth": _ratio(self.counts["depth"], counted["sentences"]),
             "max_depth": self.max_depth,
-            "yngve": _ratio(self.counts["yngve"], own["words"]),
-            "frazier": _ratio(frazier, own["words"]),
+            "yngve": _ratio(self.counts["yngve"], counted["words"]),
+            "frazier": _ratio(frazier, counted["words"]),
         }
 
 
@@ -132,10 +135,10 @@ def _ratio(above: float | None, below: float | None) -> float | None:
 def _frazier_halves(tree: Tree) -> int:
     """Each phrase is on the path up from its first word. A run of sentence nodes counts once."""
     halves = 0
-    for above, own in pairwise([Node(-1, -1), *tree.nodes]):
-        if own.label not in _SENTENCE_LABELS:
+    for above, node in pairwise([Node(-1, -1), *tree.nodes]):
+        if node.label not in _SENTENCE_LABELS:
             halves += 2
-        elif above.start != own.start or above.label not in _SENTENCE_LABELS:
+        elif above.start != node.start or above.label not in _SENTENCE_LABELS:
             halves += 3
     return halves
 

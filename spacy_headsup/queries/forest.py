@@ -61,14 +61,14 @@ class Forest:
     def __init__(self, trees: Sequence[Tree], heads: Sequence[TokenHeads | None] = ()) -> None:
         """`heads` has a model's dependencies, for the trees that have them."""
         self.trees, self._heads = trees, heads
-        sizes, counts = np.array([(len(own.tokens), len(own.nodes)) for own in trees]).T
+        sizes, counts = np.array([(len(tree.tokens), len(tree.nodes)) for tree in trees]).T
         # Gaps are numbered through the trees, and no two trees share one.
         self.first_gaps, every_tree = (sizes + 1).cumsum() - sizes - 1, np.arange(len(trees))
         starts, ends, labels, *_ = zip(
-            *chain.from_iterable(own.nodes for own in trees), strict=True
+            *chain.from_iterable(tree.nodes for tree in trees), strict=True
         )
         of_phrases, of_tokens = every_tree.repeat(counts), every_tree.repeat(sizes)
-        has_root = np.array([own.nodes[0].label in ROOT_LABELS for own in trees])
+        has_root = np.array([tree.nodes[0].label in ROOT_LABELS for tree in trees])
         of_roots, places = every_tree[~has_root], _counting_within(sizes)
         phrases = _counting_within(counts)
 
@@ -76,8 +76,8 @@ class Forest:
         named = np.hstack(
             [
                 self._numbered(chain([ROOT] * len(of_roots), labels), Kind.phrase),
-                self._numbered(chain.from_iterable(own.tags for own in trees), Kind.tag),
-                self._numbered(chain.from_iterable(own.tokens for own in trees), Kind.word),
+                self._numbered(chain.from_iterable(tree.tags for tree in trees), Kind.tag),
+                self._numbered(chain.from_iterable(tree.tokens for tree in trees), Kind.word),
             ]
         )
         tree = np.hstack([of_roots, of_phrases, of_tokens, of_tokens])
@@ -149,31 +149,31 @@ class Forest:
     def is_head(self) -> Mask:
         is_head = (self.parent >= 0) & (self.family_size == 1)
         members = self._by_parent[((self.parent >= 0) & ~is_head)[self._by_parent]]
-        bare = np.array([own.bare for own in self.labels], object)[self.label]
+        bare = np.array([label.bare for label in self.labels], object)[self.label]
         names, firsts = bare[members].tolist(), np.flatnonzero(self.rank[members] == 0)
         parents = self.parent[members[firsts]]
         sizes = self.family_size[members[firsts]].tolist()
         families = zip(bare[parents].tolist(), firsts.tolist(), sizes, strict=True)
         chosen = [at + _head_child(label, tuple(names[at : at + n])) for label, at, n in families]
         is_head[members[chosen]] = True
-        for tree in (at for at, own in enumerate(self._heads) if own):
-            own = slice(*np.searchsorted(self.tree, [tree, tree + 1]))
-            is_head[own] = self._holds_parents_head(tree, own)
+        for tree in (at for at, heads in enumerate(self._heads) if heads):
+            rows = slice(*np.searchsorted(self.tree, [tree, tree + 1]))
+            is_head[rows] = self._holds_parents_head(tree, rows)
         return is_head
 
     @property
     def suits_head_rules(self) -> bool:
         """Whether most tags are Penn's, in the trees that have no heads of their own."""
-        own_heads = [at for at, own in enumerate(self._heads) if own]
-        tags = self.label[(self.kind == Kind.tag) & ~np.isin(self.tree, own_heads)]
-        is_penn = np.array([own.bare in PENN_TAGS for own in self.labels])
+        with_heads = [at for at, heads in enumerate(self._heads) if heads]
+        tags = self.label[(self.kind == Kind.tag) & ~np.isin(self.tree, with_heads)]
+        is_penn = np.array([label.bare in PENN_TAGS for label in self.labels])
         return bool(2 * is_penn[tags].sum() >= len(tags))
 
     def _holds_parents_head(self, tree: int, nodes: slice) -> Mask:
-        starts, ends = (own[nodes] - self.first_gaps[tree] for own in (self.start, self.end))
+        starts, ends = (gaps[nodes] - self.first_gaps[tree] for gaps in (self.start, self.end))
         tokens, heads = self.trees[tree].tokens, self._heads[tree] or ()
         spans = map(range, starts.tolist(), ends.tolist())
-        words = np.array([head_by_dependencies(own, tokens, heads) for own in spans])
+        words = np.array([head_by_dependencies(span, tokens, heads) for span in spans])
         has_parent = self.parent[nodes] >= 0
         above = words[(self.parent[nodes] - nodes.start) * has_parent]
         return has_parent & (starts <= above) & (above < ends)

@@ -85,7 +85,9 @@ def scored_dependencies(tree: Tree) -> TokenHeads | None:
     """Return the dependencies of a tree whose model has learnt heads."""
 
     def best(_: int, children: list[Child]) -> int:
-        return max((own.head for own in _words(tree, children)), key=tree.head_scores.__getitem__)
+        return max(
+            (child.head for child in _words(tree, children)), key=tree.head_scores.__getitem__
+        )
 
     return dependencies(tree, best) if tree.head_scores else None
 
@@ -97,8 +99,8 @@ def marked_dependencies(written: Tree) -> TokenHeads | None:
         return not HEAD_TAGS.isdisjoint(functions_of(label))
 
     def marked(index: int, children: list[Child]) -> int:
-        found = [own for own in children if is_marked(own.label)] or children
-        bare = [own._replace(label=category(own.label)) for own in found]
+        found = [child for child in children if is_marked(child.label)] or children
+        bare = [child._replace(label=category(child.label)) for child in found]
         return _by_rule(written, category(written.nodes[index].label), bare)
 
     labels = (*written.tags, *(node.label for node in written.nodes))
@@ -116,7 +118,7 @@ def ruled_dependencies(tree: Tree) -> TokenHeads:
 
 
 def _words(tree: Tree, children: list[Child]) -> list[Child]:
-    return [own for own in children if is_word(tree.tokens[own.head])] or children
+    return [child for child in children if is_word(tree.tokens[child.head])] or children
 
 
 def _by_rule(tree: Tree, label: str, children: list[Child]) -> int:
@@ -124,15 +126,15 @@ def _by_rule(tree: Tree, label: str, children: list[Child]) -> int:
         return children[0].head
     children = _first_conjunct(tree, label, children)
     words = _words(tree, children)
-    words = [own for own in words if own.label not in _ASIDES] or words
+    words = [child for child in words if child.label not in _ASIDES] or words
     return (_RULES.get(label, _of_any)(tree, words) or _of_any(tree, words) or words[0]).head
 
 
 def _first_conjunct(tree: Tree, label: str, children: list[Child]) -> list[Child]:
     """Leave out the "co" of "co-founded". In "red and white flags", no noun is joined."""
-    is_prefix = [own.label == "HYPH" for own in children[1:]] + [False]
+    is_prefix = [child.label == "HYPH" for child in children[1:]] + [False]
     if label in ("VP", "ADJP", "ADVP"):
-        children = [own for own, skip in zip(children, is_prefix, strict=True) if not skip]
+        children = [child for child, skip in zip(children, is_prefix, strict=True) if not skip]
     wanted = _VERBS | _ADJECTIVES | _ADVERBS
     if _RULES.get(label) is _of_noun:
         wanted = _NOUNS | _NOUN_PHRASES
@@ -144,7 +146,7 @@ def _first_conjunct(tree: Tree, label: str, children: list[Child]) -> list[Child
 
 
 def _first(children: Sequence[Child], *each: Collection[str]) -> Child | None:
-    return next((own for labels in each for own in children if own.label in labels), None)
+    return next((child for labels in each for child in children if child.label in labels), None)
 
 
 def _last(children: Sequence[Child], *each: Collection[str]) -> Child | None:
@@ -152,7 +154,7 @@ def _last(children: Sequence[Child], *each: Collection[str]) -> Child | None:
 
 
 def _predicate(children: Sequence[Child]) -> Child | None:
-    return next((own for own in children if "PRD" in own.functions), None)
+    return next((child for child in children if "PRD" in child.functions), None)
 
 
 def _of_any(tree: Tree, children: list[Child]) -> Child | None:
@@ -166,10 +168,11 @@ def _of_verb(tree: Tree, children: list[Child]) -> Child | None:
     if verb and not _is_copula(tree, verb):
         return _first(children, {"VP"}) or (verb.label in _HELPERS and _predicate(children)) or verb
     found = _first(children, {"VP"}) or _predicate(children)
-    if found or not verb or any("SBJ" in own.functions for own in children):
+    if found or not verb or any("SBJ" in child.functions for child in children):
         return found or verb
     return (
-        _first([own for own in children if not own.functions], {"ADJP", "NP"}, _PREDICATES) or verb
+        _first([child for child in children if not child.functions], {"ADJP", "NP"}, _PREDICATES)
+        or verb
     )
 
 
@@ -192,31 +195,31 @@ def _of_subordinate(tree: Tree, children: list[Child]) -> Child | None:
 
 
 def _of_noun(tree: Tree, children: list[Child]) -> Child | None:
-    nouns = [own for own in children if own.label in _NOUNS | _NOUN_PHRASES]
-    if nouns and all(own.label in _NOUN_PHRASES for own in nouns):
+    nouns = [child for child in children if child.label in _NOUNS | _NOUN_PHRASES]
+    if nouns and all(child.label in _NOUN_PHRASES for child in nouns):
         is_owner = partial(_is_owner, tree)
-        if free := [own for own in nouns if not is_owner(own)]:
+        if free := [child for child in nouns if not is_owner(child)]:
             return free[0]
-        children = [own for own in children if not is_owner(own)] or children
+        children = [child for child in children if not is_owner(child)] or children
     others = _NUMBERS, _ADJECTIVES | {"ADJP"}, {"FW", "RBS"}, {"DT", "WDT", "DET"}, _ADVERBS
     return _of_name(tree, children) or _first(children, {"$"}) or _last(children, _NOUNS, *others)
 
 
 def _of_name(tree: Tree, children: list[Child]) -> Child | None:
     """A person's name has its first word for a head, after any title. A date has its day."""
-    words = [tree.tokens[own.head].lower().rstrip(".") for own in children]
+    words = [tree.tokens[child.head].lower().rstrip(".") for child in children]
     if len(words) > 1 and words[0] in _MONTHS and _DAY.fullmatch(words[1]):
         return children[1]
     if _DATE.fullmatch(words[0]):
         return children[0]
     titles = (
-        at for at, own in enumerate(children[:-1]) if own.label == "NN" or words[at] in _TITLES
+        at for at, child in enumerate(children[:-1]) if child.label == "NN" or words[at] in _TITLES
     )
     first = max(titles, default=-1) + 1
     if words[-1] in _KINDS or words[first] in _KINDS | _BEFORE_PLACES:
         return None
     is_short_form = len(words[first]) > 2 and tree.tokens[children[first].head].isupper()
-    is_name = all(own.label == "NNP" for own in children[first:])
+    is_name = all(child.label == "NNP" for child in children[first:])
     return children[first] if is_name and not is_short_form else None
 
 
@@ -227,7 +230,9 @@ def _is_owner(tree: Tree, child: Child) -> bool:
 def _of_preposition(tree: Tree, children: list[Child]) -> Child | None:
     """A preposition's object follows it, and a postposition's comes before."""
     preposition = _first(children, _PREPOSITIONS)
-    later = [own for own in children if preposition and own.head > preposition.head] or children
+    later = [
+        child for child in children if preposition and child.head > preposition.head
+    ] or children
     objects = _NOUN_PHRASES | _CLAUSES | {"SBAR"}
     return _first(later, objects, {"PP", "WHPP"}, _PREDICATES, _NOUNS | _ADJECTIVES | _ADVERBS)
 
@@ -237,7 +242,7 @@ def _of_adjective(tree: Tree, children: list[Child]) -> Child | None:
 
 
 def _of_adverb(tree: Tree, children: list[Child]) -> Child | None:
-    if [tree.tokens[own.head].lower() for own in children] == ["as", "well"]:
+    if [tree.tokens[child.head].lower() for child in children] == ["as", "well"]:
         return children[0]
     return _last(children, _ADVERBS | _ADJECTIVES) or _first(children, {"ADVP"}, _PREPOSITIONS)
 

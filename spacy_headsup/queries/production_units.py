@@ -45,7 +45,7 @@ class Part:
 
 def count_units(tree: Tree) -> Counter[str]:
     parts = parts_of(tree)
-    dependent = [own for own in parts if _is_dependent_clause(own)]
+    dependent = [part for part in parts if _is_dependent_clause(part)]
     clauses, t_unit_of = sum(map(_is_clause, parts)), _t_units(parts)
     is_fragment = tree.nodes[0].label == "FRAG"
     t_units = set(t_unit_of.values()) - {None}
@@ -53,8 +53,10 @@ def count_units(tree: Tree) -> Counter[str]:
         clauses=max(clauses, int(is_fragment)),
         dependent_clauses=len(dependent),
         t_units=len(t_units),
-        complex_t_units=len({t_unit_of[own] for own in dependent} - {None}),
-        coordinate_phrases=sum(own.label in _COORDINATED and "CC" in own.labels for own in parts),
+        complex_t_units=len({t_unit_of[part] for part in dependent} - {None}),
+        coordinate_phrases=sum(
+            part.label in _COORDINATED and "CC" in part.labels for part in parts
+        ),
         complex_nominals=sum(map(_is_complex_nominal, parts)),
         verb_phrases=sum(map(_verb_phrases_of, parts)),
     )
@@ -66,7 +68,9 @@ def has_main_clause(tree: Tree) -> bool:
         return True
     parts = parts_of(tree)
     t_unit_of = _t_units(parts)
-    return any(_is_clause(own) and t_unit_of[own] and own.parent_label != "SBAR" for own in parts)
+    return any(
+        _is_clause(part) and t_unit_of[part] and part.parent_label != "SBAR" for part in parts
+    )
 
 
 def parts_of(tree: Tree) -> list[Part]:
@@ -80,42 +84,42 @@ def parts_of(tree: Tree) -> list[Part]:
             parent = parent.parent
             continue
         if isinstance(event, Node):
-            own = Part(event.label, parent)
+            part = Part(event.label, parent)
         else:
-            own = Part(tree.tags[event], parent, tree.tokens[event].lower())
+            part = Part(tree.tags[event], parent, tree.tokens[event].lower())
         if parent:
             if parent.children:
-                parent.children[-1].following = own.label
-            parent.children.append(own)
-        parts.append(own)
-        parent = own if isinstance(event, Node) else parent
+                parent.children[-1].following = part.label
+            parent.children.append(part)
+        parts.append(part)
+        parent = part if isinstance(event, Node) else parent
     return parts
 
 
 def _close(phrase: Part) -> None:
     children = phrase.children
-    verbs = [own.label for own in children if own.label in _VERBS]
-    verbs += [own.verb for own in children if own.label == "VP"]
+    verbs = [child.label for child in children if child.label in _VERBS]
+    verbs += [child.verb for child in children if child.label == "VP"]
     phrase.verb = next(iter(verbs), "")
     is_apposition = phrase.labels.count("NP") > 1 and not {"CC", "CONJP"} & set(phrase.labels)
     phrase.has_modifier = (is_apposition and phrase.label == "NP") or any(
-        own.label in _MODIFIERS or own.has_modifier for own in children
+        child.label in _MODIFIERS or child.has_modifier for child in children
     )
 
 
-def _is_clause(own: Part) -> bool:
-    is_main = own.parent is None or (own.parent.parent is None and not own.parent.verb)
-    is_imperative = is_main and own.verb == "VB"
-    return own.label in CLAUSE_LABELS and (own.verb in _FINITE or is_imperative)
+def _is_clause(part: Part) -> bool:
+    is_main = part.parent is None or (part.parent.parent is None and not part.parent.verb)
+    is_imperative = is_main and part.verb == "VB"
+    return part.label in CLAUSE_LABELS and (part.verb in _FINITE or is_imperative)
 
 
-def _is_dependent_clause(own: Part) -> bool:
-    return own.label == "SBAR" and any(map(_holds_clause, own.children))
+def _is_dependent_clause(part: Part) -> bool:
+    return part.label == "SBAR" and any(map(_holds_clause, part.children))
 
 
-def _holds_clause(own: Part) -> bool:
+def _holds_clause(part: Part) -> bool:
     """It is a clause, or joins clauses."""
-    return _is_clause(own) or (own.label == "S" and any(map(_is_clause, own.children)))
+    return _is_clause(part) or (part.label == "S" and any(map(_is_clause, part.children)))
 
 
 def _t_units(parts: list[Part]) -> dict[Part, Part | None]:
@@ -123,33 +127,33 @@ def _t_units(parts: list[Part]) -> dict[Part, Part | None]:
     t_unit_of: dict[Part, Part | None] = {}
     embedded: set[Part] = set()
     with_main_clause: set[Part] = set()
-    for own in parts:
-        if own.parent is None:
-            t_unit_of[own] = own if own.label in (*_MAIN_CLAUSES, "FRAG") else None
+    for part in parts:
+        if part.parent is None:
+            t_unit_of[part] = part if part.label in (*_MAIN_CLAUSES, "FRAG") else None
             continue
-        t_unit_of[own] = t_unit_of[own.parent]
-        if own.parent in embedded or own.parent.label in ("SBAR", "VP"):
-            embedded.add(own)
-        elif own.label in _MAIN_CLAUSES:
-            if own.parent in with_main_clause:
-                t_unit_of[own] = own
-            with_main_clause.add(own.parent)
+        t_unit_of[part] = t_unit_of[part.parent]
+        if part.parent in embedded or part.parent.label in ("SBAR", "VP"):
+            embedded.add(part)
+        elif part.label in _MAIN_CLAUSES:
+            if part.parent in with_main_clause:
+                t_unit_of[part] = part
+            with_main_clause.add(part.parent)
     return t_unit_of
 
 
-def _is_complex_nominal(own: Part) -> bool:
-    is_subject = own.following == "VP"
-    if own.label == "NP":
-        return own.has_modifier and own.parent_label != "NP"
-    if own.label == "SBAR":
-        first = own.children[0]
+def _is_complex_nominal(part: Part) -> bool:
+    is_subject = part.following == "VP"
+    if part.label == "NP":
+        return part.has_modifier and part.parent_label != "NP"
+    if part.label == "SBAR":
+        first = part.children[0]
         is_nominal = first.label in ("WHNP", "S") or first.word in ("that", "for")
-        return is_nominal and (is_subject or own.parent_label == "VP")
-    return own.label == "S" and is_subject and own.verb in ("VBG", "TO")
+        return is_nominal and (is_subject or part.parent_label == "VP")
+    return part.label == "S" and is_subject and part.verb in ("VBG", "TO")
 
 
-def _verb_phrases_of(own: Part) -> int:
+def _verb_phrases_of(part: Part) -> int:
     """A question such as "Is it cold?" has a verb, but no VP."""
-    if own.label not in CLAUSE_LABELS:
+    if part.label not in CLAUSE_LABELS:
         return 0
-    return own.labels.count("VP") or int(own.label == "SQ" and own.verb in _FINITE)
+    return part.labels.count("VP") or int(part.label == "SQ" and part.verb in _FINITE)

@@ -21,7 +21,7 @@ def _by_span(tree: Tree, gold: GoldTree) -> dict[Span, list[int]]:
     found: dict[Span, list[int]] = {}
     for at, node in enumerate(tree.nodes):
         found.setdefault(span_within(words, node.span), []).append(at)
-    return {(start, end): own for (start, end), own in found.items() if start < end}
+    return {(start, end): indices for (start, end), indices in found.items() if start < end}
 
 
 def _marked(tree: Tree, other: Tree, gold: GoldTree, lacking: str) -> Marked:
@@ -29,10 +29,12 @@ def _marked(tree: Tree, other: Tree, gold: GoldTree, lacking: str) -> Marked:
     nodes, marks, theirs = list(tree.nodes), {}, _by_span(other, gold)
     for (start, end), indices in _by_span(tree, gold).items():
         is_scored, lowest = 1 < end - start < len(gold.scored), indices[-1]
-        own = as_counted([tree.nodes[at] for at in indices])
+        guessed = as_counted([tree.nodes[at] for at in indices])
         wanted = as_counted([other.nodes[at] for at in theirs.get((start, end), ())])
-        chains = [[node.label for node in chain] for chain in (own, wanted)]
-        if chains[0] != chains[1] and all(own and set(own) != {PHRASE_LABEL} for own in chains):
+        chains = [[node.label for node in chain] for chain in (guessed, wanted)]
+        if chains[0] != chains[1] and all(
+            labels and set(labels) != {PHRASE_LABEL} for labels in chains
+        ):
             label = f"{nodes[lowest].label} ≠ {' '.join(chains[1])}"
             nodes[lowest] = nodes[lowest]._replace(label=label)
             marks[lowest] = "mislabelled" if is_scored else "mislabelled unscored"

@@ -47,7 +47,7 @@ def corrections_plot(counts: Sequence[int], lessons: Sequence[int]) -> str:
         step=step,
         top=top,
         bars=[(*point(at, counts[at]), at + 1, counts[at]) for at in shown],
-        means=[point(at + 0.5, own) for at, own in zip(shown, means, strict=True)],
+        means=[point(at + 0.5, mean) for at, mean in zip(shown, means, strict=True)],
         lessons=[point(at, 0)[0] for at in lessons if at > first],
         mean=means[-1],
         mean_of=_MEAN_OF,

@@ -62,8 +62,8 @@ def retrieval_text(figures: dict[str, float]) -> str:
         for depth in DEPTHS
     }
     lines = [f"{figures['captions']:,} distinct captions and {figures['images']:,} images"]
-    for name, (own, chance) in rows.items():
-        lines.append(f"{name:<41} {figures[own]:>8.1f}  (by chance {figures[chance]:.1f})")
+    for name, (figure, chance) in rows.items():
+        lines.append(f"{name:<41} {figures[figure]:>8.1f}  (by chance {figures[chance]:.1f})")
     return "\n".join(lines)
 
 

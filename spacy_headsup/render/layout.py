@@ -49,7 +49,7 @@ def is_right_to_left(tokens: Iterable[str]) -> bool:
     sides, plain = list[bool](), 0
     for token in tokens:
         classes = map(unicodedata.bidirectional, token)
-        if first := next((own for own in classes if own in ("L", "R", "AL")), None):
+        if first := next((side for side in classes if side in ("L", "R", "AL")), None):
             sides.append(first != "L")
             plain += first == "L" and token == token.lower()
     # A sentence that starts from the right seldom turns out to be a foreign one.

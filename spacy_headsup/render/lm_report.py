@@ -45,8 +45,10 @@ def report_text(figures: dict[str, Any]) -> str:
         header = "Construction", "Accuracy (95% interval)", "Scored", "Unknown", "Total"
         lines += ["", layout.format(*header)]
         lines += [
-            layout.format(name, accuracy_text(own), own["scored"], own["unknown"], own["total"])
-            for name, own in rows
+            layout.format(
+                name, accuracy_text(result), result["scored"], result["unknown"], result["total"]
+            )
+            for name, result in rows
         ]
         if pairs["mean_accuracy"] is not None:
             lines += ["", f"Mean of the constructions' accuracies: {pairs['mean_accuracy']:.1f}"]

@@ -24,9 +24,9 @@ def escape(text: str) -> str:
 def to_svg(trees: Sequence[Tree], has_confidence: bool = False, found: Sequence[Found] = ()) -> str:
     """Return a picture of the trees, one under another. Fainter nodes are less sure."""
     groups, width, height = [], 0.0, 0.0
-    for tree, own in zip(trees, found or repeat(Found()), strict=False):
+    for tree, matched in zip(trees, found or repeat(Found()), strict=False):
         layout = Layout(tree)
-        drawn = _Drawing(tree, layout, {}, has_confidence, own, is_interactive=False).content()
+        drawn = _Drawing(tree, layout, {}, has_confidence, matched, is_interactive=False).content()
         groups.append(f'<g transform="translate(0 {height:.0f})">{drawn}</g>')
         width, height = max(width, layout.width), height + layout.height
     paper = f'<rect width="100%" height="100%" rx="6" fill="{_PAPER}"/>'
@@ -77,8 +77,8 @@ class _Drawing:
     def content(self) -> str:
         # Nodes are siblings, not nested: parsers of HTML and XML stop at a few hundred levels.
         nodes = "\n".join(
-            self._node(own, self.marks.get(at, ""), at in self.found.nodes)
-            for at, own in enumerate(self.layout.nodes)
+            self._node(placed, self.marks.get(at, ""), at in self.found.nodes)
+            for at, placed in enumerate(self.layout.nodes)
         )
         words = "\n".join(map(self._word, range(len(self.tree))))
         side = ' direction="rtl"' * self.layout.is_right_to_left

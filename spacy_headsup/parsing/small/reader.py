@@ -37,12 +37,12 @@ class SmallReader:
             self._spelling = as_floats(model.arrays["spelling"])
             self._widths = as_floats(model.arrays["widths"])
         self._run_spans, self._run_chains = (
-            Runner(partial(bytes, own), threads=1) for own in (spans, chains)
+            Runner(partial(bytes, graph), threads=1) for graph in (spans, chains)
         )
 
     def scores(self, batch: Sequence[Encoded]) -> Scores:
         design, sentences = self.model.design, [item.piece.sentence for item in batch]
-        lengths = np.array([len(own.tokens) for own in sentences])
+        lengths = np.array([len(sentence.tokens) for sentence in sentences])
         is_token = np.arange(lengths.max()) < lengths[:, None]
         tokens, kinds, embedded = self._kinds(sentences, lengths)
         gaps, products, *per_token = self._run_spans(
@@ -56,7 +56,7 @@ class SmallReader:
             is_leaf |= self._is_word_tag[best := per_token[0].argmax(-1).T[is_token]]
             tags = cut_into(self._tags[best], lengths)
         heads = cut_into(per_token[-1][..., 0].T[is_token], lengths) if design.has_heads else None
-        pieces, places = (own[is_leaf] for own in np.nonzero(is_token))
+        pieces, places = (axis[is_leaf] for axis in np.nonzero(is_token))
         sizes = np.bincount(pieces, minlength=len(batch))
         leaves, flat_gaps = _padded(places, sizes), gaps.reshape(-1, gaps.shape[-1])
 
@@ -64,7 +64,7 @@ class SmallReader:
             # Many phrases start at one gap, or end at one, and each gap is read once.
             edges = leaves[spans.pieces, spans.starts], leaves[spans.pieces, spans.ends - 1] + 1
             (opening, firsts), (closing, lasts) = (
-                np.unique(own * len(batch) + spans.pieces, return_inverse=True) for own in edges
+                np.unique(edge * len(batch) + spans.pieces, return_inverse=True) for edge in edges
             )
             shape = shape_of(spans.ends - spans.starts, sizes[spans.pieces])
             ends = {"first_gaps": flat_gaps[opening], "last_gaps": flat_gaps[closing]}
@@ -84,9 +84,9 @@ class SmallReader:
     ) -> tuple[list[str], Int[np.ndarray, " tokens"], Float[np.ndarray, "kinds size"]]:
         """Return each kind's text, each token's kind, and the kinds' vectors. A space counts."""
         numbers: dict[str, int] = defaultdict(count().__next__)
-        every = chain.from_iterable(own.tokens for own in sentences)
+        every = chain.from_iterable(sentence.tokens for sentence in sentences)
         texts = np.fromiter(map(numbers.__getitem__, every), np.int64)
-        spaces = np.fromiter(chain.from_iterable(own.spaces for own in sentences), bool)
+        spaces = np.fromiter(chain.from_iterable(sentence.spaces for sentence in sentences), bool)
         spaces[lengths.cumsum() - 1] = False  # What follows a sentence is not its own.
         distinct, kinds = np.unique(2 * texts + spaces, return_inverse=True)
         tokens = np.array(list(numbers), object)[distinct // 2].tolist()
@@ -106,9 +106,9 @@ class SmallReader:
     ) -> Float[np.ndarray, "pieces most+1 most+1"]:
         pieces, most = leaves.shape
         first, last = np.triu_indices(most)
-        own = products[np.arange(pieces)[:, None], leaves[:, first], leaves[:, last] + 1]
+        paired = products[np.arange(pieces)[:, None], leaves[:, first], leaves[:, last] + 1]
         by_width = self._widths[np.minimum(last - first, len(self._widths) - 1)]
-        log_odds = own / self.model.design.edge_size**0.5 + by_width
+        log_odds = paired / self.model.design.edge_size**0.5 + by_width
         phrases = np.zeros((pieces, most + 1, most + 1))
         phrases[:, first, last + 1] = 1 / (1 + np.exp(np.minimum(-log_odds, 80)))
         return phrases

@@ -43,10 +43,10 @@ class Wordpieces:
             token = token[: _LONGEST_TOKEN // 2] + token[-_LONGEST_TOKEN // 2 :]
         text = SPACE + SPACE.join(unicodedata.normalize("NFKC", token).split())
         _, pieces = min(map(self.cheapest, {text, text.lower()}))
-        return [own for own in pieces if own != SPACE]
+        return [piece for piece in pieces if piece != SPACE]
 
     def first_middle_last(self, token: str) -> tuple[int, ...]:
         """Return those pieces' ranks. The middle one is the longest of the others, if any."""
         pieces = self.of(token) or [""]
         middle = max(pieces[1:-1], key=len, default="")
-        return tuple(self._ranks.get(own, 0) for own in (pieces[0], middle, pieces[-1]))
+        return tuple(self._ranks.get(piece, 0) for piece in (pieces[0], middle, pieces[-1]))

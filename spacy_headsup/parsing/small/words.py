@@ -25,8 +25,8 @@ def normal_form(token: str) -> str:
 
 def _shape(token: str) -> str:
     kinds = (
-        "A" if own.isupper() else "a" if own.isalpha() else "0" if own.isdigit() else "."
-        for own in token[:20]
+        "A" if char.isupper() else "a" if char.isalpha() else "0" if char.isdigit() else "."
+        for char in token[:20]
     )
     return "".join(kind for kind, _ in groupby(kinds))[:4] + "-" * ("-" in token)
 
@@ -57,5 +57,5 @@ class Lexicon(dict[str, tuple[int, ...]]):
         common = [word if word <= self._common else UNKNOWN for word in words]
         parts = f"<{form[:3]}", f"{form[-1:]}>", f"{form[-2:]}>>", f"{form[-3:]}>>>", _shape(token)
         hashes = (zlib.crc32(part.encode(errors="replace")) % self._buckets for part in parts)
-        self[token] = found = *words, *common, *(1 + self._common + own for own in hashes)
+        self[token] = found = *words, *common, *(1 + self._common + hashed for hashed in hashes)
         return found

@@ -43,7 +43,7 @@ class Constituent:
         return LabelledSpan(self.doc, first, last + 1, label)
 
     @property
-    def _own_nodes(self) -> list[Node]:
+    def _nodes(self) -> list[Node]:
         return stored_nodes(self.sentence, self.sentence.outline.equal(self.span)).nodes
 
     def _subtree(self) -> Tree | str:
@@ -55,12 +55,12 @@ class Constituent:
     @property
     def labels(self) -> tuple[str, ...]:
         warn_if_unlabelled(self.sentence, stacklevel=4)
-        return tuple(node.label for node in self._own_nodes)
+        return tuple(node.label for node in self._nodes)
 
     @property
     def functions(self) -> tuple[str, ...]:
         warn_if_unlabelled(self.sentence, stacklevel=4)
-        return tuple(dict.fromkeys(own for node in self._own_nodes for own in node.functions))
+        return tuple(dict.fromkeys(role for node in self._nodes for role in node.functions))
 
     @property
     def _word(self) -> str:
@@ -68,19 +68,27 @@ class Constituent:
 
     @property
     def confidence(self) -> float:
-        return next((node.confidence for node in self._own_nodes), 1.0)
+        return next((node.confidence for node in self._nodes), 1.0)
 
     @property
     def parse_string(self) -> str:
-        own = self._subtree()
-        return to_brackets(own) if isinstance(own, Tree) else leaf_brackets(own, self._word)
+        subtree = self._subtree()
+        return (
+            to_brackets(subtree)
+            if isinstance(subtree, Tree)
+            else leaf_brackets(subtree, self._word)
+        )
 
     @property
     def tree(self) -> "nltk.Tree":
         from ...render import notebook
 
-        own = self._subtree()
-        return notebook.drawable(own) if isinstance(own, Tree) else notebook.Tree(own, [self._word])
+        subtree = self._subtree()
+        return (
+            notebook.drawable(subtree)
+            if isinstance(subtree, Tree)
+            else notebook.Tree(subtree, [self._word])
+        )
 
     @property
     def constituents(self) -> Iterator[Span]:

@@ -149,7 +149,7 @@ def register_getters(
 ) -> None:
     """Register `getter(name, prefix, item)`, and leave alone a name that another package has."""
     taken = set()
-    for owner, name in ((owner, name) for owner, own in names.items() for name in own):
+    for owner, name in ((owner, name) for owner, listed in names.items() for name in listed):
         if not owner.has_extension(prefix + name):
             owner.set_extension(prefix + name, getter=partial(getter, name, prefix))
         elif getattr(owner.get_extension(prefix + name)[2], "func", None) is not getter:

@@ -70,7 +70,7 @@ def _depths(heads: TokenHeads) -> list[int]:
         path: list[int] = []
         while (above := heads[path[-1]] if path else leaf) not in depths:
             path.append(cast(int, above))
-        depths |= {own: depths[above] + steps for steps, own in enumerate(reversed(path), 1)}
+        depths |= {below: depths[above] + steps for steps, below in enumerate(reversed(path), 1)}
     return [depths[leaf] for leaf in range(len(heads))]
 
 

@@ -20,15 +20,15 @@ def probability(span: Span, prefix: str) -> float:
     """Punctuation at its edges does not count."""
     from ...parsing.alternatives import SpanChances
 
-    doc, own = span.doc, [token.i for token in span if is_leaf(token)]
-    if not own:
+    doc, wanted = span.doc, [token.i for token in span if is_leaf(token)]
+    if not wanted:
         return 0.0
-    sentence = TREES.sentence_at(doc, prefix, own[0])
+    sentence = TREES.sentence_at(doc, prefix, wanted[0])
     first, last = sentence.positions[0], sentence.positions[-1]
     if not sentence.has_kept(doc, *range(len(sentence.positions))):
         raise TREES.changed()
-    if own[-1] > last or len(own) == len(sentence.positions):
-        return float(own[-1] == last)
+    if wanted[-1] > last or len(wanted) == len(sentence.positions):
+        return float(wanted[-1] == last)
     if not any(is_word(doc[at].text) for at in sentence.positions):
         return 0.0
     if (stored := sentence.group.attrs.get(CHANCES)) is None:
@@ -37,7 +37,7 @@ def probability(span: Span, prefix: str) -> float:
         bisect_left(stored, at, key=lambda piece: piece[0][0]) for at in (first, last + 1)
     )
     pieces = [SpanChances(*piece) for piece in stored[start:end]]
-    if own[0] <= pieces[0].leaves[0] and pieces[-1].leaves[-1] <= own[-1]:
+    if wanted[0] <= pieces[0].leaves[0] and pieces[-1].leaves[-1] <= wanted[-1]:
         return 1.0
     places = ((piece, span_within(piece.leaves, (span.start, span.end))) for piece in pieces)
     touched = [(piece, (a, b)) for piece, (a, b) in places if a < b]

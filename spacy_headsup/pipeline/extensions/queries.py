@@ -132,8 +132,10 @@ def _has_blank_line(gap: str) -> bool:
 def complexity(item: Doc | Span, prefix: str) -> Measures:
     span, tally = _whole(item), Tally()
     trees = list(map(placed_tree, _sentences(item, prefix)))
-    wholes = (span.doc[slice(*own.doc_range(0, len(own.tree)))] for own in trees)
-    offsets = [(own.start_char - span.start_char, own.end_char - span.start_char) for own in wholes]
+    wholes = (span.doc[slice(*placed.doc_range(0, len(placed.tree)))] for placed in trees)
+    offsets = [
+        (whole.start_char - span.start_char, whole.end_char - span.start_char) for whole in wholes
+    ]
     for placed in compress(trees, sentences_to_count(span.text, offsets, [t.tree for t in trees])):
         tally.add(_part(placed, span))
     for reason in tally.left_empty():

@@ -48,7 +48,7 @@ def store_trees(
     for placed in trees:
         tree, positions = placed.tree, placed.positions
         sign = _SHOWN if tree.shows_functions else _HIDDEN
-        own = [
+        phrases = [
             Span(
                 doc,
                 positions[start],
@@ -61,14 +61,16 @@ def store_trees(
             for start, end, label, sure, roles in tree.nodes
         ]
         mark = TREES.mark(tree.tokens, prefix, sign.join(["", *tree.nodes[0].functions]))
-        own[0] = Span(doc, own[0].start, own[0].end, own[0].label, kb_id=mark)
+        phrases[0] = Span(doc, phrases[0].start, phrases[0].end, phrases[0].label, kb_id=mark)
         tags = [
             Span(doc, positions[leaf], positions[leaf] + 1, tag, kb_id=_TAG)
             for leaf, tag in enumerate(tree.tags)
             if leaf not in placed.on_tokens and tag != WORD_TAG
         ]
-        spans += sorted(own + tags, key=lambda span: (span.start, -span.end)) if tags else own
-        pieces += [[[positions[at] for at in own], table] for own, table in placed.chances]
+        spans += (
+            sorted(phrases + tags, key=lambda span: (span.start, -span.end)) if tags else phrases
+        )
+        pieces += [[[positions[at] for at in leaves], table] for leaves, table in placed.chances]
         if placed.is_taught:
             attrs[TAUGHT] = True
     if pieces:
@@ -101,10 +103,10 @@ def stored_subtree(sentence: StoredSentence, indices: range, leaves: range) -> T
     doc = sentence.group.doc
     nodes, tags, is_shown = stored_nodes(sentence, indices, leaves.start)
     tokens = [doc[sentence.positions[leaf]] for leaf in leaves]
-    own_tags = tuple(tags.get(at) or token.tag_ or WORD_TAG for at, token in enumerate(tokens))
+    leaf_tags = tuple(tags.get(at) or token.tag_ or WORD_TAG for at, token in enumerate(tokens))
     if not nodes:
-        return own_tags[0]
-    return Tree(tuple(token.text for token in tokens), (*nodes,), own_tags, (), is_shown)
+        return leaf_tags[0]
+    return Tree(tuple(token.text for token in tokens), (*nodes,), leaf_tags, (), is_shown)
 
 
 def placed_tree(sentence: StoredSentence) -> PlacedTree:

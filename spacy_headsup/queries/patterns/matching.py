@@ -100,8 +100,10 @@ class Matching:
             case Named(name=name):
                 yield bound | {name: node}
             case SameLabel(name=name) if name in bound:
-                own, other = (self._spelling(at, condition.is_bare) for at in (node, bound[name]))
-                yield from [bound] * (own == other)
+                spelling, other = (
+                    self._spelling(at, condition.is_bare) for at in (node, bound[name])
+                )
+                yield from [bound] * (spelling == other)
             case Related():
                 for target in self._link(condition).reached(node, self._through(condition)):
                     yield from self.solutions(condition.other, target, bound)

@@ -42,7 +42,7 @@ class Names:
         """Return a regular expression's match, or else whether the name is the label's."""
         forms = self.forms(label, name.is_bare)
         if name.regex is not None:
-            return next(filter(None, (self._search(name, own) for own in forms)), None)
+            return next(filter(None, (self._search(name, form) for form in forms)), None)
         if name.ignores_case:
             return name.text.casefold() in map(str.casefold, forms)
         if name.text in forms or len(forms) == 1:

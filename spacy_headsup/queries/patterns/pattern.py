@@ -37,10 +37,10 @@ class Pattern:
     def __init__(self, text: str) -> None:
         self.text, self.condition = text, read_pattern(text)
         parts = list(each_once(self.condition))
-        self.names = [own for own in parts if isinstance(own, Name)]
+        self.names = [part for part in parts if isinstance(part, Name)]
         self.node_names = list(dict.fromkeys(p.name for p in parts if isinstance(p, Named)))
-        places = Counter(name for own in parts if not own.parts for name in own.variables)
-        groups = {name for own in self.names for name in own.variables}
+        places = Counter(name for part in parts if not part.parts for name in part.variables)
+        groups = {name for label in self.names for name in label.variables}
         self.shared = {name for name, count in places.items() if count > 1} | groups
         self.uses_heads = any(
             isinstance(p, Related) and p.relation.link == "head child" for p in parts
@@ -50,18 +50,19 @@ class Pattern:
     def names_labels(self) -> bool:
         """Whether it is for labelled trees. In X << NASA, the X says that it is not."""
         if any(
-            isinstance(own, Name) and own.text in _PLACEHOLDERS for own in _needed(self.condition)
+            isinstance(part, Name) and part.text in _PLACEHOLDERS
+            for part in _needed(self.condition)
         ):
             return False
         capitals = filter(is_in_capitals, self.names)
         known = Names("both")
         return self.names_function_tags or any(
-            any(known.fitting(own, _KNOWN_LABELS)) for own in capitals
+            any(known.fitting(name, _KNOWN_LABELS)) for name in capitals
         )
 
     @cached_property
     def names_function_tags(self) -> bool:
-        return any(_FUNCTION_TAG.search(_NO_LETTERS.sub(" ", own.text)) for own in self.names)
+        return any(_FUNCTION_TAG.search(_NO_LETTERS.sub(" ", name.text)) for name in self.names)
 
     @cached_property
     def may_name_functions(self) -> bool:
@@ -70,7 +71,7 @@ class Pattern:
 
     @cached_property
     def names_traces(self) -> bool:
-        return any(_TRACE.search(own.text) for own in self.names)
+        return any(_TRACE.search(name.text) for name in self.names)
 
 
 def is_in_capitals(name: Name) -> bool:
@@ -122,7 +123,7 @@ class Searcher:
     @property
     def unseen_names(self) -> list[str]:
         """The names that have fitted nothing so far."""
-        return list(dict.fromkeys(own.text for own in self._unseen))
+        return list(dict.fromkeys(name.text for name in self._unseen))
 
     def find(
         self,
@@ -140,7 +141,7 @@ class Searcher:
             self.pattern.condition,
         )
         nodes, hits = np.flatnonzero(matching.mask(condition)), []
-        columns = (own[nodes].tolist() for own in (forest.tree, forest.kind, forest.index))
+        columns = (column[nodes].tolist() for column in (forest.tree, forest.kind, forest.index))
         for node, tree, kind, index in zip(nodes.tolist(), *columns, strict=True):
             named = {}
             if condition.variables:
@@ -156,6 +157,6 @@ class Searcher:
         ):
             warnings.warn(_NO_RULES, HeadsupWarning, stacklevel=2)
             self._doubts_heads = False
-        self._unseen = [own for own in self._unseen if not matching.mask(own).any()]
+        self._unseen = [name for name in self._unseen if not matching.mask(name).any()]
         self._steps = matching.steps
         return hits

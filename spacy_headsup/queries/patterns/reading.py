@@ -90,8 +90,8 @@ class _Reader:
         return found
 
     def _opens(self, signs: str) -> str:
-        own = self.text[self.at : self.at + 1]
-        return own if own and own in signs else ""
+        character = self.text[self.at : self.at + 1]
+        return character if character and character in signs else ""
 
     def patterns(self) -> Condition:
         each = [self._pattern()]
@@ -122,8 +122,8 @@ class _Reader:
         if self._opens("!"):
             return Not(self._deeper(self._relation))
         if self._opens("?"):
-            own = self._deeper(self._relation)
-            return AnyOf(own, Not(own))
+            optional = self._deeper(self._relation)
+            return AnyOf(optional, Not(optional))
         if bracket := self._opens("(["):
             return self._deeper(self._relations, _CLOSERS[bracket])
         self._last_relation, found = self.at, self._take(_RELATION)
@@ -148,7 +148,7 @@ class _Reader:
         if sign == "<<<":
             return Related(RELATIONS["<<"], AllOf(IsWord(), other))
         signs = {"<=": ["==", "<"], "$": ["$++", "$--"]}.get(sign, [sign])
-        return AnyOf(*(Related(RELATIONS[own], other) for own in signs))
+        return AnyOf(*(Related(RELATIONS[simple], other) for simple in signs))
 
     def _children(self) -> Condition:
         def listed() -> list[Condition]:
@@ -160,7 +160,7 @@ class _Reader:
         if not self._opens("{"):
             raise self._error("<... needs its children in braces, as in { DT ; NN }.")
         each = self._deeper(listed, "}")
-        places = (Related(numbered("<", at), own) for at, own in enumerate(each, 1))
+        places = (Related(numbered("<", at), child) for at, child in enumerate(each, 1))
         return AllOf(*places, Not(Related(numbered("<", len(each) + 1), AllOf())))
 
     def _node(self) -> Condition:
@@ -217,8 +217,8 @@ class _Reader:
         import regex  # Unlike re, it has Java's \p{L} and a time limit.
 
         # It writes a counted repeat out in full.
-        counts = (int(own[:9]) for own in re.findall(r"(?<!\\[pPxN])\{\s*(\d+)", text))
-        if math.prod(own or 1 for own in counts) > MAX_REPEATS:
+        counts = (int(count[:9]) for count in re.findall(r"(?<!\\[pPxN])\{\s*(\d+)", text))
+        if math.prod(count or 1 for count in counts) > MAX_REPEATS:
             raise self._error(
                 f"its counted repeats may multiply to {MAX_REPEATS:,} at most.", place
             )

@@ -25,20 +25,25 @@ class Relation(NamedTuple):
 def _to_child(
     is_such: Callable[[Forest, int], Mask],
 ) -> Callable[[Forest, int], tuple[Column, Column]]:
-    return lambda own, number: (own.nodes, np.where(is_such(own, number), own.parent, -1))
+    return lambda forest, number: (
+        forest.nodes,
+        np.where(is_such(forest, number), forest.parent, -1),
+    )
 
 
 _LINKS: dict[str, Callable[[Forest, int], tuple[Column, Column]]] = {
-    "child": lambda own, _: (own.nodes, own.parent),
-    "nth child": _to_child(lambda own, n: own.rank == (n - 1 if n > 0 else own.family_size + n)),
-    "only child": _to_child(lambda own, _: own.family_size == 1),
-    "head child": _to_child(lambda own, _: own.is_head),
-    "nth word": lambda own, number: (own.leaf(number), own.nodes),
-    "next sister": lambda own, _: (own.next_sister, own.nodes),
-    "next node": lambda own, _: (own.end, own.start),
-    "widest before": lambda own, _: (own.widest_before, own.nodes),
-    "same node": lambda own, _: (own.nodes, own.nodes),
-    "same tree": lambda own, _: (own.tree, own.tree),
+    "child": lambda forest, _: (forest.nodes, forest.parent),
+    "nth child": _to_child(
+        lambda forest, n: forest.rank == (n - 1 if n > 0 else forest.family_size + n)
+    ),
+    "only child": _to_child(lambda forest, _: forest.family_size == 1),
+    "head child": _to_child(lambda forest, _: forest.is_head),
+    "nth word": lambda forest, number: (forest.leaf(number), forest.nodes),
+    "next sister": lambda forest, _: (forest.next_sister, forest.nodes),
+    "next node": lambda forest, _: (forest.end, forest.start),
+    "widest before": lambda forest, _: (forest.widest_before, forest.nodes),
+    "same node": lambda forest, _: (forest.nodes, forest.nodes),
+    "same tree": lambda forest, _: (forest.tree, forest.tree),
 }
 _FIRST, _LAST = Relation("nth child", 1), Relation("nth child", -1)
 # What may follow <, >, << and >>. The quote is tgrep's spelling.
@@ -46,8 +51,8 @@ _CHILDREN = {"": Relation("child"), ",": _FIRST, "-": _LAST, "`": _LAST, "'": _L
 _CHILDREN |= {":": Relation("only child"), "#": Relation("head child")}
 RELATIONS = {
     **{
-        (sign * times) + kind: own._replace(is_reversed=sign == ">", is_chain=times == 2)
-        for kind, own in _CHILDREN.items()
+        (sign * times) + kind: relation._replace(is_reversed=sign == ">", is_chain=times == 2)
+        for kind, relation in _CHILDREN.items()
         for sign in "<>"
         for times in (1, 2)
     },
@@ -98,7 +103,7 @@ class Link:
 
     def __init__(self, forest: Forest, relation: Relation) -> None:
         keys = _LINKS[relation.link](forest, relation.number)
-        self._own, self._other = keys[::-1] if relation.is_reversed else keys
+        self._this, self._other = keys[::-1] if relation.is_reversed else keys
         self._size = len(forest)  # No key is larger: a tree has more nodes than gaps.
         # For each key, another that also leads to its nodes.
         self._wider = None
@@ -107,7 +112,7 @@ class Link:
 
     @cached_property
     def _sources(self) -> _Index:
-        return _Index(self._own, self._size)
+        return _Index(self._this, self._size)
 
     @cached_property
     def _targets(self) -> _Index:
@@ -127,11 +132,11 @@ class Link:
             keys = np.unique(keys[~is_reached[keys]])
             is_reached[keys] = True
         is_reached[-1] = False
-        return is_reached[self._own]
+        return is_reached[self._this]
 
     def reached(self, node: int, through: Mask | None) -> Iterator[int]:
         """Yield the nodes that this one links to, depth first."""
-        seen = {key := self._own.item(node)}
+        seen = {key := self._this.item(node)}
         pending = self._targets.having(key)[::-1]
         while pending:
             yield (found := pending.pop())
@@ -144,7 +149,7 @@ class Link:
             if (
                 through is not None
                 and through[found]
-                and (key := self._own.item(found)) not in seen
+                and (key := self._this.item(found)) not in seen
             ):
                 seen.add(key)
                 pending += self._targets.having(key)[::-1]

@@ -37,10 +37,10 @@ function send(name, more) {
   isMovingOn = MOVES_ON.includes(name);
   const action = { name, ...(sentence && selection()), ...more };
   // What waits behind a failed action is dropped, or a tree could be accepted without its correction.
-  const own = queue.then((isFine) => isFine !== false && ask(action));
-  queue = own;
-  own.then(() => {
-    if (queue === own) [queue, isMovingOn] = [Promise.resolve(), false];
+  const turn = queue.then((isFine) => isFine !== false && ask(action));
+  queue = turn;
+  turn.then(() => {
+    if (queue === turn) [queue, isMovingOn] = [Promise.resolve(), false];
   });
 }
 
@@ -51,7 +51,7 @@ function askForName(name) {
   naming.querySelector("span").textContent = name === "tag" ? "Tag" : "Labels, outermost first";
   byId("known").replaceChildren(...state[name].map((known) => new Option(known)));
   naming.hidden = false;
-  box.value = present.filter((own) => !/^XX?$/.test(own)).join(" ");
+  box.value = present.filter((label) => !/^XX?$/.test(label)).join(" ");
   box.focus();
   box.select();
 }

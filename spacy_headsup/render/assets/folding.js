@@ -40,7 +40,7 @@ function fold(node) {
   const tree = node.closest("svg");
   tree.querySelectorAll(".summary").forEach((summary) => summary.remove());
   tree.querySelectorAll(".words .folded-away").forEach((word) => word.classList.remove("folded-away"));
-  squeeze(tree, folded.map((own) => summarise(tree, own)));
+  squeeze(tree, folded.map((top) => summarise(tree, top)));
   putBack(node, left);
 }
 
@@ -56,8 +56,8 @@ function summarise(tree, node) {
   words[0].parentNode.append(summary);
   for (const word of words) {
     const [spot, tag] = [word.previousElementSibling, word.nextElementSibling];
-    const own = [word, spot?.matches(".found") && spot, tag.matches(".tag") && tag];
-    for (const part of own.filter(Boolean)) part.classList.add("folded-away");
+    const hidden = [word, spot?.matches(".found") && spot, tag.matches(".tag") && tag];
+    for (const part of hidden.filter(Boolean)) part.classList.add("folded-away");
   }
   const label = node.querySelector(".label")?.getComputedTextLength() ?? 0;
   return { left, width, room: Math.min(width, Math.max(summary.getComputedTextLength(), label) + 16) };
@@ -65,7 +65,7 @@ function summarise(tree, node) {
 
 function squeeze(tree, folds) {
   const saved = (x, { left, width, room }) => Math.min(Math.max(x - left, 0), width) * (1 - room / width);
-  const moved = (x) => Math.round(folds.reduce((rest, own) => rest - saved(x, own), Number(x)));
+  const moved = (x) => Math.round(folds.reduce((rest, columns) => rest - saved(x, columns), Number(x)));
   const changes = {
     d: (path) => path.replace(/([MLH])(\d+)/g, (_, step, x) => step + moved(x)),
     "data-box": (box) => {

@@ -2,7 +2,7 @@
 
 // A place is the first card in view, and how far it is from the top.
 function placeNow() {
-  const card = [...cards.children].find((own) => own.getBoundingClientRect().bottom > barBottom());
+  const card = [...cards.children].find((child) => child.getBoundingClientRect().bottom > barBottom());
   return card && scrollY ? { id: card.id, top: card.getBoundingClientRect().top } : null;
 }
 
