@@ -9,6 +9,7 @@ import spacy
 import transformers
 from hypothesis import settings
 
+from tests.clean_checkout import pytest_configure, pytest_sessionfinish  # noqa: F401
 from tests.support import SAMPLE_TEXT, SHARED, save_tiny_encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)

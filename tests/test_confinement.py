@@ -35,6 +35,8 @@ def parse(nlp=None, **config):
 def trees_of(program, home, *before, folder=ROOT, **variables):
     """Run it with none of the settings that would turn a library's telemetry off."""
     environment = {"PATH": os.environ["PATH"], "HOME": str(home), **variables}
+    if folder == ROOT:
+        environment["NUMBA_CACHE_DIR"] = os.environ["NUMBA_CACHE_DIR"]
     command = *before, sys.executable, "-c", PARSING + program
     done = subprocess.run(command, env=environment, cwd=folder, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()

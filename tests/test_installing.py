@@ -127,6 +127,7 @@ def test_a_full_install_from_git_prints_trees(source, tmp_path):
     licences = {file.name for file in target.glob("*.dist-info/licenses/**/*")}
     assert licences >= {"LICENSE", "CC-BY-SA-4.0.txt", "LGPLLR.txt", "SOURCES.md"}
     environment = {**os.environ, "PYTHONPATH": str(target), **QUICK_COMPILING}
+    del environment["NUMBA_CACHE_DIR"]
     command = target / "bin" / "headsup", "parse", "-"
     printed = run(*command, input="Dogs bark. Cats purr.", cwd=tmp_path, env=environment)
     leaves = [nltk.Tree.fromstring(line).leaves() for line in printed.splitlines()]
