@@ -11,13 +11,13 @@ from .. import grammars, language_models
 from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
-from ..io.outputs import check_replaceable, remove_output
+from ..io.outputs import check_all_replaceable, remove_output
 from ..io.writing import check_outside, real_path
 from ..language_models.fitting import check_init
 from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
 from ..training.checkpoints import CHECKPOINT_NAME
-from ..training.generative.model import Model, Trained
+from ..training.generative.model import RECORD_FILE, Model, Trained
 from ..trees import Sentence, Tree
 from .captions import Captions
 from .inputs import Corpus
@@ -103,9 +103,9 @@ class Training:
         # Improbable rules fill the chart with denormal numbers, on which some CPUs are very slow.
         torch.set_flush_denormal(True)
         check_outside(self.source, self.output)
+        names = kind.STORED.FILE, RECORD_FILE, *([CHECKPOINT_NAME] if self.restart else [])
+        check_all_replaceable(self.output / name for name in names)
         kind.check_folder(self.output)
-        if self.restart:
-            check_replaceable(self.output / CHECKPOINT_NAME)
         corpus = Corpus(self.source, self.reading)
         language = corpus.with_language(self.parser)
         return corpus, Corpus(self.dev, self.reading).sentences(language) if self.dev else None
