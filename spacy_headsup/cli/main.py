@@ -28,10 +28,20 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-add_commands(app, *map(claiming_output, [parse.parse, search.search, measure.measure, view.view]))
-add_commands(app, fit.fit, distil.distil, annotate.annotate)
-add_commands(app, *map(claiming_output, [rank.rank, evaluate.evaluate, convert.convert]))
-add_commands(app, benchmark.benchmark)
+add_commands(
+    app,
+    claiming_output(parse.parse),
+    claiming_output(search.search),
+    claiming_output(measure.measure),
+    claiming_output(view.view),
+    fit.fit,
+    distil.distil,
+    annotate.annotate,
+    claiming_output(rank.rank),
+    claiming_output(evaluate.evaluate),
+    claiming_output(convert.convert),
+    benchmark.benchmark,
+)
 app.add_typer(grammar.app, name="grammar")
 app.add_typer(lm.app, name="lm")
 
