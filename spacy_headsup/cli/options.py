@@ -57,7 +57,9 @@ _FIELDS: dict[str, Any] = {
     "pipeline": Annotated[
         str | None, _parser("A saved or installed spaCy pipeline.", metavar="DIR")
     ],
-    "lang": Annotated[str | None, _parser("The text's language code. Default: detect.")],
+    "lang": Annotated[
+        str | None, _parser("The text's language, such as de or pt-BR. Default: detect.")
+    ],
     "encoder": Annotated[
         str | None,
         _parser("A Hugging Face name or folder. Default: RoBERTa-base for English, else XLM-R."),
@@ -123,20 +125,22 @@ def add_commands(app: typer.Typer, *functions: Callable[..., None]) -> None:
 
 def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
     parameters, groups = [], {}
-    for own in inspect.signature(function).parameters.values():
-        is_annotated = get_origin(own.annotation) is Annotated
-        kind, listed = get_args(own.annotation) if is_annotated else (own.annotation, "")
+    for parameter in inspect.signature(function).parameters.values():
+        is_annotated = get_origin(parameter.annotation) is Annotated
+        kind, listed = (
+            get_args(parameter.annotation) if is_annotated else (parameter.annotation, "")
+        )
         if isinstance(kind, type) and is_dataclass(kind):
             names = listed.split() or [f.name for f in fields(kind) if f.name in _FIELDS]
-            groups[own.name] = kind, names
+            groups[parameter.name] = kind, names
             parameters += [
-                own.replace(name=name, default=getattr(kind, name), annotation=_FIELDS[name])
+                parameter.replace(name=name, default=getattr(kind, name), annotation=_FIELDS[name])
                 for name in names
             ]
         else:
-            parameters.append(own)
+            parameters.append(parameter)
 
-    if any(own.name == "output" for own in parameters):
+    if any(parameter.name == "output" for parameter in parameters):
         keyword = inspect.Parameter.KEYWORD_ONLY
         parameters.append(inspect.Parameter("force", keyword, default=False, annotation=_Force))
 
@@ -149,5 +153,5 @@ def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
             function(**given, **made)
 
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {own.name: own.annotation for own in parameters}
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

@@ -46,7 +46,7 @@ def cut_into_shards(items: Iterable[Item]) -> Iterator[tuple[ShardId, list[Item]
         for item in group:
             if isinstance(item, Record):
                 tokens = item.sentence and item.sentence.tokens
-                digest.update(json.dumps([item.text, item.fields, tokens]).encode())
+                digest.update(json.dumps([item.text, item.fields, tokens, item.language]).encode())
                 digest.update(bytes([item.is_one_sentence]) + (item.doc_bytes or b""))
             else:
                 digest.update(b"rejected")

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
+from ..languages.codes import stored_code
 from ..trees import Sentence
 from ..trees.brackets import unescape_tokens
 from .records import JSONL_KEY, Item, Lookahead, Record, Reject, no_such_field, same_name
@@ -34,7 +36,7 @@ def read_jsonl(file: str, lines: Lookahead[str], field: str) -> Iterator[Item]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield _record(file, number, parse_object(line), field)
+                yield _as_stored(_record(file, number, parse_object(line), field))
             except ValueError as error:
                 yield Reject(file, number, str(error))
 
@@ -59,10 +61,19 @@ def parsed_texts(fields: dict[str, Any]) -> list[str]:
     try:
         ours = fields[JSONL_KEY]
         end = max((sentence["end"] for sentence in ours["sentences"]), default=0)
-        texts = (own for own in (ours.get("text"), *fields.values()) if isinstance(own, str))
+        texts = (text for text in (ours.get("text"), *fields.values()) if isinstance(text, str))
         return [text for text in texts if len(text.rstrip()) == end]
     except (KeyError, TypeError):
         return []
+
+
+def _as_stored(record: Record) -> Record:
+    """Our own output says what language its text is in, but not that of its other fields."""
+    fields = record.fields or {}
+    if not isinstance(ours := fields.get(JSONL_KEY), dict):
+        return record
+    is_that_text = record.sentence or record.text in parsed_texts(fields)
+    return replace(record, language=stored_code(ours.get("language"))) if is_that_text else record
 
 
 def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Record:

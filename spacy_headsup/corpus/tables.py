@@ -39,7 +39,7 @@ class Header(NamedTuple):
 
 def read_table(file: str, lines: Lookahead[str], field: str, usual: str) -> Iterator[Item]:
     """Read the column with this name or, in a table without a header, this number."""
-    # The limit is the process's own, and its default is below a long article.
+    # The limit is the whole process's, and its default is below a long article.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARS))
     sample = list(lines.head(_SAMPLED_LINES))
     if not any(line.strip() for line in sample):
@@ -80,7 +80,7 @@ def _find_header(file: str, sample: Sequence[str], field: str, usual: str) -> He
     """Find the first row that names the column. Its delimiter is the table's."""
     delimiters = "".join(dict.fromkeys(usual + _DELIMITERS))
     lines = [line[:_SAMPLED_CHARS] for line in sample]
-    split = ((at, own, _split(line, own)) for at, line in enumerate(lines) for own in delimiters)
+    split = ((at, sep, _split(line, sep)) for at, line in enumerate(lines) for sep in delimiters)
     naming = [row for row in split if _names_column(row[2], field)]
     # A title may be the column's name alone, so a row of several cells comes first.
     for at, delimiter, cells in sorted(naming, key=lambda row: len(row[2]) == 1):

@@ -17,7 +17,6 @@ from ..corpus.reading import input_files, name_within
 from ..corpus.records import (
     JSONL_KEY,
     Item,
-    Lookahead,
     Record,
     Reject,
     characters,
@@ -27,6 +26,7 @@ from ..corpus.records import (
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
 from ..io.formats import typed
 from ..io.reading import display_name
+from ..languages.codes import stored_code
 from ..pipeline.extensions.heads import stored_heads
 from ..pipeline.extensions.stored import TREES, PlacedTree, stored_trees
 from ..progress import progress_bar
@@ -39,12 +39,11 @@ from ..trees.sentence import natural_spacing
 from ..trees.tree import with_function_tags
 from ..trees.treebank import is_wrapped
 from .batch_parser import BatchParser
-from .docbin import GUESS_KEY, HEADING_KEY
+from .docbin import GUESS_KEY, HEADING_KEY, LANGUAGE_KEY
 from .inputs import Corpus
-from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import JSONL_VERSION, OutputFormat
-from .preparing import prepare
+from .pipelines import Pipelines
 
 # CRAFT's labels.
 _HEADING_LABELS = "TITLE", "HEADING"
@@ -72,7 +71,7 @@ class Located(NamedTuple):
 class Analysed:
     record: Record
     sentences: list[Located]
-    # Its file, id and line.
+    # Its file, id, line and language.
     place: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -80,12 +79,12 @@ class Analysed:
         """What its table or its JSONL says of it, besides its text and its place."""
         fields = self.record.fields or {}
         is_ours = [
-            (key, type(own)) for key, own in fields.items() if key != JSONL_KEY
+            (key, type(value)) for key, value in fields.items() if key != JSONL_KEY
         ] == _OUR_FIELDS
         return {
-            key: own
-            for key, own in fields.items()
-            if not (is_ours or key == JSONL_KEY or same_name(key, "id") or self._is_text(own))
+            key: value
+            for key, value in fields.items()
+            if not (is_ours or key == JSONL_KEY or same_name(key, "id") or self._is_text(value))
         }
 
     def _is_text(self, value: object) -> bool:
@@ -95,73 +94,58 @@ class Analysed:
 
 @dataclass
 class CorpusTrees:
-    """A stream. The parser is loaded only if some record needs it."""
+    """A stream. A parser is loaded only if some record needs it."""
 
     corpus: Corpus
     options: ParserOptions
     # Whether a treebank's trees keep their empty elements and their spelling.
     uncleaned: bool = False
     rejected: int = 0
-    _parser: BatchParser | None = None
     _files: set[str] = field(default_factory=set)
 
     def __iter__(self) -> Iterator[Analysed]:
-        for number, own in enumerate(self._in_order(), 1):
-            if isinstance(own, Reject):
-                self._files.add(own.file)
+        for number, item in enumerate(self._in_order(), 1):
+            if isinstance(item, Reject):
+                self._files.add(item.file)
                 self.rejected += 1
-                warnings.warn(f"Skipped {own}", HeadsupWarning, stacklevel=2)
+                warnings.warn(f"Skipped {item}", HeadsupWarning, stacklevel=2)
             else:
-                self._files.add(own.record.file)
-                yield replace(own, place=self._place(own.record, number))
+                self._files.add(item.record.file)
+                place = self._place(item.record, number) | {"language": item.record.language}
+                yield replace(item, place=place)
 
     def empty_files(self) -> list[str]:
         """Once the stream has ended, name the files that held no text."""
         source = self.corpus.source
-        every = input_files(source, LeftOut())
-        files = (own for own in every if display_name(own) not in self._files)
-        return [
-            name_within(own, source) for own in files if Path(source).is_dir() or not self._files
-        ]
+        every = input_files(source, LeftOut()) if Path(source).is_dir() else []
+        return [name_within(f, source) for f in every if display_name(f) not in self._files]
 
     def _place(self, record: Record, number: int) -> dict[str, Any]:
         """What we have parsed before still names the file that it came from."""
         fields = record.fields or {}
-        ours = [(key, type(own)) for key, own in fields.items() if key != JSONL_KEY]
+        ours = [(key, type(value)) for key, value in fields.items() if key != JSONL_KEY]
         if ours == _OUR_FIELDS and (JSONL_KEY in fields or record.doc_bytes):
             return {key: fields[key] for key in ("file", "id", "line")}
-        own_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
+        record_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
         return {
             "file": name_within(record.file, self.corpus.source),
-            "id": own_id,
+            "id": record_id,
             "line": record.line,
         }
 
     def _in_order(self) -> Iterator[Analysed | Reject]:
-        if None in map(self._stored, self.corpus.head(1)):
-            self._load(self.corpus)
+        pipelines = Pipelines(self.options)
+        parser = BatchParser(pipelines, OutputFormat.brackets)
+        stream = pipelines.served(self._stored(i) or i for i in pipelines.records(self.corpus))
         with progress_bar(description="Reading") as bar:
-            for items in in_groups(self.corpus, characters, SHARD_RECORDS, BATCH_CHARS):
-                found = list(map(self._stored, items))
-                rest = [item for item, own in zip(items, found, strict=True) if own is None]
-                parsed, rejects = self._parsed(rest) if rest else ({}, [])
+            for items in in_groups(stream, _characters, SHARD_RECORDS, BATCH_CHARS):
+                with parser.parsed([i for i in items if isinstance(i, Record)]) as (done, rejects):
+                    parsed = {id(triple[0]): _of_doc(*triple) for triple in done}
                 yield from rejects
-                for item, own in zip(items, found, strict=True):
-                    if (result := own or parsed.get(id(item))) is not None:
+                for item in items:
+                    if result := parsed.get(id(item)) if isinstance(item, Record) else item:
                         bar.update(len(result.sentences) if isinstance(result, Analysed) else 0)
                         yield result
-
-    def _load(self, first: Lookahead[Item]) -> BatchParser:
-        if self._parser is None:
-            options = self.corpus.with_language(self.options)
-            nlp, parser = load_pipeline(options, tokenised=self.corpus.is_tokenised)
-            prepare(nlp, parser, first)
-            self._parser = BatchParser(nlp, parser, OutputFormat.brackets)
-        return self._parser
-
-    def _parsed(self, items: list[Item]) -> tuple[dict[int, Analysed], list[Reject]]:
-        with self._load(Lookahead(items, characters)).parsed(items) as (done, rejects):
-            return {id(own[0]): _of_doc(*own) for own in done}, rejects
 
     def _stored(self, item: Item) -> Analysed | Reject | None:
         if isinstance(item, Reject):
@@ -183,6 +167,10 @@ class CorpusTrees:
         except HeadsupError as error:
             problem = error.problem if isinstance(error, InputError) else str(error)
             return Reject(item.file, item.line, problem)
+
+
+def _characters(item: Item | Analysed) -> int:
+    return characters(item.record if isinstance(item, Analysed) else item)
 
 
 def _as_written(tree: Tree) -> GoldTree:
@@ -209,7 +197,8 @@ def _of_docbin(record: Record, doc: Doc) -> Analysed | None:
     except NotParsedError:
         return None
     is_heading, is_guess = (bool(doc.user_data.get(key)) for key in (HEADING_KEY, GUESS_KEY))
-    record = replace(record, is_heading=is_heading, is_guess=is_guess)
+    language = stored_code(doc.user_data.get(LANGUAGE_KEY)) or record.language
+    record = replace(record, is_heading=is_heading, is_guess=is_guess, language=language)
     return _of_doc(record, doc, stored_trees(group))
 
 
@@ -218,13 +207,13 @@ def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
         if typed(int, ours["version"]) > JSONL_VERSION:
             raise HeadsupError("a later release stored these trees. Upgrade spacy-headsup.")
         trees = [
-            (tree, typed(int, own["start"]))
-            for own in ours["sentences"]
-            for _, tree in read_brackets([own["tree"]])
+            (tree, typed(int, sentence["start"]))
+            for sentence in ours["sentences"]
+            for _, tree in read_brackets([sentence["tree"]])
         ]
         named = typed(str, ours.get("text", record.text))
         text, sentences = _text_of(trees, [named, *parsed_texts(record.fields or {})])
-        phrases = (own.get("constituents", []) for own in ours["sentences"])
+        phrases = (sentence.get("constituents", []) for sentence in ours["sentences"])
         sentences = list(map(_with_roles, sentences, phrases))
     except HeadsupError:
         raise
@@ -232,23 +221,25 @@ def _of_jsonl(record: Record, ours: dict[str, Any]) -> Analysed:
         problem = f"its field {JSONL_KEY!r} is not as `headsup parse` wrote it. Parse it again."
         raise HeadsupError(problem) from error
     is_heading, is_guess = bool(ours.get("heading")), bool(ours.get("heading_is_guess"))
-    return Analysed(replace(record, text=text, is_heading=is_heading, is_guess=is_guess), sentences)
+    language = stored_code(ours.get("language")) or record.language
+    record = replace(record, text=text, is_heading=is_heading, is_guess=is_guess, language=language)
+    return Analysed(record, sentences)
 
 
 def _with_roles(sentence: Located, phrases: Sequence[dict[str, Any]]) -> Located:
     """Take the labels, the functions and the heads from the list of its phrases."""
     tree, offsets = sentence.tree, sentence.offsets
-    listed = [(own.get("start"), own.get("end")) for own in phrases]
+    listed = [(phrase.get("start"), phrase.get("end")) for phrase in phrases]
     if listed != [sentence.characters(*node.span) for node in tree.nodes]:
         return sentence  # The tree was edited, and the list was not.
-    functions = [tuple(typed(list[str], own.get("functions", []))) for own in phrases]
+    functions = [tuple(typed(list[str], phrase.get("functions", []))) for phrase in phrases]
     nodes = tuple(
-        node._replace(label=node.label.removesuffix("-".join(["", *own])), functions=own)
-        for node, own in zip(tree.nodes, functions, strict=True)
+        node._replace(label=node.label.removesuffix("-".join(["", *roles])), functions=roles)
+        for node, roles in zip(tree.nodes, functions, strict=True)
     )
     is_shown = any(a.label != b.label for a, b in zip(nodes, tree.nodes, strict=True))
     tree, heads = replace(tree, nodes=nodes, shows_functions=is_shown), None
-    if all("head" in own for own in phrases):
+    if all("head" in phrase for phrase in phrases):
         leaves = {start: leaf for leaf, (start, _) in enumerate(offsets)}
         heads = dependencies(tree, lambda at, _: leaves[phrases[at]["head"]["start"]])
     return sentence._replace(tree=tree, heads=heads)

@@ -14,12 +14,14 @@ from spacy.vocab import Vocab
 from ..corpus.records import Record
 from ..errors import InputError
 from ..io.reading import PathLike, bounded, display_name, read_bytes
+from ..languages.codes import stored_code
 
 # A DocBin is read whole. This is some five million tokens.
 MAX_DOCBIN_BYTES = 500_000_000
 # Where a record's fields go in `doc.user_data`.
 FIELDS_KEY = "record"
 HEADING_KEY, GUESS_KEY = "headsup_heading", "headsup_heading_is_guess"
+LANGUAGE_KEY = "headsup_language"
 
 _TRANSFORMER_DATA: Any = ("._.", "trf_data", None, None)
 _TOO_BIG = f"it unpacks to over {MAX_DOCBIN_BYTES:,} bytes. Save it as a folder of smaller DocBins."
@@ -39,7 +41,14 @@ def read_docbin(path: str) -> Iterator[Record]:
     try:
         docs = DocBin(store_user_data=True).from_bytes(data).get_docs(Vocab())
         for number, doc in enumerate(docs, 1):
-            yield Record(name, number, doc.text, _fields(doc), doc_bytes=_stable_bytes(doc))
+            yield Record(
+                name,
+                number,
+                doc.text,
+                fields=_fields(doc),
+                doc_bytes=_stable_bytes(doc),
+                language=stored_code(doc.user_data.get(LANGUAGE_KEY)),
+            )
     except (zlib.error, ValueError, KeyError, TypeError, IndexError, AssertionError) as error:
         raise InputError(name, "not a DocBin, or a damaged one. Save it again.") from error
 
@@ -75,6 +84,7 @@ def _with_fields(doc: Doc, record: Record) -> Doc:
         return int(digits) if -(2**63) <= int(digits) < 2**64 else digits
 
     doc.user_data[FIELDS_KEY] = json.loads(json.dumps(record.fields), parse_int=fitting)
+    doc.user_data[LANGUAGE_KEY] = record.language
     if record.is_heading:
         doc.user_data[HEADING_KEY] = True
     if record.is_guess:

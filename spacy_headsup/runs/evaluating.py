@@ -91,7 +91,7 @@ class Evaluation:
             "sample": self.sample,
         }
         trees, theirs = [found[t] for t in gold], rival and [rival[t] for t in gold]
-        beside = {name: [own[t] for t in gold] for name, own in controls.items()}
+        beside = {name: [parses[t] for t in gold] for name, parses in controls.items()}
         if is_of_dependencies:
             return phrase_report(trees, gold, beside, theirs or None) | told
         of_short = {truth: found[truth] for truth in short if truth in found}

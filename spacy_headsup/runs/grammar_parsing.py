@@ -40,8 +40,8 @@ def _texts(
     groups = in_groups(sentences, len, _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE)
     parsed = (
         pair
-        for own in groups
-        for pair in zip(own, parse_headed(grammar, own, decoding), strict=True)
+        for group in groups
+        for pair in zip(group, parse_headed(grammar, group, decoding), strict=True)
     )
     for number, (sentence, found) in enumerate(progress_bar(parsed, description="Parsing"), 1):
         if as_conllu and found.heads is not None:

@@ -1,73 +1,91 @@
 """A corpus's records as Docs and sentences."""
 
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
-from pathlib import Path
+from typing import TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..corpus.language import SAMPLE_CHARS
 from ..corpus.left_out import LeftOut
 from ..corpus.reading import Reading, read_records
 from ..corpus.records import Item, Lookahead, Record, Reject, characters
 from ..errors import HeadsupError, HeadsupWarning, InputError
+from ..io.reading import display_name
+from ..languages.codes import ENGLISH, are_twins
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
 from .docbin import read_docbin
-from .language import for_texts, unless_english
+from .language import announce, in_language, with_languages
 from .loading import load_pipeline
 from .options import ParserOptions
 
 _FIRST_RECORDS = 100
-_OTHER_LANGUAGE = (
-    "it is in another language ({}) than the English files beside it. Give it apart, or give "
-    "--lang xx for a folder of several languages."
-)
+# What a command with one pipeline tells its language from.
+_SAMPLED_RECORDS, _SAMPLED_CHARS = 3000, 300_000
+
+T = TypeVar("T")
 
 
-class Corpus(Lookahead[Item]):
+class Corpus:
     """An input's records. It is opened at once, so a mistake shows before a model is loaded."""
 
     def __init__(self, source: str, reading: Reading, reports: bool = True) -> None:
         """Unless it `reports`, the caller is to say what was left out."""
         self.source, self.left_out, self._reports = source, LeftOut(), reports
-        super().__init__(read_records(source, reading, read_docbin, self.left_out), characters)
+        read = read_records(source, reading, read_docbin, self.left_out)
+        self._items = Lookahead(read, characters)
         first = list(self.head(_FIRST_RECORDS))
         records = [item for item in first if isinstance(item, Record)]
         if 0 < len(first) < _FIRST_RECORDS and not records:
             raise HeadsupError(f"No record can be read. {first[0]}")
         self.is_tokenised = bool(records) and all(record.is_tokenised for record in records)
         self.is_treebank = bool(records) and all(record.written for record in records)
-        self._first_texts = [record.text for record in records]
-        self._told: ParserOptions | None = None
+        self._language: str | None = None
 
-    def with_language(self, options: ParserOptions) -> ParserOptions:
-        """Fill in the language, unless it is given. It is told once, from the first records."""
-        if options.names_a_language:
-            return options
-        self._told = self._told or for_texts(ParserOptions(), self._first_texts)
-        return replace(options, lang=self._told.lang)
+    def head(self, most_items: int, most_size: int = 200_000) -> Iterator[Item]:
+        return self._items.head(most_items, most_size)
 
     def __iter__(self) -> Iterator[Item]:
         try:
-            yield from self._in_one_language()
+            yield from self._items
         finally:
             if self._reports:
                 self.left_out.report()
 
-    def _in_one_language(self) -> Iterator[Item]:
-        """In a folder that was taken for English, a file in another language is a reject."""
-        is_folder = Path(self.source).is_dir()
-        for file, items in groupby(super().__iter__(), key=lambda item: item.file):
-            own, code = Lookahead(items, characters), None
-            if is_folder and self._told and self._told.lang is None:
-                first = own.head(_FIRST_RECORDS, SAMPLE_CHARS)
-                code = unless_english([item.text for item in first if isinstance(item, Record)])
-            yield from [Reject(file, None, _OTHER_LANGUAGE.format(code))] if code else own
+    def in_languages(self, given: str | None) -> Iterator[Item]:
+        """Yield each record with its language: the one that is given, or else that of its text."""
+        items = needing_text(self, self.source)
+        if given is None:
+            return with_languages(items)
+        return (replace(i, language=given) if isinstance(i, Record) else i for i in items)
+
+    def with_language(self, options: ParserOptions) -> ParserOptions:
+        """For a command with one pipeline: fill in the language, unless it is given.
+
+        It is that of most of the first text. From then on, records in others are left out.
+        """
+        if options.names_a_language:
+            return options
+        if self._language is None:
+            told, sizes = Lookahead(with_languages(self._items), characters), Counter[str]()
+            for item in told.head(_SAMPLED_RECORDS, _SAMPLED_CHARS):
+                if isinstance(item, Record) and item.language:
+                    sizes[item.language] += len(item.text)
+            self._language = max(sizes, key=sizes.__getitem__, default=ENGLISH)
+            self._items = Lookahead(self._only_in(self._language, told), characters)
+            announce(self._language, "Most of the text" if len(sizes) > 1 else "The text")
+        return in_language(options, self._language)
+
+    def _only_in(self, language: str, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Record) and not are_twins(item.language or language, language):
+                self.left_out[f"records in the language {item.language!r}"] += 1
+            else:
+                yield item
 
     def docs(self, nlp: Language) -> Iterator[Doc]:
         """Yield a tokenised Doc for each record, and warn of those that are skipped."""
@@ -91,6 +109,20 @@ class Corpus(Lookahead[Item]):
 
     def sentences(self, options: ParserOptions) -> list[Sentence]:
         return list(self.each_sentence(options))
+
+
+def needing_text(items: Iterable[T], source: str = "The input") -> Iterator[T]:
+    """Yield nothing until some text has come, so that no output is replaced by an empty one."""
+    stream, held = iter(items), []
+    for item in stream:
+        held.append(item)
+        if not (isinstance(item, Reject) or (isinstance(item, Record) and not item.text.strip())):
+            yield from held
+            yield from stream
+            return
+    if rejects := [item for item in held if isinstance(item, Reject)]:
+        raise HeadsupError(f"No record can be parsed. {rejects[0]}")
+    raise InputError(display_name(source), "it has no text.")
 
 
 def make_doc(nlp: Language, item: Item) -> Doc:

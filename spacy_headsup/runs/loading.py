@@ -12,10 +12,12 @@ from spacy.language import Language
 from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..io.formats import check_files
 from ..io.reading import PathLike
+from ..pipeline.languages import CONFIGS, PLAIN_TOKENIZER
 from ..pipeline.parser.factory import PARSER_FACTORY
 from .options import ParserOptions
 
 if TYPE_CHECKING:
+    from ..encoders.encoder import Encoder
     from ..pipeline.parser.component import HeadsupParser
 
 _SEGMENTERS = {
@@ -24,15 +26,23 @@ _SEGMENTERS = {
     "vi": "pip install pyvi",
     "zh": "pip install jieba",
 }
-# By default, spaCy takes each Chinese character for a word.
-_CONFIGS = {"zh": {"nlp": {"tokenizer": {"segmenter": "jieba"}}}}
 logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
+class NoSegmenterError(ConfigError):
+    """A language's text cannot be cut into words until a package is installed."""
+
+
 def load_pipeline(
-    options: ParserOptions, *, tokenised: bool = False
+    options: ParserOptions,
+    *,
+    tokenised: bool = False,
+    encoders: "dict[str, Encoder] | None" = None,
 ) -> tuple[Language, "HeadsupParser"]:
-    """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter."""
+    """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter.
+
+    Parsers that are given the same `encoders` load each one once.
+    """
     keys = "encoder", "method", "min_confidence", "int8", "labels", "direction", "keep_tags"
     given = {key: getattr(options, key) for key in (*keys, "function_tags")}
     given["k"] = int(options.k) if options.k and str(options.k).isdecimal() else options.k
@@ -50,6 +60,8 @@ def load_pipeline(
     if names and options.encoder is not None:
         raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
     parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
+    if encoders is not None:
+        parser.share_encoders(encoders)
     parser.configure(**config)
     if options.function_tags and options.labels is None and not parser.learned.from_users_trees:
         parser.configure(labels=True)
@@ -61,20 +73,19 @@ def load_pipeline(
 
 def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:
     try:
-        language = spacy.util.get_lang_class(lang.lower())
+        language = spacy.util.get_lang_class(lang)
     except ImportError:
         message = f"spaCy has no rules for {lang!r}, so its multilingual tokenizer (xx) is used."
         if not tokenised:
             warnings.warn(message, HeadsupWarning, stacklevel=2)
         return spacy.blank("xx")
     try:
-        return language.from_config(_CONFIGS.get(language.lang or "", {}))
+        return language.from_config(CONFIGS.get(language.lang or "", {}))
     except (ImportError, RuntimeError) as error:
-        if tokenised or language.lang == "ko":  # Korean has spaces, and MeCab only cuts finer.
-            plain = {"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}}
-            return language.from_config(plain)
+        if tokenised:
+            return language.from_config(PLAIN_TOKENIZER)
         advice = _SEGMENTERS.get(language.lang or "", str(error))
-        raise ConfigError(f"The language {lang!r} needs a word segmenter: {advice}") from error
+        raise NoSegmenterError(f"The language {lang!r} needs a word segmenter: {advice}") from error
 
 
 def _saved_pipeline(name: PathLike) -> Language:

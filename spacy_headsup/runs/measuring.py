@@ -1,9 +1,10 @@
 """A corpus's syntactic complexity, as a table."""
 
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import compress, groupby
+from itertools import chain, compress, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
 from ..io.reading import PathLike
 from ..io.tables import write_table
+from ..languages.codes import UNKNOWN
 from ..queries.complexity import Tally
 from .corpus_trees import Analysed, CorpusTrees, Located
 from .inputs import Corpus
@@ -36,20 +38,24 @@ class Measuring:
     def __iter__(self) -> Iterator[Row]:
         told: set[str] = set()
         for place, sentences in self._groups():
-            tally = Tally()
-            for own in sentences:
-                tally.add(own.tree)
-            for reason in (own for own in tally.left_empty() if own not in told):
+            tally, languages = Tally(), Counter[str]()
+            for language, sentence in sentences:
+                tally.add(sentence.tree)
+                languages[language or UNKNOWN] += 1
+            for reason in (reason for reason in tally.left_empty() if reason not in told):
                 warnings.warn(reason, HeadsupWarning, stacklevel=2)
                 told.add(reason)
             if tally.counts["sentences"] or self.by is not Unit.sentence:
-                yield place | tally.measures()
+                codes = " ".join(code for code, _ in languages.most_common())
+                row = {key: place[key] for key in _PLACES[self.by]} | tally.measures()
+                yield row | {"language": codes or place.get("language")}
         self.trees.corpus.left_out.report()
 
-    def _groups(self) -> Iterator[tuple[Row, Iterable[Located]]]:
+    def _groups(self) -> Iterator[tuple[Row, Iterable[tuple[str | None, Located]]]]:
+        """Yield each row's place, and its sentences with their languages."""
         if self.by is Unit.file:
-            for name, records in groupby(self.trees, key=lambda own: own.place["file"]):
-                yield {"file": name}, (own for record in records for own in self._counted(record))
+            for name, records in groupby(self.trees, key=lambda record: record.place["file"]):
+                yield {"file": name}, chain.from_iterable(map(self._counted, records))
             yield from (({"file": name}, ()) for name in self.trees.empty_files())
             return
         for analysed in self.trees:
@@ -57,11 +63,12 @@ class Measuring:
                 if (counted := self._counted(analysed)) or not analysed.record.is_heading:
                     yield analysed.place, counted
                 continue
-            for number, own in enumerate(self._counted(analysed), 1):
-                text = analysed.record.text[slice(*own.characters(0, len(own.tree)))]
-                yield analysed.place | {"sentence": number, "text": " ".join(text.split())}, [own]
+            for number, (language, sentence) in enumerate(self._counted(analysed), 1):
+                text = analysed.record.text[slice(*sentence.characters(0, len(sentence.tree)))]
+                place = analysed.place | {"sentence": number, "text": " ".join(text.split())}
+                yield place, [(language, sentence)]
 
-    def _counted(self, analysed: Analysed) -> list[Located]:
+    def _counted(self, analysed: Analysed) -> list[tuple[str | None, Located]]:
         record, sentences, counted = analysed.record, analysed.sentences, []
         if record.is_guess or not record.is_heading:
             spans, trees = (
@@ -71,14 +78,16 @@ class Measuring:
             flags = sentences_to_count(record.text, spans, trees, record.is_guess)
             counted = list(compress(sentences, flags))
         self.trees.corpus.left_out[HEADINGS] += len(sentences) - len(counted)
-        return counted
+        return [(record.language, sentence) for sentence in counted]
 
     def write(self, output: Path | None) -> None:
         write_table(self._cells(), output)
 
     def _cells(self) -> Iterator[Iterable[object]]:
-        yield [*_PLACES[self.by], *Tally().measures()]
-        for row in self:
+        rows = iter(self)
+        first = list(islice(rows, 1))  # An input with no text is refused before the header.
+        yield [*_PLACES[self.by], *Tally().measures(), "language"]
+        for row in chain(first, rows):
             yield [round(cell, 4) if isinstance(cell, float) else cell for cell in row.values()]
 
 

@@ -1,8 +1,13 @@
 """The options that choose a parser. The command line imports this, so it loads nothing heavy."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..io.reading import PathLike
+from ..languages.codes import language_code
+
+if TYPE_CHECKING:
+    from ..models.ranking import HeadRanking
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,7 @@ class ParserOptions:
     encoder: str | None = None
     method: str | None = None
     k: int | str | None = None
-    ranking: PathLike | None = None
+    ranking: "PathLike | HeadRanking | None" = None
     min_confidence: float | None = None
     int8: bool | None = None
     gpu: bool = False
@@ -22,6 +27,13 @@ class ParserOptions:
     direction: str | None = None
     keep_tags: bool | None = None
     function_tags: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.lang is not None:
+            from spacy.util import lang_class_is_loaded
+
+            if not lang_class_is_loaded(self.lang):  # A program may have registered any name.
+                vars(self)["lang"] = language_code(self.lang)
 
     @property
     def names_a_parser(self) -> bool:

@@ -74,7 +74,7 @@ class OutputFormat(StrEnum):
 
     @classmethod
     def for_name(cls, name: str) -> "OutputFormat | None":
-        return next((own for own in cls if suffix_of(name) in own.kind.suffixes.split()), None)
+        return next((form for form in cls if suffix_of(name) in form.kind.suffixes.split()), None)
 
     @property
     def kind(self) -> FileKind:
@@ -113,12 +113,12 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"], best: 
     def phrases(placed: "PlacedTree") -> Iterator[dict[str, Any]]:
         tokens, heads = placed.tree.tokens, placed.heads
         for start, end, label, confidence, functions in placed.tree.nodes:
-            own = {**offsets(placed, start, end), "label": label, "confidence": confidence}
-            own |= {"functions": functions} if functions else {}
+            phrase = {**offsets(placed, start, end), "label": label, "confidence": confidence}
+            phrase |= {"functions": functions} if functions else {}
             if heads:
                 head = head_by_dependencies(range(start, end), tokens, heads)
-                own["head"] = offsets(placed, head, head + 1)
-            yield own
+                phrase["head"] = offsets(placed, head, head + 1)
+            yield phrase
 
     sentences: list[dict[str, Any]] = [
         {
@@ -130,10 +130,12 @@ def _json_line(record: Record, doc: "Doc", trees: Sequence["PlacedTree"], best: 
     ]
     for sentence, ranked in zip(sentences, best, strict=False):
         sentence["best"] = [
-            {"tree": to_brackets(tree), "probability": float(f"{own:.4g}")} for tree, own in ranked
+            {"tree": to_brackets(tree), "probability": float(f"{chance:.4g}")}
+            for tree, chance in ranked
         ]
     fields = record.fields or {}
-    ours: dict[str, Any] = {"version": JSONL_VERSION, "sentences": sentences}
+    ours: dict[str, Any] = {"version": JSONL_VERSION, "language": record.language}
+    ours["sentences"] = sentences
     if record.is_heading:
         ours["heading"] = True
     if record.is_guess:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -13,22 +12,21 @@ from typing import Any, NamedTuple
 from ..corpus import cluster
 from ..corpus.batches import Batch, Parsed, cut_into_batches, cut_into_shards
 from ..corpus.reading import Reading
-from ..corpus.records import Item, Reject
+from ..corpus.records import Item, Lookahead, Reject, characters
 from ..corpus.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
 from ..corpus.shards import ShardFolder
-from ..errors import ConfigError, HeadsupWarning
+from ..errors import ConfigError
 from ..io.outputs import check_replaceable, forcing, replacing_output
-from ..io.reading import STDIN, PathLike, display_name
+from ..io.reading import STDIN, PathLike
 from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
 from ..parsing.parser import check_best
 from ..progress import progress_bar
-from .batch_parser import BatchParser, WorkerJob, parse_on_worker
+from .batch_parser import BatchParser, WorkerJob, parse_on_worker, worker_tasks
 from .inputs import Corpus
-from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import OutputFormat
-from .preparing import prepare
+from .pipelines import Pipelines
 
 
 class Summary(NamedTuple):
@@ -101,30 +99,27 @@ def _parse_corpus(
     REJECTS.check_output(rejects_file, source)
 
     corpus = Corpus(str(source), reading)
-    options = corpus.with_language(options)
     folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None
     # With a cluster, only the workers need a GPU.
-    nlp, component = load_pipeline(
-        replace(options, gpu=options.gpu and not uses_dask), tokenised=corpus.is_tokenised
-    )
-    prepare(nlp, component, corpus)
-    local = BatchParser(nlp, component, kind, best)
+    pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
+    items = Lookahead[Item](pipelines.served(pipelines.records(corpus)), characters)
+    next(items.head(1))  # The first pipeline is made ready before anything is written.
+    local = BatchParser(pipelines, kind, best)
     with writing_to(name or "standard output"), ExitStack() as stack:
         run = Run(
-            corpus, partial(map, local), kind, stack.enter_context(logging_rejects(rejects_file))
+            items, partial(map, local), kind, stack.enter_context(logging_rejects(rejects_file))
         )
         if uses_dask:
             client = stack.enter_context(cluster.connected(scheduler, workers))
-            job = WorkerJob.of(local, options, corpus.is_tokenised, workers)
-            run.parse = partial(cluster.map_in_order, client, parse_on_worker, job)
+            job = WorkerJob.of(local, options, workers)
+            on_cluster = partial(cluster.map_in_order, client, parse_on_worker, job)
+            run.parse = lambda batches: on_cluster(worker_tasks(pipelines, batches))
         if folder:
             run.to_shards(folder, local.settings())
         elif name:
             run.to_file(name)
         else:
             run.to_stream()
-    if not (run.sentences or run.kept_shards or run.rejects.count):
-        warnings.warn(f"{display_name(source)} has no text.", HeadsupWarning, stacklevel=3)
     return Summary(run.records, run.sentences, run.kept_shards, run.rejects.count, rejects_file)
 
 

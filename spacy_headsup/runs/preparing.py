@@ -4,18 +4,18 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.plain import cut_text
-from ..corpus.records import Item, Lookahead, Record
+from ..corpus.records import Lookahead, Record
 from ..errors import HeadsupWarning, InputError
 from ..pipeline.sentences import placed_sentences
 from ..trees import Sentence
 from ..trees.sentence import is_unspaced_script
-from .inputs import make_doc
+from .inputs import Corpus, make_doc
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
@@ -26,7 +26,7 @@ _CHECKED_RECORDS, _CHECKED_CHARS = 200, 20_000
 _LONGEST_UNSPACED_WORD = 8
 
 
-def prepare(nlp: Language, parser: "HeadsupParser", corpus: Lookahead[Item]) -> None:
+def prepare(nlp: Language, parser: "HeadsupParser", corpus: Corpus | Lookahead[Any]) -> None:
     """Count cues if the language has none, and warn of text that will parse badly."""
     parser.count_cues(_first_docs(nlp, corpus, CUE_RECORDS, CUE_CHARS))
     parser.predict([])  # A missing ranking is an error now, before anything is written.
@@ -47,7 +47,9 @@ def prepare(nlp: Language, parser: "HeadsupParser", corpus: Lookahead[Item]) -> 
     warnings.warn(message, HeadsupWarning, stacklevel=2)
 
 
-def _first_docs(nlp: Language, corpus: Lookahead[Item], records: int, size: int) -> Iterator[Doc]:
+def _first_docs(
+    nlp: Language, corpus: Corpus | Lookahead[Any], records: int, size: int
+) -> Iterator[Doc]:
     for item in corpus.head(records, size):
         if isinstance(item, Record):
             with suppress(InputError):  # It is reported when its turn comes.

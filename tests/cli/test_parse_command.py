@@ -10,8 +10,10 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_headsup.corpus.batches import Batch
 from spacy_headsup.corpus.records import Record
+from spacy_headsup.runs import ParserOptions
 from spacy_headsup.runs.batch_parser import BatchParser
 from spacy_headsup.runs.outputs import OutputFormat
+from spacy_headsup.runs.pipelines import Pipelines
 from spacy_headsup.trees.brackets import escape
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
 
@@ -141,9 +143,9 @@ def test_the_input_is_never_written_over(parse, tmp_path):
     assert "lies in it" in parse(tmp_path, "-o", f"{tmp_path}/out/").err
 
 
-def test_empty_input_is_a_warning(parse):
+def test_empty_input_is_an_error(parse):
     result = parse("-", stdin=b" \n")
-    assert (result.status, result.out, result.err) == (0, "", "standard input has no text.\n")
+    assert (result.status, result.out) == (1, "") and "standard input: it has no text" in result.err
 
 
 @pytest.mark.parametrize(
@@ -220,9 +222,10 @@ def test_cues_are_counted_for_a_language_without_them(ranked):
     assert "cues" not in enough.err and len(leaves(enough.out)) == 1200
 
 
-def test_the_vocabulary_does_not_grow_with_the_corpus(load_tiny):
-    nlp = load_tiny()
-    parse_batch = BatchParser(nlp, nlp.get_pipe("headsup_parser"), OutputFormat.spacy)
+def test_the_vocabulary_does_not_grow_with_the_corpus(tiny_pipeline):
+    pipelines = Pipelines(ParserOptions(pipeline=tiny_pipeline))
+    nlp = pipelines.for_record(Record("a", 1, "")).nlp
+    parse_batch = BatchParser(pipelines, OutputFormat.spacy)
     sizes = []
     for n in range(3):
         parsed = parse_batch(Batch([Record("a", 1, f"Word{n}x{m} is new.", {}) for m in range(50)]))

@@ -3,19 +3,25 @@
 import csv
 import io
 import pickle
+import re
+import sys
 
+import catalogue
 import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.errors import NotFittedError
+from spacy_headsup.languages.codes import SERVED
 from spacy_headsup.models.networks import SmallModel
 from spacy_headsup.models.shipped import SHIPPED, shipped_small
+from spacy_headsup.pipeline.languages import ADDED
 from tests.support import ROOT, assert_whole_trees, headsup, parse_strings
 
 NAME = "headsup_parser"
 GERMAN = "Die alte Fähre hat den Hafen im Nebel verlassen."
+WELSH = "Mae'r hen long wedi gadael y porthladd."
 BASQUE = "Ontzi zaharra portutik irten zen eguna argitu baino lehen."
 # A sentence, its subject, its object, and the head words of those two and of the whole.
 CLAUSES = {
@@ -49,13 +55,13 @@ def test_subjects_objects_and_heads_in_any_word_order(method):
     for text, subject, thing, heads in CLAUSES.values():
         [doc] = DocBin(docs=[nlp(text)], store_user_data=True).get_docs(nlp.vocab)
         found = [*doc._.search("NP-SBJ"), *doc._.search("NP-OBJ")]
-        assert [own.text for own in found] == [subject, thing]
-        assert [own._.head_word.text for own in (*found, doc[:])] == heads.split()
+        assert [phrase.text for phrase in found] == [subject, thing]
+        assert [phrase._.head_word.text for phrase in (*found, doc[:])] == heads.split()
 
 
 def test_a_contraction_is_one_token_and_begins_its_phrase():
     doc = pipeline("de")(GERMAN)
-    assert [own.text for own in doc._.search("PP < (ADP < im) <# NP")] == ["im Nebel"]
+    assert [phrase.text for phrase in doc._.search("PP < (ADP < im) <# NP")] == ["im Nebel"]
     assert [token.pos_ for token in doc[:4]] == ["DET", "ADJ", "NOUN", "AUX"]
     assert doc._.chunks(30)[-1].text == "den Hafen im Nebel verlassen."
 
@@ -80,9 +86,8 @@ def test_in_another_language_it_names_the_default_method(language):
 
 
 def test_a_language_that_spacy_lacks_is_served_too():
-    text = "Mae'r hen long wedi gadael y porthladd."
     result = headsup(
-        "parse", "-", "--lang", "cy", "--method", "small", "--labels", stdin=text.encode()
+        "parse", "-", "--lang", "cy", "--method", "small", "--labels", stdin=WELSH.encode()
     )
     assert result.status == 0 and "(NP (DET y) (NOUN porthladd))" in result.out
 
@@ -123,4 +128,46 @@ def test_the_model_is_small_and_the_manual_lists_its_languages():
     lines = (ROOT / "docs" / "languages.md").read_text("utf-8").splitlines()
     rows = [[cell.strip() for cell in line.split("|")] for line in lines]
     listed = {row[2].strip("`") for row in rows if len(row) > 8 and row[4][:2].isdigit()}
-    assert listed == set(shipped_small("xx", labels=True).design.languages)
+    assert listed == set(shipped_small("xx", labels=True).design.languages) == SERVED
+
+
+def test_spacy_has_a_class_for_each_language_that_is_served():
+    assert {spacy.util.get_lang_class(code).lang for code in SERVED} == SERVED
+
+
+def test_a_pipeline_in_a_language_that_spacy_lacks_is_saved_and_pickled(tmp_path):
+    (nlp := pipeline("cy")).to_disk(tmp_path)
+    for copy in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
+        doc = copy(WELSH)
+        assert (copy.lang, doc.lang_) == ("cy", "cy")
+        assert parse_strings(doc) == parse_strings(nlp(WELSH))
+
+
+def test_our_class_gives_way_to_a_programs_and_to_spacys(monkeypatch, tmp_path):
+    (tmp_path / "cy.py").write_text("__all__ = ['Welsh']\nWelsh = 'from spaCy'")
+    assert spacy.util.get_lang_class("cy") is ADDED["cy"]
+    monkeypatch.setattr(spacy.lang, "__path__", [*spacy.lang.__path__, str(tmp_path)])
+    try:
+        assert spacy.util.get_lang_class("cy") == "from spaCy"
+    finally:
+        sys.modules.pop("spacy.lang.cy", None)
+    monkeypatch.setitem(catalogue.REGISTRY, ("spacy", "languages", "cy"), "from a program")
+    assert spacy.util.get_lang_class("cy") == "from a program"
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (WELSH, "cy"),
+        ("낡은 배는 해가 뜨기 전에 항구를 떠났다.", "ko"),
+        ("Meli ya zamani iliondoka bandarini kabla ya jua kuchomoza.", "xx"),
+    ],
+)
+def test_the_warnings_advice_works(text, code, monkeypatch):
+    monkeypatch.setitem(sys.modules, "natto", None)
+    with pytest.warns(HeadsupWarning, match="in another") as said:
+        pipeline("en")(text)
+    advice = re.search(r"Use (.*), or --lang", str(said[0].message))[1]
+    doc = eval(advice)(text)
+    assert doc.lang_ == code and len(doc) > 5
+    assert code != "ko" or advice in (ROOT / "docs" / "languages.md").read_text("utf-8")

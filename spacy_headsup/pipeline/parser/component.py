@@ -67,6 +67,8 @@ class HeadsupParser(Component):
     settings: Settings
     # Whether to warn, once, of text in another language than the pipeline's.
     doubts_language = True
+    # Whether a pipeline for any language refuses text in one that its model lacks.
+    checks_served = True
 
     def __init__(self, nlp: Language, name: str, settings: Settings, scorer: Scorer) -> None:
         # Those that it has been added to, in order. `add_pipe(source=...)` shares one object.
@@ -123,6 +125,10 @@ class HeadsupParser(Component):
             for name in (name for name, component in nlp.components if component is self):
                 nlp.get_pipe_config(name).update(changes)
 
+    def share_encoders(self, encoders: "dict[str, Encoder]") -> None:
+        """Take its encoder from these, by name, or load it into them."""
+        self._encoders.shared = encoders
+
     def core(self, pipelines: Sequence[Language] = ()) -> Parser:
         """Return the parser for the last of the pipelines. It is kept, so that it warns once."""
         pipelines, settings = list(pipelines or self._pipelines), self.settings
@@ -144,8 +150,10 @@ class HeadsupParser(Component):
 
     def _pipelines_up_to(self, docs: Sequence[Doc]) -> list[Language]:
         """Tell by their vocabulary which pipeline the Docs are going through."""
-        own = (n for n, nlp in enumerate(self._pipelines, 1) if docs and nlp.vocab is docs[0].vocab)
-        return self._pipelines[: max(own, default=None)]
+        counts = (
+            n for n, nlp in enumerate(self._pipelines, 1) if docs and nlp.vocab is docs[0].vocab
+        )
+        return self._pipelines[: max(counts, default=None)]
 
     def _upstream(self, pipelines: Sequence[Language]) -> Output | None:
         """Return what is read of the last pipeline's transformer, if anything is."""
@@ -165,20 +173,21 @@ class HeadsupParser(Component):
             from .upstream import UpstreamOutput
 
             source = UpstreamOutput(docs, placed, output, parser.encoder)
-        sentences, whole = [own.sentence for each in placed for own in each], []
+        sentences, whole = [place.sentence for each in placed for place in each], []
         for doc, each in zip(docs, placed, strict=True):
             whole += whole_spans(doc, each, self.settings.keep_whole)
         warn_of_characters(pipelines[-1], sentences)
-        check_served(parser, sentences)
+        if self.checks_served:
+            check_served(parser, sentences)
         if self.doubts_language and warn_of_language(pipelines[-1], sentences):
             self.doubts_language = False
         found = iter(parser.analyse(sentences, whole, self.settings.min_confidence, source))
         return [
             [
                 PlacedTree(
-                    a.tree, own.positions, heads=scored_dependencies(a.tree), chances=a.chances
+                    a.tree, place.positions, heads=scored_dependencies(a.tree), chances=a.chances
                 )
-                for own, a in zip(each, found, strict=False)
+                for place, a in zip(each, found, strict=False)
             ]
             for each in placed
         ]
@@ -198,17 +207,19 @@ class HeadsupParser(Component):
     def ranked(self, sentences: Sequence[Span], k: int) -> list[list[tuple[Tree, float]]]:
         """Where a sentence has a stored tree, all of its trees have the tags of that one."""
         settings, placed = self.settings, list(map(place_sentence, sentences))
-        if not all(own.positions for own in placed):
+        if not all(place.positions for place in placed):
             raise HeadsupError("A sentence of only white space has no tree.")
         pairs = list(zip((span.doc for span in sentences), placed, strict=True))
-        whole = [whole_spans(doc, [own], settings.keep_whole)[0] for doc, own in pairs]
+        whole = [whole_spans(doc, [place], settings.keep_whole)[0] for doc, place in pairs]
         parser = self.core(self._pipelines_up_to([doc for doc, _ in pairs]))
-        check_served(parser, leaves := [own.sentence for own in placed])
+        leaves = [place.sentence for place in placed]
+        if self.checks_served:
+            check_served(parser, leaves)
         found = parser.best_trees(leaves, k, whole, settings.min_confidence)
-        for (doc, own), each in zip(pairs, found, strict=True):
+        for (doc, place), each in zip(pairs, found, strict=True):
             with suppress(NotParsedError):
-                stored = placed_tree(TREES.sentence_at(doc, settings.prefix, own.positions[0]))
-                if stored.positions == own.positions:
+                stored = placed_tree(TREES.sentence_at(doc, settings.prefix, place.positions[0]))
+                if stored.positions == place.positions:
                     each[:] = [(replace(tree, tags=stored.tree.tags), p) for tree, p in each]
         return found
 
@@ -216,7 +227,9 @@ class HeadsupParser(Component):
         pipelines = self._pipelines_up_to(docs)
         tagging = Tagging.in_pipeline(pipelines[-1], self, self.settings.keep_tags)
         pairs = zip(docs, predictions, strict=True)
-        super().set_annotations(docs, ([tagging(doc, own) for own in each] for doc, each in pairs))
+        super().set_annotations(
+            docs, ([tagging(doc, tree) for tree in each] for doc, each in pairs)
+        )
         if not self.settings.keep_attention and self._upstream(pipelines):
             from .upstream import drop_attention
 
@@ -360,7 +373,7 @@ class HeadsupParser(Component):
         upstreams = (
             self._encoders.upstream(self._pipelines, name, m.reads) for m in parser.candidates
         )
-        if any(own and own.model.transformer is None for own in upstreams):
+        if any(upstream and upstream.model.transformer is None for upstream in upstreams):
             return save_parser(Path(path), self.learned, None, self.read_files)
         # Nothing tells which of its pipelines is being saved, so each must have what it needs.
         counts = range(1, len(self._pipelines) + 1)
@@ -397,7 +410,7 @@ def _check_nothing_stands_in(folder: Path, parser: Parser, settings: Settings) -
         return
     saved = spacy.util.load_config(config).get("components", {}).get(folder.name)
     choices = {"method": settings.method, "labels": settings.labels, "k": settings.k}
-    if not saved or any(saved.get(key, False) != own for key, own in choices.items()):
+    if not saved or any(saved.get(key, False) != value for key, value in choices.items()):
         return
     for part in replace(parser, learned=Learned(*parser.learned)).method.learned:
         if parser.learned.get(type(part)) is None:

@@ -23,10 +23,10 @@ def earlier_transformers(nlp: Language, parser: object, name: str | None) -> lis
     """Return the transformers before the parser: the one of this name, or with no name all."""
     # If nothing has imported that package, there is no such component.
     kind, found = getattr(sys.modules.get("spacy_transformers"), "Transformer", ()), []
-    for own_name, component in nlp.components:
+    for its_name, component in nlp.components:
         if component is parser:
             break
-        if isinstance(component, kind) and name in (None, own_name):
+        if isinstance(component, kind) and name in (None, its_name):
             found.append(component)
     return found
 
@@ -51,11 +51,13 @@ def _loaded(source: str | Path, name: str) -> "Encoder":
 class Encoders:
     def __init__(self, parser: object) -> None:
         self.parser = parser
-        self.own: Encoder | None = None
+        self._private: Encoder | None = None
         self._borrowed: Encoder | None = None
+        # By name, those that other parsers have loaded, if it is to share them.
+        self.shared: dict[str, Encoder] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_borrowed": None}
+        return {**vars(self), "_borrowed": None, "shared": None}
 
     def upstream(
         self, pipelines: Sequence[Language], name: str | None, output: Output | None
@@ -69,7 +71,7 @@ class Encoders:
                 f"[components.{name}.model.transformer_config], or leave `upstream` out."
             )
         # A parser that was taken from another pipeline has brought its encoder along.
-        if name and not (earlier or self.own or len(pipelines) > 1):
+        if name and not (earlier or self._private or len(pipelines) > 1):
             raise ConfigError(
                 f"upstream is {name!r}, but no spacy-transformers component of that name comes "
                 "before the parser. Add one, or leave `upstream` out and it runs its own encoder."
@@ -90,13 +92,14 @@ class Encoders:
                     return self._borrow(component)
             name = settings.encoder or default_encoder(pipelines[-1].lang)
             # What has been learned belongs to its encoder, whatever the language is now.
-            if self.own is None or (self.own.name != name and not is_fitted):
-                self.own = _loaded(name, name)
-            self.own.int8 = settings.int8
-            return self.own
+            if self._private is None or (self._private.name != name and not is_fitted):
+                shared = {} if self.shared is None else self.shared
+                self._private = shared[name] = shared.get(name) or _loaded(name, name)
+            self._private.int8 = settings.int8
+            return self._private
 
     def load(self, folder: Path, name: str) -> None:
-        self.own = _loaded(folder, name)
+        self._private = _loaded(folder, name)
 
     def _borrow(self, upstream: Any) -> "Encoder":
         """Wrap an upstream component's model, to fit on and to stand in where it has not run."""

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 
 from spacy.language import Language
 
-from ...corpus.language import UNKNOWN, language_outside, other_language, sample_of
 from ...errors import HeadsupWarning
+from ...languages.codes import UNKNOWN
+from ...languages.telling import language_outside, other_language
 from ...models.shipped import no_small_model
 from ...parsing.parser import Parser
 from ...trees import Sentence
+from ..languages import blank_call
 
 _SAMPLED_SENTENCES = 30
 
 
-def _sample(sentences: Sequence[Sentence]) -> str:
+def _sample(sentences: Sequence[Sentence]) -> list[str]:
     step = max(len(sentences) // _SAMPLED_SENTENCES, 1)
-    return sample_of([sentence.text for sentence in sentences[::step]])
+    return [sentence.text for sentence in sentences[::step]]
 
 
 def check_served(parser: Parser, sentences: Sequence[Sentence]) -> None:
@@ -33,7 +35,7 @@ def warn_of_language(nlp: Language, sentences: Sequence[Sentence]) -> bool:
     if code := other_language(_sample(sentences), nlp.lang, nlp.Defaults.stop_words):
         message = (
             f"The pipeline's language is {nlp.lang!r}, but this text is in another, so its trees "
-            f'will be poor. Use spacy.blank("{code}"), or --lang {code}.'
+            f"will be poor. Use {blank_call(code)}, or --lang {code}."
         )
         warnings.warn(message, HeadsupWarning, stacklevel=3)
     return code is not None

@@ -52,7 +52,9 @@ class Settings:
 
     @property
     def _methods(self) -> tuple[type[Method], ...]:
-        return tuple(own for own in methods_named(self.method) if own.can_label or not self.labels)
+        return tuple(
+            kind for kind in methods_named(self.method) if kind.can_label or not self.labels
+        )
 
     def candidates(self, upstream_gives: set[Output]) -> tuple[type[Method], ...]:
         """Return the methods that may run, best first: those that honour what the user has said."""

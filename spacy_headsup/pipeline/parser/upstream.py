@@ -81,11 +81,11 @@ class _Windows:
         heads: Sequence[int],
         layers: Sequence[int],
     ) -> Encoded:
-        own = [self.wordpieces[position].get(window, []) for position in positions]
-        used = [wordpiece for wordpieces in own for wordpiece in wordpieces]
+        by_token = [self.wordpieces[position].get(window, []) for position in positions]
+        used = [wordpiece for wordpieces in by_token for wordpiece in wordpieces]
         part = slice(min(used), max(used) + 1)
-        alignment = np.zeros((len(own), part.stop - part.start), bool)
-        for token, wordpieces in enumerate(own):
+        alignment = np.zeros((len(by_token), part.stop - part.start), bool)
+        for token, wordpieces in enumerate(by_token):
             alignment[token, [wordpiece - part.start for wordpiece in wordpieces]] = True
         output, attention, states = self.data.model_output, None, None
         if heads:
@@ -118,11 +118,11 @@ class UpstreamOutput:
         self._encoder = encoder
         self._places: dict[int, tuple[_Windows, Sequence[int]]] = {}
         by_doc = zip((_windows(doc, output) for doc in docs), placed, strict=True)
-        for index, (windows, own) in enumerate((w, s) for w, each in by_doc for s in each):
-            words = (own.positions[leaf] for leaf in own.sentence.word_positions)
-            is_as_read = not Cleaned.of(own.sentence).is_changed
+        for index, (windows, placed) in enumerate((w, s) for w, each in by_doc for s in each):
+            words = (placed.positions[leaf] for leaf in placed.sentence.word_positions)
+            is_as_read = not Cleaned.of(placed.sentence).is_changed
             if windows and is_as_read and all(windows.wordpieces[position] for position in words):
-                self._places[index] = windows, own.positions
+                self._places[index] = windows, placed.positions
 
     def read(
         self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]

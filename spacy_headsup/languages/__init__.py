@@ -1,0 +1,1 @@
+"""Languages: what their codes mean, and which one a text is in."""
