@@ -14,7 +14,7 @@ from .codes import ENGLISH, SERVED, UNKNOWN, are_twins
 ENGLISH_WORDS = Path(__file__).parent.parent / "data" / "en" / "words.txt"
 
 _PIECES, _PIECE_CHARS = 4, 250
-_ADDRESS_OR_CODE = r"(?<![!-~])[!-~]*[/@_=\\][!-~]*"
+_ADDRESS_OR_CODE = r"https?://\S*|(?<![!-~])[!-~]*[/@_=\\][!-~]*"
 _NAME = r"(?<![\p{LC}\p{M}])\p{Lu}[\p{LC}\p{M}]*(?:['’-]\p{LC}+)*"
 # As in "The old" and "El perro".
 _FIRST_WORD = r"^[A-Z][a-z]{0,2} \p{Ll}"

@@ -1,8 +1,8 @@
 """A corpus's syntactic complexity, as a table."""
 
 import warnings
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress, groupby, islice
 from pathlib import Path
@@ -30,6 +30,18 @@ _PLACES = {
 }
 
 
+class _Total(Tally):
+    """The sum of a row's languages. A count is empty if it has no meaning in one of them."""
+
+    def __init__(self, parts: Sequence[Tally]) -> None:
+        counts = sum((part.counts for part in parts), Counter[str]())
+        super().__init__(counts, max((part.max_depth for part in parts), default=0))
+        self._parts = parts
+
+    def left_empty(self) -> dict[str, Sequence[str]]:
+        return {why: names for part in self._parts for why, names in part.left_empty().items()}
+
+
 class Measuring:
     def __init__(self, source: PathLike, by: Unit, options: ParserOptions, reading: Reading):
         labelled = replace(options, labels=True) if options.labels is None else options
@@ -38,15 +50,15 @@ class Measuring:
     def __iter__(self) -> Iterator[Row]:
         told: set[str] = set()
         for place, sentences in self._groups():
-            tally, languages = Tally(), Counter[str]()
+            parts = defaultdict[str, Tally](Tally)
             for language, sentence in sentences:
-                tally.add(sentence.tree)
-                languages[language or UNKNOWN] += 1
+                parts[language or UNKNOWN].add(sentence.tree)
+            tally = _Total(list(parts.values()))
             for reason in (reason for reason in tally.left_empty() if reason not in told):
                 warnings.warn(reason, HeadsupWarning, stacklevel=2)
                 told.add(reason)
             if tally.counts["sentences"] or self.by is not Unit.sentence:
-                codes = " ".join(code for code, _ in languages.most_common())
+                codes = " ".join(sorted(parts, key=lambda code: -parts[code].counts["words"]))
                 row = {key: place[key] for key in _PLACES[self.by]} | tally.measures()
                 yield row | {"language": codes or place.get("language")}
         self.trees.corpus.left_out.report()
