@@ -68,8 +68,6 @@ class Pipelines:
     def records(self, corpus: Corpus) -> Iterator[Record | Reject]:
         """Return the corpus's records with their languages. An input with no text is an error."""
         given = self.options.lang
-        if self.options.pipeline:
-            given = self.load(Choice(given, False)).nlp.lang
         return corpus.in_languages(None if given == UNKNOWN else given)
 
     def served(self, items: Iterable[Record | Reject | T]) -> Iterator[Record | Reject | T]:
@@ -83,7 +81,11 @@ class Pipelines:
     ) -> Iterator[tuple[Record | Reject | T, str]]:
         while first := list(stream.head(1)):
             problem = self._problem(first[0], stream) if isinstance(first[0], Record) else ""
-            yield next(iter(stream)), problem
+            item = next(iter(stream))
+            if self.options.pipeline and isinstance(item, Record) and not problem:
+                code = self.for_record(item).nlp.lang  # A saved pipeline's language stands.
+                item = item if code == UNKNOWN else replace(item, language=code)
+            yield item, problem
 
     def _problem(self, record: Record, stream: Lookahead[Record | Reject | T]) -> str:
         choice, code = self.choice(record), record.language or UNKNOWN

@@ -70,7 +70,7 @@ def test_jsonl_keeps_the_fields_and_gives_offsets(parse):
     written = [json.loads(line) for line in result.out.splitlines()]
     first, second = (record.pop("headsup") for record in written)
     assert written == records
-    assert second == {"version": 1, "sentences": []}
+    assert second == {"version": 1, "language": "en", "sentences": []}
     spans = [sentence["constituents"][0] for sentence in first["sentences"]]
     assert [records[0]["text"][s["start"] : s["end"]] for s in spans] == [
         "Dogs  bark.",

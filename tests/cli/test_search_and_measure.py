@@ -82,7 +82,7 @@ def test_unlabelled_output_and_damaged_output_are_reported(tmp_path):
         ('"tree"', '"bush"', "Parse it again"),
         ("The old ferry", "A ship", "of other text"),
     ]:
-        (tmp_path / "bad.jsonl").write_text(text.replace(old, new))
+        (tmp_path / "bad.jsonl").write_text(text.replace(old, new) + text)
         result = headsup("search", "X", "bad.jsonl")
         assert result.status == 3 and problem in result.err
 
@@ -165,7 +165,7 @@ def test_the_extensions(nlp):
     assert [own.text for own in phrase._.search("JJ >> S")] == ["old"]
 
     [row] = measure_corpus("story.txt", parser=ParserOptions(method="small"))
-    assert {"file": "story.txt", **doc._.complexity} == row
+    assert {"file": "story.txt", **doc._.complexity, "language": "en"} == row
     assert [own._.complexity["words"] for own in (heading, first, phrase)] == [2, 6, 3]
     with pytest.raises(NonConstituentError):
         _ = first[2:4]._.complexity
