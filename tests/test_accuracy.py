@@ -67,7 +67,7 @@ def test_every_shipped_model_has_a_floor():
 def test_a_shipped_model_keeps_its_accuracy(shared_data, model, options, file, size, floor):
     gold = treebank(shared_data / file).scorable(max_words=30, sample=size)
     parser = load_pipeline(ParserOptions(**options))[1].core()
-    trees = parser.parse([own.sentence for own in gold])
+    trees = parser.parse([truth.sentence for truth in gold])
     f1 = (
         LabelledScores.of(trees, gold).f1 if parser.labels else score_trees(trees, gold).sentence_f1
     )

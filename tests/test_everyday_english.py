@@ -59,6 +59,8 @@ def test_a_kind_of_sentence_has_its_tree(nlp, text, pattern, wanted):
     "text", ["I love this blender {}", "The soup was cold {} but the bread was great."]
 )
 def test_an_emoji_leaves_the_phrases_around_it_alone(nlp, text):
-    plain, bare, styled = (nlp(" ".join(text.format(own).split())) for own in ("", "❤", "❤\ufe0f"))
+    plain, bare, styled = (
+        nlp(" ".join(text.format(emoji).split())) for emoji in ("", "❤", "❤\ufe0f")
+    )
     assert styled[:]._.parse_string.replace("\ufe0f", "") == bare[:]._.parse_string
     assert found(styled, "NP|VP|ADJP") == found(plain, "NP|VP|ADJP")

@@ -173,7 +173,7 @@ def test_other_languages_get_the_common_labels(lang, text, wanted):
 
 def test_every_shipped_file_is_small_and_its_sources_are_named():
     notice = (SHIPPED / "SOURCES.md").read_text("utf-8")
-    for file in (own for own in SHIPPED.rglob("*") if own.is_file() and own.parent != SHIPPED):
+    for file in (path for path in SHIPPED.rglob("*") if path.is_file() and path.parent != SHIPPED):
         names = file.relative_to(SHIPPED).as_posix(), f"{file.parent.name}/*"
         megabytes = 40 if names[0] == "small/xx-labels.safetensors" else 10  # It has 51 languages.
         assert file.stat().st_size < megabytes * 10**6

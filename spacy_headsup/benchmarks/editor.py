@@ -24,8 +24,8 @@ WORDS, _CORRECTIONS, _TAUGHT = 40, 30, 20
 def measure(source: str | None, options: ParserOptions) -> dict[str, Any]:
     """The sentence is the text's first 40 words, run together."""
     sentences = timed_sentences(source, WORDS, options)
-    words = [word for own in sentences for word in own.words][:WORDS]
-    lines = [" ".join(own.tokens) for own in sentences[:_TAUGHT]]
+    words = [word for sentence in sentences for word in sentence.words][:WORDS]
+    lines = [" ".join(sentence.tokens) for sentence in sentences[:_TAUGHT]]
     with tempfile.TemporaryDirectory() as name:
         (text := Path(name, "text.txt")).write_text("\n".join([*lines, " ".join(words)]), "utf-8")
         reading = Reading(input_format=InputFormat.tokens)

@@ -73,8 +73,8 @@ class Bench:
             **self._setting(),
             **{f"{job}_ratio": rounded(seconds[job] / seconds["forward"]) for job in jobs},
             **{
-                f"{job}_sentences_per_second": rounded(len(self.sentences) / own)
-                for job, own in seconds.items()
+                f"{job}_sentences_per_second": rounded(len(self.sentences) / taken)
+                for job, taken in seconds.items()
             },
         }
 
@@ -92,7 +92,9 @@ class Bench:
 
     def parsing(self) -> dict[str, Any]:
         variants = self._variants()
-        jobs = {name: partial(self._pipe, self.texts, **own) for name, own in variants.items()}
+        jobs = {
+            name: partial(self._pipe, self.texts, **config) for name, config in variants.items()
+        }
         # spaCy is slower on a word that it has not met, and no job is to pay that for the others.
         deque(map(self.nlp.make_doc, self.texts), maxlen=0)
         every: dict[str, Callable[[], Any]] = dict(jobs)
@@ -125,7 +127,7 @@ class Bench:
         self.parser.configure(method=AttentionMethod.name, labels=False, int8=False)
         heads = range(min(_ORACLE_HEADS, self.parser.encoder.identity.heads))
         batches = self.parser.encoder.read(self.sentences[:_ORACLE_SENTENCES], heads, ())
-        attention = [item.attention for batch in batches for item in batch]
+        attention = [encoded.attention for batch in batches for encoded in batch]
 
         def plain() -> None:
             for head in (head for sentence in attention for head in sentence):

@@ -29,7 +29,12 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
 
     records = CorpusTrees(timed_corpus(source), ParserOptions(method=Small.name, labels=True))
     trees = list(
-        islice(cycle(islice((s.tree for own in records for s in own.sentences), size)), size)
+        islice(
+            cycle(
+                islice((sentence.tree for record in records for sentence in record.sentences), size)
+            ),
+            size,
+        )
     )
     if not trees:
         raise TooLittleTextError("The benchmark needs some trees, or some text.")
@@ -39,16 +44,20 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
         made["ours"] = [Forest(trees[at : at + _BATCH]) for at in range(0, size, _BATCH)]
 
     def their_trees() -> None:
-        made["theirs"] = [ParentedTree(ROOT, [ParentedTree.convert(to_nltk(own))]) for own in trees]
+        made["theirs"] = [
+            ParentedTree(ROOT, [ParentedTree.convert(to_nltk(tree))]) for tree in trees
+        ]
 
     def ours() -> None:
         searchers = map(Searcher, map(Pattern, PATTERNS))
-        made["found"] = [sum(len(own.find_in(f)) for f in made["ours"]) for own in searchers]
+        made["found"] = [
+            sum(len(searcher.find_in(forest)) for forest in made["ours"]) for searcher in searchers
+        ]
 
     def theirs() -> None:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            each = (tgrep.tgrep_positions(own, made["theirs"]) for own in PATTERNS)
-            made["wanted"] = [sum(map(len, own)) for own in each]
+            by_pattern = (tgrep.tgrep_positions(pattern, made["theirs"]) for pattern in PATTERNS)
+            made["wanted"] = [sum(map(len, by_tree)) for by_tree in by_pattern]
 
     jobs = {"our_trees": our_trees, "their_trees": their_trees, "ours": ours, "theirs": theirs}
     took = best_seconds(jobs, repeats)

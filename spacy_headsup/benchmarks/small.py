@@ -18,13 +18,13 @@ _LABELLED, _MULTILINGUAL = "small_labels", "small_multilingual"
 
 
 def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
-    texts = [own.text for own in timed_sentences(source, size, ParserOptions(lang="en"))]
+    texts = [sentence.text for sentence in timed_sentences(source, size, ParserOptions(lang="en"))]
     kinds = {Small.name: ("en", False), _LABELLED: ("en", True), _MULTILINGUAL: ("xx", True)}
     ours = {
         name: ParserOptions(lang=lang, method=Small.name, labels=labels)
         for name, (lang, labels) in kinds.items()
     }
-    pipelines = {name: load_pipeline(own)[0] for name, own in ours.items()}
+    pipelines = {name: load_pipeline(chosen)[0] for name, chosen in ours.items()}
     if spacy.util.is_package(PEER):
         pipelines[PEER] = spacy.load(PEER, enable=["tok2vec", "parser"])
     else:
@@ -44,7 +44,7 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
     # Of the English models, the labelled one is the larger, so its start and memory matter.
     name, options = _LABELLED, ours[_LABELLED]
     starts = {"blank": BLANK, "match": matching(options)}
-    start = best_seconds({key: partial(new_process, own) for key, own in starts.items()}, repeats)
+    start = best_seconds({key: partial(new_process, code) for key, code in starts.items()}, repeats)
     whole = new_process(matching(options, texts))
     return figures | {
         f"{name}_first_match_seconds": rounded(start["match"]),

@@ -179,8 +179,8 @@ def _ranking_chart(scores: np.ndarray, pair_sums: np.ndarray, means: np.ndarray)
                         lowest = load(best, (which,))
                         store(best, (which,), where_less(cost, lowest, cost, lowest))
             for which in range(8):
-                own = load(scores, (which // 4, which // 2 % 2, start, end))
-                store(chart, (start, end, which), (own + load(best, (which,))) * (width / n))
+                span_score = load(scores, (which // 4, which // 2 % 2, start, end))
+                store(chart, (start, end, which), (span_score + load(best, (which,))) * (width / n))
     return chart[0, n].copy()
 
 

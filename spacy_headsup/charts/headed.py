@@ -38,9 +38,9 @@ def _inside(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
     for width in range(1, words + 1):
         for start in range(words - width + 1):
             end = start + width
-            own = shares[start, end]
+            row = shares[start, end]
             if width == 1:
-                own[start] = 1.0
+                row[start] = 1.0
             else:
                 top = inside[start + 1, end]
                 for split in range(start + 2, end):
@@ -48,18 +48,18 @@ def _inside(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
                 for split in range(start + 1, end):
                     scale = np.exp(inside[start, split] + inside[split, end] - top)
                     for head in range(start, end):
-                        own[head] += scale * shares[start, split, head] * shares[split, end, head]
+                        row[head] += scale * shares[start, split, head] * shares[split, end, head]
                 total = 0.0
                 for head in range(start, end):
-                    total += own[head]
+                    total += row[head]
                 for head in range(start, end):
-                    own[head] /= total
+                    row[head] /= total
                 inside[start, end] = top + np.log(total) + scores[start, end]
             for head in range(start, end):
-                share = own[head]
+                share = row[head]
                 for first, after in ((0, start), (end, words)):
                     for other in range(first, after):
-                        own[other] += share * weights[head, other]
+                        row[other] += share * weights[head, other]
     return shares, inside
 
 
@@ -75,9 +75,9 @@ def _outside(
     for width in range(words, 0, -1):
         for start in range(words - width + 1):
             end = start + width
-            own, slope = shares[start, end], slopes[start, end]
+            row, slope = shares[start, end], slopes[start, end]
             for head in range(start, end):
-                share, total = own[head], 0.0
+                share, total = row[head], 0.0
                 for first, after in ((0, start), (end, words)):
                     for other in range(first, after):
                         passed = slope[other] * weights[head, other]

@@ -44,8 +44,8 @@ class RuleScores:
             )
 
     def mapped(self, change: Callable[[Tensor], Tensor]) -> "RuleScores":
-        given = {name: own for name, own in vars(self).items() if own is not None}
-        return RuleScores(**{name: change(own) for name, own in given.items()})
+        given = {name: table for name, table in vars(self).items() if table is not None}
+        return RuleScores(**{name: change(table) for name, table in given.items()})
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def contract_words(scores: RuleScores, semiring: Semiring = SUM) -> WordRules:
 def _blocks(table: Float[Tensor, "rows symbols symbols *rest"], size: int) -> list[Tensor]:
     # One split, because the gradient of each separate slice would be a whole rule table.
     sections = [size, table.shape[1] - size]
-    return [own for half in table.split(sections, dim=1) for own in half.split(sections, dim=2)]
+    return [block for half in table.split(sections, dim=1) for block in half.split(sections, dim=2)]
 
 
 def _contract_weighted(
@@ -150,7 +150,7 @@ def _contract_weighted(
     return WordRules(
         log_scale=log_scale,
         two_words=semiring.apply_rules(neighbours.flatten(2), word_word[0].flatten(1, 2)),
-        word_then_phrase=fold(*(own.transpose(1, 2) for own in word_phrase)),
+        word_then_phrase=fold(*(table.transpose(1, 2) for table in word_phrase)),
         phrase_then_word=fold(*phrase_word),
         two_phrases=phrase_phrase[0].flatten(1, 2),
         pair_weights=phrase_phrase[1].flatten(1),

@@ -94,7 +94,7 @@ def _differentiate(
 ) -> Marginals:
     # Callers may be predicting, under no_grad or inference_mode; the clones undo the latter.
     with torch.inference_mode(False), torch.enable_grad():
-        rules = scores.mapped(lambda own: own.detach().clone())
+        rules = scores.mapped(lambda table: table.detach().clone())
         emissions = rules.emissions.requires_grad_()
         probe = emissions.new_zeros(len(emissions), *places, rules.root.shape[1]).requires_grad_()
         total = inside(rules, probe)

@@ -112,15 +112,15 @@ class _Inside(torch.autograd.Function):
         slopes[2:, 0, :, :size] = first_slopes
         for width in range(words, 1, -1):
             shares, pairs, plain, gains = context.steps[width - 2]
-            own = slopes[width, : len(gains), :, :size].mul_(gains)
+            to_parents = slopes[width, : len(gains), :, :size].mul_(gains)
             if weight_slopes is not None:
-                weight_slopes[width, : len(gains)] = own * plain
+                weight_slopes[width, : len(gains)] = to_parents * plain
             if span_weights is not None:
-                own *= span_weights[width, : len(gains)]
-            own = own.reshape(-1, size)[: len(pairs)]
+                to_parents *= span_weights[width, : len(gains)]
+            to_parents = to_parents.reshape(-1, size)[: len(pairs)]
             if wants_rules:
-                rule_slopes.addmm_(own.T, _weighted(pairs, pair_weights))
-            to_pairs = (own @ rules).view_as(pairs)
+                rule_slopes.addmm_(to_parents.T, _weighted(pairs, pair_weights))
+            to_pairs = (to_parents @ rules).view_as(pairs)
             if pair_weight_slopes is not None:
                 pair_weight_slopes += (to_pairs * pairs).view(-1, *pair_weights.shape).sum(0)
             if width > 2:

@@ -75,12 +75,12 @@ def inside_outside(
     kinds = scores.kinds + torch.from_numpy(bonus).to(peaks)[..., None, None]
     scaled = scores._replace(emissions=scores.emissions - peaks, kinds=kinds)
     shapes = [
-        (len(sentences), *own.shape[-axes:])
-        for own, axes in zip(scaled, (1, 2, 3, 2, 3), strict=True)
+        (len(sentences), *table.shape[-axes:])
+        for table, axes in zip(scaled, (1, 2, 3, 2, 3), strict=True)
     ]
     tables = [
-        own.detach().float().exp().cpu().expand(shape).contiguous().numpy()
-        for own, shape in zip(scaled, shapes, strict=True)
+        table.detach().float().exp().cpu().expand(shape).contiguous().numpy()
+        for table, shape in zip(scaled, shapes, strict=True)
     ]
     slopes, totals, posteriors = list(map(np.zeros_like, tables)), [], []
     for row, trees in enumerate(sentences):
@@ -107,9 +107,9 @@ def best_heads(posterior: Posterior, shape: Shape) -> list[int | None]:
     heads: list[int | None] = [None] * (len(shape) + 1)
     for start, split, end in reversed(shape):
         head = chosen[start, end]
-        own, other = ((start, split), (split, end))[:: 1 if head < split else -1]
-        chosen[own], chosen[other] = head, other[0] + int(gains[other].argmax())
-        heads[chosen[other]] = head
+        head_child, sibling = ((start, split), (split, end))[:: 1 if head < split else -1]
+        chosen[head_child], chosen[sibling] = head, sibling[0] + int(gains[sibling].argmax())
+        heads[chosen[sibling]] = head
     return heads
 
 

@@ -95,11 +95,11 @@ def inside_pass(
                     continue
                 share = np.float32(np.exp(scales[start, split] + scales[split, end] - common))
                 for head in range(start, end):
-                    own, other = _parts(left, right, start, split, head)
+                    head_row, sibling_row = _parts(left, right, start, split, head)
                     row = first + head - start
                     for kind in range(heads.shape[1]):
                         children[row, kind] += (
-                            share * as_head[own, kind] * as_dependent[other, kind]
+                            share * as_head[head_row, kind] * as_dependent[sibling_row, kind]
                         )
             for head in range(start, end):
                 row = first + head - start
@@ -170,12 +170,12 @@ def outside_pass(
                 both = scales[start, split] + scales[split, end]
                 share = np.float32(np.exp(both - commons[start, end]))
                 for head in range(start, end):
-                    own, other = _parts(left, right, start, split, head)
+                    head_row, sibling_row = _parts(left, right, start, split, head)
                     row = first + head - start
                     for kind in range(heads.shape[1]):
                         passed = share * to_children[row, kind]
-                        to_head[own, kind] += passed * as_dependent[other, kind]
-                        to_dependent[other, kind] += passed * as_head[own, kind]
+                        to_head[head_row, kind] += passed * as_dependent[sibling_row, kind]
+                        to_dependent[sibling_row, kind] += passed * as_head[head_row, kind]
     for word in range(words):
         row = first_rows[word, word + 1]
         for tag in range(size, symbols):

@@ -12,7 +12,7 @@ from .lexicalised import HeadedScores
 @torch.no_grad()
 def best_derivation(scores: HeadedScores) -> tuple[Derivation, list[int | None]]:
     """Return it and each word's head, for a batch of one sentence. A rule's kinds are summed."""
-    kinds, heads, dependents = (own.double().exp() for own in scores[2:])
+    kinds, heads, dependents = (table.double().exp() for table in scores[2:])
     summed = torch.einsum("wak,bk,sck->wsbca", kinds[0], heads, dependents).log()
     rules = summed.clamp(min=IMPOSSIBLE).float().cpu().contiguous().numpy()
     emissions = scores.emissions[0].float().cpu().contiguous().numpy()
@@ -32,12 +32,16 @@ def best_derivation(scores: HeadedScores) -> tuple[Derivation, list[int | None]]
         ways = []
         for split in range(start + 1, end):
             side = int(head < split)
-            own, other = ((split, end), (start, split))[:: -1 if side else 1]
-            weights = rules[head, side, ..., symbol] + inside[own][head, :, None] + drawn[other]
-            ways.append((weights.max(), split, own, other, divmod(weights.argmax(), len(weights))))
-        _, split, own, other, (kept, sibling) = max(ways)
+            head_span, other = ((split, end), (start, split))[:: -1 if side else 1]
+            weights = (
+                rules[head, side, ..., symbol] + inside[head_span][head, :, None] + drawn[other]
+            )
+            ways.append(
+                (weights.max(), split, head_span, other, divmod(weights.argmax(), len(weights)))
+            )
+        _, split, head_span, other, (kept, sibling) = max(ways)
         parents[dependent := head_of(*other, sibling)] = head
-        for child in sorted([(*own, head, int(kept)), (*other, dependent, int(sibling))]):
+        for child in sorted([(*head_span, head, int(kept)), (*other, dependent, int(sibling))]):
             walk(*child)
         shape.append((start, split, end))
         labels.append(symbol)
@@ -63,12 +67,12 @@ def _best_charts(rules: np.ndarray, emissions: np.ndarray) -> tuple[np.ndarray, 
                 best = inside[start, end, head]
                 for split in range(start + 1, end):
                     if head < split:
-                        side, own, other = 1, inside[start, split, head], drawn[split, end]
+                        side, by_head, by_sibling = 1, inside[start, split, head], drawn[split, end]
                     else:
-                        side, own, other = 0, inside[split, end, head], drawn[start, split]
+                        side, by_head, by_sibling = 0, inside[split, end, head], drawn[start, split]
                     for kept in range(symbols):
-                        for sibling in range(symbols if own[kept] > IMPOSSIBLE / 2 else 0):
-                            both = own[kept] + other[sibling]
+                        for sibling in range(symbols if by_head[kept] > IMPOSSIBLE / 2 else 0):
+                            both = by_head[kept] + by_sibling[sibling]
                             for parent in range(size if both > IMPOSSIBLE / 2 else 0):
                                 weight = both + rules[head, side, kept, sibling, parent]
                                 best[parent] = max(best[parent], weight)

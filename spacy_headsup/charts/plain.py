@@ -17,7 +17,9 @@ Row = Float[np.ndarray, " words"]
 
 def jensen_shannon(p: Row, q: Row) -> float:
     middle = (p + q) / 2
-    divergence = sum((x[x > 0] * np.log(x[x > 0] / middle[x > 0])).sum() for x in (p, q)) / 2
+    divergence = (
+        sum((row[row > 0] * np.log(row[row > 0] / middle[row > 0])).sum() for row in (p, q)) / 2
+    )
     return float(np.sqrt(max(divergence, 0)))
 
 

@@ -27,7 +27,7 @@ class Ranked(NamedTuple):
 
 
 def log_sum(options: Options) -> float:
-    totals, _ = _filled(options, 1, lambda own: (np.logaddexp.reduce(own, 1, keepdims=True), 0))
+    totals, _ = _filled(options, 1, lambda ways: (np.logaddexp.reduce(ways, 1, keepdims=True), 0))
     return float(totals[_ITEM, 0, -1, 0])
 
 
@@ -80,6 +80,6 @@ def _filled(options: Options, k: int, keep: _Keep) -> tuple[np.ndarray, np.ndarr
         for kind in (_REST, _ITEM):
             if kind == _ITEM and width > 1:
                 ways[:, 0] = -np.inf
-            own = kind, starts, ends
-            totals[own], choices[own] = keep(ways.reshape(len(starts), -1))
+            cells = kind, starts, ends
+            totals[cells], choices[cells] = keep(ways.reshape(len(starts), -1))
     return totals, choices

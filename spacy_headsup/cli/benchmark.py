@@ -52,7 +52,7 @@ def benchmark(
 
 def _lines(figures: Any, name: str = "") -> Iterator[str]:
     if isinstance(figures, dict | list):
-        for key, own in figures.items() if isinstance(figures, dict) else enumerate(figures, 1):
-            yield from _lines(own, f"{name}{key} ".replace("_", " "))
+        for key, figure in figures.items() if isinstance(figures, dict) else enumerate(figures, 1):
+            yield from _lines(figure, f"{name}{key} ".replace("_", " "))
     else:
         yield f"{name:<52}{f'{figures:.4g}' if isinstance(figures, float) else figures}"

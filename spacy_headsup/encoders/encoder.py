@@ -78,7 +78,7 @@ def _check_whole(tokenizer: Any, missing: Iterable[str]) -> None:
 
 def _check_sound(model: Any, folder: Path) -> None:
     try:
-        check_sound((name, own.detach().numpy()) for name, own in model.named_parameters())
+        check_sound((name, weights.detach().numpy()) for name, weights in model.named_parameters())
     except ValueError as error:
         place = file if (file := folder / "model.safetensors").exists() else folder
         raise InputError(place, f"the weights are damaged ({error}). {DAMAGE_ADVICE}") from error
@@ -172,42 +172,44 @@ class Encoder:
         pending, ready = cut_into_pieces(sentences), []
         while pending:
             tokenised, pending = self._tokenise(pending), []
-            for item in tokenised:
-                if len(item.ids) >= self.max_wordpieces and len(item.piece.sentence) > 1:
-                    pending += [half for half in item.piece.halves() if half.sentence.words]
+            for spelt in tokenised:
+                if len(spelt.ids) >= self.max_wordpieces and len(spelt.piece.sentence) > 1:
+                    pending += [half for half in spelt.piece.halves() if half.sentence.words]
                 else:
-                    ready.append(item)
+                    ready.append(spelt)
         budget = _CPU_BATCH if self.model.device.type == "cpu" else _GPU_BATCH
         # Padding changes the last bits of a sum, and rounding to 8 bits would magnify that.
         return by_length(
-            ready, lambda item: len(item.ids), budget, 0 if self.int8 else budget // 16
+            ready, lambda spelt: len(spelt.ids), budget, 0 if self.int8 else budget // 16
         )
 
     def inputs(self, batch: Sequence[Tokenised]) -> dict[str, torch.Tensor]:
         """Pad on the right, whatever the tokenizer prefers. GPT-2 has no padding token at all."""
-        longest = max(1, *(len(item.ids) for item in batch))
+        longest = max(1, *(len(tokenised.ids) for tokenised in batch))
 
         def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
             full = [row + [filler] * (longest - len(row)) for row in rows]
             return torch.tensor(full, device=self.model.device)
 
         inputs = {
-            "input_ids": padded([item.ids for item in batch], self.tokenizer.pad_token_id or 0),
-            "attention_mask": padded([[1] * max(len(item.ids), 1) for item in batch], 0),
+            "input_ids": padded(
+                [tokenised.ids for tokenised in batch], self.tokenizer.pad_token_id or 0
+            ),
+            "attention_mask": padded([[1] * max(len(tokenised.ids), 1) for tokenised in batch], 0),
         }
         if batch[0].type_ids is not None:
-            inputs["token_type_ids"] = padded([item.type_ids or [] for item in batch], 0)
+            inputs["token_type_ids"] = padded([tokenised.type_ids or [] for tokenised in batch], 0)
         return inputs
 
     def unknown_share(self, sentences: Sequence[Sentence]) -> float:
         """Return the share of words that the vocabulary can only spell as unknown, or bytewise."""
         unknown = words = 0
-        for item in self._tokenise(cut_into_pieces(sentences)):
-            ids = np.array(item.ids)
-            for position in item.piece.sentence.word_positions:
-                own = ids[item.alignment[position]]
-                bytewise = len(own) > len(item.piece.sentence.tokens[position])
-                unknown += bool(bytewise or (own == self.tokenizer.unk_token_id).any())
+        for tokenised in self._tokenise(cut_into_pieces(sentences)):
+            ids = np.array(tokenised.ids)
+            for position in tokenised.piece.sentence.word_positions:
+                word_ids = ids[tokenised.alignment[position]]
+                bytewise = len(word_ids) > len(tokenised.piece.sentence.tokens[position])
+                unknown += bool(bytewise or (word_ids == self.tokenizer.unk_token_id).any())
                 words += 1
         return unknown / max(words, 1)
 
@@ -270,13 +272,18 @@ class Encoder:
         if heads and not getattr(output, "attentions", None):
             raise EncoderError(f"{self.name} returns no attention. Choose another encoder.")
         encoded = []
-        for row, item in enumerate(batch):
-            size, attention, states = len(item.ids), None, None
+        for row, tokenised in enumerate(batch):
+            size, attention, states = len(tokenised.ids), None, None
             if heads:
                 attention = torch.cat(
-                    [output.attentions[at][row, own, :size, :size] for at, own in wanted.items()]
+                    [
+                        output.attentions[at][row, of_layer, :size, :size]
+                        for at, of_layer in wanted.items()
+                    ]
                 )
             if layers:
                 states = torch.stack([output.hidden_states[at][row, :size] for at in layers], dim=1)
-            encoded.append(reduce_to_words(item.piece, item.alignment, attention, states, layers))
+            encoded.append(
+                reduce_to_words(tokenised.piece, tokenised.alignment, attention, states, layers)
+            )
         return encoded

@@ -14,7 +14,7 @@ _SKETCH_SIZE = 48
 
 def identity_of(name: str, model: Any) -> EncoderIdentity:
     digest = hashlib.sha256()
-    for key, weights in sorted(model.named_parameters(), key=lambda item: item[0]):
+    for key, weights in sorted(model.named_parameters(), key=lambda named: named[0]):
         if "pooler" not in key:  # Checkpoints often lack it, so it is random at each load.
             digest.update(_sample(weights, _SAMPLED_WEIGHTS).astype("<f2").tobytes())
     embeddings = model.get_input_embeddings().weight
@@ -26,7 +26,7 @@ def identity_of(name: str, model: Any) -> EncoderIdentity:
         model.config.hidden_size,
         len(embeddings),
         digest.hexdigest()[:16],
-        tuple(round(value, 4) for value in _sample(embeddings, _SKETCH_SIZE).tolist()),
+        tuple(round(weight, 4) for weight in _sample(embeddings, _SKETCH_SIZE).tolist()),
     )
 
 

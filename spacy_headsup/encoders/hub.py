@@ -28,7 +28,9 @@ def from_cache_or_hub(source: str | Path, load: Callable[[dict[str, Any]], T]) -
     """Call `load` with the options for `from_pretrained`. What is cached makes no request."""
     if Path(source).is_dir():
         return load({"local_files_only": True})
-    pins = (own for name, own in REVISIONS.items() if str(source) in (name, name.split("/")[1]))
+    pins = (
+        commit for name, commit in REVISIONS.items() if str(source) in (name, name.split("/")[1])
+    )
     revision = next(pins, "main")
     with suppress(Exception):  # A missing file shows as one of many kinds of error.
         return load({"revision": revision, "local_files_only": True})

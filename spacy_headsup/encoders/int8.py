@@ -60,8 +60,8 @@ class _Int8Model:
         arrays = self._run(embedded=embedded.numpy(), mask=attention_mask.numpy())
         outputs = list(map(torch.from_numpy, arrays))
         return SimpleNamespace(
-            hidden_states=[own for own in outputs if own.ndim == 3],
-            attentions=[own for own in outputs if own.ndim == 4],
+            hidden_states=[output for output in outputs if output.ndim == 3],
+            attentions=[output for output in outputs if output.ndim == 4],
         )
 
     def _graph(self) -> bytes:
@@ -170,16 +170,16 @@ def _exported(model: Any, attention: bool) -> bytes:
 def _scaled(model: onnx.ModelProto) -> list[str]:
     """Name the products that `_ScaledRows` made. Any other would overflow the fixed steps."""
     nodes = model.graph.node
-    factors = {own.output[0] for own in nodes if own.op_type == "Reciprocal"}
-    rows = {own.output[0] for own in nodes if own.op_type == "Mul" and factors & set(own.input)}
-    if names := [own.name for own in nodes if own.op_type == "MatMul" and own.input[0] in rows]:
+    factors = {node.output[0] for node in nodes if node.op_type == "Reciprocal"}
+    rows = {node.output[0] for node in nodes if node.op_type == "Mul" and factors & set(node.input)}
+    if names := [node.name for node in nodes if node.op_type == "MatMul" and node.input[0] in rows]:
         return names
     raise ValueError("it has no linear layer")
 
 
 def _with_fixed_steps(model: onnx.ModelProto) -> onnx.ModelProto:
     """ONNX Runtime would fit its 256 steps to each batch, so one sentence would sway another."""
-    for node in (own for own in model.graph.node if own.op_type == "DynamicQuantizeLinear"):
+    for node in (node for node in model.graph.node if node.op_type == "DynamicQuantizeLinear"):
         _, step, zero = node.output
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(1 / 127, "f4"), step))
         model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(128, "u1"), zero))

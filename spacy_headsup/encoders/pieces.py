@@ -98,7 +98,7 @@ def cut_into_pieces(sentences: Sequence[Sentence]) -> list[Piece]:
 
 def by_length(
     items: Iterable[T],
-    size: Callable[[Any], int] = lambda item: len(item.piece.sentence.tokens),
+    size: Callable[[Any], int] = lambda encoded: len(encoded.piece.sentence.tokens),
     most: int = 2000,
     most_padding: int = 60,
 ) -> Iterator[list[T]]:

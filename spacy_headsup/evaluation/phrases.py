@@ -41,7 +41,9 @@ def phrase_report(
         **figures(predicted, scores),
         "phrase_recall_interval": scores.recall_interval(),
         "recall_by_head": scores.label_recall(),
-        "baselines": {name: figures(own, score_trees(own, gold)) for name, own in beside.items()},
+        "baselines": {
+            name: figures(trees, score_trees(trees, gold)) for name, trees in beside.items()
+        },
         "conventions": CONVENTIONS,
     }
     if rival is not None:

@@ -106,7 +106,8 @@ def format_report(report: Mapping[str, Any]) -> str:
         lines += [
             "Labelled F1 {labelled_f1:.2f}: precision {labelled_precision:.2f}, "
             "recall {labelled_recall:.2f}".format(**report),
-            "Labelled F1 by label: " + ", ".join(f"{n} {own['f1']:.1f}" for n, own in commonest),
+            "Labelled F1 by label: "
+            + ", ".join(f"{label} {figures['f1']:.1f}" for label, figures in commonest),
         ]
     if "tag_accuracy" in report:
         lines.append(f"Tag accuracy, without punctuation: {report['tag_accuracy']:.1f}")

@@ -98,15 +98,17 @@ class Scores:
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure, with 95% bootstrap intervals over sentences."""
-        each = self.each_f1
+        f1s = self.each_f1
         return {
             "sentences": self.sentences,
             "failed_sentences": int(self.failed.sum()),
             "sentence_f1": self.sentence_f1,
-            "sentence_f1_interval": _interval(each[s].mean() for s in _resamples(len(each))),
+            "sentence_f1_interval": _interval(
+                f1s[sample].mean() for sample in _resamples(len(f1s))
+            ),
             "corpus_f1": self.corpus_f1,
             "corpus_f1_interval": _interval(
-                _f1(self.counts[s].sum(0)) for s in _resamples(len(each))
+                _f1(self.counts[sample].sum(0)) for sample in _resamples(len(f1s))
             ),
             "precision": self.precision,
             "recall": self.recall,

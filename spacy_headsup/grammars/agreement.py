@@ -22,12 +22,12 @@ def agreement_measure(
     grammar: Grammar, cues: CueGuide, lessons: Sequence[Lesson], max_words: int
 ) -> Callable[[], float] | None:
     """Return what gives the sentence F1 of the grammar as it then is, against the guide's trees."""
-    chosen = [own for own in lessons if _FEWEST_WORDS <= len(own.example) <= max_words]
+    chosen = [lesson for lesson in lessons if _FEWEST_WORDS <= len(lesson.example) <= max_words]
     sentences, guided = [], []
-    for own in chosen[:: len(chosen) // _SENTENCES or 1][:_SENTENCES]:
-        tree = own.parsed or cues.tree(own.sentence)
-        sentences.append(own.sentence)
-        guided.append(GoldTree(tree, own.sentence.spaces, tuple(map(is_word, tree.tokens))))
+    for lesson in chosen[:: len(chosen) // _SENTENCES or 1][:_SENTENCES]:
+        tree = lesson.parsed or cues.tree(lesson.sentence)
+        sentences.append(lesson.sentence)
+        guided.append(GoldTree(tree, lesson.sentence.spaces, tuple(map(is_word, tree.tokens))))
     return (lambda: score_trees(parse(grammar, sentences), guided).sentence_f1) if guided else None
 
 

@@ -96,9 +96,9 @@ def analyse(
     sentences = [truth.sentence for truth in gold]
     query_z = mean_z(grammar, queries) if queries else None
     parsed = parse_headed(grammar, sentences, decoding, verbose)
-    trees, attachment = [own.tree for own in parsed], dict[str, Any]()
+    trees, attachment = [headed.tree for headed in parsed], dict[str, Any]()
     if grammar.is_lexicalised and all(truth.heads for truth in gold):
-        attachment["uas"] = attachment_score([own.heads or () for own in parsed], gold)
+        attachment["uas"] = attachment_score([headed.heads or () for headed in parsed], gold)
         attachment["uas_baselines"] = neighbour_scores(gold)
     brackets, labels = score_trees(trees, gold), score_symbols(trees, gold)
     shown = _choose_samples(gold, samples)
@@ -122,7 +122,7 @@ def analyse(
         baselines=baseline_scores(gold),
         labels=labels,
         perplexity=grammar.perplexity(sentences),
-        unknown_words=grammar.vocabulary.percent_unknown(own.words for own in sentences),
+        unknown_words=grammar.vocabulary.percent_unknown(sentence.words for sentence in sentences),
         nonterminals=symbols[:first_tag],
         preterminals=symbols[first_tag:],
         samples=[(gold[index], trees[index]) for index in shown],

@@ -145,13 +145,15 @@ class Grammar(Model):
 
 
 def span_bonuses(sentences: Sequence[Trees]) -> Float[Tensor, "batch starts ends"] | None:
-    if all(own.span_bonus is None for own in sentences):
+    if all(trees.span_bonus is None for trees in sentences):
         return None
-    positions = max(own.length for own in sentences) + 1
+    positions = max(trees.length for trees in sentences) + 1
     bonuses = torch.zeros(len(sentences), positions, positions)
-    for row, own in enumerate(sentences):
-        if own.span_bonus is not None:
-            bonuses[row, : own.length + 1, : own.length + 1] = torch.from_numpy(own.span_bonus)
+    for row, trees in enumerate(sentences):
+        if trees.span_bonus is not None:
+            bonuses[row, : trees.length + 1, : trees.length + 1] = torch.from_numpy(
+                trees.span_bonus
+            )
     return bonuses
 
 

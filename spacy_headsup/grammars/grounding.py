@@ -64,8 +64,8 @@ def matching_loss(
     A phrase should be nearer to its image than to a rival's, and nearer than the rival caption is.
     """
     cosines = spans.flatten(1, 2) @ images.T
-    own = cosines.diagonal(dim1=0, dim2=2).T[..., None]
+    matched = cosines.diagonal(dim1=0, dim2=2).T[..., None]
     other_captions = (images @ caption_vectors(spans, marginals).T)[:, None]
-    hinges = (_MARGIN + cosines - own).relu() + (_MARGIN + other_captions - own).relu()
+    hinges = (_MARGIN + cosines - matched).relu() + (_MARGIN + other_captions - matched).relu()
     shares = are_rivals / are_rivals.sum(1, keepdim=True).clamp(min=1)
     return ((hinges * shares[:, None]).sum(-1) * marginals.flatten(1)).sum(1)

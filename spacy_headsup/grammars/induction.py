@@ -70,8 +70,8 @@ def induce(
     if recipe.start == "random":  # Its trees are to show what the words alone teach.
         recipe = recipe.changed(reads_punctuation=False)
     limit, everything = recipe.max_words, _lessons(corpus, recipe, guide, images)
-    lessons = [own for own in everything if MIN_WORDS <= len(own.example) <= limit]
-    too_short = sum(len(own.example) < MIN_WORDS for own in everything)
+    lessons = [lesson for lesson in everything if MIN_WORDS <= len(lesson.example) <= limit]
+    too_short = sum(len(lesson.example) < MIN_WORDS for lesson in everything)
     too_long = len(everything) - len(lessons) - too_short
     needed = 2 if dev is None else 1
     if len(lessons) < needed:
@@ -84,9 +84,9 @@ def induce(
         # Whatever the seed of the run, so that runs with different seeds can be compared.
         random.Random(0).shuffle(lessons)
         lessons, held = hold_out(lessons)
-        dev = [own.sentence for own in held]
+        dev = [lesson.sentence for lesson in held]
     else:  # The parser has not read those sentences.
-        held = lessons if guide else [Lesson(Example.of(own), own) for own in dev]
+        held = lessons if guide else [Lesson(Example.of(sentence), sentence) for sentence in dev]
     longest = recipe.architecture.max_words
     dev = [sentence for sentence in dev if MIN_WORDS <= len(sentence.words) <= longest]
     if not dev:
@@ -97,7 +97,7 @@ def induce(
     if images is not None:
         grammar.matcher.centre_on(torch.from_numpy(images))
     is_guided = recipe.start != "random"
-    cues = CueGuide((own.sentence for own in everything), direction) if is_guided else None
+    cues = CueGuide((lesson.sentence for lesson in everything), direction) if is_guided else None
     if verbose:
         print(
             f"{len(lessons):,} training sentences, {len(dev):,} dev sentences and "
@@ -106,7 +106,7 @@ def induce(
             + (f"\nThe guide's direction is {cues.counts.direction}." if cues else ""),
             file=sys.stderr,
         )
-    lengths = [len(own.example) for own in lessons]
+    lengths = [len(lesson.example) for lesson in lessons]
     fragments = _fragments(lessons) if recipe.sentences_first else set()
     recipe = _long_enough(recipe, lengths, fragments)
     objective = Objective(grammar, recipe, cues)
@@ -144,14 +144,19 @@ def induce(
 
 
 def _first_grammar(recipe: Recipe, lessons: Sequence[Lesson]) -> Grammar:
-    known, sizes = recipe.vocabulary(own.example.words for own in lessons), recipe.architecture
+    known, sizes = (
+        recipe.vocabulary(lesson.example.words for lesson in lessons),
+        recipe.architecture,
+    )
     # Word classes are a great help where nothing else guides the start, and no help otherwise.
     is_unguided = recipe.start == "random" and lessons[0].example.shape is None
     with seeded(recipe.training.seed):
         grammar = Grammar(sizes, known)
         if isinstance(network := grammar.network, NeuralRules | LexicalisedRules):
             if grammar.is_lexicalised or (is_unguided and sizes.quick_start):
-                start_from_vectors(network, (known.encode(own.example.words) for own in lessons))
+                start_from_vectors(
+                    network, (known.encode(lesson.example.words) for lesson in lessons)
+                )
             if recipe.sampled_words:
                 network.emissions.sampled_share = recipe.sampled_words / len(known)
     return grammar
@@ -168,17 +173,22 @@ def _lessons(
     if (recipe.architecture.kind == "grounded") != (images is not None):
         raise GrammarError("A grounded PCFG needs `images`, and no other kind reads them.")
     lessons = [
-        Lesson(Example.of(own), Sentence.from_tokens(own.tokens) if isinstance(own, Tree) else own)
-        for own in corpus
+        Lesson(
+            Example.of(source),
+            Sentence.from_tokens(source.tokens) if isinstance(source, Tree) else source,
+        )
+        for source in corpus
     ]
     if guide is not None:
-        if [tree.tokens for tree in guide] != [own.sentence.tokens for own in lessons]:
+        if [tree.tokens for tree in guide] != [lesson.sentence.tokens for lesson in lessons]:
             raise GrammarError("The guide needs a tree for each sentence, with the same tokens.")
-        lessons = [replace(own, parsed=tree) for own, tree in zip(lessons, guide, strict=True)]
+        lessons = [
+            replace(lesson, parsed=tree) for lesson, tree in zip(lessons, guide, strict=True)
+        ]
     if images is not None:
         check_images(images, len(lessons), recipe.architecture.image_size)
         rows = torch.from_numpy(images)
-        lessons = [replace(own, image=row) for own, row in zip(lessons, rows, strict=True)]
+        lessons = [replace(lesson, image=row) for lesson, row in zip(lessons, rows, strict=True)]
     return lessons
 
 
@@ -186,9 +196,9 @@ def _fragments(lessons: Sequence[Lesson]) -> set[int]:
     """Find the headings and their like: very short, or with no mark at the end."""
     found = {
         number
-        for number, own in enumerate(lessons)
-        if len(own.example) < _WHOLE_SENTENCE_WORDS
-        or own.sentence.word_positions[-1] == len(own.sentence) - 1
+        for number, lesson in enumerate(lessons)
+        if len(lesson.example) < _WHOLE_SENTENCE_WORDS
+        or lesson.sentence.word_positions[-1] == len(lesson.sentence) - 1
     }
     # Where most are so, the text is just written without full stops.
     return found if len(found) < len(lessons) / 2 else set()
@@ -209,8 +219,8 @@ def _digest(objective: Objective, lessons: Sequence[Lesson], dev: Sequence[Sente
     settings = asdict(objective.recipe) | {"training": cues and cues.counts.direction}
     words = objective.grammar.vocabulary.terminals, [sentence.words for sentence in dev]
     digest = hashlib.sha256(json.dumps([settings, words]).encode())
-    for own in lessons:
-        spans = own.parsed and [node.span for node in own.parsed.nodes]
-        digest.update(json.dumps([own.sentence.tokens, own.example.shape, spans]).encode())
-        digest.update(b"" if own.image is None else own.image.numpy().tobytes())
+    for lesson in lessons:
+        spans = lesson.parsed and [node.span for node in lesson.parsed.nodes]
+        digest.update(json.dumps([lesson.sentence.tokens, lesson.example.shape, spans]).encode())
+        digest.update(b"" if lesson.image is None else lesson.image.numpy().tobytes())
     return digest.hexdigest()

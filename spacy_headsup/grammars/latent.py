@@ -63,7 +63,7 @@ def nearest_sentences(
     norms = np.linalg.norm(z, axis=1) * np.linalg.norm(query_z)
     cosines = dict(zip(texts, (z @ query_z / np.maximum(norms, 1e-12)).tolist(), strict=True))
     cosines.pop(query, None)
-    return Neighbours(query, sorted(cosines.items(), key=lambda item: -item[1])[:count])
+    return Neighbours(query, sorted(cosines.items(), key=lambda pair: -pair[1])[:count])
 
 
 def subtree_axes(

@@ -55,7 +55,9 @@ class Objective:
             return -self.grammar.log_probability(examples, guided=guided).mean()
         bound, marginals = self._bound_and_marginals(examples, guided)
         words, matcher = self.grammar.encode(examples)[0], self.grammar.matcher
-        images = torch.stack([own.image for own in batch if own.image is not None]).to(words.device)
+        images = torch.stack([lesson.image for lesson in batch if lesson.image is not None]).to(
+            words.device
+        )
         are_rivals = (words[:, None] != words).any(-1) & (images[:, None] != images).any(-1)
         loss = matching_loss(matcher.spans(words), marginals, matcher.images(images), are_rivals)
         return (_MATCHING_WEIGHT * loss - bound).mean()

@@ -75,7 +75,7 @@ def parse(
 
     A sentence too long for one chart is parsed in equal pieces, under an unlabelled root.
     """
-    return [own.tree for own in parse_headed(grammar, sentences, decoding, verbose)]
+    return [headed.tree for headed in parse_headed(grammar, sentences, decoding, verbose)]
 
 
 def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> list[Tree]:
@@ -83,7 +83,7 @@ def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> 
 
     A node over fewer than two words keeps its label, and punctuation gets no preterminal.
     """
-    return [own.tree for own in label_headed(grammar, trees, verbose)]
+    return [headed.tree for headed in label_headed(grammar, trees, verbose)]
 
 
 def dependencies(
@@ -91,7 +91,7 @@ def dependencies(
 ) -> list[Heads]:
     """Return the index of each token's head. The root has None, and punctuation hangs on it."""
     check_lexicalised(grammar)
-    return [own.heads or () for own in parse_headed(grammar, sentences, decoding)]
+    return [headed.heads or () for headed in parse_headed(grammar, sentences, decoding)]
 
 
 def check_lexicalised(grammar: Grammar) -> None:
@@ -107,7 +107,10 @@ def parse_headed(
     verbose: bool = False,
 ) -> list[Headed]:
     check_decoding(decoding)
-    cuts = [_cuts(len(own.word_positions), grammar.architecture.max_words) for own in sentences]
+    cuts = [
+        _cuts(len(sentence.word_positions), grammar.architecture.max_words)
+        for sentence in sentences
+    ]
     parts = [part for pair in zip(sentences, cuts, strict=True) for part in _parts(*pair)]
     pieces = iter(_derive(grammar, parts, decoding, verbose))
     parsed = []
@@ -187,10 +190,10 @@ def _derive(
     symbols, first_tag = grammar.symbols, grammar.architecture.nonterminals
 
     def trees_of(index: int) -> Trees:
-        own, source = chosen[index], sources[numbers[index]]
+        example, source = chosen[index], sources[numbers[index]]
         is_read = grammar.architecture.reads_punctuation and decoding == "minimum-risk"
         bonus = punctuation_scores(source) if is_read and isinstance(source, Sentence) else None
-        return Trees(len(own), own.shape, bonus)
+        return Trees(len(example), example.shape, bonus)
 
     decoded = (
         _decode_headed(grammar, grammar.network, chosen, trees_of, decoding)
@@ -258,7 +261,7 @@ def _decode_headed(
         shape, chart = example.shape, None
         if shape is None:
             heat = 1.0 if decoding == "viterbi" else grammar.architecture.temperature
-            flattened = HeadedScores(*(own / heat for own in scores))
+            flattened = HeadedScores(*(table / heat for table in scores))
             chart = inside_outside(flattened, [trees_of(index)])[1][0].spans()
             shape = shape_of(best_tree(chart))
         if decoding == "viterbi":

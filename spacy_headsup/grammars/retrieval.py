@@ -34,7 +34,7 @@ def retrieval(
     for caption, number in zip(captions, numbers.ravel().tolist(), strict=True):
         if MIN_WORDS <= len(caption.words) <= MAX_WORDS:
             right[Example(tuple(word.lower() for word in caption.words))].add(number)
-    examples = [example for example, own in right.items() if len(own) < len(distinct)]
+    examples = [example for example, its_images in right.items() if len(its_images) < len(distinct)]
     if not examples:
         raise GrammarError("Retrieval needs two captions of two words or more, with two images.")
     pictures, rows = matcher.images(torch.from_numpy(distinct)), []

@@ -36,7 +36,7 @@ def counted_vectors(
 ) -> tuple[Float[Tensor, "terminals width"], Float[Tensor, " terminals"]]:
     """Describe each word by the common words beside it. Return its count too."""
     edge = terminals
-    text = torch.tensor([edge, *(word for own in sentences for word in (*own, edge))])
+    text = torch.tensor([edge, *(word for sentence in sentences for word in (*sentence, edge))])
     counts = text.bincount().float()
     common = counts.topk(min(_CONTEXT_WORDS, len(counts))).indices
     column = torch.full_like(counts, len(common), dtype=torch.long)

@@ -82,7 +82,7 @@ def fit(
         print(summary.format(limit=recipe.max_words, **counts), file=sys.stderr)
     start = hashlib.sha256(init.to_bytes()).hexdigest() if init else None
     used, progress = replace(recipe, architecture=model.architecture), Progress()
-    words = [model.vocabulary.terminals, examples.digest(), [own.words for own in dev]]
+    words = [model.vocabulary.terminals, examples.digest(), [sentence.words for sentence in dev]]
 
     def batch_loss(batch: list[int]) -> Tensor:
         is_warming = init is None and recipe.warm_up_epochs
@@ -148,7 +148,7 @@ def _optimizer(model: LanguageModel, recipe: Recipe) -> torch.optim.Optimizer | 
     if isinstance(model.network, LSTM) or not recipe.inference_rate:
         return None
     inference = list(model.network.inference.parameters())
-    generator = [own for own in model.network.parameters() if own not in set(inference)]
+    generator = [weights for weights in model.network.parameters() if weights not in set(inference)]
     apart = {"params": inference, "lr": recipe.inference_rate, "max_norm": _INFERENCE_MAX_NORM}
     return adam([{"params": generator}, apart], recipe.training)
 

@@ -23,8 +23,8 @@ def joint_log_probs(
     """Return log p(words, tree). A tree that was drawn twice is scored once."""
     numbers: dict[tuple[tuple[int, ...], tuple[int, ...]], int] = {}
     places = [
-        [numbers.setdefault((words, tuple(tree[: len(words)])), len(numbers)) for tree in own]
-        for words, own in zip(map(tuple, sentences), closings_of(trees).tolist(), strict=True)
+        [numbers.setdefault((words, tuple(tree[: len(words)])), len(numbers)) for tree in drawn]
+        for words, drawn in zip(map(tuple, sentences), closings_of(trees).tolist(), strict=True)
     ]
     scores = rnng(list(numbers), action_weight)
     return scores[torch.tensor(places, device=scores.device)]

@@ -86,7 +86,7 @@ def _blimp_rows(file: Path, encoding: str | None) -> Iterator[tuple[int, str, st
         if not line.strip():
             continue
         try:
-            fields = {name.strip().lower(): value for name, value in parse_object(line).items()}
+            fields = {name.strip().lower(): cell for name, cell in parse_object(line).items()}
         except ValueError as error:
             raise InputError(file, str(error), number) from error
         good, bad = (
@@ -128,10 +128,12 @@ def choose_pairs(
     for pair in pairs:
         grouped[pair.construction].append(pair)
     chosen = {}
-    for name, own in sorted(grouped.items()):
-        known = sorted(p for p in own if all(map(is_known, p.grammatical + p.ungrammatical)))
+    for name, group in sorted(grouped.items()):
+        known = sorted(
+            pair for pair in group if all(map(is_known, pair.grammatical + pair.ungrammatical))
+        )
         sample = random.Random(f"{seed}/{name}").sample(known, min(most or len(known), len(known)))
-        chosen[name] = Chosen(sample, len(own), len(own) - len(known))
+        chosen[name] = Chosen(sample, len(group), len(group) - len(known))
     return chosen
 
 
@@ -142,25 +144,25 @@ def score_pairs(
 
     A pair is right if its grammatical sentence is the likelier. A tie is wrong.
     """
-    texts = list({words for own in chosen.values() for _, *both in own.pairs for words in both})
+    texts = list({words for group in chosen.values() for _, *both in group.pairs for words in both})
     sentences = [Sentence.from_tokens(words) for words in texts]
     log_probs = model.log_probs(sentences, sampling, same_noise=True, verbose=verbose)
     scores = dict(zip(texts, log_probs, strict=True))
 
     def figures(groups: Sequence[Chosen]) -> dict[str, Any]:
-        right = [scores[good] > scores[bad] for own in groups for _, good, bad in own.pairs]
+        right = [scores[good] > scores[bad] for group in groups for _, good, bad in group.pairs]
         return {
             "accuracy": 100 * sum(right) / len(right) if right else None,
             "interval": wilson_interval(sum(right), len(right)) if right else None,
             "scored": len(right),
-            "unknown": sum(own.unknown for own in groups),
-            "total": sum(own.total for own in groups),
+            "unknown": sum(group.unknown for group in groups),
+            "total": sum(group.total for group in groups),
         }
 
-    each = {name: figures([own]) for name, own in chosen.items()}
-    scored = [own["accuracy"] for own in each.values() if own["scored"]]
+    constructions = {name: figures([group]) for name, group in chosen.items()}
+    scored = [found["accuracy"] for found in constructions.values() if found["scored"]]
     mean = sum(scored) / len(scored) if scored else None
-    return {**figures(list(chosen.values())), "mean_accuracy": mean, "constructions": each}
+    return {**figures(list(chosen.values())), "mean_accuracy": mean, "constructions": constructions}
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:

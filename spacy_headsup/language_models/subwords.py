@@ -44,7 +44,7 @@ def _choose_stems(
         for stem, suffix in _cuts(word):
             if stem in families and suffix in suffixes:
                 families[stem].append(word)
-    weights = {stem: sum(counts[word] for word in own) for stem, own in families.items()}
+    weights = {stem: sum(counts[word] for word in family) for stem, family in families.items()}
     whole = {word for word, _ in counts.most_common(int(_WHOLE_SHARE * size))}
     uncovered, stems = counts.copy(), []
     for stem in sorted(families, key=weights.__getitem__, reverse=True):
@@ -62,7 +62,7 @@ class StemVocabulary(Vocabulary):
 
     def __init__(self, known: Iterable[str]) -> None:
         super().__init__(known)
-        marked = (own.removeprefix(_MARK) for own in self.terminals if own.startswith(_MARK))
+        marked = (name.removeprefix(_MARK) for name in self.terminals if name.startswith(_MARK))
         self.suffixes = {suffix: number for number, suffix in enumerate(["", *marked])}
         self.stem_count = len(self.terminals) + 1 - len(self.suffixes)
 

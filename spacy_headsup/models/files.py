@@ -33,7 +33,7 @@ class Contents(NamedTuple):
 def packed(form: Format, contents: Contents) -> bytes:
     record, arrays = form.record(contents.record), contents.arrays
     metadata = {"headsup": json.dumps(record | {"sha256": _checksum(record, arrays)})}
-    in_rows = {name: np.asarray(own, order="C") for name, own in arrays.items()}
+    in_rows = {name: np.asarray(array, order="C") for name, array in arrays.items()}
     return safetensors.numpy.save(in_rows, metadata)
 
 
@@ -47,8 +47,8 @@ def metadata_of(data: bytes) -> dict[str, str]:
 def as_written(form: Format, data: bytes, source: PathLike) -> Contents:
     """Return what a file of any version holds, once it has been found whole."""
     arrays = {
-        name: np.frombuffer(own["data"], _TYPES[own["dtype"]]).reshape(own["shape"])
-        for name, own in safetensors.deserialize(data)
+        name: np.frombuffer(tensor["data"], _TYPES[tensor["dtype"]]).reshape(tensor["shape"])
+        for name, tensor in safetensors.deserialize(data)
     }
     metadata = metadata_of(data)
     if (record := earlier_record(metadata, arrays)) is not None:
@@ -63,9 +63,9 @@ def as_written(form: Format, data: bytes, source: PathLike) -> Contents:
 
 def _checksum(record: Mapping[str, Any], arrays: Arrays) -> str:
     digest = hashlib.sha256(json.dumps(record).encode())
-    for name, own in sorted(arrays.items()):
-        digest.update(f"{name} {own.dtype} {own.shape}".encode())
-        digest.update(np.ascontiguousarray(own).data)
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype} {array.shape}".encode())
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 

@@ -65,15 +65,17 @@ class SavedParser:
             name = typed(str | None, record["encoder"])
             if not name and (folder / ENCODER / "model.safetensors").exists():
                 raise ValueError("it names no encoder, and one lies beside it")
-        wanted = [own for own in listed or own_files() if with_encoder or "/" not in own]
+        wanted = [entry for entry in listed or own_files() if with_encoder or "/" not in entry]
         if listed is None:
-            digests = {own: checksum(folder / own) for own in wanted if (folder / own).is_file()}
+            digests = {
+                entry: checksum(folder / entry) for entry in wanted if (folder / entry).is_file()
+            }
         else:
-            check_whole(folder, {own: listed[own] for own in wanted if own in listed})
+            check_whole(folder, {entry: listed[entry] for entry in wanted if entry in listed})
             for part in (p for p in PARTS if p.FILE not in listed and (folder / p.FILE).exists()):
                 problem = f"the parser was not saved with this file, as {file.name} shows."
                 raise InputError(folder / part.FILE, f"{problem} Remove it.")
             digests = listed
-        checksums = {(folder / own).resolve(): digest for own, digest in digests.items()}
+        checksums = {(folder / entry).resolve(): digest for entry, digest in digests.items()}
         checksums[file.resolve()] = checksum(file)
         return cls(Learned.load(folder), name, checksums, listed is not None)

@@ -38,13 +38,13 @@ class Learned:
     def from_users_trees(self) -> "Learned":
         """The parts that `learn` has taught."""
         parts = self.get(ScorerModel), self.get(LabellerModel)
-        return Learned(*(own for own in parts if own and own.design.is_taught))
+        return Learned(*(part for part in parts if part and part.design.is_taught))
 
     @property
     def digest(self) -> str:
         """Tell these parts from any others."""
-        each = sorted(hashlib.sha256(part.to_bytes()).digest() for part in self)
-        return hashlib.sha256(b"".join(each)).hexdigest()[:16]
+        digests = sorted(hashlib.sha256(part.to_bytes()).digest() for part in self)
+        return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
 
     @classmethod
     def load(cls, folder: Path) -> "Learned":

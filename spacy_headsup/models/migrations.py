@@ -33,8 +33,8 @@ def is_earlier_checkpoint(metadata: Record) -> bool:
 def migrate(record: Record, arrays: dict[str, np.ndarray]) -> None:
     """Change both in place, and leave only the model's own fields in the record."""
     name, version = record.pop("format"), record.pop("version")
-    for (own, last), step in _STEPS.items():
-        if own == name and version <= last:
+    for (format_name, last), step in _STEPS.items():
+        if format_name == name and version <= last:
             step(record, arrays)
 
 
@@ -57,7 +57,7 @@ def _dependencies_of_scorer(_: Record, arrays: dict[str, np.ndarray]) -> None:
 
 def _scorer_without_labeller(record: Record, arrays: dict[str, np.ndarray]) -> None:
     typed(list[list[str]], record.pop("labels"))
-    for name in [own for own in arrays if own.startswith("labeller.")]:
+    for name in [key for key in arrays if key.startswith("labeller.")]:
         del arrays[name]
 
 
@@ -70,15 +70,19 @@ def labeller_within(
     """
     if not scorer.get("labels"):
         return None
-    own = {n.partition(".")[2]: v for n, v in arrays.items() if n.startswith("labeller.")}
-    size, mix = own["output.weight"].shape[1], np.exp(arrays["layer_mix"])
-    lacking = 0, 7 * size - len(own["roles.bias"])
-    roles = np.hstack([share * own["roles.weight"] for share in mix / mix.sum()])
-    own["roles.weight"] = np.pad(roles, [lacking, (0, 0)])
-    own["roles.bias"] = np.pad(own["roles.bias"], lacking)
+    weights = {
+        name.partition(".")[2]: array
+        for name, array in arrays.items()
+        if name.startswith("labeller.")
+    }
+    size, mix = weights["output.weight"].shape[1], np.exp(arrays["layer_mix"])
+    lacking = 0, 7 * size - len(weights["roles.bias"])
+    roles = np.hstack([share * weights["roles.weight"] for share in mix / mix.sum()])
+    weights["roles.weight"] = np.pad(roles, [lacking, (0, 0)])
+    weights["roles.bias"] = np.pad(weights["roles.bias"], lacking)
     record = {"encoder": scorer["encoder"], "layers": scorer["layers"], "chains": scorer["labels"]}
     sizes = {"context_layers": 0, "span_size": size}
-    return record | sizes | {"follows_scorer": True, "is_taught": True}, own
+    return record | sizes | {"follows_scorer": True, "is_taught": True}, weights
 
 
 def _with_settings(**left_out: object) -> Callable[[Record, object], None]:

@@ -28,11 +28,11 @@ def as_floats(weights: np.ndarray) -> np.ndarray:
 def check_sound(weights: Iterable[tuple[str, np.ndarray]]) -> None:
     """Raise ValueError for what no training leaves: NaN, or many rows of zeros."""
     blank = total = 0
-    for name, own in ((name, as_floats(own)) for name, own in weights if own.size):
-        if not np.isfinite([own.min(), own.max()]).all():
+    for name, array in ((name, as_floats(array)) for name, array in weights if array.size):
+        if not np.isfinite([array.min(), array.max()]).all():
             raise ValueError(f"{name} holds values that are not numbers")
-        total += own.size
-        if own.ndim > 1 and name != _POSITIONS and (name != _WORD_VECTORS or own.any()):
-            blank += int((~own.reshape(len(own), -1).any(axis=1)).sum()) * own[0].size
+        total += array.size
+        if array.ndim > 1 and name != _POSITIONS and (name != _WORD_VECTORS or array.any()):
+            blank += int((~array.reshape(len(array), -1).any(axis=1)).sum()) * array[0].size
     if blank > _MOST_BLANK * total:
         raise ValueError(f"{blank / total:.0%} of its weights are zeros")

@@ -55,9 +55,9 @@ def best_parses(decoder: Decoder, k: int) -> Iterator[list[tuple[Parse, float]]]
         spans = Spans(*np.hstack([decoder.likely(LEAST_CHANCE), chosen]))
         labels = labeller(spans, chances[spans])
         best = np.argsort(-labels.chances, axis=1, kind="stable")[:, :_CHAINS]
-        own = np.take_along_axis(labels.chances, best, 1).astype(float) + 1e-30
+        best_chances = np.take_along_axis(labels.chances, best, 1).astype(float) + 1e-30
         cells, chains = (*spans, slice(1, 1 + best.shape[1])), labels.chains
-        numbers[cells], shares[cells] = best, own / own.sum(axis=1, keepdims=True)
+        numbers[cells], shares[cells] = best, best_chances / best_chances.sum(axis=1, keepdims=True)
         options[cells] = log_odds(chances[spans].astype(float))[:, None] + np.log(shares[cells])
         options[..., 0] = 0
         rows[spans] = np.arange(len(best))
@@ -68,7 +68,7 @@ def best_parses(decoder: Decoder, k: int) -> Iterator[list[tuple[Parse, float]]]
         options[:, leaves, leaves + 1, :2] = 0, -np.inf
     options[*decoder.needed, 1:] += FORCED
     for piece, (parse, size) in enumerate(zip(decoder.parses(), decoder.sizes, strict=True)):
-        _, starts, ends = (own.tolist() for own in chosen.select(chosen.pieces == piece))
+        _, starts, ends = (column.tolist() for column in chosen.select(chosen.pieces == piece))
         first = [(start, end, 1) for start, end in zip(starts, ends, strict=True)]
         ranked = _led_by(first, options[piece, : size + 1, : size + 1], k)
         found = [(parse, ranked[0].score)]
@@ -99,8 +99,8 @@ def _led_by(first: list[tuple[int, int, int]], options: Options, k: int) -> list
             break
         options = options + push * (best.score - score) / len({*first} ^ {*best.phrases})
     total = log_sum(options)
-    allowed = (own for own in ranked_trees(options, k) if own.score > score - FORCED / 2)
-    ranked = [Ranked(score, first), *(own for own in allowed if own.phrases != first)][:k]
+    allowed = (tree for tree in ranked_trees(options, k) if tree.score > score - FORCED / 2)
+    ranked = [Ranked(score, first), *(tree for tree in allowed if tree.phrases != first)][:k]
     return [
-        own._replace(score=float(np.exp(min(own.score, score, total) - total))) for own in ranked
+        tree._replace(score=float(np.exp(min(tree.score, score, total) - total))) for tree in ranked
     ]

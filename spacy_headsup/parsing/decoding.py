@@ -34,12 +34,12 @@ class Spans(NamedTuple):
     ends: Int[np.ndarray, " spans"]
 
     @classmethod
-    def of(cls, each: Iterable[Iterable[Span]]) -> "Spans":
-        rows = [(piece, *span) for piece, own in enumerate(each) for span in own]
+    def of(cls, by_piece: Iterable[Iterable[Span]]) -> "Spans":
+        rows = [(piece, *span) for piece, spans in enumerate(by_piece) for span in spans]
         return cls(*np.array(rows, np.intp).reshape(-1, 3).T)
 
     def select(self, which: np.ndarray) -> "Spans":
-        return Spans(*(own[which] for own in self))
+        return Spans(*(column[which] for column in self))
 
 
 class Labels(NamedTuple):
@@ -102,7 +102,7 @@ class Decoder:
 
     @cached_property
     def leaves(self) -> Sequence[Sequence[int]]:
-        return self.scores.leaves or [own.word_positions for own in self.sentences]
+        return self.scores.leaves or [sentence.word_positions for sentence in self.sentences]
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -111,8 +111,8 @@ class Decoder:
     @cached_property
     def _whole(self) -> Spans:
         return Spans.of(
-            [_over_leaves(sentence, own, span) for span in spans]
-            for sentence, own, spans in zip(self.sentences, self.leaves, self.whole, strict=True)
+            [_over_leaves(sentence, leaves, span) for span in spans]
+            for sentence, leaves, spans in zip(self.sentences, self.leaves, self.whole, strict=True)
         )
 
     @cached_property

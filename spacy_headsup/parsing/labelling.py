@@ -16,12 +16,12 @@ class Chains:
 
     def __init__(self, chains: Sequence[Chain], roles: Sequence[Role] = ()) -> None:
         self._chains, self._roles = chains, roles
-        self._names = np.array(sorted({label for own in chains for label in own}), object)
+        self._names = np.array(sorted({label for chain in chains for label in chain}), object)
         numbers = {label: number for number, label in enumerate(self._names)}
         self._members = np.full((len(chains), max(map(len, chains), default=0)), -1)
         self._holds = np.zeros((len(chains), len(numbers)), np.float32)
-        for row, own in enumerate(chains):
-            self._members[row, : len(own)] = members = [numbers[label] for label in own]
+        for row, chain in enumerate(chains):
+            self._members[row, : len(chain)] = members = [numbers[label] for label in chain]
             self._holds[row, members] = 1
 
     def best(

@@ -36,16 +36,18 @@ class Network(nn.Module, Generic[M]):
         return weights
 
     def stored(self) -> M:
-        weights = {name: self.rounded(name, own) for name, own in self.state_dict().items()}
+        weights = {name: self.rounded(name, tensor) for name, tensor in self.state_dict().items()}
         return self.MODEL(self.design, as_arrays(weights))
 
 
 def as_arrays(weights: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
-    return {name: own.detach().cpu().numpy().copy() for name, own in weights.items()}
+    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in weights.items()}
 
 
 def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
-    network.load_state_dict({name: torch.tensor(as_floats(own)) for name, own in arrays.items()})
+    network.load_state_dict(
+        {name: torch.tensor(as_floats(array)) for name, array in arrays.items()}
+    )
 
 
 def head_scorer(size: int, is_wanted: bool) -> nn.Linear | None:

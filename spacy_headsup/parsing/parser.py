@@ -102,7 +102,9 @@ class Parser:
         source: Source | None = None,
     ) -> list[Tree]:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
-        return [own.tree for own in self.analyse(sentences, whole, min_confidence, source)]
+        return [
+            analysis.tree for analysis in self.analyse(sentences, whole, min_confidence, source)
+        ]
 
     def analyse(
         self,
@@ -123,8 +125,8 @@ class Parser:
                     SpanChances(tasks[piece.index].placed(piece, leaves), table)
                 )
         return [
-            Analysis(self._tree(task, own, min_confidence), sorted(tables))
-            for task, own, tables in zip(tasks, decoded, chances, strict=True)
+            Analysis(self._tree(task, parts, min_confidence), sorted(tables))
+            for task, parts, tables in zip(tasks, decoded, chances, strict=True)
         ]
 
     def best_trees(
@@ -140,14 +142,17 @@ class Parser:
         tasks = _Task.each(sentences, whole)
         ranked: list[list[tuple[list[Decoded], float]]] = [[([], 1.0)] for _ in tasks]
         for pieces, decoder in self._decoders(tasks, source):
-            for piece, own in zip(pieces, best_parses(decoder, k), strict=True):
+            for piece, parses in zip(pieces, best_parses(decoder, k), strict=True):
                 earlier = ranked[piece.index]
-                pairs = heapq.nlargest(k, product(earlier, own), lambda p: p[0][1] * p[1][1])
+                pairs = heapq.nlargest(k, product(earlier, parses), lambda p: p[0][1] * p[1][1])
                 ranked[piece.index] = [([*a, (piece, b)], p * q) for (a, p), (b, q) in pairs]
         found = []
-        for task, each in zip(tasks, ranked, strict=True):
+        for task, candidates in zip(tasks, ranked, strict=True):
             distinct: dict[object, tuple[Tree, float]] = {}
-            for decoded, probability in each:  # They may differ only in nodes that are dropped.
+            for (
+                decoded,
+                probability,
+            ) in candidates:  # They may differ only in nodes that are dropped.
                 tree = self._tree(task, decoded, min_confidence)
                 distinct.setdefault(tuple(node[:3] for node in tree.nodes), (tree, probability))
             found.append(list(distinct.values()))
@@ -167,7 +172,7 @@ class Parser:
         else:
             batches = by_length(map(Encoded, cut_into_pieces(sentences)))
         for batch in filter(None, batches):
-            pieces = [item.piece for item in batch]
+            pieces = [encoded.piece for encoded in batch]
             spans = [tasks[piece.index].whole_in(piece) for piece in pieces]
             scores = self.method.scores(batch, spans)
             yield pieces, Decoder(scores, [piece.sentence for piece in pieces], spans)
@@ -217,9 +222,9 @@ def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) ->
 
 def _assembled(sentence: Sentence, decoded: list[Decoded]) -> Tree:
     decoded.sort(key=lambda pair: pair[0].start)
-    if trees := [(piece.start, own) for piece, own in decoded if isinstance(own, Tree)]:
+    if trees := [(piece.start, parse) for piece, parse in decoded if isinstance(parse, Tree)]:
         return _under_one_root(sentence, trees)
-    nodes = _joined([(piece, own) for piece, own in decoded if not isinstance(own, Tree)])
+    nodes = _joined([(piece, parse) for piece, parse in decoded if not isinstance(parse, Tree)])
     return with_punctuation(sentence.tokens, sentence.word_positions, nodes)
 
 
@@ -229,10 +234,10 @@ def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tr
     nodes, tags = [Node(0, len(sentence), first.nodes[0].label)], [WORD_TAG] * len(sentence)
     heads = [-math.inf] * len(sentence) * bool(first.head_scores)
     for offset, tree in trees:
-        own = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]
+        moved = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]
         # No method vouches for the place of a cut.
         nodes += [
-            node._replace(confidence=0.0) if node.span == own[0].span else node for node in own
+            node._replace(confidence=0.0) if node.span == moved[0].span else node for node in moved
         ]
         tags[offset : offset + len(tree)] = tree.tags
         heads[offset : offset + len(tree)] = tree.head_scores
@@ -246,8 +251,10 @@ def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
     # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
     joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
     nodes = [Node(edges[a], edges[b], confidence=float(b - a == len(decoded))) for a, b in joins]
-    for offset, (_, own) in zip(edges, decoded, strict=False):
-        nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in own]
+    for offset, (_, of_piece) in zip(edges, decoded, strict=False):
+        nodes += [
+            node._replace(start=node.start + offset, end=node.end + offset) for node in of_piece
+        ]
     return nodes
 
 
@@ -275,7 +282,7 @@ def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
     ]
     present = {node.span for node in nodes}
     likest = {span: _likest(tree, span) for span in whole if span not in present}
-    nodes += [Node(*span, own.label, 1.0, own.functions) for span, own in likest.items()]
+    nodes += [Node(*span, like.label, 1.0, like.functions) for span, like in likest.items()]
     # Confidence is stored to three places, and some configs read 0.831 as a little more.
     sure = [n for n in nodes[1:] if round(n.confidence, 3) >= round(min_confidence, 9)]
     return replace(tree, nodes=in_preorder([nodes[0], *sure]))

@@ -65,15 +65,15 @@ class Component(Pipe):
     def store(self, doc: Doc, trees: Sequence[PlacedTree], /) -> None:
         key, prefix = self.settings.spans_key, self.settings.prefix
         store_trees(doc, trees, key, prefix)
-        if any(own.heads for own in trees):
-            store_heads(doc, (own for own in trees if own.heads), f"{key}_heads", prefix)
+        if any(placed.heads for placed in trees):
+            store_heads(doc, (placed for placed in trees if placed.heads), f"{key}_heads", prefix)
         else:  # Those of earlier trees would overrule the rules.
             doc.spans.pop(f"{key}_heads", None)
 
     def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
-        for doc, own in zip(docs, predictions, strict=True):
-            give_boundaries(doc, [sentence.positions[0] for sentence in own])
-            self.store(doc, own)
+        for doc, trees in zip(docs, predictions, strict=True):
+            give_boundaries(doc, [sentence.positions[0] for sentence in trees])
+            self.store(doc, trees)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         with _without_collecting():

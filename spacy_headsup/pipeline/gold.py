@@ -57,8 +57,8 @@ def score_examples(
         **{key: figure / 100 for key, figure in zip(SCORE_KEYS, figures, strict=True)},
         # `spacy evaluate --spans-key` prints these.
         **{
-            f"spans_{spans_key}_{end}": own / 100
-            for end, own in zip("fpr", figures[1:], strict=True)
+            f"spans_{spans_key}_{end}": figure / 100
+            for end, figure in zip("fpr", figures[1:], strict=True)
         },
         "constituents_label_recall": {k: v / 100 for k, v in scores.label_recall().items()},
         "constituents_by_length": {k: v / 100 for k, v in scores.f1_by_length().items()},

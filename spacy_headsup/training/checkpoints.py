@@ -57,11 +57,11 @@ class History:
 
         An epoch that agrees far less with the guide than an earlier one did is passed over.
         """
-        peaks = accumulate((own.agreement or 0 for own in self.epochs), max)
+        peaks = accumulate((epoch.agreement or 0 for epoch in self.epochs), max)
         measured = [
-            (own.dev, index)
-            for index, (own, peak) in enumerate(zip(self.epochs, peaks, strict=True))
-            if own.dev is not None and (own.agreement or 0) >= peak - _MOST_DRIFT
+            (epoch.dev, index)
+            for index, (epoch, peak) in enumerate(zip(self.epochs, peaks, strict=True))
+            if epoch.dev is not None and (epoch.agreement or 0) >= peak - _MOST_DRIFT
         ]
         return min(measured)[1] if measured else len(self.epochs) - 1
 
@@ -84,7 +84,7 @@ class Checkpoint:
 
     def keep_as_best(self) -> None:
         weights = self.model.state_dict()
-        self.best_weights = {name: own.to("cpu", copy=True) for name, own in weights.items()}
+        self.best_weights = {name: tensor.to("cpu", copy=True) for name, tensor in weights.items()}
 
     def save(self, history: History) -> None:
         if self.folder is None:
@@ -92,10 +92,10 @@ class Checkpoint:
         groups = {"model": self.model.state_dict(), "best": self.best_weights}
         groups |= {str(key): state for key, state in self.optimizer.state_dict()["state"].items()}
         tensors = {
-            f"{group}/{name}": value
+            f"{group}/{name}": member
             for group, members in groups.items()
-            for name, value in members.items()
-            if value is not None
+            for name, member in members.items()
+            if member is not None
         }
         record = {"fingerprint": self.fingerprint, "history": asdict(history)}
         data = packed(_FORMAT, Contents(record, as_arrays(tensors)))
@@ -126,10 +126,10 @@ class Checkpoint:
             if record["fingerprint"] != self.fingerprint:
                 raise TrainingError(f"{path} is from other data or settings. {_ADVICE}")
             groups: dict[str, dict[str, Tensor]] = {}
-            for key, value in arrays.items():
+            for key, array in arrays.items():
                 group, name = key.split("/", 1)
-                groups.setdefault(group, {})[name] = torch.tensor(value)
-            epochs = [Epoch(**own) for own in record["history"]["epochs"]]
+                groups.setdefault(group, {})[name] = torch.tensor(array)
+            epochs = [Epoch(**epoch) for epoch in record["history"]["epochs"]]
             return groups, History(**record["history"] | {"epochs": epochs})
 
 

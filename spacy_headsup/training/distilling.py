@@ -47,7 +47,7 @@ class TaughtLesson:
     def read(self) -> Example:
         row = self.row.read()
         tokens, spaces, nodes, tags, heads = map(tuple, row["tree"])
-        nodes = tuple(Node(a, b, label, sure, tuple(own)) for a, b, label, sure, own in nodes)
+        nodes = tuple(Node(a, b, label, sure, tuple(roles)) for a, b, label, sure, roles in nodes)
         example = Example.taught(Sentence(tokens, spaces), Tree(tokens, nodes, tags, heads))
         return replace(example, chances=row["chances"])
 
@@ -67,9 +67,9 @@ class Teacher:
         self.parser, self._store = parser, Store(folder, "parses", *settings, parser.parts.digest)
 
     def lessons(self, sentences: Sequence[Sentence], source: Source | None = None) -> list[Lesson]:
-        def make(own: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
-            for at, (tree, tables) in enumerate(self.parser.analyse(own, source=source)):
-                parts = tree.tokens, own[at].spaces, tree.nodes, tree.tags, tree.head_scores
+        def make(new: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
+            for at, (tree, tables) in enumerate(self.parser.analyse(new, source=source)):
+                parts = tree.tokens, new[at].spaces, tree.nodes, tree.tags, tree.head_scores
                 chances = [
                     (table.leaves[start], table.leaves[end - 1] + 1, chance)
                     for table in tables
@@ -119,7 +119,7 @@ def distil(
         "agreement": {**agreed, "sentences": len(held_out)},
     }
     if options.progress:
-        figures = ", ".join(f"{_NAMES[name]} {value:.1f}" for name, value in agreed.items())
+        figures = ", ".join(f"{_NAMES[name]} {figure:.1f}" for name, figure in agreed.items())
         where = f"{len(held_out):,} held-out sentence(s)"
         print(f"Agreement with {teacher.description} on {where}: {figures}.", file=sys.stderr)
     choice = {"method": Small.name, "labels": model.has_labels}
@@ -159,8 +159,8 @@ def _start(
 ) -> tuple[Student, bool]:
     """Return a model that has the lessons' labels or else a new one, and whether it is new."""
     found = Inventory.of(lessons)
-    own = teacher.method.learned.get(SmallModel)
-    for known in (own, shipped_small(teacher.language, found.has_labels)):
+    teachers = teacher.method.learned.get(SmallModel)
+    for known in (teachers, shipped_small(teacher.language, found.has_labels)):
         if known is not None and can_learn(known.design, found):
             return Student.of(known if found.roles else without_roles(known)), False
     encoder = teacher.encoder if teacher.method.reads else None

@@ -56,11 +56,11 @@ class Example:
         return cls(Encoded(Piece(0, 0, sentence)) if source is None else source, gold)
 
     @classmethod
-    def bracketed(cls, item: Encoded, spans: Iterable[Span]) -> "Example":
+    def bracketed(cls, encoded: Encoded, spans: Iterable[Span]) -> "Example":
         """Take a piece as a sentence of its own, with these spans of its words."""
-        sentence = item.piece.sentence
+        sentence = encoded.piece.sentence
         tree = with_punctuation(sentence.tokens, sentence.word_positions, starmap(Node, spans))
-        return cls.taught(sentence, tree, replace(item, piece=Piece(0, 0, sentence)))
+        return cls.taught(sentence, tree, replace(encoded, piece=Piece(0, 0, sentence)))
 
     def __len__(self) -> int:
         return len(self.sentence)
@@ -146,7 +146,7 @@ def encoded_examples(
     states = StoredStates(encoder, layers, folder, "Encoding" if progress else "")
     with nullcontext() if encoder.int8 else quick_arithmetic(encoder.model.device):
         pieces = states.pieces([tree.sentence for tree in gold])
-    return [Example(own, gold[own.piece.index]) for own in pieces]
+    return [Example(stored, gold[stored.piece.index]) for stored in pieces]
 
 
 def is_held_out(index: int, every: int) -> bool:
@@ -158,8 +158,8 @@ def hold_out_runs(
     examples: Sequence[Example], every: int = 20
 ) -> tuple[list[Example], list[Example]]:
     parts: tuple[list[Example], list[Example]] = [], []
-    for own in examples:
-        parts[is_held_out(own.source.piece.index, every)].append(own)
+    for example in examples:
+        parts[is_held_out(example.source.piece.index, every)].append(example)
     return parts
 
 
@@ -181,11 +181,11 @@ class Inventory(NamedTuple):
     def of(cls, lessons: Iterable[Lesson]) -> "Inventory":
         chains, every, on_leaves = Counter[Chain](), Counter[str](), Counter[str]()
         roles, has_heads = Counter[Role](), False
-        for own in (lesson.read() for lesson in lessons):
-            leaves, tags = own.leaves, own.tags
-            roles.update(role for _, role in own.roles(leaves) or ())
-            has_heads |= bool(own.gold.heads)
-            chains.update(own.chains(leaves).values())
+        for example in (lesson.read() for lesson in lessons):
+            leaves, tags = example.leaves, example.tags
+            roles.update(role for _, role in example.roles(leaves) or ())
+            has_heads |= bool(example.gold.heads)
+            chains.update(example.chains(leaves).values())
             every.update(tags)
             on_leaves.update(tags[at] for at in leaves)
         rarest, tags = _RAREST_CHAIN * chains.total(), sorted(every.keys() - {WORD_TAG})

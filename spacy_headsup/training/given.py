@@ -33,8 +33,8 @@ def given_trees(gold: Iterable[GoldTree], partial: bool | None) -> list[Given]:
     if not any(len(tree.sentence.words) > 1 for tree in trees):
         raise TooLittleTextError("Learning needs at least one tree of two or more words.")
     is_partial = looks_partial(trees) if partial is None else partial
-    has_labels = any(node.label != PHRASE_LABEL for own in trees for node in own.tree.nodes)
-    written = (node.label for own in trees for node in (own.with_functions or own.tree).nodes)
+    has_labels = any(node.label != PHRASE_LABEL for truth in trees for node in truth.tree.nodes)
+    written = (node.label for truth in trees for node in (truth.with_functions or truth.tree).nodes)
     has_roles = any(set(functions_of(label)) - HEAD_TAGS for label in written)
     return [Given(_with_roles(tree, has_roles), is_partial, has_labels) for tree in trees]
 
@@ -48,25 +48,27 @@ def _with_roles(gold: GoldTree, has_roles: bool) -> GoldTree:
 
 def after(earlier: Iterable[Given], new: Sequence[Given]) -> list[Given]:
     """Return both, but for the earlier trees of sentences that now have another."""
-    corrected = {own.gold.tree.tokens for own in new}
-    return [*(own for own in earlier if own.gold.tree.tokens not in corrected), *new]
+    corrected = {given.gold.tree.tokens for given in new}
+    return [*(given for given in earlier if given.gold.tree.tokens not in corrected), *new]
 
 
 def labelled_by(parser: Parser, bare: Sequence[Given]) -> list[Given]:
     """Give bare brackets the parser's labels, so that a labeller can learn them and keep those."""
-    spans = [[node.span for node in own.gold.tree.nodes] for own in bare]
+    spans = [[node.span for node in given.gold.tree.nodes] for given in bare]
     labelled = []
-    for own, wanted, tree in zip(
-        bare, spans, parser.parse([own.gold.sentence for own in bare], spans), strict=True
+    for given, wanted, tree in zip(
+        bare, spans, parser.parse([given.gold.sentence for given in bare], spans), strict=True
     ):
-        words = own.gold.sentence.word_positions
+        words = given.gold.sentence.word_positions
         kept = {span_within(words, span) for span in wanted}
         nodes = (
             node._replace(confidence=1.0)
             for node in tree.nodes
             if (span := span_within(words, node.span)) in kept
             or span[1] - span[0] < 2
-            or own.is_partial
+            or given.is_partial
         )
-        labelled.append(Given(replace(own.gold, tree=replace(tree, nodes=(*nodes,))), False, True))
+        labelled.append(
+            Given(replace(given.gold, tree=replace(tree, nodes=(*nodes,))), False, True)
+        )
     return labelled

@@ -63,4 +63,6 @@ def pull_back(labeller: Labeller, start: Labeller, share: float) -> None:
     earlier = copy.deepcopy(labeller)
     _copy_known(start, earlier)
     weights, old = labeller.state_dict(), earlier.state_dict()
-    labeller.load_state_dict({n: own.lerp(old[n], share).half() for n, own in weights.items()})
+    labeller.load_state_dict(
+        {name: new.lerp(old[name], share).half() for name, new in weights.items()}
+    )

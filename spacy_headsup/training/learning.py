@@ -84,30 +84,30 @@ class _Course:
         of_scorer = self._scorer_layers if design is None or design.follows_scorer else ()
         layers = sorted({*of_scorer, *(design.layers if design else ())})
         with working_folder(options.checkpoints) as folder:
-            gold = [own.gold for own in self.given]
+            gold = [given.gold for given in self.given]
             examples = encoded_examples(self.encoder, gold, layers, folder, options.progress)
             if design is None:
                 return Learned(self._taught_scorer(examples).stored())
             scorer = self._taught_scorer(examples) if design.follows_scorer else None
-            pairs = ((own, self.given[own.source.piece.index]) for own in examples)
+            pairs = ((example, self.given[example.source.piece.index]) for example in examples)
             examples = [
-                replace(own, filler=(PHRASE_LABEL,) if given.is_partial else NO_PHRASE)
-                for own, given in pairs
+                replace(example, filler=(PHRASE_LABEL,) if given.is_partial else NO_PHRASE)
+                for example, given in pairs
                 if given.has_labels
             ]
             if scorer is not None:
-                examples = [_with_brackets(own, scorer) for own in examples]
+                examples = [_with_brackets(example, scorer) for example in examples]
             return Learned(
                 scorer.stored() if scorer else None, self._taught_labeller(design, examples)
             )
 
     @property
     def _labelled(self) -> list[GoldTree]:
-        return [own.gold for own in self.given if own.has_labels]
+        return [given.gold for given in self.given if given.has_labels]
 
     @property
     def _is_partial(self) -> bool:
-        return any(own.is_partial for own in self.given if own.has_labels)
+        return any(given.is_partial for given in self.given if given.has_labels)
 
     @property
     def _is_few(self) -> bool:
@@ -128,7 +128,7 @@ class _Course:
         new = LabellerDesign(identity, layers, [], context_layers=0 if is_few else 2)
         start = self.labeller.design if self.labeller else new
         labels = (node.label for tree in gold for node in tree.tree.nodes)
-        same_labels = _matches(labels, {label for own in start.chains for label in own})
+        same_labels = _matches(labels, {label for chain in start.chains for label in chain})
         same_tags = _matches((tag for tree in gold for tag in tree.tree.tags), start.tags)
         keeps_labels, keeps_tags = same_labels or start.is_taught, same_tags or start.is_taught
         if start.is_taught:
@@ -182,7 +182,7 @@ class _Course:
         if start and start.design.is_taught and self._is_few:
             pull_back(labeller, start, _KEPT_SHARE)
         if design.follows_scorer:
-            labeller.prior[0] = _no_phrase_prior(sum(len(own.leaves) for own in examples))
+            labeller.prior[0] = _no_phrase_prior(sum(len(example.leaves) for example in examples))
         elif self._is_few and design.calibration is None:
             labeller.prior[0] = _FEW_TREES_PRIOR
         return labeller.stored()

@@ -32,8 +32,8 @@ _HEAD_SCALE = 8
 
 def scorer_loss(scorer: SpanScorer, batch: Sequence[Example]) -> Tensor:
     """Whole trees and partial ones take the same loss."""
-    words = [own.sentence.word_positions for own in batch]
-    scores, arcs = scorer([own.source.with_layers(scorer.design.layers) for own in batch])
+    words = [example.sentence.word_positions for example in batch]
+    scores, arcs = scorer([example.source.with_layers(scorer.design.layers) for example in batch])
     return bracket_loss(scores, arcs, list(map(len, words)), map(Example.chains, batch, words))
 
 
@@ -43,7 +43,7 @@ def bracket_loss(
     """Return minus the log probability, per word, that a tree crosses none of its brackets."""
     crossing = np.stack([crossing_chart(scores.shape[1] - 1, spans) for spans in brackets])
     allowed = scores + _RULED_OUT * torch.from_numpy(crossing).to(scores)
-    log_all, log_allowed = (log_partition(each, arcs, lengths) for each in (scores, allowed))
+    log_all, log_allowed = (log_partition(chart, arcs, lengths) for chart in (scores, allowed))
     return (log_all - log_allowed).sum() / sum(lengths)
 
 
@@ -56,9 +56,9 @@ def log_partition(
     scores, arc_scores = spans.detach().cpu().numpy(), arcs.detach().cpu().numpy()
     by_span, by_arc, values = np.zeros(spans.shape), np.zeros(arcs.shape), np.zeros(len(spans))
     for row, words in enumerate(lengths):
-        own_spans, own_arcs = np.s_[row, : words + 1, : words + 1], np.s_[row, :words, :words]
-        by_span[own_spans], by_arc[own_arcs], values[row] = headed_marginals(
-            scores[own_spans], arc_scores[own_arcs]
+        span_cells, arc_cells = np.s_[row, : words + 1, : words + 1], np.s_[row, :words, :words]
+        by_span[span_cells], by_arc[arc_cells], values[row] = headed_marginals(
+            scores[span_cells], arc_scores[arc_cells]
         )
     return torch.from_numpy(values).to(spans) + sloping(spans, by_span) + sloping(arcs, by_arc)
 
@@ -73,14 +73,14 @@ class Unseen(NamedTuple):
     @classmethod
     def among(cls, design: LabellerDesign, examples: Iterable[Example]) -> "Unseen":
         chains, tags, functions = {NO_PHRASE}, set[str](), set[str]()
-        for own in examples:
-            chains |= {own.filler, *own.chains(own.leaves).values()}
-            tags |= set(own.tags)
-            functions |= {function for _, (_, function) in own.roles(own.leaves) or ()}
+        for example in examples:
+            chains |= {example.filler, *example.chains(example.leaves).values()}
+            tags |= set(example.tags)
+            functions |= {function for _, (_, function) in example.roles(example.leaves) or ()}
         return cls(
-            torch.tensor([own not in chains for own in design.chains]),
-            torch.tensor([own not in tags for own in design.tags]),
-            torch.tensor([own not in functions for _, own in design.roles]),
+            torch.tensor([chain not in chains for chain in design.chains]),
+            torch.tensor([tag not in tags for tag in design.tags]),
+            torch.tensor([function not in functions for _, function in design.roles]),
         )
 
 
@@ -92,16 +92,16 @@ def labeller_loss(
 ) -> Tensor:
     """It is not taught that a `spared` label, tag or role is rare."""
     design, device, spared = labeller.design, labeller.prior.device, spared or Unseen()
-    numbers, leaves = _numbered(design.chains), [own.leaves for own in batch]
-    each = (_sampled_spans(*pair, numbers) for pair in zip(batch, leaves, strict=True))
-    edges, chains, weights = zip(*each, strict=True)
+    numbers, leaves = _numbered(design.chains), [example.leaves for example in batch]
+    sampled = (_sampled_spans(*pair, numbers) for pair in zip(batch, leaves, strict=True))
+    edges, chains, weights = zip(*sampled, strict=True)
     pieces = np.repeat(np.arange(len(batch)), list(map(len, chains)))
     spans = Spans(pieces, *np.hstack(edges))
     with quick_arithmetic(device):
-        vectors = labeller([own.source.with_layers(design.layers) for own in batch], marks)
+        vectors = labeller([example.source.with_layers(design.layers) for example in batch], marks)
         hidden = labeller.span_vectors(vectors, list(map(len, batch)), leaves, spans)
         scores = labeller.chain_scores(hidden, spans)
-    right, weight = (torch.from_numpy(np.hstack(own)).to(device) for own in (chains, weights))
+    right, weight = (torch.from_numpy(np.hstack(arrays)).to(device) for arrays in (chains, weights))
     losses = functional.cross_entropy(
         _sparing(scores, right, spared.chains), right, reduction="none"
     )
@@ -135,8 +135,8 @@ def _sampled_spans(
 
 def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
     design, device = student.design, student.widths.device
-    sentences, numbers = [own.sentence for own in batch], _numbered(design.chains)
-    leaves = [tagged_leaves(own.sentence, own.tags, design.word_tags) for own in batch]
+    sentences, numbers = [example.sentence for example in batch], _numbered(design.chains)
+    leaves = [tagged_leaves(example.sentence, example.tags, design.word_tags) for example in batch]
     with quick_arithmetic(device):
         vectors = student(sentences)
         gaps = student.gaps(vectors, list(map(len, sentences)))
@@ -145,17 +145,17 @@ def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
         )
     is_phrase, is_asked = np.zeros((2, *scores.shape), np.float32)
     phrases, spans = [], []
-    for row, (example, own) in enumerate(zip(batch, leaves, strict=True)):
-        is_asked[row, :, : len(own) + 1] = 1
-        is_asked[row, 0, len(own)] = 0
-        for (start, end), labels in example.chains(own).items():
+    for row, (example, places) in enumerate(zip(batch, leaves, strict=True)):
+        is_asked[row, :, : len(places) + 1] = 1
+        is_asked[row, 0, len(places)] = 0
+        for (start, end), labels in example.chains(places).items():
             is_phrase[row, start, end] = 1
             if (number := numbers.get(labels, numbers.get(labels[:1]))) is not None:
-                shape = shape_of(end - start, len(own))
-                phrases.append((row, own[start], own[end - 1] + 1, shape, number))
+                shape = shape_of(end - start, len(places))
+                phrases.append((row, places[start], places[end - 1] + 1, shape, number))
                 spans.append((row, start, end))
         for start, end, chance in example.chances:
-            is_phrase[row, *span_within(own, (start, end))] = chance
+            is_phrase[row, *span_within(places, (start, end))] = chance
     # In a binary tree, single words are no phrases.
     asked = torch.from_numpy(np.triu(is_asked, 1 if design.chains else 2)).to(device)
     wanted = torch.from_numpy(is_phrase).to(device)
@@ -167,7 +167,7 @@ def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
             guesses = student.output(hidden).float()
         loss = loss + functional.cross_entropy(guesses, table[:, 4], reduction="sum")
         loss = loss + _role_loss(student, hidden, Spans(*np.array(spans).T), batch, leaves)
-    tokens = torch.cat([row[: len(own)] for row, own in zip(vectors, batch, strict=True)])
+    tokens = torch.cat([row[: len(example)] for row, example in zip(vectors, batch, strict=True)])
     loss = loss + _tag_loss(student, tokens, batch) + _head_loss(student, tokens, batch)
     return loss / len(tokens)
 
@@ -183,7 +183,7 @@ def _role_loss(
     if network.functions is None:
         return 0.0
     numbers = _numbered(network.design.roles)
-    rows = _numbered(zip(*(own.tolist() for own in phrases), strict=True))
+    rows = _numbered(zip(*(column.tolist() for column in phrases), strict=True))
     has_role, is_asked = np.zeros((2, len(rows), len(numbers)), np.float32)
     for piece, roles in enumerate(map(Example.roles, batch, leaves)):
         is_asked[phrases.pieces == piece] = roles is not None
@@ -192,7 +192,7 @@ def _role_loss(
                 has_role[rows[piece, *span], numbers[role]] = 1
     if spared is not None:
         is_asked[:, spared.numpy()] = 0
-    wanted, asked = (torch.from_numpy(own).to(hidden.device) for own in (has_role, is_asked))
+    wanted, asked = (torch.from_numpy(array).to(hidden.device) for array in (has_role, is_asked))
     odds = network.functions(hidden.float())
     return functional.binary_cross_entropy_with_logits(odds, wanted, asked, reduction="sum")
 
@@ -203,7 +203,7 @@ def _head_loss(
     """Each phrase chooses its head among its tokens."""
     if network.heads is None:
         return 0.0
-    rows = [(piece, *row) for piece, own in enumerate(batch) for row in own.heads()]
+    rows = [(piece, *row) for piece, example in enumerate(batch) for row in example.heads()]
     pieces, starts, ends, heads = torch.tensor(rows).long().view(-1, 4).to(vectors.device).T
     scores = pad_sequence(list(network.heads(vectors)[:, 0].split(list(map(len, batch)))), True)
     places = torch.arange(scores.shape[1], device=vectors.device)
@@ -225,7 +225,7 @@ def _tag_loss(
     if network.tagger is None:
         return 0.0
     numbers = _numbered(network.design.tags)
-    tags = [numbers.get(tag, _UNKNOWN) for own in batch for tag in own.tags]
+    tags = [numbers.get(tag, _UNKNOWN) for example in batch for tag in example.tags]
     right = torch.tensor(tags, device=vectors.device)
     guesses = _sparing(network.tagger(vectors), right, spared)
     return functional.cross_entropy(guesses, right, reduction="sum")

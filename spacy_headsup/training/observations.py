@@ -50,13 +50,15 @@ def observe(
     heads, linking = range(encoder.identity.heads), encoder.identity.linking_heads
     with progress_bar(description=progress, total=len(sentences), show=bool(progress)) as bar:
         for batch in encoder.read(sentences, heads, layers):
-            attention = [item.attention for item in batch]
+            attention = [encoded.attention for encoded in batch]
             charts = attention_charts(attention, rank=rank, threads=torch.get_num_threads())
-            for item, chart in zip(batch, charts, strict=True):
-                links = item.attention[linking].mean(axis=0)
-                states = compact(item.states) if layers else None
-                yield Observation(Encoded(item.piece, NO_ATTENTION, states, layers), chart, links)
-            bar.update(sum(item.piece.start == 0 for item in batch))
+            for encoded, chart in zip(batch, charts, strict=True):
+                links = encoded.attention[linking].mean(axis=0)
+                states = compact(encoded.states) if layers else None
+                yield Observation(
+                    Encoded(encoded.piece, NO_ATTENTION, states, layers), chart, links
+                )
+            bar.update(sum(encoded.piece.start == 0 for encoded in batch))
 
 
 def observe_all_heads(
@@ -71,10 +73,10 @@ def observe_all_heads(
     """Return them in the sentences' order. What is in the `store` folder is not made again."""
     if store is None:
         seen = observe(encoder, sentences, layers=layers, rank=rank, progress=progress)
-        return sorted(seen, key=lambda own: (own.piece.index, own.piece.start))
+        return sorted(seen, key=lambda found: (found.piece.index, found.piece.start))
 
-    def make(own: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
-        for seen in observe(encoder, own, layers=layers, rank=rank):
+    def make(new: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
+        for seen in observe(encoder, new, layers=layers, rank=rank):
             more = {"charts": vars(seen.charts), "links": seen.links}
             yield seen.piece.index, row_of(seen.encoded) | more
 

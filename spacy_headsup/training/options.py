@@ -59,5 +59,5 @@ class DistilOptions:
 
     def __post_init__(self) -> None:
         for name in ("max_sentences", "epochs"):
-            if (value := getattr(self, name)) is not None and value < 1:
-                raise ConfigError(f"{name} must be positive, not {value}.")
+            if (count := getattr(self, name)) is not None and count < 1:
+                raise ConfigError(f"{name} must be positive, not {count}.")

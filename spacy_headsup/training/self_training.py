@@ -31,9 +31,9 @@ _SENTENCES_A_ROUND = 5000
 
 def probabilities(scorer: ScorerModel, examples: Sequence[Encoded]) -> list[Chart]:
     network, found = SpanScorer.of(scorer), dict[int, Chart]()
-    for batch in batches_by_length([len(own.piece.sentence) for own in examples], 32):
+    for batch in batches_by_length([len(encoded.piece.sentence) for encoded in examples], 32):
         charts = network.chances([examples[at] for at in batch])
-        found |= {at: own.astype(np.float32) for at, own in zip(batch, charts, strict=True)}
+        found |= {at: chart.astype(np.float32) for at, chart in zip(batch, charts, strict=True)}
     return [found[index] for index in range(len(examples))]
 
 
@@ -60,8 +60,10 @@ class SelfTraining:
         """Prepare observations of all heads. With no `heads`, the control is the first teacher."""
         usable = [seen for seen in observations if len(seen.sentence.words) > 1]
         cued = [
-            cued_chances(own.sentence, counts, own.attention(heads) if heads else None).astype("f4")
-            for own in usable
+            cued_chances(seen.sentence, counts, seen.attention(heads) if heads else None).astype(
+                "f4"
+            )
+            for seen in usable
         ]
         return cls([seen.encoded for seen in usable], cued, encoder, start, progress)
 
@@ -78,8 +80,8 @@ class SelfTraining:
             name = f"Round {number}/{len(plan)}" if self.progress else ""
             votes = list(self.cued)
             if scorer is not None:
-                own = probabilities(scorer, self.examples)
-                votes = [a + _CUED_SHARE * b for a, b in zip(own, votes, strict=True)]
+                scored = probabilities(scorer, self.examples)
+                votes = [a + _CUED_SHARE * b for a, b in zip(scored, votes, strict=True)]
             for _ in range(new_grammars):
                 assert scorer is not None
                 layer, grammars = (
@@ -88,7 +90,7 @@ class SelfTraining:
                 )
                 grammar = GrammarTeacher(layer, 100 * seed + grammars, name and f"{name}, grammar")
                 for total, chart in zip(
-                    grammar_sums, grammar.span_probabilities(self.examples, own), strict=True
+                    grammar_sums, grammar.span_probabilities(self.examples, scored), strict=True
                 ):
                     total += chart
             share = _GRAMMAR_SHARE / max(grammars, 1)

@@ -69,15 +69,17 @@ def train_spans(
 
 
 def _whole(lessons: Iterable[Lesson]) -> list[Example]:
-    return [own for own in (lesson.read() for lesson in lessons) if own.is_whole]
+    return [example for example in (lesson.read() for lesson in lessons) if example.is_whole]
 
 
 def _name_of_run(network: Network, lessons: Iterable[Lesson], settings: TrainingSettings) -> str:
     """Name a run by its start, data and settings, so that no other run resumes its checkpoint."""
     digest = hashlib.sha256(network.stored().to_bytes() + repr(settings).encode())
-    for own in (lesson.read() for lesson in lessons):
-        states = own.source.row.checksum if isinstance(own.source, StoredPiece) else None
-        digest.update(repr((own.gold.tree, own.gold.spaces, own.filler, states)).encode())
+    for example in (lesson.read() for lesson in lessons):
+        states = example.source.row.checksum if isinstance(example.source, StoredPiece) else None
+        digest.update(
+            repr((example.gold.tree, example.gold.spaces, example.filler, states)).encode()
+        )
     return f"run-{digest.hexdigest()[:16]}"
 
 
@@ -94,13 +96,13 @@ def _parsed(model: LabellerModel | SmallModel, examples: Sequence[Example]) -> l
         )
         parses = decode(scores, [piece.sentence for piece in pieces], [()] * len(batch))
         decoded += zip(pieces, parses, strict=True)
-    return assemble_trees([own.sentence for own in examples], decoded)
+    return assemble_trees([example.sentence for example in examples], decoded)
 
 
 def agreement(model: LabellerModel | SmallModel, held_out: Iterable[Lesson]) -> dict[str, float]:
     """Score the model against these trees. The first figure is the one that matters most."""
     examples, figures = _whole(held_out), {}
-    trees, truth = _parsed(model, examples), [own.gold for own in examples]
+    trees, truth = _parsed(model, examples), [example.gold for example in examples]
     if model.design.chains:
         figures["labelled_f1"] = (scores := LabelledScores.of(trees, truth)).f1
         figures |= {"tag_accuracy": scores.tag_accuracy} if model.design.tags else {}

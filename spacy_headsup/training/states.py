@@ -40,9 +40,9 @@ class StoredStates:
     def pieces(self, sentences: Sequence[Sentence]) -> list[StoredPiece]:
         """Return the sentences' pieces in order."""
 
-        def make(own: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
-            for item in chain.from_iterable(self.encoder.read(own, (), self.layers)):
-                yield item.piece.index, row_of(item)
+        def make(new: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
+            for encoded in chain.from_iterable(self.encoder.read(new, (), self.layers)):
+                yield encoded.piece.index, row_of(encoded)
 
         store = Store(self.folder, "states", *made_by(self.encoder, self.layers))
         found = with_pieces(sentences, store.rows(sentences, make, self.progress))
@@ -52,7 +52,7 @@ class StoredStates:
         self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
     ) -> Iterator[list[Encoded]]:
         for batch in by_length(self.pieces(sentences)):
-            yield [own.with_layers(layers) for own in batch]
+            yield [stored.with_layers(layers) for stored in batch]
 
 
 def made_by(encoder: Encoder, layers: Sequence[int]) -> tuple[object, ...]:
@@ -64,15 +64,15 @@ def compact(states: Tensor) -> Tensor:
     return states.float().clamp(-limit, limit).to("cpu", torch.float16)
 
 
-def row_of(item: Encoded) -> dict[str, Any]:
-    row = {"start": item.piece.start, "end": item.piece.start + len(item.piece.sentence)}
-    return row | {"states": compact(item.states).numpy()} if item.layers else row
+def row_of(encoded: Encoded) -> dict[str, Any]:
+    row = {"start": encoded.piece.start, "end": encoded.piece.start + len(encoded.piece.sentence)}
+    return row | {"states": compact(encoded.states).numpy()} if encoded.layers else row
 
 
 def with_pieces(
     sentences: Sequence[Sentence], rows: Sequence[Sequence[Row]]
 ) -> Iterator[tuple[Piece, Row]]:
-    for index, (sentence, own) in enumerate(zip(sentences, rows, strict=True)):
-        edges = [(read["start"], read["end"]) for read in map(Row.read, own)]
-        for (start, end), row in sorted(zip(edges, own, strict=True)):
+    for index, (sentence, its_rows) in enumerate(zip(sentences, rows, strict=True)):
+        edges = [(read["start"], read["end"]) for read in map(Row.read, its_rows)]
+        for (start, end), row in sorted(zip(edges, its_rows, strict=True)):
             yield Piece(index, start, sentence.slice(start, end)), row

@@ -58,16 +58,16 @@ class Store:
         self, sentences: Sequence[Sentence], make: Make, progress: str = ""
     ) -> list[list[Row]]:
         """Return each sentence's rows. Those that are in the folder are not made again."""
-        keys = [_digest([own.tokens, own.spaces]) for own in sentences]
+        keys = [_digest([sentence.tokens, sentence.spaces]) for sentence in sentences]
         wanted = dict(zip(keys, sentences, strict=True))
         todo = sorted(
             (key for key in wanted if key not in self._rows), key=lambda k: len(wanted[k])
         )
         with progress_bar(description=progress, total=len(todo), show=bool(progress)) as bar:
             for first in range(0, len(todo), SHARD_SENTENCES):
-                own = todo[first : first + SHARD_SENTENCES]
-                self._write(own, make([wanted[key] for key in own]))
-                bar.update(len(own))
+                shard = todo[first : first + SHARD_SENTENCES]
+                self._write(shard, make([wanted[key] for key in shard]))
+                bar.update(len(shard))
         return [self._rows[key] for key in keys]
 
     def _write(self, keys: Sequence[str], made: Iterable[tuple[int, dict[str, Any]]]) -> None:

@@ -39,14 +39,16 @@ def new_student(
     for token, count in tokens.items():
         counts[normal_form(token)] += count
     words = [word for word, _ in counts.most_common(MOST_WORDS)]
-    design = SmallDesign(words, sum(counts[own] >= _COMMON_COUNT for own in words[:_COMMON_WORDS]))
+    design = SmallDesign(
+        words, sum(counts[word] >= _COMMON_COUNT for word in words[:_COMMON_WORDS])
+    )
     if found.has_labels:
         design = replace(design, **found._asdict(), layers=3, size=192, edge_size=96)
     student = Student.new(design, seed)
     if encoder is not None:
         commonest = {normal_form(token): token for token, _ in reversed(tokens.most_common())}
         vectors = word_vectors(
-            encoder, [commonest[own] for own in words], "Word vectors" * progress
+            encoder, [commonest[word] for word in words], "Word vectors" * progress
         )
         student.word_vectors[1:] = vectors.to(TABLE_TYPE).float()
     return student
@@ -66,13 +68,17 @@ def can_learn(design: SmallDesign, found: Inventory) -> bool:
     if not (design.chains and found.has_labels):
         return not (design.chains or found.has_labels)
     has_tags = set(found.tags) <= set(design.tags) and bool(found.tags) == bool(design.tags)
-    has_roles = {own for _, own in found.roles} <= {own for _, own in design.roles}
+    has_roles = {function for _, function in found.roles} <= {
+        function for _, function in design.roles
+    }
     has_rest = has_tags and has_roles and found.has_heads == design.has_heads
     return has_rest and set(chain(*found.chains)) <= set(chain(*design.chains))
 
 
 def without_roles(model: SmallModel) -> SmallModel:
-    arrays = {name: own for name, own in model.arrays.items() if not name.startswith("functions.")}
+    arrays = {
+        name: array for name, array in model.arrays.items() if not name.startswith("functions.")
+    }
     return replace(model.redesigned(roles=()), arrays=arrays)
 
 
@@ -87,9 +93,9 @@ def word_vectors(
     with progress_bar(
         description=progress, total=len(words), unit="words", show=bool(progress)
     ) as bar:
-        for item in chain.from_iterable(encoder.read(sentences, (), [layer])):
-            if item.piece.start == 0 and len(item.states) > 1:
-                states[item.piece.index] = item.states[1, 0]
+        for encoded in chain.from_iterable(encoder.read(sentences, (), [layer])):
+            if encoded.piece.start == 0 and len(encoded.states) > 1:
+                states[encoded.piece.index] = encoded.states[1, 0]
             bar.update()
     states -= states.mean(0)
     spreads, axes = torch.linalg.eigh(states.T @ states / len(states))

@@ -183,21 +183,23 @@ def read_brackets(
                 continue
         has_escapes = "\\(" in line or (has_escapes and bool(builder.unclosed))
         for match in _items(line, builder, has_escapes):
-            item = match[0]
-            if item == "(":
+            symbol = match[0]
+            if symbol == "(":
                 start_line = start_line if builder.unclosed else number
                 builder.open()
                 if len(builder.unclosed) > MAX_DEPTH:
                     problem = f"the tree is more than {MAX_DEPTH:,} levels deep."
                     raise InputError(source, f"{problem} Is a ')' missing?", start_line)
-            elif item.isspace():
+            elif symbol.isspace():
                 continue
             elif not builder.unclosed:
-                what = "a surplus ')'" if item == ")" else f"text outside any tree ({item[:30]!r})"
+                what = (
+                    "a surplus ')'" if symbol == ")" else f"text outside any tree ({symbol[:30]!r})"
+                )
                 raise InputError(
                     source, f"{what}. Check this tree's brackets. {_ESCAPE_ADVICE}", number
                 )
-            elif item == ")":
+            elif symbol == ")":
                 if before[1] == "(" and before[0] not in "()" and len(builder.unclosed) > 2:
                     raise InputError(source, f"a leaf is a bare bracket. {_ESCAPE_ADVICE}", number)
                 builder.close()
@@ -206,9 +208,9 @@ def read_brackets(
                     builder = TreeBuilder()
             elif before[1] == "(":
                 builder.has_spaced_label |= line[match.start() - 1] == " "
-                builder.nodes[-1] = builder.nodes[-1]._replace(label=item)
+                builder.nodes[-1] = builder.nodes[-1]._replace(label=symbol)
             else:
-                builder.add_word(item)
-            before = before[1], item
+                builder.add_word(symbol)
+            before = before[1], symbol
     if builder.unclosed:
         raise InputError(source, "the tree that starts here is never closed. Add ')'.", start_line)

@@ -25,7 +25,7 @@ def category(label: str) -> str:
 def functions_of(label: str) -> tuple[str, ...]:
     """Return the function tags without the indices: NP-LOC-PRD-1 has LOC and PRD."""
     written = label.partition("##")[0].removeprefix(category(label)).partition(";")[0]
-    return tuple(own for own in re.split("[-=:]", written) if own and not own.isdigit())
+    return tuple(tag for tag in re.split("[-=:]", written) if tag and not tag.isdigit())
 
 
 @dataclass(frozen=True)

@@ -28,12 +28,12 @@ def from_nltk(tree: "nltk.Tree") -> Tree:
     builder = TreeBuilder()
     pending: list[nltk.Tree | str | None] = [tree]
     while pending:
-        item = pending.pop()
-        if item is None:
+        child = pending.pop()
+        if child is None:
             builder.close()
-        elif isinstance(item, str):
-            builder.add_word(item)
+        elif isinstance(child, str):
+            builder.add_word(child)
         else:
-            builder.open(str(item.label()))
-            pending += [None, *reversed(item)]
+            builder.open(str(child.label()))
+            pending += [None, *reversed(child)]
     return builder.finish()

@@ -48,7 +48,7 @@ def _helps(tree: Tree, verb: int) -> bool:
     """Tell whether the word has a verb phrase for a later sister."""
     parent = next(node for node in reversed(tree.nodes) if node.start <= verb < node.end)
     reached = verb + 1
-    for node in (own for own in tree.nodes if verb < own.start and own.end <= parent.end):
+    for node in (later for later in tree.nodes if verb < later.start and later.end <= parent.end):
         if node.start >= reached:
             if node.label == "VP":
                 return True

@@ -113,7 +113,9 @@ class Tree:
         """Return the node with this index, and all that is below it."""
         start, end = self.nodes[index].span
         below = takewhile(lambda node: node.start < end, self.nodes[index:])
-        nodes = tuple(own._replace(start=own.start - start, end=own.end - start) for own in below)
+        nodes = tuple(
+            node._replace(start=node.start - start, end=node.end - start) for node in below
+        )
         tokens, tags = self.tokens[start:end], self.tags[start:end]
         return Tree(tokens, nodes, tags, shows_functions=self.shows_functions)
 
@@ -136,7 +138,7 @@ def with_function_tags(tree: Tree) -> Tree:
     """Write each node's functions into its label, as in NP-SBJ."""
     if not any(node.functions for node in tree.nodes):
         return tree
-    nodes = (Node(a, b, "-".join([label, *own]), sure) for a, b, label, sure, own in tree.nodes)
+    nodes = (Node(a, b, "-".join([label, *roles]), sure) for a, b, label, sure, roles in tree.nodes)
     return replace(tree, nodes=tuple(nodes))
 
 

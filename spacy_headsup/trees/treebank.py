@@ -144,7 +144,7 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
         tree = _with_tags_from_nodes(tree)
 
     full = tree.nodes[is_wrapped(tree) :]
-    nodes = tuple(as_nodes((own[0], own[1], category(own[2]), 1.0, ()) for own in full))
+    nodes = tuple(as_nodes((node[0], node[1], category(node[2]), 1.0, ()) for node in full))
     forms = [_without_lemma(leaf) if dialect.has_lemmas else leaf for leaf in tree.tokens]
     tokens = tuple(_spelling(form, dialect) for form in forms)
     spaces = natural_spacing(tokens)

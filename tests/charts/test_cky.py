@@ -73,7 +73,9 @@ def test_the_uncrossed_spans_are_those_of_the_best_of_all_trees(charts, seed):
         if is_kept
     }
     for chart in range(len(charts)):
-        own = {row[1:]: gain for row, gain in zip(rows, gains, strict=True) if row[0] == chart}
-        best = max(all_trees(0, 6), key=lambda tree, own=own: sum(own.get(s, 0) for s in tree))
-        wanted = {span for span in own if span in best or span[1] - span[0] == 1}
+        gain_of = {row[1:]: gain for row, gain in zip(rows, gains, strict=True) if row[0] == chart}
+        best = max(
+            all_trees(0, 6), key=lambda tree, gain_of=gain_of: sum(gain_of.get(s, 0) for s in tree)
+        )
+        wanted = {span for span in gain_of if span in best or span[1] - span[0] == 1}
         assert {row[1:] for row in kept if row[0] == chart} == wanted

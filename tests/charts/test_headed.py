@@ -24,7 +24,7 @@ def headed_trees(start, end):
 
 def plain_log_partition(spans, arcs, words):
     scores = [
-        sum(spans[own] for own in its_spans) + sum(arcs[own] for own in its_arcs)
+        sum(spans[span] for span in its_spans) + sum(arcs[arc] for arc in its_arcs)
         for _, its_spans, its_arcs in headed_trees(0, words)
     ]
     return torch.stack(scores).logsumexp(0)
@@ -38,7 +38,9 @@ def test_the_sum_and_its_gradients_equal_enumeration(words, seed):
     found = log_partition(spans, arcs, [words, 2])
     wanted = torch.stack(list(map(plain_log_partition, spans, arcs, [words, 2])))
     torch.testing.assert_close(found, wanted)
-    slopes = (torch.autograd.grad(own[0] - 2 * own[1], (spans, arcs)) for own in (found, wanted))
+    slopes = (
+        torch.autograd.grad(totals[0] - 2 * totals[1], (spans, arcs)) for totals in (found, wanted)
+    )
     torch.testing.assert_close(*slopes)
 
 

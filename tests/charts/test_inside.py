@@ -209,8 +209,8 @@ def test_the_compiled_chart_has_the_value_and_the_gradients_of_the_plain_one(siz
     given.append(torch.randn(3, 10, 10, labels, generator=generator))
     found = []
     for precision in (torch.float32, torch.float64):
-        *rules, uses, spans = tensors = [own.to(precision, copy=True) for own in given]
-        wanted = [own.requires_grad_() for own in (tensors if labels else rules)]
+        *rules, uses, spans = tensors = [table.to(precision, copy=True) for table in given]
+        wanted = [table.requires_grad_() for table in (tensors if labels else rules)]
         scores = RuleScores(*rules, uses if labels else None)
         total = log_likelihood(scores, torch.tensor(lengths), span_scores=spans if labels else None)
         found.append([total, *torch.autograd.grad((total * torch.arange(1, 4)).sum(), wanted)])
@@ -220,9 +220,9 @@ def test_the_compiled_chart_has_the_value_and_the_gradients_of_the_plain_one(siz
 @pytest.mark.parametrize("precision", [torch.float32, torch.float64])
 def test_weights_on_pairs_of_children_equal_a_table_for_each_sentence(precision):
     lengths, shapes = torch.tensor([7, 2, 5]), [all_shapes(0, size)[-size] for size in (7, 5)]
-    shared = random_scores(lengths.tolist(), 3, 4).mapped(lambda own: own.to(precision))
+    shared = random_scores(lengths.tolist(), 3, 4).mapped(lambda table: table.to(precision))
     pairs = torch.randn(3, 7, 7, generator=torch.Generator().manual_seed(0)).to(precision)
-    wanted = [own.requires_grad_() for own in (*tables(shared), pairs)]
+    wanted = [table.requires_grad_() for table in (*tables(shared), pairs)]
     spelt_out = RuleScores(shared.root, shared.binary + pairs[:, None], shared.emissions)
     found, best = [], []
     for scores in (RuleScores(*tables(shared), pairs=pairs), spelt_out):

@@ -42,7 +42,7 @@ def derivations(rules, start, end):
 
 
 def enumerated(scores, row, trees):
-    root, emissions, kinds, heads, dependents = (own.double().exp().numpy() for own in scores)
+    root, emissions, kinds, heads, dependents = (table.double().exp().numpy() for table in scores)
     rules = root, emissions[row], kinds[row], heads, dependents
     for weight, nodes in derivations(rules, 0, trees.length):
         phrases = [node for node in nodes if node[1] - node[0] > 1]
@@ -85,7 +85,7 @@ def test_the_likelihood_and_the_marginals_equal_enumeration(seed):
 def test_the_gradient_is_the_slope_of_the_enumerated_likelihood():
     scores, batch, step = random_scores(3, 4), batch_of_three()[1:], 1e-2
     scores = scores._replace(emissions=scores.emissions[:2], kinds=scores.kinds[:2])
-    watched = HeadedScores(*(own.clone().requires_grad_() for own in scores))
+    watched = HeadedScores(*(table.clone().requires_grad_() for table in scores))
     slopes = torch.autograd.grad(
         inside_outside(watched, batch)[0] @ torch.tensor([1.0, 2]), watched
     )
@@ -106,7 +106,9 @@ def test_the_best_heads_have_the_most_right_nodes_in_expectation(seed):
         frozenset(node[:3] for node in nodes if node[1] - node[0] > 1)
         for _, nodes in enumerated(scores, 0, trees)
     }
-    best = max(headings, key=lambda own: sum(posterior.of(a, b)[h - a].sum() for a, b, h in own))
+    best = max(
+        headings, key=lambda nodes: sum(posterior.of(a, b)[h - a].sum() for a, b, h in nodes)
+    )
     heads = best_heads(posterior, trees.shape)
     assert heads.count(None) == 1
     for start, end, head in best:
@@ -130,4 +132,4 @@ def test_viterbi_finds_the_likeliest_of_all_derivations(words, seed):
     assert [labels[at, at + 1] - NONTERMINALS for at in range(words)] == found.preterminals
     # A word's head is that of the smallest phrase which holds it and has another head.
     above = [[h for a, b, h, _ in nodes if a <= at < b and h != at] for at in range(words)]
-    assert heads == [own[-1] if own else None for own in above]
+    assert heads == [larger[-1] if larger else None for larger in above]

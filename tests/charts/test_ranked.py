@@ -17,13 +17,17 @@ def every_tree(options, is_flat):
     if is_flat:
         sets = [[]]
         for span in spans:
-            sets += [[*own, span] for own in sets if not any(crosses(span, o) for o in own)]
-        sets = [own for own in sets if size == 1 or (0, size) in own]
+            sets += [
+                [*brackets, span]
+                for brackets in sets
+                if not any(crosses(span, o) for o in brackets)
+            ]
+        sets = [brackets for brackets in sets if size == 1 or (0, size) in brackets]
     else:
         sets = all_trees(0, size)
-    for own in sets:
-        for chosen in product(range(1, options.shape[2]), repeat=len(own)):
-            phrases = [(*span, option) for span, option in zip(own, chosen, strict=True)]
+    for brackets in sets:
+        for chosen in product(range(1, options.shape[2]), repeat=len(brackets)):
+            phrases = [(*span, option) for span, option in zip(brackets, chosen, strict=True)]
             if (score := sum(options[cell] for cell in phrases)) > -np.inf:
                 yield score, phrases
 
@@ -37,6 +41,6 @@ def test_the_ranking_and_the_sum_are_those_of_all_trees(size, k, is_flat, seed):
     if not is_flat:
         options[range(size), range(1, size + 1)] = 0, -np.inf, -np.inf
     wanted, found = sorted(every_tree(options, is_flat), reverse=True), ranked_trees(options, k)
-    assert [own.phrases for own in found] == [phrases for _, phrases in wanted[:k]]
-    assert [own.score for own in found] == pytest.approx([score for score, _ in wanted[:k]])
+    assert [tree.phrases for tree in found] == [phrases for _, phrases in wanted[:k]]
+    assert [tree.score for tree in found] == pytest.approx([score for score, _ in wanted[:k]])
     assert log_sum(options) == pytest.approx(np.logaddexp.reduce([score for score, _ in wanted]))

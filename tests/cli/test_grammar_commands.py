@@ -41,12 +41,12 @@ def test_train_then_analyse(files, tmp_path, kind, source):
     analysed = headsup("grammar", "analyse", tmp_path, files / "trees.mrg", "--json", "--no-report")
     figures = json.loads(analysed.out)
     grammar, gold = Grammar.load(tmp_path), read_treebank(files / "trees.mrg").scorable()
-    trees = parse(grammar, sentences := [own.sentence for own in gold])
+    trees = parse(grammar, sentences := [truth.sentence for truth in gold])
     assert figures["sentences"] == 60
     assert figures["perplexity"] == pytest.approx(grammar.perplexity(sentences).value, abs=0.01)
     assert figures["sentence_f1"] == pytest.approx(score_trees(trees, gold).sentence_f1, abs=0.01)
     # Each preterminal counts as its commonest gold tag, so one tag for all words is the least.
-    tags = Counter(tag for own in gold for tag in own.tree.tags)
+    tags = Counter(tag for truth in gold for tag in truth.tree.tags)
     assert figures["preterminal_accuracy"] >= round(100 * max(tags.values()) / tags.total(), 2)
 
 

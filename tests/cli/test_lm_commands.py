@@ -45,9 +45,11 @@ def test_all_kinds_count_the_same_tokens_in_a_treebank_and_in_its_text(folder, t
     for model in (folder / "lstm", folder / "rnng", tmp_path):
         found.append(evaluate(model, folder / "trees.mrg", "--samples", 5))
         assert found[-1] == evaluate(model, folder / "text.txt", "--samples", 5)
-    assert {own["tokens"] for own in found} == {sum(len(tree) + 1 for tree in toy_trees(40))}
-    assert [own["samples"] for own in found] == [None, 5, 5]
-    assert all(1 < own["perplexity"] < 20 for own in found)
+    assert {figures["tokens"] for figures in found} == {
+        sum(len(tree) + 1 for tree in toy_trees(40))
+    }
+    assert [figures["samples"] for figures in found] == [None, 5, 5]
+    assert all(1 < figures["perplexity"] < 20 for figures in found)
 
 
 def test_raw_text_is_parsed_by_the_parser_or_by_a_grammar(folder, tiny_pipeline, tmp_path):
@@ -70,8 +72,8 @@ def test_pairs_are_tokenised_and_reported_by_construction(folder, tmp_path):
     rows = "grammatical\tungrammatical\nAda saw Bo.\tSaw Ada Bo.\nAda swam.\tAda swum.\n"
     (tmp_path / "order.tsv").write_text(rows)
     arguments = folder / "rnng", folder / "text.txt", "--pairs", tmp_path, "--samples", 5
-    own = evaluate(*arguments)["pairs"]["constructions"]["order"]
-    assert (own["scored"], own["unknown"], own["total"]) == (1, 1, 2)
+    order = evaluate(*arguments)["pairs"]["constructions"]["order"]
+    assert (order["scored"], order["unknown"], order["total"]) == (1, 1, 2)
     text = headsup("lm", "evaluate", *arguments).out
     assert "5 samples" in text and text.splitlines()[-4].split()[-3:] == ["1", "1", "2"]
 

@@ -86,26 +86,30 @@ def encoder(request, tmp_path_factory):
 
 def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
     heads, layers = [0, encoder.identity.heads_per_layer + 1], [0, 2]
-    tokenised = {item.piece.index: item for batch in encoder.batches(SENTENCES) for item in batch}
-    found = [item for batch in encoder.read(SENTENCES, heads, layers) for item in batch]
+    tokenised = {
+        spelt.piece.index: spelt for batch in encoder.batches(SENTENCES) for spelt in batch
+    }
+    found = [encoded for batch in encoder.read(SENTENCES, heads, layers) for encoded in batch]
     assert len(found) == len(SENTENCES)
-    for item in found:
-        alone = tokenised[item.piece.index]
+    for encoded in found:
+        alone = tokenised[encoded.piece.index]
         with torch.no_grad():
             inputs = encoder.inputs([alone])
             output = encoder.model(**inputs, output_attentions=True, output_hidden_states=True)
-        own = [row.nonzero()[0].tolist() for row in alone.alignment]
-        for token, wordpieces in zip(item.piece.sentence.tokens, own, strict=True):
+        by_token = [row.nonzero()[0].tolist() for row in alone.alignment]
+        for token, wordpieces in zip(encoded.piece.sentence.tokens, by_token, strict=True):
             spelled = encoder.tokenizer.decode([alone.ids[at] for at in wordpieces])
             assert token.lower() in spelled.lower().replace(" ", "").replace("#", "")
-        words = [own[position] for position in item.piece.sentence.word_positions]
+        words = [by_token[position] for position in encoded.piece.sentence.word_positions]
         for index, head in enumerate([output.attentions[0][0, 0], output.attentions[1][0, 1]]):
             expected = [
                 [head[rows][:, columns].sum(1).mean() for columns in words] for rows in words
             ]
-            assert item.attention[index] == pytest.approx(np.array(expected), abs=1e-5)
-        states = torch.stack([output.hidden_states[2][0, wordpieces].mean(0) for wordpieces in own])
-        assert torch.allclose(item.states[:, 1], states, atol=1e-4)
+            assert encoded.attention[index] == pytest.approx(np.array(expected), abs=1e-5)
+        states = torch.stack(
+            [output.hidden_states[2][0, wordpieces].mean(0) for wordpieces in by_token]
+        )
+        assert torch.allclose(encoded.states[:, 1], states, atol=1e-4)
 
 
 def test_every_architecture_ranks_and_parses(encoder):

@@ -13,10 +13,10 @@ SENTENCES = [Sentence.from_tokens(text.split()) for text in ("The old ferry left
 
 
 def read(encoder, heads=(), layers=(1,)):
-    items = [item for batch in encoder.read(SENTENCES, heads, layers) for item in batch]
+    pieces = [encoded for batch in encoder.read(SENTENCES, heads, layers) for encoded in batch]
     if heads:
-        return torch.cat([torch.from_numpy(item.attention).flatten() for item in items])
-    return torch.cat([item.states.flatten() for item in items])
+        return torch.cat([torch.from_numpy(encoded.attention).flatten() for encoded in pieces])
+    return torch.cat([encoded.states.flatten() for encoded in pieces])
 
 
 def assert_close(rough, exact):
@@ -57,9 +57,9 @@ def test_a_sentence_has_the_same_states_alone_and_in_a_batch(tmp_path, model_typ
     sentences = [Sentence.from_tokens(words[at : at + 3]) for at in range(40)]
     batches = list(encoder.read(sentences, (), [3]))
     assert max(map(len, batches)) > 2
-    for item in (item for batch in batches for item in batch):
-        [[alone]] = encoder.read([item.piece.sentence], (), [3])
-        assert torch.equal(alone.states, item.states)
+    for encoded in (encoded for batch in batches for encoded in batch):
+        [[alone]] = encoder.read([encoded.piece.sentence], (), [3])
+        assert torch.equal(alone.states, encoded.states)
     assert_close(read(encoder, layers=[3]), read(Encoder.load(tmp_path), layers=[3]))
 
 

@@ -19,7 +19,7 @@ GUESSED = """
 
 
 def test_a_worked_example_of_evalbs_rules():
-    trees = [own.tree for own in gold_from_nltk([GUESSED])]
+    trees = [guessed.tree for guessed in gold_from_nltk([GUESSED])]
     found = LabelledScores.of(trees, gold_from_nltk([GOLD])).to_dict()
     assert (found["labelled_precision"], found["labelled_recall"]) == (600 / 7, 600 / 8)
     assert (found["labelled_f1"], found["tag_accuracy"]) == (80, 60)
@@ -34,8 +34,12 @@ def test_a_failed_sentence_misses_all_of_its_brackets_and_tags():
 
 
 def test_the_report_has_labelled_figures_only_for_labelled_trees(tiny_pipeline):
-    own = json.loads(headsup("evaluate", DEMO_TREES, "--predicted", DEMO_TREES, "--json").out)
-    assert (own["labelled_f1"], own["tag_accuracy"], own["by_label"]["NP"]["f1"]) == (100, 100, 100)
+    perfect = json.loads(headsup("evaluate", DEMO_TREES, "--predicted", DEMO_TREES, "--json").out)
+    assert (perfect["labelled_f1"], perfect["tag_accuracy"], perfect["by_label"]["NP"]["f1"]) == (
+        100,
+        100,
+        100,
+    )
     assert "Labelled F1 100.0" in headsup("evaluate", DEMO_TREES, "--predicted", DEMO_TREES).out
     bare = json.loads(headsup("evaluate", DEMO_TREES, "--pipeline", tiny_pipeline, "--json").out)
     assert not {"labelled_f1", "tag_accuracy"} & set(bare)

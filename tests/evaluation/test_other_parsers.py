@@ -34,7 +34,9 @@ def evaluate(tmp_path):
     ],
 )
 def test_the_peers_labelled_f1_is_evalbs(shared_data, name, f1):
-    gold, peer = (shared_data / own / f"{name}.test.mrg" for own in ("en_mctb", "en_mctb/peer"))
+    gold, peer = (
+        shared_data / folder / f"{name}.test.mrg" for folder in ("en_mctb", "en_mctb/peer")
+    )
     report = json.loads(headsup("evaluate", gold, "--predicted", peer, "--json").out)
     assert round(report["labelled_f1"], 2) == f1
     assert report["differing_sentences"] == (name == "review")

@@ -46,7 +46,7 @@ def test_a_worked_example():
     assert found["phrase_recall"] == pytest.approx(100 * 2 / 3)
     assert found["crossing_share"] == pytest.approx(100 * 1 / 8)  # "sat on"
     assert found["recall_by_head"] == {"NOUN": 50, "PRON": 100}
-    baselines = {name: own["phrase_recall"] for name, own in found["baselines"].items()}
+    baselines = {name: figures["phrase_recall"] for name, figures in found["baselines"].items()}
     assert (baselines["left_branching"], baselines["right_branching"]) == pytest.approx(
         (100 / 3, 200 / 3)
     )
@@ -76,9 +76,9 @@ def test_phrases_equal_their_plain_definition(data, size):
 
     subtrees = [[n for n, at in enumerate(words) if is_under(at, head)] for head in range(size)]
     wanted = {
-        (own[0], own[-1] + 1)
-        for own in subtrees
-        if 1 < len(own) < len(words) and own[-1] - own[0] + 1 == len(own)
+        (subtree[0], subtree[-1] + 1)
+        for subtree in subtrees
+        if 1 < len(subtree) < len(words) and subtree[-1] - subtree[0] + 1 == len(subtree)
     }
     tree = DependencyTree(Sentence.from_tokens(["w"] * size), tags, tuple(heads), tags, "")
     assert tree.phrases().scored.inner_spans() == wanted

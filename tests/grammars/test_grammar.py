@@ -67,7 +67,7 @@ def test_rare_words_without_a_common_ending_keep_their_last_letter_or_its_script
 
 def test_by_default_z_reaches_the_root_the_rules_and_each_preterminals_words():
     tables = untrained("compound").network.tables_given(torch.randn(2, 4))
-    root, binary, emissions = (own[0] - own[1] for own in vars(tables).values())
+    root, binary, emissions = (table[0] - table[1] for table in vars(tables).values())
     assert root.std() > 0.01 and binary.std() > 0.01
     assert (emissions[0] - emissions[1]).std() > 0.01  # It is not one shift for all of them.
     with pytest.raises(ConfigError, match="needs a z"):
@@ -127,9 +127,9 @@ def test_z_changes_the_rules_and_the_shortcut_equals_the_full_tables(z_rules):
     tables = grammar.network.tables_given(z)
     assert (tables.binary[0] - tables.binary[1]).abs().mean() > 0.1
     both = grammar.network.scores_given(z, words), tables.for_sentences(words)
-    torch.testing.assert_close(*(log_likelihood(own, lengths) for own in both))
-    torch.testing.assert_close(*(shape_log_likelihood(own, shapes) for own in both))
-    torch.testing.assert_close(*(span_marginals(own, lengths).nonterminals for own in both))
+    torch.testing.assert_close(*(log_likelihood(scores, lengths) for scores in both))
+    torch.testing.assert_close(*(shape_log_likelihood(scores, shapes) for scores in both))
+    torch.testing.assert_close(*(span_marginals(scores, lengths).nonterminals for scores in both))
 
 
 @pytest.mark.parametrize("z_rules", ["words", "all"])

@@ -21,15 +21,15 @@ def test_the_loss_equals_a_loop_over_spans_and_rivals():
     rivals = [[1, 2], [0], []]
     expected = torch.zeros(3)
     for row, start, end in product(range(3), range(2), range(2)):
-        own = spans[row, start, end] @ images[row]
+        matched = spans[row, start, end] @ images[row]
         for other in rivals[row]:
             caption = (marginals[other] * (spans[other] @ images[row])).sum() / marginals[
                 other
             ].sum()
             wrong = torch.stack([spans[row, start, end] @ images[other], caption])
-            hinge = (0.2 + wrong - own).relu().sum()
+            hinge = (0.2 + wrong - matched).relu().sum()
             expected[row] += marginals[row, start, end] * hinge / len(rivals[row])
-    are_rivals = torch.tensor([[other in own for other in range(3)] for own in rivals])
+    are_rivals = torch.tensor([[other in of_row for other in range(3)] for of_row in rivals])
     torch.testing.assert_close(matching_loss(spans, marginals, images, are_rivals), expected)
 
 
@@ -45,8 +45,8 @@ def test_the_images_reach_the_rules():
     def slope(images):
         torch.manual_seed(0)
         batch = [
-            Lesson(Example.of(sentence(own)), sentence(own), image=image)
-            for own, image in zip(text, images, strict=True)
+            Lesson(Example.of(sentence(line)), sentence(line), image=image)
+            for line, image in zip(text, images, strict=True)
         ]
         loss = Objective(grammar, small_recipe("grounded"), None)(batch)
         return torch.autograd.grad(loss, grammar.network.binary.weight)[0]
@@ -73,13 +73,15 @@ def test_the_commands(tmp_path):
     config = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[8], depths=[1])
     transformers.ResNetModel(config).save_pretrained(encoder := tmp_path / "encoder")
     (encoder / "preprocessor_config.json").write_text("{}")
-    records = [{"text": f"A {own} box.", "image": f"{own}.png"} for own in ("red", "blue", "grey")]
+    records = [
+        {"text": f"A {colour} box.", "image": f"{colour}.png"} for colour in ("red", "blue", "grey")
+    ]
     for record, mode in zip(records, ("RGB", "RGBA", "L"), strict=True):
         Image.new(mode, (9, 5), record["image"][:-4]).save(tmp_path / record["image"])
     captions, output = tmp_path / "captions.jsonl", tmp_path / "grammar"
 
-    def train(*own):
-        captions.write_text("".join(json.dumps(record) + "\n" for record in own))
+    def train(*lines):
+        captions.write_text("".join(json.dumps(record) + "\n" for record in lines))
         options = "--kind grounded --epochs 1 --nonterminals 2 --preterminals 2 --restart"
         given = captions, "--output", output, "--image-encoder", encoder, *options.split()
         return headsup("grammar", "train", *given)

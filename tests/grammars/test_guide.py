@@ -34,7 +34,7 @@ def test_the_presets_starts():
 @pytest.mark.parametrize("spans", [[(0, 2), (0, 3)], [(1, 4), (2, 4)]])
 def test_where_the_text_cannot_tell_the_guide_decides(kind, spans):
     text = [sentence("ada saw the dog")] * 40
-    guide = [Tree.from_spans(own.tokens, spans) for own in text]
+    guide = [Tree.from_spans(line.tokens, spans) for line in text]
     recipe = small_recipe(kind, start="parser", epochs=6, batch_size=4)
     [tree] = parse(induce(text, recipe, guide=guide).grammar, text[:1])
     assert tree.inner_spans() == guide[0].inner_spans()
@@ -62,7 +62,7 @@ def test_a_lexicalised_grammar_keeps_paying_for_function_words_as_heads():
 
 def test_training_reports_its_agreement_with_the_guide_and_warns_of_a_low_one():
     text = [sentence("ada saw the dog on a hill")] * 40
-    guide = [Tree.from_spans(own.tokens, [(0, end) for end in range(2, 7)]) for own in text]
+    guide = [Tree.from_spans(line.tokens, [(0, end) for end in range(2, 7)]) for line in text]
     recipe = small_recipe(start="parser", epochs=4, batch_size=4)
     result = induce(text, recipe, guide=guide)
     assert result.record["guide_agreement"] == result.record["epochs"][-1]["agreement"] == 100
@@ -74,7 +74,9 @@ def test_training_reports_its_agreement_with_the_guide_and_warns_of_a_low_one():
 
 def test_an_epoch_that_has_left_its_guide_is_not_kept():
     def best(*agreements):
-        return History([Epoch(1, 0, -n, 0, own) for n, own in enumerate(agreements)]).best_epoch
+        return History(
+            [Epoch(1, 0, -n, 0, agreement) for n, agreement in enumerate(agreements)]
+        ).best_epoch
 
     assert (best(60, 80, 70), best(60, 80, 70, 55), best(None, None)) == (2, 2, 1)
 
@@ -85,7 +87,7 @@ def test_punctuation_shapes_the_trees_of_a_guided_grammar_alone():
     def spans(start):
         grammar = induce(texts * 4, small_recipe(start=start, learning_rate=1e-9)).grammar
         trees = parse(grammar, texts)
-        return [own.select([t not in ",." for t in own.tokens]).inner_spans() for own in trees]
+        return [tree.select([t not in ",." for t in tree.tokens]).inner_spans() for tree in trees]
 
     first, second = spans("cues")
     assert {(0, 2), (2, 6)} <= set(first) and {(0, 4), (4, 6)} <= set(second)
@@ -97,13 +99,13 @@ def test_punctuation_shapes_the_trees_of_a_guided_grammar_alone():
 def test_word_vectors_start_like_words_under_one_preterminal(kind):
     grammar, text = untrained(kind), sample(known_grammar(), 300, max_words=15)
     torch.manual_seed(0)
-    start_from_vectors(grammar.network, (grammar.vocabulary.encode(own.tokens) for own in text))
+    start_from_vectors(grammar.network, (grammar.vocabulary.encode(tree.tokens) for tree in text))
     tags = grammar.network.tables().emissions[0].log_softmax(0).T.exp()
     # In this language, a preposition has the neighbours that a verb has.
     kinds = [tags[grammar.vocabulary.encode(WORDS[tag])] for tag in WORDS if tag != PREP]
-    for own in kinds:
-        distances = [(own[0] - other[-1]).abs().sum() for other in kinds]
-        assert kinds[int(torch.stack(distances).argmin())] is own
+    for alike in kinds:
+        distances = [(alike[0] - other[-1]).abs().sum() for other in kinds]
+        assert kinds[int(torch.stack(distances).argmin())] is alike
 
 
 def test_headings_wait_for_the_second_half_unless_nothing_has_a_full_stop():

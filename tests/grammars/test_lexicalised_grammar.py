@@ -38,9 +38,9 @@ def test_samples_are_as_frequent_as_the_chart_says():
         small_recipe("lexicalised", z_rules="none").architecture, Vocabulary(["a"])
     )
     drawn = Counter(tree.tokens for tree in grammars.sample(grammar, 600, max_words=3))
-    possible = [own for size in (2, 3) for own in product(["a", "<unk>"], repeat=size)]
+    possible = [words for size in (2, 3) for words in product(["a", "<unk>"], repeat=size)]
     expected = grammar.log_probability(list(map(Example, possible))).softmax(0).tolist()
-    assert [drawn[own] / 600 for own in possible] == pytest.approx(expected, abs=0.05)
+    assert [drawn[words] / 600 for words in possible] == pytest.approx(expected, abs=0.05)
 
 
 @pytest.mark.parametrize("from_trees", [False, True])

@@ -107,6 +107,8 @@ def test_sampling_keeps_to_its_limit():
 @pytest.mark.parametrize("kind", ["neural", "lexicalised"])
 def test_a_temperature_flattens_the_parses_and_leaves_the_likelihood_alone(kind):
     text = [sentence("ada saw the dog on a hill")]
-    cold, hot = (untrained(kind, temperature=own) for own in (0.3, 3.0))
-    sure = [sum(node.confidence for node in parse(own, text)[0].nodes) for own in (cold, hot)]
+    cold, hot = (untrained(kind, temperature=heat) for heat in (0.3, 3.0))
+    sure = [
+        sum(node.confidence for node in parse(grammar, text)[0].nodes) for grammar in (cold, hot)
+    ]
     assert sure[0] > sure[1] and cold.perplexity(text) == hot.perplexity(text)

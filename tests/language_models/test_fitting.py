@@ -40,9 +40,11 @@ def test_every_model_beats_the_bigrams_over_the_same_tokens(trees, trained):
     floors = [
         bigrams.perplexity(p, held_out) for p in (bigrams.linear(held_out), bigrams.kneser_ney())
     ]
-    found = [own.perplexity(held_out, Sampling(10, 1.0)) for own in trained.values()]
-    assert max(own.value for own in found) < min(floor.value for floor in floors)
-    assert {own.tokens for own in found + floors} == {sum(len(s) + 1 for s in held_out)}
+    found = [fitted.perplexity(held_out, Sampling(10, 1.0)) for fitted in trained.values()]
+    assert max(perplexity.value for perplexity in found) < min(floor.value for floor in floors)
+    assert {perplexity.tokens for perplexity in found + floors} == {
+        sum(len(s) + 1 for s in held_out)
+    }
 
 
 def test_bigram_probabilities_sum_to_one_after_seen_and_unseen_words():
@@ -104,22 +106,22 @@ def test_one_word_sentences_train_and_empty_ones_are_skipped(kind):
 
 @pytest.mark.parametrize("kind", ["lstm", "rnng"])
 def test_odd_sentences_get_a_finite_score_or_a_clear_error(kind):
-    own = untrained(kind)
+    lm = untrained(kind)
     for text in map(sentence, ["dog", "zzz qqq 17"]):
-        assert own.log_probs([text])[0] == pytest.approx(-sum(own.surprisals(text)), abs=0.5)
+        assert lm.log_probs([text])[0] == pytest.approx(-sum(lm.surprisals(text)), abs=0.5)
     for text in map(sentence, ["", "? !"]):
-        for score in (own.log_probs, own.perplexity, lambda texts: own.surprisals(texts[0])):
+        for score in (lm.log_probs, lm.perplexity, lambda texts: lm.surprisals(texts[0])):
             with pytest.raises(LanguageModelError, match="word"):
                 score([text])
-    found = own.perplexity([sentence("The dog ."), sentence(""), sentence("dog " * 201)])
+    found = lm.perplexity([sentence("The dog ."), sentence(""), sentence("dog " * 201)])
     assert (found.tokens, found.skipped) == (3, 2)
 
 
 def test_a_runaway_sentence_gets_its_surprisals_in_pieces(monkeypatch):
-    own = untrained()
-    first, rest = own.surprisals(sentence("the dog barks")), own.surprisals(sentence("the dogs"))
+    lm = untrained()
+    first, rest = lm.surprisals(sentence("the dog barks")), lm.surprisals(sentence("the dogs"))
     monkeypatch.setattr(model, "MAX_WORDS", 3)
-    assert own.surprisals(sentence("the dog barks the dogs")) == first[:-1] + rest
+    assert lm.surprisals(sentence("the dog barks the dogs")) == first[:-1] + rest
 
 
 def test_an_rnng_refuses_sentences_without_trees(trees):
@@ -129,10 +131,10 @@ def test_an_rnng_refuses_sentences_without_trees(trees):
 
 def test_a_saved_model_scores_the_same_and_a_damaged_or_later_one_is_refused(trained, tmp_path):
     text = [sentence("ada saw the hill")]
-    for own in trained.values():
-        own.save(tmp_path)
-        assert LanguageModel.load(tmp_path).log_probs(text) == own.log_probs(text)
-    data = own.to_bytes()
+    for lm in trained.values():
+        lm.save(tmp_path)
+        assert LanguageModel.load(tmp_path).log_probs(text) == lm.log_probs(text)
+    data = lm.to_bytes()
     with pytest.raises(InputError, match="not a headsup-lm file"):
         LanguageModel.from_bytes(data[:-9])
     with pytest.raises(InputError, match="Upgrade"):

@@ -67,7 +67,7 @@ def test_a_pair_is_right_only_if_the_grammatical_sentence_is_likelier(kind):
     pairs = [Pair("right", high, low), Pair("wrong", low, high), Pair("tie", low, low)]
     chosen = choose_pairs([*pairs, Pair("unknown", ("cat",), low)], VOCABULARY)
     figures = score_pairs(model, chosen, Sampling(500))
-    found = {name: own["accuracy"] for name, own in figures["constructions"].items()}
+    found = {name: group["accuracy"] for name, group in figures["constructions"].items()}
     assert found == {"right": 100, "wrong": 0, "tie": 0, "unknown": None}
     assert (figures["scored"], figures["unknown"], figures["total"]) == (3, 1, 4)
     assert figures["accuracy"] == pytest.approx(100 / 3)

@@ -40,7 +40,7 @@ def test_a_new_urnng_freezes_its_inference_network_after_the_warm_up():
         for epochs in (1, 2, 3)
     ]
     assert results[2].record["best_epoch"] == 3
-    one, two, three = (weights(own.model.network.inference) for own in results)
+    one, two, three = (weights(result.model.network.inference) for result in results)
     assert torch.equal(two, three) and not torch.equal(one, two)
 
 
@@ -70,5 +70,5 @@ def test_packed_examples_come_back_whole():
 
 def test_a_stream_trains_as_a_list_does():
     trees = toy_trees(20)
-    first, second = (fit(own, tiny_recipe("rnng")).model for own in (trees, iter(trees)))
+    first, second = (fit(corpus, tiny_recipe("rnng")).model for corpus in (trees, iter(trees)))
     assert first.to_bytes() == second.to_bytes()

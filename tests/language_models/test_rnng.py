@@ -23,9 +23,9 @@ def model(request):
     return untrained(layers=request.param)
 
 
-def gradient(value, network):
-    found = torch.autograd.grad(value, list(network.parameters()), materialize_grads=True)
-    return torch.cat([own.flatten() for own in found])
+def gradient(objective, network):
+    found = torch.autograd.grad(objective, list(network.parameters()), materialize_grads=True)
+    return torch.cat([slopes.flatten() for slopes in found])
 
 
 def exact_bound(rnng, words):
@@ -89,8 +89,8 @@ def test_the_sampled_bound_and_its_gradient_are_unbiased():
     sampled, exact = variational_bound(rnng, [words] * 2000, 3).mean(), exact_bound(rnng, words)
     assert sampled.item() == pytest.approx(exact.item(), abs=0.05)
     ours, wanted = gradient(sampled, rnng), gradient(exact, rnng)
-    own = sum(weights.numel() for weights in rnng.inference.parameters())
-    for part in (slice(-own), slice(-own, None)):
+    of_inference = sum(weights.numel() for weights in rnng.inference.parameters())
+    for part in (slice(-of_inference), slice(-of_inference, None)):
         assert (ours[part] - wanted[part]).norm() < 0.1 * wanted[part].norm()
 
 

@@ -30,7 +30,7 @@ def test_any_stem_takes_any_suffix_and_other_words_are_unknown():
     stems, suffixes = zip(*(divmod(number, 3) for number in known.encode(words)), strict=True)
     names = ["walk"] * 3 + ["look"] * 3 + ["<num>", "<unk>", "<unk>"]
     assert [known.terminals[stem] for stem in stems] == names
-    assert [list(known.suffixes)[own] for own in suffixes] == ["", "s", "ed"] * 2 + [""] * 3
+    assert [list(known.suffixes)[suffix] for suffix in suffixes] == ["", "s", "ed"] * 2 + [""] * 3
     assert list(map(known.knows, words)) == [True] * 7 + [False] * 2 and len(known) == 5 * 3
 
 
@@ -57,7 +57,7 @@ def test_agreement_reaches_a_form_that_was_never_seen():
     recipe = tiny_recipe("lstm", suffixes=1, epochs=12, dropout=0.0, vocabulary_size=15)
     model = fit(map(sentence, TEXT), recipe).model
     texts = "the dog admires", "the dog admire"
-    chosen = choose_pairs([Pair("", *(tuple(own.split()) for own in texts))], model.vocabulary)
+    chosen = choose_pairs([Pair("", *(tuple(text.split()) for text in texts))], model.vocabulary)
     figures = score_pairs(model, chosen, Sampling())
     assert (figures["accuracy"], figures["unknown"]) == (100, 0)
 
@@ -66,7 +66,7 @@ def test_agreement_reaches_a_form_that_was_never_seen():
 def test_a_model_of_stems_is_saved_whole_and_can_be_trained_further(kind, tmp_path):
     plain = toy_trees(20)
     trees = plain + [
-        Tree(tuple(f"{word}s" for word in own.tokens), own.nodes, own.tags) for own in plain
+        Tree(tuple(f"{word}s" for word in tree.tokens), tree.nodes, tree.tags) for tree in plain
     ]
     model = fit(trees, tiny_recipe(kind, suffixes=2)).model
     model.save(tmp_path)
@@ -77,7 +77,7 @@ def test_a_model_of_stems_is_saved_whole_and_can_be_trained_further(kind, tmp_pa
 
 
 def test_the_command_takes_suffixes(tmp_path):
-    (text := tmp_path / "text.txt").write_text("".join(f"{own.capitalize()}.\n" for own in TEXT))
+    (text := tmp_path / "text.txt").write_text("".join(f"{line.capitalize()}.\n" for line in TEXT))
     options = "--kind", "lstm", "--size", "8", "--epochs", "1", "--lang", "en", "--json"
     made = headsup("lm", "train", text, "--output", tmp_path / "lm", "--suffixes", "3", *options)
     assert json.loads(made.out)["recipe"]["architecture"]["suffixes"] == 3

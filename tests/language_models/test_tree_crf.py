@@ -25,21 +25,23 @@ def enumerated(crf, row):
 def assert_same_with_gradient(found, wanted, scores):
     torch.testing.assert_close(found, wanted)
     weights = torch.arange(1.0, len(found) + 1)
-    ours, plain = (torch.autograd.grad((x * weights).sum(), scores) for x in (found, wanted))
+    ours, plain = (
+        torch.autograd.grad((total * weights).sum(), scores) for total in (found, wanted)
+    )
     torch.testing.assert_close(ours, plain)
 
 
 def test_the_entropy_and_its_gradient_match_enumeration(crf):
     log_probs = [enumerated(crf, row) for row in range(len(LENGTHS))]
-    wanted = torch.stack([-(own.exp() * own).sum() for own in log_probs])
+    wanted = torch.stack([-(row.exp() * row).sum() for row in log_probs])
     assert_same_with_gradient(crf.entropy(), wanted, crf.scores)
 
 
 @pytest.mark.parametrize("row", range(len(LENGTHS)))
 def test_log_probabilities_and_their_gradient_match_enumeration(crf, row):
-    own = every_tree(LENGTHS[row])
-    trees = np.zeros((len(LENGTHS), len(own), 5, 2), np.int64)
-    trees[row, :, : own.shape[1]] = own
+    of_row = every_tree(LENGTHS[row])
+    trees = np.zeros((len(LENGTHS), len(of_row), 5, 2), np.int64)
+    trees[row, :, : of_row.shape[1]] = of_row
     assert_same_with_gradient(crf.log_probs(trees)[row], enumerated(crf, row), crf.scores)
 
 

@@ -45,7 +45,7 @@ def test_it_is_right_on_every_dependency_treebank(shared_data, size):
 def test_mixed_has_the_mean_of_both_directions_scores():
     counts = Cues.count(VERB_FINAL)
     initial, final, mixed = (
-        cue_scores(VERB_FINAL[1], replace(counts, direction=own)) for own in Direction
+        cue_scores(VERB_FINAL[1], replace(counts, direction=direction)) for direction in Direction
     )
     assert not np.allclose(initial, final)
     np.testing.assert_allclose(mixed, (initial + final) / 2)
@@ -68,8 +68,8 @@ def test_version_1_keeps_the_direction_of_its_day(tmp_path, row, wanted):
 
 def test_the_setting_overrules_the_text(load_tiny):
     usual, initial, final = (
-        parse_strings(load_tiny(direction=own)(SAMPLE_TEXT))
-        for own in ("auto", "head-initial", "head-final")
+        parse_strings(load_tiny(direction=direction)(SAMPLE_TEXT))
+        for direction in ("auto", "head-initial", "head-final")
     )
     assert usual == initial != final
     with pytest.raises(ConfigError, match="head-initial, head-final, mixed, not 'left'"):

@@ -49,9 +49,11 @@ def random_states(*lengths):
     pieces = (Piece(0, 0, Sentence.from_tokens(["word"] * length)) for length in lengths)
     return [
         Encoded(
-            own, states=torch.randn(len(own.sentence), 2, 32, generator=generator), layers=[1, 2]
+            piece,
+            states=torch.randn(len(piece.sentence), 2, 32, generator=generator),
+            layers=[1, 2],
         )
-        for own in pieces
+        for piece in pieces
     ]
 
 
@@ -62,8 +64,8 @@ def all_spans(*leaves):
 @torch.no_grad()
 def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
     states = random_states(5, 1, 9)
-    for own, found in zip(states, labeller(states).split([5, 1, 9]), strict=True):
-        vectors = labeller.projection(nn.functional.layer_norm(own.states, [32]).flatten(1))
+    for encoded, found in zip(states, labeller(states).split([5, 1, 9]), strict=True):
+        vectors = labeller.projection(nn.functional.layer_norm(encoded.states, [32]).flatten(1))
         for layer in labeller.context:
             plain = nn.LSTM(16, 8, bidirectional=True)
             back = {f"{name}_reverse": w for name, w in layer.backwards.state_dict().items()}
@@ -76,14 +78,16 @@ def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
 def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
     vectors, leaves = labeller(random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
     found = iter(labeller.span_vectors(vectors, [6, 3], [[0, 1, 3, 5], [0, 1]], all_spans(4, 2)))
-    for own in leaves:
-        roles = labeller.roles(vectors[own]).chunk(SPAN_PARTS, -1)
+    for places in leaves:
+        roles = labeller.roles(vectors[places]).chunk(SPAN_PARTS, -1)
         before, first, last, after, inside, opening, closing = roles
-        for start, end in itertools.combinations(range(len(own) + 1), 2):
+        for start, end in itertools.combinations(range(len(places) + 1), 2):
             hidden = first[start] + last[end - 1] + inside[start:end].mean(0)
-            hidden += (before[start - 1] if start else 0) + (after[end] if end < len(own) else 0)
+            hidden += (before[start - 1] if start else 0) + (after[end] if end < len(places) else 0)
             hidden += opening[start] * closing[end - 1]
-            hidden += 4 * labeller.shapes.weight[(end - start == 1) + 2 * (end - start == len(own))]
+            hidden += (
+                4 * labeller.shapes.weight[(end - start == 1) + 2 * (end - start == len(places))]
+            )
             torch.testing.assert_close(next(found), nn.functional.gelu(hidden))
 
 
@@ -128,20 +132,20 @@ def test_calibration_undoes_overconfidence():
 def test_stored_states_are_the_encoders_and_are_not_made_twice(encoder, tmp_path, monkeypatch):
     gold = read_treebank(DEMO_TREES).trees
     batches = encoder.read([tree.sentence for tree in gold], (), [3])
-    wanted = {item.piece.index: item.states for batch in batches for item in batch}
+    wanted = {encoded.piece.index: encoded.states for batch in batches for encoded in batch}
     encoded_examples(encoder, gold, [1, 3], tmp_path, False)
     monkeypatch.setattr(encoder, "read", None)
     examples = encoded_examples(encoder, gold, [1, 3], tmp_path, False)
-    assert [own.gold for own in examples] == list(gold)
-    for number, own in enumerate(examples):
-        assert (own.source.with_layers([3]).states - wanted[number]).abs().mean() < 0.1
+    assert [example.gold for example in examples] == list(gold)
+    for number, example in enumerate(examples):
+        assert (example.source.with_layers([3]).states - wanted[number]).abs().mean() < 0.1
 
 
 def marked(text, *nodes):
     tokens = text.split()
     leaves = [at for at, token in enumerate(tokens) if is_word(token)]
     tree = with_tagged_punctuation(
-        tokens, leaves, [Node(*own) for own in nodes], ["T"] * len(tokens)
+        tokens, leaves, [Node(*fields) for fields in nodes], ["T"] * len(tokens)
     )
     return to_brackets(tree).replace("(T ", "(")
 

@@ -47,14 +47,14 @@ def test_the_parse_comes_first_and_any_span_has_a_probability(nlp):
     for sentence in doc.sents:
         trees, chances = zip(*nlp.get_pipe(NAME).best_trees(sentence, 10), strict=True)
         assert trees[0] == sentence._.tree and len(set(map(str, trees))) == len(trees)
-        assert all(own.leaves() == trees[0].leaves() for own in trees)
+        assert all(tree.leaves() == trees[0].leaves() for tree in trees)
         assert list(chances) == sorted(chances, reverse=True) and 0 < sum(chances) <= 1 + 1e-6
         assert len(trees) == 10 or len(sentence) < 4
         assert nlp.get_pipe(NAME).best_trees(sentence, 1) == [(trees[0], pytest.approx(chances[0]))]
         assert sentence._.probability == 1
     every = {(a, b): doc[a:b]._.probability for a, b in combinations(range(9), 2) if b - a > 1}
-    assert all(0 <= own <= 1 for own in every.values())
-    assert sum(own > 0 for own in every.values()) > len(doc[:9]._.tree.treepositions()) // 5
+    assert all(0 <= chance <= 1 for chance in every.values())
+    assert sum(chance > 0 for chance in every.values()) > len(doc[:9]._.tree.treepositions()) // 5
     assert doc[6:9]._.probability == every[6, 8] and doc[6:12]._.probability == 0
 
 
@@ -84,7 +84,9 @@ def test_the_settings_hold_in_every_tree():
     doc.spans["mine"] = [doc[2:4]]
     found = nlp.get_pipe(NAME).best_trees(nlp(doc), 8)
     assert found[0][0] == doc[:]._.tree and len({str(tree) for tree, _ in found}) == len(found) > 1
-    assert all(["ferry", "left"] in [own.leaves() for own in tree.subtrees()] for tree, _ in found)
+    assert all(
+        ["ferry", "left"] in [phrase.leaves() for phrase in tree.subtrees()] for tree, _ in found
+    )
     assert (doc[2:4]._.probability, doc[0:3]._.probability) == (1, 0)
 
 
@@ -128,9 +130,11 @@ def test_the_command_adds_the_best_trees_to_jsonl(tmp_path):
     command = "parse", "-", "--method", "small", "--labels", "--best", 3
     done = headsup(*command, "-o", tmp_path / "a.jsonl", stdin=SAMPLE_TEXT.encode())
     lines = (tmp_path / "a.jsonl").read_text("utf-8").splitlines()
-    sentences = [own for line in lines for own in json.loads(line)["headsup"]["sentences"]]
+    sentences = [
+        sentence for line in lines for sentence in json.loads(line)["headsup"]["sentences"]
+    ]
     assert done.status == 0 and len(sentences) > 10
-    for own in sentences:
-        assert len(own["best"]) == 3 and own["best"][0]["tree"] == own["tree"]
+    for sentence in sentences:
+        assert len(sentence["best"]) == 3 and sentence["best"][0]["tree"] == sentence["tree"]
     assert headsup("search", "NP", tmp_path / "a.jsonl", "--count").status == 0
     assert "JSONL" in headsup(*command, "--format", "brackets", stdin=b"Go.").err

@@ -80,7 +80,9 @@ def test_the_cache_limit_bounds_the_bytes_that_are_held(blank, monkeypatch):
 
     def measure(seen, *arguments):
         arrays = [
-            a for own in seen for a in (own.encoded.states, own.links, *vars(own.charts).values())
+            a
+            for found in seen
+            for a in (found.encoded.states, found.links, *vars(found.charts).values())
         ]
         held.append((len(seen), sum(array.nbytes for array in arrays)))
         return prepare(seen, *arguments)

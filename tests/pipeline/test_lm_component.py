@@ -21,7 +21,7 @@ def pipeline(folder, **config):
 
 
 def scores(doc):
-    return [own._.log_prob for own in doc.sents], [token._.surprisal for token in doc]
+    return [span._.log_prob for span in doc.sents], [token._.surprisal for token in doc]
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +40,10 @@ def test_the_extensions_are_the_models_scores(kind, tmp_path):
     (model := untrained(kind)).save(tmp_path)
     doc = pipeline(tmp_path)(TEXT)
     *sentences, marks = doc.sents
-    for own, text in zip(sentences, ["the dog barks", "dogs zzz bark", "dog"], strict=True):
+    for span, text in zip(sentences, ["the dog barks", "dogs zzz bark", "dog"], strict=True):
         wanted = model.surprisals(sentence(text))
-        assert [t._.surprisal for t in own if t.is_alpha] == pytest.approx(wanted[:-1], abs=1e-3)
-        assert own._.log_prob == pytest.approx(-sum(wanted), abs=3e-3)
+        assert [t._.surprisal for t in span if t.is_alpha] == pytest.approx(wanted[:-1], abs=1e-3)
+        assert span._.log_prob == pytest.approx(-sum(wanted), abs=3e-3)
     assert {token._.surprisal for token in doc if not token.is_alpha} == {0} == {marks._.log_prob}
     assert doc[:]._.log_prob == pytest.approx(sum(scores(doc)[0]))
     assert doc[2:4]._.log_prob == pytest.approx(-doc[2]._.surprisal - doc[3]._.surprisal)
@@ -54,20 +54,20 @@ def test_the_scores_survive_docbin_json_and_joining(folder):
     vocab = spacy.blank("en").vocab
     (read,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(vocab)
     assert scores(read) == scores(Doc(vocab).from_json(doc.to_json())) == scores(doc)
-    assert scores(Doc.from_docs([doc, doc])) == tuple(2 * own for own in scores(doc))
+    assert scores(Doc.from_docs([doc, doc])) == tuple(2 * figures for figures in scores(doc))
 
 
 def test_a_saved_or_pickled_pipeline_needs_no_model_folder(nlp, folder, tmp_path):
-    own = pipeline(shutil.copytree(folder, tmp_path / "model"))
-    own.to_disk(tmp_path / "pipeline")
+    copied = pipeline(shutil.copytree(folder, tmp_path / "model"))
+    copied.to_disk(tmp_path / "pipeline")
     shutil.rmtree(tmp_path / "model")
-    wanted, component = scores(nlp(TEXT)), own.get_pipe("headsup_lm")
+    wanted, component = scores(nlp(TEXT)), copied.get_pipe("headsup_lm")
     assert scores(spacy.load(tmp_path / "pipeline")(TEXT)) == wanted
     for copy in (
         pickle.loads(pickle.dumps(component)),
         pipeline("gone").get_pipe("headsup_lm").from_bytes(component.to_bytes()),
     ):
-        assert copy.name == "headsup_lm" and scores(copy(own.make_doc(TEXT))) == wanted
+        assert copy.name == "headsup_lm" and scores(copy(copied.make_doc(TEXT))) == wanted
 
 
 def test_it_lives_beside_the_parser_and_a_second_model(load_tiny, folder, nlp):

@@ -8,13 +8,13 @@ from spacy_headsup.trees import Sentence
 
 def read(store, texts, asked):
     def make(sentences):
-        asked.extend(own.text for own in sentences)
+        asked.extend(sentence.text for sentence in sentences)
         return [
             (at, {"size": np.array([len(t)])}) for at, s in enumerate(sentences) for t in s.words
         ]
 
     rows = store.rows([Sentence.from_tokens(text.split()) for text in texts], make)
-    return [[int(row.read()["size"][0]) for row in own] for own in rows]
+    return [[int(row.read()["size"][0]) for row in of_sentence] for of_sentence in rows]
 
 
 def test_each_sentence_is_made_once_for_each_maker(tmp_path):

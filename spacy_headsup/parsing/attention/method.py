@@ -38,7 +38,7 @@ class AttentionMethod(Method):
         from ...charts.gaps import span_votes
         from .merging import merged_chart
 
-        charts = attention_charts([item.attention for item in batch], threads=thread_count())
-        trees = [own.trees for own in charts]
+        charts = attention_charts([encoded.attention for encoded in batch], threads=thread_count())
+        trees = [of_piece.trees for of_piece in charts]
         merged = stacked(list(map(merged_chart, trees, whole)))
         return Scores(stacked(list(map(span_votes, trees))), preferred=merged)

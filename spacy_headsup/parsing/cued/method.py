@@ -41,9 +41,11 @@ class Cued(Method):
         from ...cues.scores import Attention
         from .chances import cued_chances
 
-        charted = [item.attention[self._charted] for item in batch]
+        charted = [encoded.attention[self._charted] for encoded in batch]
         charts, chances = attention_charts(charted, threads=thread_count()), []
-        for item, own, spans in zip(batch, charts, whole, strict=True):
-            attention = Attention(own.trees, item.attention[self._linked].mean(axis=0))
-            chances.append(cued_chances(item.piece.sentence, self.control.counts, attention, spans))
+        for encoded, of_piece, spans in zip(batch, charts, whole, strict=True):
+            attention = Attention(of_piece.trees, encoded.attention[self._linked].mean(axis=0))
+            chances.append(
+                cued_chances(encoded.piece.sentence, self.control.counts, attention, spans)
+            )
         return Scores.of(chances)

@@ -35,8 +35,8 @@ class BothWays(nn.Module):
         firsts = torch.arange(0, rows * tokens, tokens, device=vectors.device)[:, None]
         order = mirrored % tokens + firsts
 
-        def reverse(own: Tensor) -> Tensor:
-            return functional.embedding(order, own.flatten(0, 1))
+        def reverse(sequences: Tensor) -> Tensor:
+            return functional.embedding(order, sequences.flatten(0, 1))
 
         inputs = functional.dropout(vectors, self.dropout, self.training)
         back = reverse(self.backwards(reverse(inputs))[0])

@@ -54,7 +54,7 @@ class Labeller(Network[LabellerModel]):
 
         In training, `marks` tell it which treebank's habits a piece follows.
         """
-        states = torch.cat([item.with_layers(self.design.layers).states for item in batch])
+        states = torch.cat([encoded.with_layers(self.design.layers).states for encoded in batch])
         states = states.to(self.prior)
         inputs = functional.layer_norm(states, states.shape[-1:])
         if self.training:  # One mask for all of a token's layers is quicker to draw.
@@ -63,10 +63,10 @@ class Labeller(Network[LabellerModel]):
         vectors = vectors if marks is None else vectors + marks
         if not self.context:
             return vectors
-        lengths = [len(item.states) for item in batch]
+        lengths = [len(encoded.states) for encoded in batch]
         padded = nn.utils.rnn.pad_sequence(list(vectors.split(lengths)), batch_first=True)
         padded = in_context(self.context, padded, lengths)
-        vectors = torch.cat([own[:length] for own, length in zip(padded, lengths, strict=True)])
+        vectors = torch.cat([row[:length] for row, length in zip(padded, lengths, strict=True)])
         return functional.dropout(vectors, _DROPOUT / 2, self.training)
 
     def span_vectors(
@@ -80,13 +80,17 @@ class Labeller(Network[LabellerModel]):
 
         A span is known by its first and last leaves, those beside it, and its mean leaf.
         """
-        device, lengths = vectors.device, [len(own) for own in leaves]
+        device, lengths = vectors.device, [len(of_piece) for of_piece in leaves]
         offsets = accumulate(tokens, initial=0)
-        places = [offset + at for own, offset in zip(leaves, offsets, strict=False) for at in own]
+        places = [
+            offset + at
+            for of_piece, offset in zip(leaves, offsets, strict=False)
+            for at in of_piece
+        ]
         roles = self.roles(vectors[places]).float().split(lengths)
         padded = functional.pad(nn.utils.rnn.pad_sequence(list(roles), True), (0, 0, 1, 1))
         before, first, last, after, inside, opening, closing = padded.chunk(SPAN_PARTS, -1)
-        rows, start, end = (torch.from_numpy(own).to(device) for own in spans)
+        rows, start, end = (torch.from_numpy(column).to(device) for column in spans)
 
         def at(gaps: Float[Tensor, "batch gaps size"], gap: Tensor) -> Tensor:
             return gaps.flatten(0, 1).index_select(0, rows * gaps.shape[1] + gap)
@@ -111,19 +115,23 @@ class Labeller(Network[LabellerModel]):
     @torch.no_grad()
     def scores(self, batch: Sequence[Encoded], brackets: Decoder | None = None) -> Scores:
         """Where a binary tree's `brackets` are given, it only says which of them are phrases."""
-        design, sentences, vectors = self.design, [e.piece.sentence for e in batch], self(batch)
+        design, sentences, vectors = (
+            self.design,
+            [encoded.piece.sentence for encoded in batch],
+            self(batch),
+        )
         tokens, tags = list(map(len, sentences)), None
-        leaves: list[Sequence[int]] = [own.word_positions for own in sentences]
+        leaves: list[Sequence[int]] = [sentence.word_positions for sentence in sentences]
         if self.tagger is not None:
             best = self.tagger(vectors).argmax(-1).split(tokens)
-            tags = [[design.tags[number] for number in own.tolist()] for own in best]
+            tags = [[design.tags[number] for number in numbers.tolist()] for numbers in best]
             if brackets is None:
                 leaves = list(map(tagged_leaves, sentences, tags, repeat(design.word_tags)))
         if brackets:
             spans = Spans(*np.hstack([brackets.likely(_LEAST_BRACKET), brackets.chosen]))
             spans = Spans(*np.unique(spans, axis=1))
         else:
-            spans = Spans.of(combinations(range(len(own) + 1), 2) for own in leaves)
+            spans = Spans.of(combinations(range(len(of_piece) + 1), 2) for of_piece in leaves)
         hidden = self.span_vectors(vectors, tokens, leaves, spans)
         chances = self.chain_scores(hidden, spans).softmax(-1).cpu().numpy()
         shape = len(batch), *2 * [max(map(len, leaves)) + 1]
@@ -133,9 +141,9 @@ class Labeller(Network[LabellerModel]):
 
         @torch.no_grad()
         def labeller(chosen: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
-            own = rows[chosen]
-            odds = self.functions(hidden[own]).cpu().numpy() if self.functions else None
-            labels = self._chains.best(chances[own, 1:], odds)
+            picked = rows[chosen]
+            odds = self.functions(hidden[picked]).cpu().numpy() if self.functions else None
+            labels = self._chains.best(chances[picked, 1:], odds)
             if design.calibration is None:
                 return labels._replace(confidences=(support[chosen] * is_phrase)[labels.spans])
             return labels._replace(confidences=calibrated(labels.confidences, *design.calibration))

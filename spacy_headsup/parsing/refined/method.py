@@ -54,8 +54,10 @@ class Refined(Method):
         if self.labeller is not None:
             self.encoder.identity.check(self.labeller.design.encoder, "labeller", _LEARN)
             self._labeller = Labeller.of(self.labeller)
-        networks = (own for own in (self._scorer, self._labeller) if own)
-        return Needs(layers=sorted({layer for own in networks for layer in own.design.layers}))
+        networks = (network for network in (self._scorer, self._labeller) if network)
+        return Needs(
+            layers=sorted({layer for network in networks for layer in network.design.layers})
+        )
 
     def _checked_scorer(self) -> ScorerModel:
         if self.scorer is None:

@@ -43,7 +43,7 @@ class SpanScorer(Network[ScorerModel]):
         self.distances = nn.Parameter(torch.zeros(2 * MAX_WHOLE_WORDS + 1))
 
     def words(self, batch: Sequence[Encoded]) -> Float[Tensor, "all_words width"]:
-        states = torch.cat([word_states(item, self.design.layers) for item in batch])
+        states = torch.cat([word_states(encoded, self.design.layers) for encoded in batch])
         states = states.to(self.layer_mix)
         normalised = functional.layer_norm(states, states.shape[-1:])
         mixed = torch.einsum("wld,l->wd", normalised, self.layer_mix.softmax(0))
@@ -52,8 +52,8 @@ class SpanScorer(Network[ScorerModel]):
     def forward(
         self, batch: Sequence[Encoded]
     ) -> tuple[Float[Tensor, "batch starts ends"], Float[Tensor, "batch dependents heads"]]:
-        words, sentences = self.words(batch), [item.piece.sentence for item in batch]
-        lengths = [len(own.word_positions) for own in sentences]
+        words, sentences = self.words(batch), [encoded.piece.sentence for encoded in batch]
+        lengths = [len(sentence.word_positions) for sentence in sentences]
 
         def padded(projection: nn.Module) -> Tensor:
             return nn.utils.rnn.pad_sequence(list(projection(words).split(lengths)), True)
@@ -74,21 +74,21 @@ class SpanScorer(Network[ScorerModel]):
     @torch.no_grad()
     def chances(self, batch: Sequence[Encoded], whole: Whole | None = None) -> list[Chart]:
         """Return how likely each span is, among the trees that have the `whole` ones."""
-        spans, arcs = (own.double().cpu().numpy() for own in self(batch))
+        spans, arcs = (scores.double().cpu().numpy() for scores in self(batch))
         found = []
-        for row, (item, kept) in enumerate(zip(batch, whole or [()] * len(batch), strict=True)):
-            words = len(item.piece.sentence.word_positions)
+        for row, (encoded, kept) in enumerate(zip(batch, whole or [()] * len(batch), strict=True)):
+            words = len(encoded.piece.sentence.word_positions)
             forced = holding(spans[row, : words + 1, : words + 1], kept)
             found.append(headed_marginals(forced, arcs[row, :words, :words])[0])
         return found
 
     def decoder(self, batch: Sequence[Encoded], whole: Whole) -> Decoder:
-        sentences = [item.piece.sentence for item in batch]
+        sentences = [encoded.piece.sentence for encoded in batch]
         return Decoder(Scores.of(self.chances(batch, whole)), sentences, whole)
 
 
-def word_states(item: Encoded, layers: Sequence[int]) -> Float[Tensor, "words layers width"]:
-    return item.with_layers(layers).states[list(item.piece.sentence.word_positions)]
+def word_states(encoded: Encoded, layers: Sequence[int]) -> Float[Tensor, "words layers width"]:
+    return encoded.with_layers(layers).states[list(encoded.piece.sentence.word_positions)]
 
 
 def _gap_kinds(sentence: Sentence) -> Int[Tensor, " words+1"]:

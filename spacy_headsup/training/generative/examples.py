@@ -56,8 +56,8 @@ class PackedExamples:
         return self._ends[number + 1] - self._ends[number]
 
     def words(self, number: int) -> tuple[str, ...]:
-        own = self._words[self._ends[number] : self._ends[number + 1]]
-        return tuple(map(self._forms.__getitem__, own))
+        numbers = self._words[self._ends[number] : self._ends[number + 1]]
+        return tuple(map(self._forms.__getitem__, numbers))
 
     def __getitem__(self, number: int) -> Example:
         nodes = self._nodes[3 * self._ends[number] : 3 * self._ends[number + 1] - 3]
@@ -66,7 +66,7 @@ class PackedExamples:
 
     def digest(self) -> str:
         parts = self._words, self._ends, self._nodes, json.dumps(self._forms).encode()
-        return hashlib.sha256(b"".join(hashlib.sha256(own).digest() for own in parts)).hexdigest()
+        return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
 def hold_out(shuffled: list[T]) -> tuple[list[T], list[T]]:

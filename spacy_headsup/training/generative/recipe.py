@@ -52,13 +52,15 @@ class BaseRecipe(Generic[Architecture]):
 
     def changed(self, **changes: Any) -> Self:
         """Return a copy with these fields of it or of its parts changed. None changes nothing."""
-        changes = {name: value for name, value in changes.items() if value is not None}
+        changes = {name: setting for name, setting in changes.items() if setting is not None}
 
-        def own(part: Any, **parts: Any) -> Any:
+        def updated(part: Any, **parts: Any) -> Any:
             taken = {f.name: changes.pop(f.name) for f in fields(part) if f.name in changes}
             return replace(part, **{**parts, **taken})
 
-        changed = own(self, architecture=own(self.architecture), training=own(self.training))
+        changed = updated(
+            self, architecture=updated(self.architecture), training=updated(self.training)
+        )
         if changes:
             raise ConfigError(f"A recipe has no setting called {', '.join(changes)}.")
         return changed

@@ -25,7 +25,7 @@ def _forms(word: str) -> tuple[str, ...]:
     ending = _DIGITS.sub("0", lower)[-_ENDING_LETTERS:]
     script = unicodedata.name(ending[-1:] or " ", "OTHER").replace("-", " ").split()[0]
     classes = ending, f"...{ending[-1:]}", script
-    return lower, _DIGITS.sub(NUMBER, lower), *(UNKNOWN + own for own in classes)
+    return lower, _DIGITS.sub(NUMBER, lower), *(UNKNOWN + name for name in classes)
 
 
 def folded(word: str) -> str:
@@ -61,7 +61,7 @@ class Vocabulary:
             for word, count in words.items():
                 if taken.isdisjoint(_forms(word)):
                     counts[_forms(word)[form]] += count
-            return [own for own, count in counts.most_common(most) if count >= min_count]
+            return [spelling for spelling, count in counts.most_common(most) if count >= min_count]
 
         known: list[str] = []
         known += commonest(folds_digits, size)
