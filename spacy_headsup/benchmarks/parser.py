@@ -31,11 +31,8 @@ _ORACLE_SENTENCES, _ORACLE_HEADS = 5, 8
 
 class Bench:
     def __init__(self, options: ParserOptions, source: str | None, size: int, repeats: int) -> None:
-        (self.nlp, self.parser), self.repeats = (
-            load_pipeline(replace(options, method=AttentionMethod.name)),
-            repeats,
-        )
-        self.options, self.source = options, source
+        self.nlp, self.parser = load_pipeline(replace(options, method=AttentionMethod.name))
+        self.options, self.source, self.repeats = options, source, repeats
         self.sentences = timed_sentences(source, size, replace(options, lang=self.nlp.lang))
         self.distinct = len(set(self.sentences))
         self.texts = [sentence.text for sentence in self.sentences]
@@ -131,9 +128,8 @@ class Bench:
 
         def plain() -> None:
             for head in (head for sentence in attention for head in sentence):
-                for oracle in (
-                    PlainAttentionCharts(head + 1e-30, distance) for distance in DISTANCES
-                ):
+                for distance in DISTANCES:
+                    oracle = PlainAttentionCharts(head + 1e-30, distance)
                     deque(map(oracle.parse, SPAN_SCORES), maxlen=0)
 
         seconds = best_seconds(

@@ -28,14 +28,8 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
     from nltk import ParentedTree, tgrep
 
     records = CorpusTrees(timed_corpus(source), ParserOptions(method=Small.name, labels=True))
-    trees = list(
-        islice(
-            cycle(
-                islice((sentence.tree for record in records for sentence in record.sentences), size)
-            ),
-            size,
-        )
-    )
+    every = (sentence.tree for record in records for sentence in record.sentences)
+    trees = list(islice(cycle(every), size))
     if not trees:
         raise TooLittleTextError("The benchmark needs some trees, or some text.")
     made: dict[str, Any] = {}

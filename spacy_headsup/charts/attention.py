@@ -33,10 +33,10 @@ class AttentionCharts:
     def zeros(cls, heads: int, words: int) -> "AttentionCharts":
         gaps = max(words - 1, 0)
         return cls(
-            np.zeros((heads, len(TREE_KINDS), gaps), np.int16),
-            np.zeros((heads, len(TREE_KINDS)), np.float32),
-            np.zeros((heads, len(DISTANCES), gaps), np.float32),
-            np.zeros((heads, len(RANKING_KINDS)), np.float32),
+            heights=np.zeros((heads, len(TREE_KINDS), gaps), np.int16),
+            costs=np.zeros((heads, len(TREE_KINDS)), np.float32),
+            gap_distances=np.zeros((heads, len(DISTANCES), gaps), np.float32),
+            ranking_scores=np.zeros((heads, len(RANKING_KINDS)), np.float32),
         )
 
     @property

@@ -36,9 +36,8 @@ def best_derivation(scores: HeadedScores) -> tuple[Derivation, list[int | None]]
             weights = (
                 rules[head, side, ..., symbol] + inside[head_span][head, :, None] + drawn[other]
             )
-            ways.append(
-                (weights.max(), split, head_span, other, divmod(weights.argmax(), len(weights)))
-            )
+            symbols = divmod(weights.argmax(), len(weights))
+            ways.append((weights.max(), split, head_span, other, symbols))
         _, split, head_span, other, (kept, sibling) = max(ways)
         parents[dependent := head_of(*other, sibling)] = head
         for child in sorted([(*head_span, head, int(kept)), (*other, dependent, int(sibling))]):

@@ -17,9 +17,8 @@ Row = Float[np.ndarray, " words"]
 
 def jensen_shannon(p: Row, q: Row) -> float:
     middle = (p + q) / 2
-    divergence = (
-        sum((row[row > 0] * np.log(row[row > 0] / middle[row > 0])).sum() for row in (p, q)) / 2
-    )
+    terms = (row[row > 0] * np.log(row[row > 0] / middle[row > 0]) for row in (p, q))
+    divergence = sum(map(np.sum, terms)) / 2
     return float(np.sqrt(max(divergence, 0)))
 
 

@@ -185,17 +185,16 @@ class Encoder:
 
     def inputs(self, batch: Sequence[Tokenised]) -> dict[str, torch.Tensor]:
         """Pad on the right, whatever the tokenizer prefers. GPT-2 has no padding token at all."""
-        longest = max(1, *(len(tokenised.ids) for tokenised in batch))
+        ids = [tokenised.ids for tokenised in batch]
+        longest = max(1, *map(len, ids))
 
         def padded(rows: list[list[int]], filler: int) -> torch.Tensor:
             full = [row + [filler] * (longest - len(row)) for row in rows]
             return torch.tensor(full, device=self.model.device)
 
         inputs = {
-            "input_ids": padded(
-                [tokenised.ids for tokenised in batch], self.tokenizer.pad_token_id or 0
-            ),
-            "attention_mask": padded([[1] * max(len(tokenised.ids), 1) for tokenised in batch], 0),
+            "input_ids": padded(ids, self.tokenizer.pad_token_id or 0),
+            "attention_mask": padded([[1] * max(len(row), 1) for row in ids], 0),
         }
         if batch[0].type_ids is not None:
             inputs["token_type_ids"] = padded([tokenised.type_ids or [] for tokenised in batch], 0)
@@ -227,7 +226,12 @@ class Encoder:
         type_ids = output.get("token_type_ids") or [None] * len(pieces)
         rows = zip(pieces, output["input_ids"], type_ids, output["offset_mapping"], strict=True)
         return [
-            Tokenised(piece, ids, types, overlap_alignment(piece.sentence, offsets))
+            Tokenised(
+                piece=piece,
+                ids=ids,
+                type_ids=types,
+                alignment=overlap_alignment(piece.sentence, offsets),
+            )
             for piece, ids, types, offsets in rows
         ]
 
@@ -241,7 +245,7 @@ class Encoder:
         before = self.tokenizer.build_inputs_with_special_tokens([-1]).index(-1)
         alignment = np.zeros((len(parts), len(ids)), bool)
         alignment[owners, range(before, before + len(owners))] = True
-        return Tokenised(piece, ids, None, alignment)
+        return Tokenised(piece=piece, ids=ids, type_ids=None, alignment=alignment)
 
     def _variant(self, depth: int, attention: bool) -> Any:
         key = depth, self.int8, self.int8 and attention
@@ -276,10 +280,7 @@ class Encoder:
             size, attention, states = len(tokenised.ids), None, None
             if heads:
                 attention = torch.cat(
-                    [
-                        output.attentions[at][row, of_layer, :size, :size]
-                        for at, of_layer in wanted.items()
-                    ]
+                    [output.attentions[at][row, wanted[at], :size, :size] for at in wanted]
                 )
             if layers:
                 states = torch.stack([output.hidden_states[at][row, :size] for at in layers], dim=1)

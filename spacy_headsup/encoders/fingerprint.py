@@ -19,14 +19,14 @@ def identity_of(name: str, model: Any) -> EncoderIdentity:
             digest.update(_sample(weights, _SAMPLED_WEIGHTS).astype("<f2").tobytes())
     embeddings = model.get_input_embeddings().weight
     return EncoderIdentity(
-        name,
-        model.config.model_type,
-        model.config.num_hidden_layers,
-        model.config.num_attention_heads,
-        model.config.hidden_size,
-        len(embeddings),
-        digest.hexdigest()[:16],
-        tuple(round(weight, 4) for weight in _sample(embeddings, _SKETCH_SIZE).tolist()),
+        name=name,
+        model_type=model.config.model_type,
+        layers=model.config.num_hidden_layers,
+        heads_per_layer=model.config.num_attention_heads,
+        width=model.config.hidden_size,
+        vocabulary=len(embeddings),
+        fingerprint=digest.hexdigest()[:16],
+        sketch=tuple(round(weight, 4) for weight in _sample(embeddings, _SKETCH_SIZE).tolist()),
     )
 
 

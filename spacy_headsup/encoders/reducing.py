@@ -38,7 +38,7 @@ def reduce_to_words(
         word_attention = (rows @ (attention.float() @ columns)).cpu().numpy()
     if states is not None:
         token_states = torch.tensordot(means.to(states.device), states.float(), dims=1)
-    return Encoded(piece, word_attention, token_states, layers)
+    return Encoded(piece=piece, attention=word_attention, states=token_states, layers=layers)
 
 
 def heads_by_layer(heads: Sequence[int], heads_per_layer: int) -> dict[int, list[int]]:

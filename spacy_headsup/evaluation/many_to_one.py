@@ -109,7 +109,14 @@ def score_symbols(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Symbol
     if not rule_pairs:
         raise HeadsupError("There is no sentence of two or more words to score.")
     mapping = binarised.mapping() | preterminals.mapping()
-    return SymbolScores(preterminals, nonterminals, mapping, *_rule_accuracies(rule_pairs, mapping))
+    anchored, unanchored = _rule_accuracies(rule_pairs, mapping)
+    return SymbolScores(
+        preterminals=preterminals,
+        nonterminals=nonterminals,
+        mapping=mapping,
+        rule_accuracy=anchored,
+        unanchored_rule_accuracy=unanchored,
+    )
 
 
 def _rule_accuracies(

@@ -143,11 +143,11 @@ def score_trees(predicted: Iterable[Tree], gold: Iterable[GoldTree]) -> Scores:
     if not counts:
         raise HeadsupError("There is no sentence of two or more words to score.")
     return Scores(
-        np.array(counts),
-        np.array(lengths),
-        gold_by_label,
-        found_by_label,
-        np.array(failed),
+        counts=np.array(counts),
+        lengths=np.array(lengths),
+        gold_by_label=gold_by_label,
+        found_by_label=found_by_label,
+        failed=np.array(failed),
     )
 
 

@@ -162,5 +162,13 @@ def _describe_symbols(
         expansions = list(zip(likeliest, best.values.tolist(), strict=True))
         found = yields[name]
         label = labels.mapping.get(name)
-        symbols.append(Symbol(name, label, found.total(), expansions, found.most_common(LISTED)))
+        symbols.append(
+            Symbol(
+                name=name,
+                label=label,
+                uses=found.total(),
+                expansions=expansions,
+                phrases=found.most_common(LISTED),
+            )
+        )
     return symbols

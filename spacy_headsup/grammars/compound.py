@@ -112,9 +112,9 @@ class FullCompoundRules(CompoundRules):
         pairs, square = self.binary_shift(z), (self.architecture.symbols, -1)
         pairs = pairs - pairs.detach().amax(dim=-1, keepdim=True)
         return RuleScores(
-            self.root(beside(self.start, z)).squeeze(1).log_softmax(-1),
-            shared.unflatten(-1, square).unsqueeze(0),
-            self.emissions.of_words(beside(self.preterminals, z), words),
+            root=self.root(beside(self.start, z)).squeeze(1).log_softmax(-1),
+            binary=shared.unflatten(-1, square).unsqueeze(0),
+            emissions=self.emissions.of_words(beside(self.preterminals, z), words),
             uses=-(pairs.exp() @ shared.exp().T).log(),
             pairs=pairs.unflatten(-1, square),
         )
@@ -208,7 +208,10 @@ class SymbolCompoundRules(LexicalCompoundRules):
         phrases, tags = children.tensor_split([root.shape[1]], dim=1)
         # The root is nobody's child, so the factor that its use brings is taken back.
         return RuleScores(
-            root - phrases, shared.binary, shared.emissions + tags[:, None], phrases - totals.log()
+            root=root - phrases,
+            binary=shared.binary,
+            emissions=shared.emissions + tags[:, None],
+            uses=phrases - totals.log(),
         )
 
 

@@ -151,9 +151,8 @@ def span_bonuses(sentences: Sequence[Trees]) -> Float[Tensor, "batch starts ends
     bonuses = torch.zeros(len(sentences), positions, positions)
     for row, trees in enumerate(sentences):
         if trees.span_bonus is not None:
-            bonuses[row, : trees.length + 1, : trees.length + 1] = torch.from_numpy(
-                trees.span_bonus
-            )
+            edges = trees.length + 1
+            bonuses[row, :edges, :edges] = torch.from_numpy(trees.span_bonus)
     return bonuses
 
 

@@ -144,19 +144,15 @@ def induce(
 
 
 def _first_grammar(recipe: Recipe, lessons: Sequence[Lesson]) -> Grammar:
-    known, sizes = (
-        recipe.vocabulary(lesson.example.words for lesson in lessons),
-        recipe.architecture,
-    )
+    text = [lesson.example.words for lesson in lessons]
+    known, sizes = recipe.vocabulary(text), recipe.architecture
     # Word classes are a great help where nothing else guides the start, and no help otherwise.
     is_unguided = recipe.start == "random" and lessons[0].example.shape is None
     with seeded(recipe.training.seed):
         grammar = Grammar(sizes, known)
         if isinstance(network := grammar.network, NeuralRules | LexicalisedRules):
             if grammar.is_lexicalised or (is_unguided and sizes.quick_start):
-                start_from_vectors(
-                    network, (known.encode(lesson.example.words) for lesson in lessons)
-                )
+                start_from_vectors(network, map(known.encode, text))
             if recipe.sampled_words:
                 network.emissions.sampled_share = recipe.sampled_words / len(known)
     return grammar

@@ -88,5 +88,5 @@ def subtree_axes(
             component = np.linalg.svd(centred, full_matrices=False)[2][0]
             ordered = [phrases[index] for index in np.argsort(centred @ component)]
             low, high = ordered[:each_end], ordered[::-1][:each_end]
-            axes.append(SubtreeAxis(pattern, len(phrases), low, high))
+            axes.append(SubtreeAxis(subtree=pattern, phrases=len(phrases), low=low, high=high))
     return axes

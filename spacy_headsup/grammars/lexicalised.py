@@ -69,7 +69,10 @@ class LexicalisedRules(RuleNetwork):
         vectors = self.classes(emissions.softmax(-1)) + nn.functional.embedding(words, self.words)
         kinds = self.kinds(vectors + shift).unflatten(-1, self.usual_kinds.shape)
         kinds = (kinds + _TABLE_SCALE * self.usual_kinds).log_softmax(-1)
-        return HeadedScores(root, emissions, kinds, *self._children())
+        heads, dependents = self._children()
+        return HeadedScores(
+            root=root, emissions=emissions, kinds=kinds, heads=heads, dependents=dependents
+        )
 
     def _children(self) -> tuple[Float[Tensor, "symbols kinds"], Float[Tensor, "2 symbols kinds"]]:
         children = _TABLE_SCALE * self.children_of

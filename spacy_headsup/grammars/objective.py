@@ -55,9 +55,8 @@ class Objective:
             return -self.grammar.log_probability(examples, guided=guided).mean()
         bound, marginals = self._bound_and_marginals(examples, guided)
         words, matcher = self.grammar.encode(examples)[0], self.grammar.matcher
-        images = torch.stack([lesson.image for lesson in batch if lesson.image is not None]).to(
-            words.device
-        )
+        images = torch.stack([lesson.image for lesson in batch if lesson.image is not None])
+        images = images.to(words.device)
         are_rivals = (words[:, None] != words).any(-1) & (images[:, None] != images).any(-1)
         loss = matching_loss(matcher.spans(words), marginals, matcher.images(images), are_rivals)
         return (_MATCHING_WEIGHT * loss - bound).mean()
@@ -79,7 +78,14 @@ class Objective:
             return Trees(length, shape, spans)
         costs = np.where(self.cues.content_words(sentence), 0, -_FUNCTION_HEAD_COST)
         heads = self.cues.heads(sentence) if left else None
-        return Trees(length, shape, spans, heads, _FIRST_HEAD_WEIGHT * left, costs)
+        return Trees(
+            length=length,
+            shape=shape,
+            span_bonus=spans,
+            preferred_heads=heads,
+            head_bonus=_FIRST_HEAD_WEIGHT * left,
+            word_bonus=costs,
+        )
 
     def _bound_and_marginals(
         self, examples: Sequence[Example], guided: Sequence[Trees]

@@ -107,10 +107,8 @@ def parse_headed(
     verbose: bool = False,
 ) -> list[Headed]:
     check_decoding(decoding)
-    cuts = [
-        _cuts(len(sentence.word_positions), grammar.architecture.max_words)
-        for sentence in sentences
-    ]
+    longest = grammar.architecture.max_words
+    cuts = [_cuts(len(sentence.word_positions), longest) for sentence in sentences]
     parts = [part for pair in zip(sentences, cuts, strict=True) for part in _parts(*pair)]
     pieces = iter(_derive(grammar, parts, decoding, verbose))
     parsed = []

@@ -38,8 +38,10 @@ class _Beam:
     def start(cls, rnng: RNNG) -> "_Beam":
         nothing = rnng.empty.new_zeros(1, 2 * rnng.size)
         zero = torch.zeros(1, dtype=torch.long, device=nothing.device)
-        tops = _Tops(zero, zero, nothing, rnng.empty, zero.double())
-        return cls(rnng, nothing[:, None], rnng.empty[:, None], tops)
+        tops = _Tops(
+            origins=zero, depths=zero, subtrees=nothing, states=rnng.empty, scores=zero.double()
+        )
+        return cls(rnng=rnng, subtrees=nothing[:, None], states=rnng.empty[:, None], tops=tops)
 
     def reach(self, word: Tensor | None, width: int) -> _Tops:
         """Return the best ways to reduce any number of times, and then to generate or stop."""
@@ -65,7 +67,13 @@ class _Beam:
         left = self.subtrees[tops.origins, tops.depths - 1]
         phrases = self.rnng.compose(torch.stack([left, tops.subtrees], dim=1))
         states = self.rnng.push(self.states[tops.origins, tops.depths - 2], phrases)
-        return _Tops(tops.origins, tops.depths - 1, phrases, states, tops.scores)
+        return _Tops(
+            origins=tops.origins,
+            depths=tops.depths - 1,
+            subtrees=phrases,
+            states=states,
+            scores=tops.scores,
+        )
 
     def keep(self, tops: _Tops, word: Tensor) -> None:
         """Make these hypotheses the beam, with the word on top of each."""
@@ -80,7 +88,9 @@ class _Beam:
         self.states = rewritten(self.states, tops.states)
         leaves = self.rnng.leaves(word.expand(len(rows)))
         states = self.rnng.push(tops.states, leaves)
-        self.tops = _Tops(rows, tops.depths + 1, leaves, states, tops.scores)
+        self.tops = _Tops(
+            origins=rows, depths=tops.depths + 1, subtrees=leaves, states=states, scores=tops.scores
+        )
 
 
 @torch.no_grad()

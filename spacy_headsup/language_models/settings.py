@@ -85,11 +85,20 @@ class Recipe(BaseRecipe[Architecture]):
 
 def preset(name: str = "cpu", kind: Kind = "rnng", *, fine_tuning: bool = False) -> Recipe:
     """Return the "cpu" recipe, or the "paper" one with the sizes of Kim et al. 2019."""
-    training = TrainingSettings(5, 32, 8e-3, max_gradient_norm=5.0, schedule="linear")
+    training = TrainingSettings(
+        epochs=5, batch_size=32, learning_rate=8e-3, max_gradient_norm=5.0, schedule="linear"
+    )
     recipe = Recipe(Architecture(kind), training)
     if name == "paper":
         recipe = Recipe(
-            Architecture(kind, 650, 2, 256, 0.5), training, 10_000, 1, max_words=80, samples=8
+            architecture=Architecture(
+                kind=kind, size=650, layers=2, inference_size=256, dropout=0.5
+            ),
+            training=training,
+            vocabulary_size=10_000,
+            min_count=1,
+            max_words=80,
+            samples=8,
         ).changed(epochs=18, batch_size=16, learning_rate=1e-3, schedule="plateau")
     elif name != "cpu":
         raise ConfigError(f"There is no preset {name!r}. Choose cpu or paper.")

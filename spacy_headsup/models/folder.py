@@ -78,4 +78,9 @@ class SavedParser:
             digests = listed
         checksums = {(folder / entry).resolve(): digest for entry, digest in digests.items()}
         checksums[file.resolve()] = checksum(file)
-        return cls(Learned.load(folder), name, checksums, listed is not None)
+        return cls(
+            learned=Learned.load(folder),
+            encoder_name=name,
+            checksums=checksums,
+            lists_its_files=listed is not None,
+        )

@@ -38,7 +38,14 @@ class Chains:
         spans, depths = np.nonzero(members >= 0)
         labels = members[spans, depths]
         names, sure = self._names[labels].tolist(), (chances @ self._holds)[spans, labels]
-        return Labels(spans, names, sure, self._chains, chances, functions)
+        return Labels(
+            spans=spans,
+            names=names,
+            confidences=sure,
+            chains=self._chains,
+            chances=chances,
+            functions=functions,
+        )
 
 
 def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection[str]) -> list[int]:

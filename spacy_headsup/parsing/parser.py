@@ -51,7 +51,14 @@ class Parser:
     def build(self, kind: type[Method]) -> Method:
         encoder = partial(self.encoder_giving, kind.reads)
         return kind(
-            Setup(self.language, self.k, self.learned, encoder, self.labels, self.direction)
+            Setup(
+                language=self.language,
+                k=self.k,
+                learned=self.learned,
+                encoder=encoder,
+                labels=self.labels,
+                direction=self.direction,
+            )
         )
 
     @cached_property
@@ -102,9 +109,7 @@ class Parser:
         source: Source | None = None,
     ) -> list[Tree]:
         """Return the trees. `whole` has each sentence's token spans that must be constituents."""
-        return [
-            analysis.tree for analysis in self.analyse(sentences, whole, min_confidence, source)
-        ]
+        return [tree for tree, _ in self.analyse(sentences, whole, min_confidence, source)]
 
     def analyse(
         self,
@@ -114,7 +119,7 @@ class Parser:
         source: Source | None = None,
     ) -> list[Analysis]:
         """Also return the spans' chances."""
-        tasks = _Task.each(sentences, whole)
+        tasks = _Task.for_sentences(sentences, whole)
         decoded: list[list[Decoded]] = [[] for _ in tasks]
         chances: list[list[SpanChances]] = [[] for _ in tasks]
         for pieces, decoder in self._decoders(tasks, source):
@@ -139,7 +144,7 @@ class Parser:
     ) -> list[list[tuple[Tree, float]]]:
         """Return each sentence's parse and its next best trees, with their probabilities."""
         check_best(k)
-        tasks = _Task.each(sentences, whole)
+        tasks = _Task.for_sentences(sentences, whole)
         ranked: list[list[tuple[list[Decoded], float]]] = [[([], 1.0)] for _ in tasks]
         for pieces, decoder in self._decoders(tasks, source):
             for piece, parses in zip(pieces, best_parses(decoder, k), strict=True):
@@ -149,10 +154,8 @@ class Parser:
         found = []
         for task, candidates in zip(tasks, ranked, strict=True):
             distinct: dict[object, tuple[Tree, float]] = {}
-            for (
-                decoded,
-                probability,
-            ) in candidates:  # They may differ only in nodes that are dropped.
+            # They may differ only in nodes that are dropped.
+            for decoded, probability in candidates:
                 tree = self._tree(task, decoded, min_confidence)
                 distinct.setdefault(tuple(node[:3] for node in tree.nodes), (tree, probability))
             found.append(list(distinct.values()))
@@ -190,7 +193,7 @@ class _Task(NamedTuple):
     whole: Sequence[Span]
 
     @classmethod
-    def each(
+    def for_sentences(
         cls, sentences: Sequence[Sentence], whole: Sequence[Sequence[Span]] | None
     ) -> list["_Task"]:
         pairs = zip(sentences, whole or [()] * len(sentences), strict=True)
@@ -251,10 +254,8 @@ def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
     # Pieces come from cutting in half, so they are joined in halves. No method vouches for that.
     joins = split_top_down(len(decoded), lambda first, last: (first + last) // 2)
     nodes = [Node(edges[a], edges[b], confidence=float(b - a == len(decoded))) for a, b in joins]
-    for offset, (_, of_piece) in zip(edges, decoded, strict=False):
-        nodes += [
-            node._replace(start=node.start + offset, end=node.end + offset) for node in of_piece
-        ]
+    for offset, (_, inner) in zip(edges, decoded, strict=False):
+        nodes += [node._replace(start=node.start + offset, end=node.end + offset) for node in inner]
     return nodes
 
 

@@ -52,7 +52,13 @@ class Example:
             tuple(scored_dependencies(tree) or ()),
         )
         written = with_function_tags(tree)
-        gold = GoldTree(tree, sentence.spaces, is_scored, heads=heads, with_functions=written)
+        gold = GoldTree(
+            tree=tree,
+            spaces=sentence.spaces,
+            is_scored=is_scored,
+            heads=heads,
+            with_functions=written,
+        )
         return cls(Encoded(Piece(0, 0, sentence)) if source is None else source, gold)
 
     @classmethod
@@ -76,19 +82,20 @@ class Example:
     def is_whole(self) -> bool:
         return len(self) == len(self.gold.tree)
 
-    def _own(self, values: Sequence) -> Sequence:
+    def _within_piece(self, values: Sequence) -> Sequence:
         return values[self.source.piece.start : self.source.piece.start + len(self)]
 
     @property
     def tags(self) -> Sequence[str]:
-        return self._own(self.gold.tree.tags)
+        return self._within_piece(self.gold.tree.tags)
 
     @property
     def leaves(self) -> Sequence[int]:
         """The words, and the marks that the treebank does not call punctuation."""
         if self.brackets is not None:
             return self.sentence.word_positions
-        pairs = enumerate(zip(self.sentence.tokens, self._own(self.gold.is_scored), strict=True))
+        scored = self._within_piece(self.gold.is_scored)
+        pairs = enumerate(zip(self.sentence.tokens, scored, strict=True))
         return [at for at, (token, is_scored) in pairs if is_scored or is_word(token)]
 
     def _over(self, leaves: Sequence[int], tree: Tree) -> Iterator[tuple[Span, Node]]:
@@ -143,7 +150,9 @@ def encoded_examples(
     encoder: Encoder, gold: Sequence[GoldTree], layers: Sequence[int], folder: Path, progress: bool
 ) -> list[Example]:
     """Keep the encoder's states in the folder. What is there already is not made again."""
-    states = StoredStates(encoder, layers, folder, "Encoding" if progress else "")
+    states = StoredStates(
+        encoder=encoder, layers=layers, folder=folder, progress="Encoding" if progress else ""
+    )
     with nullcontext() if encoder.int8 else quick_arithmetic(encoder.model.device):
         pieces = states.pieces([tree.sentence for tree in gold])
     return [Example(stored, gold[stored.piece.index]) for stored in pieces]
@@ -192,4 +201,10 @@ class Inventory(NamedTuple):
         common = {chain if count > rarest else chain[:1] for chain, count in chains.items()}
         word_tags = [tag for tag in tags if 2 * on_leaves[tag] > every[tag]]
         common_roles = sorted(role for role, count in roles.items() if count > rarest)
-        return cls(sorted(common), tags, word_tags, common_roles, has_heads)
+        return cls(
+            chains=sorted(common),
+            tags=tags,
+            word_tags=word_tags,
+            roles=common_roles,
+            has_heads=has_heads,
+        )

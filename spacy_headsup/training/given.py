@@ -68,7 +68,6 @@ def labelled_by(parser: Parser, bare: Sequence[Given]) -> list[Given]:
             or span[1] - span[0] < 2
             or given.is_partial
         )
-        labelled.append(
-            Given(replace(given.gold, tree=replace(tree, nodes=(*nodes,))), False, True)
-        )
+        gold = replace(given.gold, tree=replace(tree, nodes=(*nodes,)))
+        labelled.append(Given(gold, is_partial=False, has_labels=True))
     return labelled

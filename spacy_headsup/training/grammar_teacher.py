@@ -89,7 +89,13 @@ class GrammarTeacher:
     def _train(self, rules: NeuralRules, examples: Sequence[tuple[Tensor, Chart]]) -> None:
         epochs = 3 if len(examples) > 1500 else 5
         settings = TrainingSettings(
-            epochs, 16, 8e-3, (0.75, 0.999), max_gradient_norm=3, schedule="linear", seed=self.seed
+            epochs=epochs,
+            batch_size=16,
+            learning_rate=8e-3,
+            betas=(0.75, 0.999),
+            max_gradient_norm=3,
+            schedule="linear",
+            seed=self.seed,
         )
         seen = 0
 

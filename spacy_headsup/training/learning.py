@@ -60,8 +60,10 @@ def learn(
         method.encoder.identity.check_architecture(method.scorer.design.encoder, "span scorer")
     given = after(earlier, labelled_by(parser, new) if taught and not new[0].has_labels else new)
     start = taught or method.shipped_labeller
-    parts = _Course(method.encoder, given, method.scorer, start, options).learn()
-    return method.cued.learned.plus(*parts), given
+    course = _Course(
+        encoder=method.encoder, given=given, scorer=method.scorer, labeller=start, options=options
+    )
+    return method.cued.learned.plus(*course.learn()), given
 
 
 def _matches(labels: Iterable[str], known: Collection[str]) -> bool:
@@ -125,7 +127,9 @@ class _Course:
             return None
         identity, is_few, is_partial = self.encoder.identity, self._is_few, self._is_partial
         layers = identity.layers_like(*LABELLER_LAYERS)
-        new = LabellerDesign(identity, layers, [], context_layers=0 if is_few else 2)
+        new = LabellerDesign(
+            encoder=identity, layers=layers, chains=[], context_layers=0 if is_few else 2
+        )
         start = self.labeller.design if self.labeller else new
         labels = (node.label for tree in gold for node in tree.tree.nodes)
         same_labels = _matches(labels, {label for chain in start.chains for label in chain})

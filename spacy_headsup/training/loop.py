@@ -73,7 +73,9 @@ def train(
     optimizer = optimizer or adam(parameters, settings)
     initial_rates = [group["lr"] for group in optimizer.param_groups]
     fingerprint = _fingerprint(settings, lengths, identity)
-    checkpoint = Checkpoint(model, optimizer, checkpoint_dir, fingerprint)
+    checkpoint = Checkpoint(
+        model=model, optimizer=optimizer, folder=checkpoint_dir, fingerprint=fingerprint
+    )
     progress.steps = sum(map(len, plan))
 
     device = parameters[0].device
@@ -110,7 +112,13 @@ def train(
                 dev = None if dev_measure is None else float(dev_measure())
                 agreed = None if agreement is None else agreement()
             count = sum(map(len, plan[epoch]))
-            done = Epoch(count, history.loss_sum / count, dev, history.seconds, agreed)
+            done = Epoch(
+                examples=count,
+                loss=history.loss_sum / count,
+                dev=dev,
+                seconds=history.seconds,
+                agreement=agreed,
+            )
             history = History([*history.epochs, done])
             if dev is not None and history.best_epoch == epoch:
                 checkpoint.keep_as_best()

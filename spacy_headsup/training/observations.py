@@ -12,7 +12,7 @@ from jaxtyping import Float
 from ..charts.attention import AttentionCharts, attention_charts
 from ..cues.scores import Attention
 from ..encoders.encoder import Encoder
-from ..encoders.pieces import NO_ATTENTION, Encoded, Piece
+from ..encoders.pieces import Encoded, Piece
 from ..progress import progress_bar
 from ..trees import Sentence
 from .states import compact, made_by, row_of, with_pieces
@@ -56,7 +56,7 @@ def observe(
                 links = encoded.attention[linking].mean(axis=0)
                 states = compact(encoded.states) if layers else None
                 yield Observation(
-                    Encoded(encoded.piece, NO_ATTENTION, states, layers), chart, links
+                    Encoded(encoded.piece, states=states, layers=layers), chart, links
                 )
             bar.update(sum(encoded.piece.start == 0 for encoded in batch))
 
@@ -82,7 +82,7 @@ def observe_all_heads(
 
     def read(piece: Piece, row: dict[str, Any]) -> Observation:
         states = torch.tensor(row["states"]) if layers else None
-        encoded = Encoded(piece, NO_ATTENTION, states, layers)
+        encoded = Encoded(piece, states=states, layers=layers)
         return Observation(encoded, AttentionCharts(**row["charts"]), row["links"])
 
     rows = Store(store, "heads", rank, *made_by(encoder, layers)).rows(sentences, make, progress)

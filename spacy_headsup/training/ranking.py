@@ -42,11 +42,11 @@ def ranking_by(
         raise TooLittleTextError("Ranking heads needs sentences of two or more words.")
     order = np.argsort(total, kind="stable").tolist()
     return HeadRanking(
-        tuple(divmod(head, encoder.heads_per_layer) for head in order),
-        tuple(round(float(total[head] / sentences), 6) for head in order),
-        choose_k(total),
-        encoder,
-        {"sentences": sentences},
+        heads=tuple(divmod(head, encoder.heads_per_layer) for head in order),
+        scores=tuple(round(float(total[head] / sentences), 6) for head in order),
+        k=choose_k(total),
+        encoder=encoder,
+        made_from={"sentences": sentences},
     )
 
 

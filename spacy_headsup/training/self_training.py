@@ -59,13 +59,18 @@ class SelfTraining:
     ) -> "SelfTraining":
         """Prepare observations of all heads. With no `heads`, the control is the first teacher."""
         usable = [seen for seen in observations if len(seen.sentence.words) > 1]
-        cued = [
-            cued_chances(seen.sentence, counts, seen.attention(heads) if heads else None).astype(
-                "f4"
-            )
+        charts = (
+            cued_chances(seen.sentence, counts, seen.attention(heads) if heads else None)
             for seen in usable
-        ]
-        return cls([seen.encoded for seen in usable], cued, encoder, start, progress)
+        )
+        cued = [chart.astype("f4") for chart in charts]
+        return cls(
+            examples=[seen.encoded for seen in usable],
+            cued=cued,
+            encoder=encoder,
+            start=start,
+            progress=progress,
+        )
 
     def run(self, plan: Sequence[int], seed: int) -> ScorerModel:
         return deque(self.rounds(plan, seed), maxlen=1)[0][0]

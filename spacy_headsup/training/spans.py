@@ -30,7 +30,9 @@ from .states import StoredPiece
 
 def span_settings(epochs: int, batch_size: int, rate: float, seed: int) -> TrainingSettings:
     fixed: dict[str, Any] = {"weight_decay": 0.01, "max_gradient_norm": 1, "schedule": "linear"}
-    return TrainingSettings(epochs, batch_size, rate, seed=seed, **fixed)
+    return TrainingSettings(
+        epochs=epochs, batch_size=batch_size, learning_rate=rate, seed=seed, **fixed
+    )
 
 
 def train_spans(
@@ -77,9 +79,8 @@ def _name_of_run(network: Network, lessons: Iterable[Lesson], settings: Training
     digest = hashlib.sha256(network.stored().to_bytes() + repr(settings).encode())
     for example in (lesson.read() for lesson in lessons):
         states = example.source.row.checksum if isinstance(example.source, StoredPiece) else None
-        digest.update(
-            repr((example.gold.tree, example.gold.spaces, example.filler, states)).encode()
-        )
+        parts = example.gold.tree, example.gold.spaces, example.filler, states
+        digest.update(repr(parts).encode())
     return f"run-{digest.hexdigest()[:16]}"
 
 

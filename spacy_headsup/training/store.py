@@ -83,7 +83,7 @@ class Store:
             header, offset = _FORMAT.checked(shard, json.loads(file.readline())), file.tell()
             rows: list[list[Row]] = [[] for _ in header["sentences"]]
             for index, size, crc in header["rows"]:
-                rows[index].append(Row(shard, offset, size, crc))
+                rows[index].append(Row(shard=shard, offset=offset, size=size, checksum=crc))
                 offset += size
             self._rows.update(zip(header["sentences"], rows, strict=True))
 

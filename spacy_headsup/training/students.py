@@ -68,9 +68,8 @@ def can_learn(design: SmallDesign, found: Inventory) -> bool:
     if not (design.chains and found.has_labels):
         return not (design.chains or found.has_labels)
     has_tags = set(found.tags) <= set(design.tags) and bool(found.tags) == bool(design.tags)
-    has_roles = {function for _, function in found.roles} <= {
-        function for _, function in design.roles
-    }
+    known = {function for _, function in design.roles}
+    has_roles = all(function in known for _, function in found.roles)
     has_rest = has_tags and has_roles and found.has_heads == design.has_heads
     return has_rest and set(chain(*found.chains)) <= set(chain(*design.chains))
 

@@ -71,27 +71,63 @@ DIALECTS = {
     for dialect in (
         Dialect("generic", "xx", None),
         Dialect(
-            "penn",
-            "en",
-            set_of(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
-            set_of("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
+            name="penn",
+            language="en",
+            punctuation_tags=set_of(", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- # $ HYPH NFP"),
+            signature=set_of("DT IN JJ NNS VBZ VBD VBN VBG PRP PRP$ RB TO UH HYPH SBAR"),
             markup=set_of("SU"),
             evalb_deletes=set_of(", : . `` ''"),  # COLLINS.prm
         ),
         Dialect(
-            "sequoia",
-            "fr",
-            set_of("PONCT"),
-            set_of("PONCT SENT VN NPP P+D Ssub VPinf"),
+            name="sequoia",
+            language="fr",
+            punctuation_tags=set_of("PONCT"),
+            signature=set_of("PONCT SENT VN NPP P+D Ssub VPinf"),
             joins_compounds=True,
         ),
-        Dialect("icon", "id", set_of("PUN"), set_of("PUN NNO PPO VBT PRR RPN CSN TAME")),
-        Dialect("ctb", "zh", set_of("PU"), set_of("PU VV AD DEG DEC NR LCP DNP")),
-        Dialect("keyaki", "ja", set_of("PU PUL PUR -LRB- -RRB-"), empty_leaf=re.compile(r"\*.*")),
-        Dialect("icepahc", "is", set_of('. , "'), empty_leaf=_EMPTY, has_lemmas=True),
-        Dialect("historical", "en", set_of(". , \" ' ` PUNC"), empty_leaf=_EMPTY),
-        Dialect("greynir", "is", None, markup=set_of("META lemma exp_seg exp_abbrev")),
-        Dialect("spmrl", "xx", _SPMRL_PUNCTUATION, set_of("$, $. interp yyDOT MAD PUNT_PUNT")),
+        Dialect(
+            name="icon",
+            language="id",
+            punctuation_tags=set_of("PUN"),
+            signature=set_of("PUN NNO PPO VBT PRR RPN CSN TAME"),
+        ),
+        Dialect(
+            name="ctb",
+            language="zh",
+            punctuation_tags=set_of("PU"),
+            signature=set_of("PU VV AD DEG DEC NR LCP DNP"),
+        ),
+        Dialect(
+            name="keyaki",
+            language="ja",
+            punctuation_tags=set_of("PU PUL PUR -LRB- -RRB-"),
+            empty_leaf=re.compile(r"\*.*"),
+        ),
+        Dialect(
+            name="icepahc",
+            language="is",
+            punctuation_tags=set_of('. , "'),
+            empty_leaf=_EMPTY,
+            has_lemmas=True,
+        ),
+        Dialect(
+            name="historical",
+            language="en",
+            punctuation_tags=set_of(". , \" ' ` PUNC"),
+            empty_leaf=_EMPTY,
+        ),
+        Dialect(
+            name="greynir",
+            language="is",
+            punctuation_tags=None,
+            markup=set_of("META lemma exp_seg exp_abbrev"),
+        ),
+        Dialect(
+            name="spmrl",
+            language="xx",
+            punctuation_tags=_SPMRL_PUNCTUATION,
+            signature=set_of("$, $. interp yyDOT MAD PUNT_PUNT"),
+        ),
     )
 }
 _ALIASES = {"ptb": "penn", "craft": "penn", "masc": "penn", "ftb": "sequoia"}

@@ -58,7 +58,12 @@ class GoldTree:
 
     def without_punctuation(self) -> "GoldTree":
         tree = self.scored
-        return GoldTree(tree, natural_spacing(tree.tokens), (True,) * len(tree), self.place)
+        return GoldTree(
+            tree=tree,
+            spaces=natural_spacing(tree.tokens),
+            is_scored=(True,) * len(tree),
+            place=self.place,
+        )
 
 
 @dataclass(frozen=True)
@@ -159,7 +164,15 @@ def clean_tree(written: Tree, dialect: Dialect, place: str = "") -> GoldTree:
     full_tags = tree.tags if "lemma" in dialect.markup else tuple(compress(written.tags, is_kept))
     tree = Tree(tokens, nodes, tree.tags)
     functions = tree if (full, full_tags) == (nodes, tree.tags) else Tree(tokens, full, full_tags)
-    return GoldTree(tree, spaces, is_scored, place, left_out, (), is_in_evalb, functions)
+    return GoldTree(
+        tree=tree,
+        spaces=spaces,
+        is_scored=is_scored,
+        place=place,
+        left_out=left_out,
+        is_in_evalb=is_in_evalb,
+        with_functions=functions,
+    )
 
 
 def is_wrapped(tree: Tree) -> bool:

@@ -116,7 +116,12 @@ def test_every_architecture_ranks_and_parses(encoder):
     sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
     ranking = rank_heads(observe(encoder, sentences, rank=True), encoder.identity)
     assert ranking.scores[0] < ranking.scores[-1]
-    trees = Parser([AttentionMethod], "en", Learned(ranking), lambda _: encoder).parse(sentences)
+    trees = Parser(
+        candidates=[AttentionMethod],
+        language="en",
+        learned=Learned(ranking),
+        encoder_giving=lambda _: encoder,
+    ).parse(sentences)
     assert [len(tree.nodes) for tree in trees] == [len(s.words) - 1 for s in sentences]
 
 

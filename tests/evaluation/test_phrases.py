@@ -80,7 +80,13 @@ def test_phrases_equal_their_plain_definition(data, size):
         for subtree in subtrees
         if 1 < len(subtree) < len(words) and subtree[-1] - subtree[0] + 1 == len(subtree)
     }
-    tree = DependencyTree(Sentence.from_tokens(["w"] * size), tags, tuple(heads), tags, "")
+    tree = DependencyTree(
+        sentence=Sentence.from_tokens(["w"] * size),
+        tags=tags,
+        heads=tuple(heads),
+        relations=tags,
+        place="",
+    )
     assert tree.phrases().scored.inner_spans() == wanted
 
 

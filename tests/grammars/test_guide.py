@@ -45,7 +45,12 @@ def test_the_guide_fades_and_then_the_loss_is_the_grammars_own():
     grammar, batch = untrained(), [Lesson(Example.of(text[0]), text[0])]
 
     def bonus(step, steps):
-        objective = Objective(grammar, small_recipe(), CueGuide(text), Progress(step, steps))
+        objective = Objective(
+            grammar=grammar,
+            recipe=small_recipe(),
+            cues=CueGuide(text),
+            progress=Progress(step, steps),
+        )
         return -(objective(batch) + grammar.log_probability([batch[0].example])).item()
 
     assert bonus(0, 9000) > bonus(750, 9000) > bonus(1499, 9000) > bonus(1500, 9000) == 0
@@ -54,7 +59,12 @@ def test_the_guide_fades_and_then_the_loss_is_the_grammars_own():
 
 def test_a_lexicalised_grammar_keeps_paying_for_function_words_as_heads():
     text = [sentence("the of a")] * 2000 + [sentence("the ferry of bo")]
-    objective = Objective(untrained("lexicalised"), small_recipe(), CueGuide(text), Progress(9, 10))
+    objective = Objective(
+        grammar=untrained("lexicalised"),
+        recipe=small_recipe(),
+        cues=CueGuide(text),
+        progress=Progress(9, 10),
+    )
     trees = objective._guided(Lesson(Example.of(text[-1]), text[-1]))
     assert list(trees.word_bonus < 0) == [True, False, True, False]
     assert trees.span_bonus.max() > 0 and trees.preferred_heads is None
@@ -75,7 +85,10 @@ def test_training_reports_its_agreement_with_the_guide_and_warns_of_a_low_one():
 def test_an_epoch_that_has_left_its_guide_is_not_kept():
     def best(*agreements):
         return History(
-            [Epoch(1, 0, -n, 0, agreement) for n, agreement in enumerate(agreements)]
+            [
+                Epoch(examples=1, loss=0, dev=-n, seconds=0, agreement=agreement)
+                for n, agreement in enumerate(agreements)
+            ]
         ).best_epoch
 
     assert (best(60, 80, 70), best(60, 80, 70, 55), best(None, None)) == (2, 2, 1)

@@ -149,8 +149,8 @@ def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
 
 
 def test_the_control_never_ends_a_phrase_on_a_function_word():
-    [tree] = Parser([Control], "xx", Learned(COUNTS), pytest.fail).parse(
-        [sentence("the dog saw the cat")]
-    )
+    [tree] = Parser(
+        candidates=[Control], language="xx", learned=Learned(COUNTS), encoder_giving=pytest.fail
+    ).parse([sentence("the dog saw the cat")])
     assert (3, 5) in tree.inner_spans()
     assert all(end != 4 for _, end in tree.inner_spans())

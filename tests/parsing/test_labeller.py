@@ -34,7 +34,12 @@ def encoder(tiny_encoder):
 @pytest.fixture(scope="module")
 def labeller(encoder):
     design = LabellerDesign(
-        encoder.identity, [1, 2], CHAINS, ["NN", "VB"], context_size=16, span_size=8
+        encoder=encoder.identity,
+        layers=[1, 2],
+        chains=CHAINS,
+        tags=["NN", "VB"],
+        context_size=16,
+        span_size=8,
     )
     labeller = started(design, None, seed=0)
     with torch.no_grad():

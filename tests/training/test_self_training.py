@@ -14,7 +14,16 @@ from spacy_headsup.training.self_training import SelfTraining, probabilities
 from spacy_headsup.trees import Sentence
 from tests.grammar_support import known_grammar
 
-ENCODER = EncoderIdentity("toy", "toy", 1, 1, 16, 1, "", ())
+ENCODER = EncoderIdentity(
+    name="toy",
+    model_type="toy",
+    layers=1,
+    heads_per_layer=1,
+    width=16,
+    vocabulary=1,
+    fingerprint="",
+    sketch=(),
+)
 TREES = [tree for tree in grammars.sample(known_grammar(), 400, max_words=9) if len(tree) > 3]
 
 
@@ -62,7 +71,9 @@ def test_the_scorer_beats_its_noisy_teacher(examples, noisy, plan):
 def test_a_start_is_adapted_in_a_copy(examples, noisy):
     start = SelfTraining(examples[:20], noisy[:20], ENCODER).run((0,), seed=0)
     before = start.arrays["edges.weight"].copy()
-    adapted = SelfTraining(examples[:20], noisy[:20], ENCODER, start).run((0,), seed=0)
+    adapted = SelfTraining(
+        examples=examples[:20], cued=noisy[:20], encoder=ENCODER, start=start
+    ).run((0,), seed=0)
     assert (start.arrays["edges.weight"] == before).all()
     assert 0 < abs(adapted.arrays["edges.weight"] - before).max() < 0.02
 

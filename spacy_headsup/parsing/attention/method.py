@@ -39,6 +39,6 @@ class AttentionMethod(Method):
         from .merging import merged_chart
 
         charts = attention_charts([encoded.attention for encoded in batch], threads=thread_count())
-        trees = [of_piece.trees for of_piece in charts]
+        trees = [chart.trees for chart in charts]
         merged = stacked(list(map(merged_chart, trees, whole)))
         return Scores(stacked(list(map(span_votes, trees))), preferred=merged)

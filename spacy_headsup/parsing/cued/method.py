@@ -43,8 +43,8 @@ class Cued(Method):
 
         charted = [encoded.attention[self._charted] for encoded in batch]
         charts, chances = attention_charts(charted, threads=thread_count()), []
-        for encoded, of_piece, spans in zip(batch, charts, whole, strict=True):
-            attention = Attention(of_piece.trees, encoded.attention[self._linked].mean(axis=0))
+        for encoded, chart, spans in zip(batch, charts, whole, strict=True):
+            attention = Attention(chart.trees, encoded.attention[self._linked].mean(axis=0))
             chances.append(
                 cued_chances(encoded.piece.sentence, self.control.counts, attention, spans)
             )

@@ -80,13 +80,10 @@ class Labeller(Network[LabellerModel]):
 
         A span is known by its first and last leaves, those beside it, and its mean leaf.
         """
-        device, lengths = vectors.device, [len(of_piece) for of_piece in leaves]
+        device, lengths = vectors.device, [len(positions) for positions in leaves]
         offsets = accumulate(tokens, initial=0)
-        places = [
-            offset + at
-            for of_piece, offset in zip(leaves, offsets, strict=False)
-            for at in of_piece
-        ]
+        pairs = zip(leaves, offsets, strict=False)
+        places = [offset + at for positions, offset in pairs for at in positions]
         roles = self.roles(vectors[places]).float().split(lengths)
         padded = functional.pad(nn.utils.rnn.pad_sequence(list(roles), True), (0, 0, 1, 1))
         before, first, last, after, inside, opening, closing = padded.chunk(SPAN_PARTS, -1)
@@ -115,11 +112,8 @@ class Labeller(Network[LabellerModel]):
     @torch.no_grad()
     def scores(self, batch: Sequence[Encoded], brackets: Decoder | None = None) -> Scores:
         """Where a binary tree's `brackets` are given, it only says which of them are phrases."""
-        design, sentences, vectors = (
-            self.design,
-            [encoded.piece.sentence for encoded in batch],
-            self(batch),
-        )
+        design, vectors = self.design, self(batch)
+        sentences = [encoded.piece.sentence for encoded in batch]
         tokens, tags = list(map(len, sentences)), None
         leaves: list[Sequence[int]] = [sentence.word_positions for sentence in sentences]
         if self.tagger is not None:
@@ -131,7 +125,7 @@ class Labeller(Network[LabellerModel]):
             spans = Spans(*np.hstack([brackets.likely(_LEAST_BRACKET), brackets.chosen]))
             spans = Spans(*np.unique(spans, axis=1))
         else:
-            spans = Spans.of(combinations(range(len(of_piece) + 1), 2) for of_piece in leaves)
+            spans = Spans.of(combinations(range(len(positions) + 1), 2) for positions in leaves)
         hidden = self.span_vectors(vectors, tokens, leaves, spans)
         chances = self.chain_scores(hidden, spans).softmax(-1).cpu().numpy()
         shape = len(batch), *2 * [max(map(len, leaves)) + 1]
@@ -152,10 +146,22 @@ class Labeller(Network[LabellerModel]):
             cut_into(self.heads(vectors)[:, 0].tolist(), np.array(tokens)) if self.heads else None
         )
         if not brackets:
-            return Scores(phrases, labeller, tags, leaves, None, design.calibration, heads)
+            return Scores(
+                phrases=phrases,
+                labeller=labeller,
+                tags=tags,
+                leaves=leaves,
+                calibration=design.calibration,
+                head_scores=heads,
+            )
         is_bracket = np.eye(shape[1], k=1) + np.zeros(shape)
         is_bracket[brackets.chosen] = 1
         is_phrase = calibrated(phrases, *design.calibration or (1, 0)) * (phrases > 0)
         return Scores(
-            support * is_phrase, labeller, tags, leaves, is_bracket * phrases, None, heads
+            phrases=support * is_phrase,
+            labeller=labeller,
+            tags=tags,
+            leaves=leaves,
+            preferred=is_bracket * phrases,
+            head_scores=heads,
         )

@@ -54,10 +54,8 @@ class Refined(Method):
         if self.labeller is not None:
             self.encoder.identity.check(self.labeller.design.encoder, "labeller", _LEARN)
             self._labeller = Labeller.of(self.labeller)
-        networks = (network for network in (self._scorer, self._labeller) if network)
-        return Needs(
-            layers=sorted({layer for network in networks for layer in network.design.layers})
-        )
+        designs = (network.design for network in (self._scorer, self._labeller) if network)
+        return Needs(layers=sorted({layer for design in designs for layer in design.layers}))
 
     def _checked_scorer(self) -> ScorerModel:
         if self.scorer is None:

@@ -45,22 +45,22 @@ class HeadsupGrammar(ModelComponent):
     def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         if self.settings.mode == "label":
             given = [self._given_trees(doc) for doc in docs]
-            positions = [[placed.positions for placed in of_doc] for of_doc in given]
+            positions = [[placed.positions for placed in in_doc] for in_doc in given]
             trees = label_headed(
-                self.trained, [placed.tree for of_doc in given for placed in of_doc]
+                self.trained, [placed.tree for in_doc in given for placed in in_doc]
             )
         else:
             found = [placed_sentences(doc) for doc in docs]
-            positions = [[placed.positions for placed in of_doc] for of_doc in found]
-            sentences = [placed.sentence for of_doc in found for placed in of_doc]
+            positions = [[placed.positions for placed in in_doc] for in_doc in found]
+            sentences = [placed.sentence for in_doc in found for placed in in_doc]
             trees = parse_headed(self.trained, sentences, self.settings.decoding)
         rest = iter(trees)
         return [
             [
                 PlacedTree(tree, at, heads=heads)
-                for at, (tree, heads) in zip(of_doc, rest, strict=False)
+                for at, (tree, heads) in zip(in_doc, rest, strict=False)
             ]
-            for of_doc in positions
+            for in_doc in positions
         ]
 
     def _given_trees(self, doc: Doc) -> list[PlacedTree]:

@@ -40,4 +40,10 @@ def make_grammar(
 ) -> Any:
     from .component import GrammarSettings, HeadsupGrammar
 
-    return HeadsupGrammar(name, GrammarSettings(grammar, mode, decoding, spans_key, prefix), scorer)
+    return HeadsupGrammar(
+        name,
+        GrammarSettings(
+            grammar=grammar, mode=mode, decoding=decoding, spans_key=spans_key, prefix=prefix
+        ),
+        scorer,
+    )

@@ -21,4 +21,4 @@ def make_lm(
 ) -> Any:
     from .component import HeadsupLM, LMSettings
 
-    return HeadsupLM(name, LMSettings(model, beam, spans_key, prefix))
+    return HeadsupLM(name, LMSettings(model=model, beam=beam, spans_key=spans_key, prefix=prefix))
