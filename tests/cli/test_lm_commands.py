@@ -1,13 +1,12 @@
 import csv
 import json
-import math
 
 import pytest
 
 from spacy_headsup.benchmarks import rnng as benchmark_rnng
-from spacy_headsup.language_models import LanguageModel
+from spacy_headsup.language_models import LanguageModel, Sampling
 from spacy_headsup.trees import to_brackets
-from tests.grammar_support import known_grammar
+from tests.grammar_support import known_grammar, sentence, sentences_of
 from tests.language_models.support import toy_trees
 from tests.support import headsup
 
@@ -41,15 +40,17 @@ def test_all_kinds_count_the_same_tokens_in_a_treebank_and_in_its_text(folder, t
         folder / "text.txt", "--kind=urnng", "--init", folder / "rnng", "--output", tmp_path
     )
     assert record["kind"] == "urnng" and record["recipe"]["architecture"]["size"] == 8
-    found = []
-    for model in (folder / "lstm", folder / "rnng", tmp_path):
+    models, found = (folder / "lstm", folder / "rnng", tmp_path), []
+    for model in models:
         found.append(evaluate(model, folder / "trees.mrg", "--samples", 5))
         assert found[-1] == evaluate(model, folder / "text.txt", "--samples", 5)
     assert {figures["tokens"] for figures in found} == {
         sum(len(tree) + 1 for tree in toy_trees(40))
     }
     assert [figures["samples"] for figures in found] == [None, 5, 5]
-    assert all(1 < figures["perplexity"] < 20 for figures in found)
+    for model, figures in zip(models, found, strict=True):
+        wanted = LanguageModel.load(model).perplexity(sentences_of(toy_trees(40)), Sampling(5))
+        assert figures["perplexity"] == pytest.approx(wanted.value, abs=0.01)
 
 
 def test_raw_text_is_parsed_by_the_parser_or_by_a_grammar(folder, tiny_pipeline, tmp_path):
@@ -83,7 +84,9 @@ def test_surprisals_are_a_table_of_words_and_ends(folder):
     rows = list(csv.DictReader(result.out.splitlines(), delimiter="\t"))
     assert [row["word"] for row in rows] == ["Ada", "swam", "</s>", "Bo", "</s>"]
     assert "".join(row["sentence"] + row["known"] for row in rows) == "1110112121"
-    assert all(0 < float(row["surprisal"]) < math.inf for row in rows)
+    model = LanguageModel.load(folder / "rnng")
+    wanted = model.surprisals(sentence("Ada swam")) + model.surprisals(sentence("Bo"))
+    assert [float(row["surprisal"]) for row in rows] == pytest.approx(wanted, abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,20 @@
 import json
 import shutil
+import sys
 
 import pytest
 import spacy
 
 from spacy_headsup.benchmarks.small import PEER
 from spacy_headsup.models.ranking import HeadRanking
-from tests.support import DEMO_TREES, SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
+from tests.support import (
+    DEMO_TREES,
+    SAMPLE_FILE,
+    SAMPLE_TEXT,
+    headsup,
+    parse_strings,
+    save_tiny_encoder,
+)
 
 
 def as_json(*arguments):
@@ -83,21 +91,59 @@ def test_fit_never_replaces_a_folder_of_other_things(tmp_path):
     assert result.status == 1 and (tmp_path / "thesis.txt").exists()
 
 
+@pytest.fixture
+def clock(monkeypatch):
+    """The benchmark's jobs run once, and are said to take these seconds, or else one."""
+    seconds = {
+        "forward": 0.5,
+        "cued": 2,
+        "cued_int8": 1.5,
+        "fit_quick": 4,
+        "all": 9,
+        "long": 30,
+        "small_labels": 0.25,
+    }
+    starts = {"blank": 2, "match": 3}  # These are not run: each is a new process.
+
+    def best_seconds(jobs, repeats):
+        for name in jobs:
+            if name not in starts:
+                jobs[name]()
+        return {name: (seconds | starts).get(name, 1) for name in jobs}
+
+    def repeat(call, **_):
+        call()
+        return [0.009, 0.001, 0.002]
+
+    for suite in ("parser", "small"):
+        monkeypatch.setattr(f"spacy_headsup.benchmarks.{suite}.best_seconds", best_seconds)
+    monkeypatch.setattr("timeit.repeat", repeat)
+
+
 @pytest.mark.parametrize(
-    ("suite", "ratio"),
-    [("scaling", "ten_times_the_text_ratio"), ("fit", "fit_quick_ratio")],
+    ("suite", "ratios"),
+    [
+        ("scaling", {"ten_times_the_text_ratio": 9, "1000_words_to_40_words_ratio": 30}),
+        ("fit", {"fit_quick_ratio": 8, "fit_quick_sentences_per_second": 1.25}),
+    ],
+    ids=["scaling", "fit"],
 )
-def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(tiny_encoder, suite, ratio):
+def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(
+    tiny_encoder, clock, suite, ratios
+):
     figures = as_json("benchmark", "--encoder", tiny_encoder, "--suite", suite, "--sentences", 5)
-    assert figures["sentences"] == 5 and figures[ratio] > 0
+    assert figures["sentences"] == 5 and {name: figures[name] for name in ratios} == ratios
 
 
-def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tiny_encoder):
-    figures = as_json("benchmark", "--encoder", tiny_encoder, "--sentences", 5)
-    assert figures["cued_ratio"] > 0 and figures["cued_int8_ratio"] > 0
+def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tmp_path, clock):
+    encoder = save_tiny_encoder(tmp_path, layers=1)  # Each layer takes seconds to export.
+    figures = as_json("benchmark", "--encoder", encoder, "--sentences", 5)
+    assert (figures["cued_ratio"], figures["cued_int8_ratio"]) == (4, 3)
     assert "refined_ratio" not in figures and "small_int8_ratio" not in figures
-    for name in ("sentences_per_second", "latency_ms", "first_match_to_blank_ratio"):
-        assert figures[f"small_labels_{name}"] > 0
+    names = "sentences_per_second", "latency_ms", "first_match_to_blank_ratio"
+    assert [figures[f"small_labels_{name}"] for name in names] == [20, 2, 1.5]
+    if sys.platform == "linux":  # This comes from a real process, and is None if that fails.
+        assert 50 < figures["small_labels_peak_mb"] < 2000
     assert ("small_times_faster_than_en_core_web_sm" in figures) == spacy.util.is_package(PEER)
 
 

@@ -50,17 +50,19 @@ def test_states_and_attention_are_close_and_the_model_is_left_as_it_was(tiny_enc
     assert rough.identity == exact.identity
 
 
-@pytest.mark.parametrize("model_type", ["roberta", "gpt2"])
-def test_a_sentence_has_the_same_states_alone_and_in_a_batch(tmp_path, model_type):
-    encoder = Encoder.load(save_tiny_encoder(tmp_path, model_type=model_type), int8=True)
+# Each layer takes seconds to export, and the test above has exported this RoBERTa.
+@pytest.mark.parametrize(("model_type", "depth"), [("roberta", 3), ("gpt2", 1)])
+def test_a_sentence_has_the_same_states_alone_and_in_a_batch(tmp_path, model_type, depth):
+    folder = save_tiny_encoder(tmp_path, layers=depth, model_type=model_type)
+    encoder = Encoder.load(folder, int8=True)
     words = SAMPLE_TEXT.split()
     sentences = [Sentence.from_tokens(words[at : at + 3]) for at in range(40)]
-    batches = list(encoder.read(sentences, (), [3]))
+    batches = list(encoder.read(sentences, (), [depth]))
     assert max(map(len, batches)) > 2
     for encoded in (encoded for batch in batches for encoded in batch):
-        [[alone]] = encoder.read([encoded.piece.sentence], (), [3])
+        [[alone]] = encoder.read([encoded.piece.sentence], (), [depth])
         assert torch.equal(alone.states, encoded.states)
-    assert_close(read(encoder, layers=[3]), read(Encoder.load(tmp_path), layers=[3]))
+    assert_close(read(encoder, layers=[depth]), read(Encoder.load(tmp_path), layers=[depth]))
 
 
 def test_it_is_exported_once_and_again_only_if_damaged_or_changed(

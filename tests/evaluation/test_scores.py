@@ -1,3 +1,6 @@
+from collections import defaultdict
+from functools import cache
+
 import nltk
 import numpy as np
 import pytest
@@ -18,6 +21,8 @@ GUESSES = [
     Tree.from_spans(gold.tree.tokens, spans)
     for gold, spans in zip(GOLD, [[(0, 3), (0, 4), (4, 7)], [], [], [(1, 3)]], strict=True)
 ]
+
+treebank = cache(read_treebank)
 
 
 def test_a_worked_example():
@@ -43,7 +48,7 @@ def test_intervals_narrow_and_the_paired_test_tells_systems_apart():
     [("en_masc/test.mrg", 3412, [8.0, 51.2, 83.3]), ("en_craft/dev.mrg", 2714, [12.7, 35.5, 84.4])],
 )
 def test_baselines_match_the_reference_figures(shared_data, name, sentences, expected):
-    gold = read_treebank(shared_data / name).scorable(max_words=100)
+    gold = treebank(shared_data / name).scorable(max_words=100)
     scores = baseline_scores(gold)
     found = [
         scores[key].sentence_f1 for key in ("left_branching", "right_branching", "best_binary")
@@ -59,11 +64,11 @@ def test_counts_agree_with_nltk(shared_data):
     for line in filter(str.strip, path.read_text("utf-8").split("\n")):
         tree = nltk.Tree.fromstring(line)
         words = [at for at in tree.treepositions("leaves") if tree[at[:-1]].label() not in dropped]
-        yields = {
-            tuple(index for index, word in enumerate(words) if word[: len(node)] == node)
-            for node in tree.treepositions()
-        }
-        gold = {span for span in yields if 1 < len(span) < len(words)}
+        yields = defaultdict(list)
+        for index, word in enumerate(words):
+            for depth in range(len(word)):
+                yields[word[:depth]].append(index)
+        gold = {tuple(span) for span in yields.values() if 1 < len(span) < len(words)}
         right = {tuple(range(start, len(words))) for start in range(1, len(words) - 1)}
         if len(words) > 1:
             rows.append((len(gold & right), len(right), len(gold)))
@@ -71,6 +76,6 @@ def test_counts_agree_with_nltk(shared_data):
     for matched, guessed, wanted in rows:
         precision, recall = (matched / total if total else 1 for total in (guessed, wanted))
         f1.append(2 * precision * recall / (precision + recall) if precision + recall else 0)
-    scores = baseline_scores(read_treebank(path).scorable())["right_branching"]
+    scores = baseline_scores(treebank(path).scorable())["right_branching"]
     assert scores.counts.tolist() == [list(row) for row in rows]
     assert scores.sentence_f1 == pytest.approx(100 * np.mean(f1))

@@ -93,8 +93,15 @@ def test_rules_are_distributions_and_every_weight_gets_a_gradient(variant):
     for table in vars(grammar.network.tables()).values():
         totals = table.flatten(min(2, table.dim() - 1)).exp().sum(-1)
         torch.testing.assert_close(totals, torch.ones_like(totals))
-    grammar.log_probability(EXAMPLES).sum().backward()
-    assert all(parameter.grad.isfinite().all() for parameter in grammar.network.parameters())
+    # A layer that starts at zero passes no gradient back until it has taken a step.
+    optimizer = torch.optim.SGD(grammar.network.parameters(), lr=0.01, maximize=True)
+    for _ in range(2):
+        optimizer.zero_grad()
+        grammar.log_probability(EXAMPLES).sum().backward()
+        optimizer.step()
+    slopes = {name: weights.grad for name, weights in grammar.network.named_parameters()}
+    assert all(slope.isfinite().all() for slope in slopes.values())
+    assert [name for name, slope in slopes.items() if not slope.any()] == []
 
 
 def test_perplexity_by_hand_counts_one_more_token_and_no_punctuation():

@@ -66,8 +66,9 @@ def test_a_lexicalised_grammar_keeps_paying_for_function_words_as_heads():
         progress=Progress(9, 10),
     )
     trees = objective._guided(Lesson(Example.of(text[-1]), text[-1]))
-    assert list(trees.word_bonus < 0) == [True, False, True, False]
-    assert trees.span_bonus.max() > 0 and trees.preferred_heads is None
+    assert list(trees.word_bonus) == [-3, 0, -3, 0] and trees.preferred_heads is None
+    assert trees.span_bonus == pytest.approx(2 * objective.cues.spans(text[-1]))
+    assert trees.span_bonus[0, 4] == pytest.approx(2)  # The whole sentence is surely a phrase.
 
 
 def test_training_reports_its_agreement_with_the_guide_and_warns_of_a_low_one():

@@ -1,4 +1,3 @@
-import math
 import re
 
 import pytest
@@ -98,8 +97,9 @@ def test_fine_tuning_starts_from_the_model_and_leaves_it_alone(trees, trained):
 @pytest.mark.parametrize("kind", KINDS)
 def test_one_word_sentences_train_and_empty_ones_are_skipped(kind):
     corpus = [Tree.from_spans(tokens, []) for tokens in [["yes", "."], ["no"], ["..."]] * 3]
-    record = fit(corpus, tiny_recipe(kind)).record
-    assert record["skipped"] == 3 and math.isfinite(record["dev_perplexity"])
+    record = fit(corpus, tiny_recipe(kind, epochs=30, dropout=0.0)).record
+    # A fair choice of two words and a sure end give √2, and an even guess gives 4.
+    assert record["skipped"] == 3 and record["dev_perplexity"] < 1.8
     with pytest.raises(TooLittleTextError):
         fit(corpus[:1], tiny_recipe(kind))
 

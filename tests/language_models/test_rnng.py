@@ -1,5 +1,4 @@
 import itertools
-import math
 import random
 
 import numpy as np
@@ -106,4 +105,4 @@ def test_a_sentence_scores_the_same_alone_and_among_others(kind):
     model, texts = untrained(kind), [sentence(" ".join(words)) for words in SHORT]
     alone = [model.log_probs([text])[0] for text in texts]
     np.testing.assert_allclose(model.log_probs(texts), alone, atol=1e-4)
-    assert all(map(math.isfinite, alone))
+    assert len(set(alone)) == len(texts) and np.exp(alone).sum() < 1

@@ -200,10 +200,14 @@ def test_another_packages_extension_is_not_clobbered(request):
 
 
 @pytest.mark.parametrize("method", [*METHODS, "small"])
-def test_min_confidence_drops_exactly_the_doubtful_nodes(load_tiny, method):
-    full = load_tiny(method=method)(SAMPLE_TEXT)
+def test_min_confidence_drops_exactly_the_doubtful_nodes(load_tiny, tiny_encoder, method):
+    nlp = load_tiny(method=method)
+    full, learned = nlp(SAMPLE_TEXT), nlp.get_pipe("headsup_parser").learned
     for limit in sorted(span._.confidence for span in full.spans["constituents"])[100:200:10]:
-        flat = load_tiny(method=method, min_confidence=limit)(SAMPLE_TEXT)
+        # A new component reads the limit from its config, and is far quicker than a new pipeline.
+        config = {"method": method, "encoder": tiny_encoder, "min_confidence": limit}
+        nlp.replace_pipe("headsup_parser", "headsup_parser", config=config).learned = learned
+        flat = nlp(SAMPLE_TEXT)
         sure = [(s.start, s.end) for s in full.spans["constituents"] if s._.confidence >= limit]
         assert [(s.start, s.end) for s in flat.spans["constituents"]] == sure
         assert len(sure) < len(full.spans["constituents"])

@@ -1,4 +1,3 @@
-import math
 import pickle
 import shutil
 
@@ -7,6 +6,7 @@ import spacy
 from spacy.tokens import Doc, DocBin, Token
 
 from spacy_headsup import HeadsupError, HeadsupWarning, NotParsedError
+from spacy_headsup.language_models import LanguageModel
 from tests.grammar_support import sentence
 from tests.language_models.support import untrained
 from tests.support import assert_whole_trees
@@ -100,7 +100,9 @@ def test_after_a_merge_each_token_says_what_to_do_and_that_works(nlp, way_out):
         with pytest.raises(NotParsedError, match=r"nlp\(doc\).*doc\.spans"):
             _ = token._.surprisal
     way_out(nlp, doc)
-    assert len(DocBin(docs=[doc]).to_bytes()) > len(DocBin().to_bytes())
+    [read] = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
+    assert [token.text for token in read] == ["The dog", "barks"]
+    assert read.spans.keys() == doc.spans.keys()
 
 
 @pytest.mark.parametrize(
@@ -118,7 +120,9 @@ def test_another_packages_extension_is_kept(folder):
         assert pipeline(folder, prefix="their_")("Dogs")[0]._.their_surprisal == 7
 
 
-@pytest.mark.parametrize("text", ["", " \n", "?", "Dog", "\u200b 犬 🐕"])
-def test_odd_text_gets_finite_scores(nlp, text):
-    doc = nlp(text)
-    assert math.isfinite(doc[:]._.log_prob) and (doc[:]._.log_prob < 0) == (len(text) > 2)
+@pytest.mark.parametrize(
+    ("text", "words"), [("", ""), (" \n", ""), ("?", ""), ("Dog", "dog"), ("\u200b 犬 🐕", "犬 🐕")]
+)
+def test_odd_text_gets_the_score_of_its_words(nlp, folder, text, words):
+    surprisals = LanguageModel.load(folder).surprisals(sentence(words)) if words else []
+    assert nlp(text)[:]._.log_prob == pytest.approx(-sum(surprisals), abs=3e-3)

@@ -56,7 +56,7 @@ def test_batches_hold_each_short_enough_example_once_with_its_like():
 
 def test_loss_falls_and_progress_goes_to_standard_error(capsys):
     model, history = fit()
-    assert history.epochs[-1].loss < history.epochs[0].loss
+    assert history.epochs[-1].loss < history.epochs[0].loss / 2
     assert not model.training
     printed = capsys.readouterr()
     assert printed.out == ""

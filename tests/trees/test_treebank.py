@@ -184,7 +184,7 @@ def test_fuzzed_text_gives_trees_or_our_error(text):
     try:
         written = [tree for _, tree in read_brackets(f"(S {text})".split("\n"))]
     except InputError as error:
-        assert error.line >= 1
+        assert 1 <= error.line <= text.count("\n") + 1
         return
     for dialect in [detect_dialect(written), *DIALECTS.values()]:
         for tree in written:
