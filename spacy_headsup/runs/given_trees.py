@@ -1,11 +1,12 @@
 """A treebank's trees for a picture: in the dialect that a user names, and with their traces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from ..corpus.reading import Reading
 from ..corpus.records import Item, Lookahead, Record, characters
+from ..queries.forest import Kind, Place
 from ..render.layout import Found
 from ..render.page import Entry
 from ..trees import Sentence, Tree
@@ -28,19 +29,19 @@ class GivenTrees(Corpus):
     def __iter__(self) -> Iterator[Item]:
         for file, group in groupby(super().__iter__(), key=lambda item: item.file):
             items = Lookahead(group, characters)
-            sample = filter(None, map(_written, items.head(500))) if self.is_treebank else ()
-            self._dialects[file] = self._named or detect_dialect(sample)
+            sample = filter(None, map(_written, items.head(500)))
+            self._dialects[file] = dialect = self._named or detect_dialect(sample)
             for item in items:
-                if self._named and isinstance(item, Record) and item.uncleaned:
-                    gold = clean_tree(item.uncleaned, self._named, f"{file}, line {item.line}")
+                if isinstance(item, Record) and item.uncleaned:
+                    gold = clean_tree(item.uncleaned, dialect, f"{file}, line {item.line}")
                     yield from [replace(item, written=gold)] * bool(gold.tree.tokens)
                 else:
                     yield item
 
-    def entry(self, record: Record, with_functions: bool, found: Found) -> Entry:
-        """Keep the traces. `found` counts the nodes and words of the tree without them."""
+    def entry(self, record: Record, with_functions: bool, places: Sequence[Place] = ()) -> Entry:
+        """Draw the traces too. The places that a search has found are in the tree without them."""
         written, dialect = record.uncleaned, self._dialects[record.file]
-        assert written is not None
+        assert written and record.written
         traces = {
             f"{_TRACE_MARK}{at}": (leaf, tag)
             for at, (leaf, tag) in enumerate(zip(written.tokens, written.tags, strict=True))
@@ -61,12 +62,23 @@ class GivenTrees(Corpus):
         root = [tree.nodes[0]._replace(label=written.nodes[0].label)] * has_root
         words = [at for at, is_word in enumerate(is_text) if is_word]
         nodes = [at for at, node in enumerate(tree.nodes) if any(is_text[node.start : node.end])]
+        found = Found(
+            nodes={
+                nodes[p.index] + has_root if p.kind == Kind.phrase else 0
+                for p in places
+                if p.kind < Kind.tag
+            },
+            words={words[p.index] for p in places if p.kind >= Kind.tag},
+        )
+        # The sentence above the drawing has an empty token for each trace.
+        spaces = dict(zip(words, record.written.spaces, strict=True))
         return Entry(
-            sentence=Sentence(drawn_tokens, gold.spaces),
-            tree=Tree(drawn_tokens, (*root, *tree.nodes), drawn_tags),
-            found=Found(
-                {nodes[at] + has_root for at in found.nodes}, {words[at] for at in found.words}
+            sentence=Sentence(
+                tuple(token * is_word for token, is_word in zip(tree.tokens, is_text, strict=True)),
+                tuple(spaces.get(at, False) for at in range(len(tree))),
             ),
+            tree=Tree(drawn_tokens, (*root, *tree.nodes), drawn_tags),
+            found=found,
         )
 
 

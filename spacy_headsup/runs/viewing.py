@@ -20,7 +20,7 @@ from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
 from ..progress import progress_bar
-from ..queries.forest import Kind
+from ..queries.forest import Kind, Place
 from ..queries.patterns import Pattern
 from ..render.forest import to_forest
 from ..render.layout import Found
@@ -179,7 +179,7 @@ class View:
         if corpus.is_treebank:
             given = (item for item in corpus if isinstance(item, Record) and item.written)
             if treebank is None:
-                return [self._given(corpus, record, Found()) for record in self._taken(given)]
+                return [self._given(corpus, record, []) for record in self._taken(given)]
             return self._taken(_matched((r.written for r in given if r.written), treebank))
         self.options = corpus.with_language(self.options)
         nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
@@ -198,24 +198,24 @@ class View:
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
 
-    def _given(self, corpus: GivenTrees, record: Record, found: Found) -> Entry:
+    def _given(self, corpus: GivenTrees, record: Record, places: list[Place]) -> Entry:
         # Attention is between words, so the page of heads has no traces.
         if self._has_heads and record.written:
             return Entry(record.written.sentence, record.written.tree)
-        return corpus.entry(record, self.options.function_tags is not False, found)
+        return corpus.entry(record, self.options.function_tags is not False, places)
 
     def _found(self, search: Search, corpus: GivenTrees) -> Iterator[Entry]:
         self.origin = f"The sentences that match {self.pattern}, with the matches marked."
         for number, (within, sentence, matches) in enumerate(search.sentences(), 1):
             if not (places := [match.hit.node for match in matches]):
                 continue
-            found = Found(
-                nodes={place.index for place in places if place.kind < Kind.tag},
-                words={place.index for place in places if place.kind >= Kind.tag},
-            )
             if within.record.uncleaned and not search.trees.uncleaned:
-                yield replace(self._given(corpus, within.record, found), number=number)
+                yield replace(self._given(corpus, within.record, places), number=number)
             else:
+                found = Found(
+                    nodes={place.index for place in places if place.kind < Kind.tag},
+                    words={place.index for place in places if place.kind >= Kind.tag},
+                )
                 spaces = (end < start for (_, end), (start, _) in pairwise(sentence.offsets))
                 yield Entry(
                     sentence=Sentence(sentence.tree.tokens, (*spaces, False)),

@@ -51,6 +51,17 @@ def test_a_given_tree_keeps_its_traces_and_function_tags(search):
     assert "SBJ" not in headsup("view", "-", *search, "--no-function-tags", stdin=TRACED).out
 
 
+def test_the_sentence_on_a_page_has_no_traces():
+    page = headsup("view", "-", "--format", "html", stdin=TRACED).out
+    text = re.sub("<[^>]*>", "", page.partition("<article")[2])
+    assert "It was sold a" in text and "*-1" in text
+
+
+def test_a_match_of_a_written_root_marks_it():
+    tree = b"(ROOT (S (NP (PRP It)) (VBD left)))"
+    assert headsup("view", "-", "--search", "ROOT", stdin=tree).out.startswith("★ROOT───S")
+
+
 @pytest.mark.parametrize("search", [(), ("--search", "NP")])
 def test_the_dialect_of_given_trees_is_used(search):
     def view(*dialect):
