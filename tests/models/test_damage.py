@@ -120,7 +120,8 @@ def test_a_shipped_file_that_is_lost_is_named(tmp_path, monkeypatch):
 
 def test_the_shipped_checksums_are_of_all_shipped_parts():
     files = checksums_of(shipped.SHIPPED).items()
-    parts = {name: digest for name, digest in files if "/" in name and not name.endswith(".txt")}
+    others = ".txt", "SOURCES.md", "checksums.json"
+    parts = {name: digest for name, digest in files if not name.endswith(others)}
     assert shipped.shipped_checksums() == parts
 
 

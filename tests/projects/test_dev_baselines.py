@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from projects.reports.dev_baselines import HeadChoice, choose_on_trees, heads_by_tree_cost
-from spacy_headsup.charts.attention import attention_charts as head_charts
+from spacy_headsup.charts.attention import attention_charts
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.parsing.parser import assemble_trees
@@ -40,5 +40,5 @@ def test_the_fast_search_finds_what_the_scorer_prefers(seen, gold):
 
 def test_the_ablation_favours_a_head_whose_rows_are_all_alike():
     distinct, alike = np.eye(5) + 0.01, np.ones((5, 5))
-    [charts] = head_charts([np.stack([distinct, alike, distinct + alike / 4])])
+    [charts] = attention_charts([np.stack([distinct, alike, distinct + alike / 4])])
     assert heads_by_tree_cost([SimpleNamespace(charts=charts)], 2) == [1, 2]

@@ -1,7 +1,6 @@
 import hashlib
 import json
 import shutil
-import subprocess
 from collections import Counter
 
 import numpy as np
@@ -15,14 +14,10 @@ from spacy_headsup.models import shipped
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.networks import SmallDesign, SmallModel
 from spacy_headsup.models.ranking import HeadRanking
+from tests.projects.support import commit, git, write_files
+from tests.support import ROOT
 
 MODEL = SmallModel(SmallDesign(["dog"], 1, made_from={"text": "ours"}), {"vectors": np.ones(2)})
-
-
-def git(*arguments):
-    command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org", *arguments]
-    done = subprocess.run(command, cwd=shipping.ROOT, check=True, capture_output=True, text=True)
-    return done.stdout.strip()
 
 
 @pytest.fixture
@@ -30,16 +25,11 @@ def package(tmp_path, monkeypatch):
     """The folder of shipped files, in a repository that stands in for ours."""
     (folder := tmp_path / "clone" / "spacy_headsup" / "data").mkdir(parents=True)
     shipped.MANIFEST.write(folder, {})
-    (tmp_path / "clone" / "recipe.py").write_text("")
-    (tmp_path / "data" / "raw").mkdir(parents=True)
-    for name in "ab":
-        (tmp_path / "data" / "raw" / f"{name}.txt").write_text(name)
+    commit(tmp_path / "clone", {"recipe.py": ""})
+    write_files(tmp_path / "data", {"raw/a.txt": "a", "raw/b.txt": "b"})
     monkeypatch.setattr(shipping, "ROOT", tmp_path.resolve() / "clone")
     for module in (shipping, shipped):
         monkeypatch.setattr(module, "SHIPPED", folder)
-    git("init")
-    git("add", ".")
-    git("commit", "--no-gpg-sign", "-m", "Start")
     return folder
 
 
@@ -59,7 +49,7 @@ def test_recipes_run_one_after_another_and_each_file_says_where_it_came_from(pac
     assert SmallModel.load(student).design.made_from == {
         "text": "ours",
         "script": "recipe.py",
-        "commit": git("rev-parse", "HEAD"),
+        "commit": git(shipping.ROOT, "rev-parse", "HEAD"),
         "data": {"raw/*.txt": sha256(f"{sha256('a')}  raw/a.txt\n{sha256('b')}  raw/b.txt\n")},
         "teacher": {"small/a.safetensors": checksum(teacher)},
     }
@@ -69,8 +59,8 @@ def test_recipes_run_one_after_another_and_each_file_says_where_it_came_from(pac
     }
 
 
-def test_parts_without_weights_get_the_same_record(package, request):
-    file = request.config.rootpath / "spacy_headsup" / "data" / "rankings" / "roberta-base.json"
+def test_parts_without_weights_get_the_same_record(package):
+    file = ROOT / "spacy_headsup" / "data" / "rankings" / "roberta-base.json"
     origin = start(package)
     ship(HeadRanking.load(file), package / "ranking.json", origin)
     ship(Cues(Counter(dog=2), made_from="ours"), package / "cues.json", origin)
