@@ -32,6 +32,8 @@ workflows:
   labels: [data, labels-data, ship-labels, score-labels, everyday]
   multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, unseen-labels]
   annotation: [data, best-trees, simulated-user]
+  documents: [data, sentence-tests, score-sentences]
+  sentences: [data, sentence-tests, sentences-data, score-sentences]
   small: [data, labels-data, small-data, ship-small, score-small]
 
 commands:
@@ -94,11 +96,28 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/english.md", "outputs/labels/learn.md"]
 
-  - name: documents
-    help: "Check the sentence splitter and the measures on MASC. data_folder needs en_masc/split.tsv."
+  - name: sentence-tests
+    help: "Get the trees that the sentence splitter is scored on."
     script:
-      - "python -m projects.reports.sentences ${vars.data_folder} outputs/labels/documents.md"
-    deps: ["spacy_headsup/data"]
+      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --only=ud_more --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/sentences.json --only=en_masc/split.tsv --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/world.json", "projects/data/sources/sentences.json"]
+    outputs: ["assets/ud_more", "assets/en_masc/split.tsv"]
+
+  - name: sentences-data
+    help: "Get the rest of the text that the sentence splitter learns from."
+    script:
+      - "python -m projects.data.get_data assets --sources projects/data/sources/english.json --only=en_masc_full --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --only=raw_world --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/sentences.json --only=en_ud,raw_everyday,raw_other --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/english.json", "projects/data/sources/world.json", "projects/data/sources/sentences.json"]
+    outputs: ["assets/en_masc_full", "assets/raw_world", "assets/en_ud", "assets/raw_everyday", "assets/raw_other"]
+
+  - name: score-sentences
+    help: "Score the sentence splitter, and check the measures of complexity on MASC."
+    script:
+      - "python -m projects.reports.sentences assets outputs/labels/documents.md"
+    deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
 
   - name: best-trees
@@ -158,9 +177,10 @@ commands:
     outputs: ["outputs/grammars/lexicalised.md"]
 
   - name: grounded
-    help: "Train the grounded PCFG, and score its retrieval. data_folder needs nlvr/captions.jsonl."
+    help: "Train the grounded PCFG, and score its retrieval."
     script:
-      - "python -m projects.reports.grammars.extensions grounded outputs/grammars --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/nlvr.json --data-folder=${vars.data_folder}"
+      - "python -m projects.reports.grammars.extensions grounded assets outputs/grammars"
     outputs: ["outputs/grammars/grounded.md"]
 
   - name: paper-recipe
@@ -229,11 +249,11 @@ commands:
     outputs: ["outputs/ablation.md"]
 
   - name: world-data
-    help: "Copy the raw text in 60 languages from data_folder."
+    help: "Get raw text in 60 languages, and the test trees that are kept out of it."
     script:
-      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --only=raw_world --modules=jieba,sudachipy --data-folder=${vars.data_folder}"
+      - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --modules=jieba,sudachipy --data-folder=${vars.data_folder}"
     deps: ["projects/data/sources/world.json"]
-    outputs: ["assets/raw_world"]
+    outputs: ["assets/ud_more", "assets/raw_world"]
 
   - name: ship-world-scorer
     help: "Remake the XLM-R span scorer in the package. It needs jieba and spacy[ja]."
@@ -258,7 +278,7 @@ commands:
     outputs: ["outputs/languages/fitted.md"]
 
   - name: labels-data
-    help: "Get the rest of MASC and GUM, and a peer's parses of MCTB. They need data_folder."
+    help: "Get the rest of MASC and GUM, and a peer's parses of MCTB."
     script:
       - "python -m projects.data.get_data assets --sources projects/data/sources/english.json --data-folder=${vars.data_folder}"
     deps: ["projects/data/sources/english.json"]
@@ -280,7 +300,7 @@ commands:
     outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors"]
 
   - name: multilingual-data
-    help: "Copy more of Universal Dependencies, and raw text in 60 languages, from data_folder."
+    help: "Get more of Universal Dependencies, and raw text in 60 languages."
     script:
       - "python -m projects.data.get_data assets --sources projects/data/sources/world.json --modules=jieba,pyvi,sudachipy --data-folder=${vars.data_folder}"
     deps: ["projects/data/sources/world.json"]

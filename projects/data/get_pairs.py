@@ -8,12 +8,12 @@ import hashlib
 import io
 import json
 import pickle
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from projects.data.get_data import check_out, given_folder
+from projects.data.get_data import given_folder
+from projects.data.repositories import GITHUB, checked_out
 from projects.steps import run_script
 from spacy_headsup.errors import InputError
 from spacy_headsup.io.outputs import updating_folder
@@ -50,25 +50,24 @@ def checksum(lines: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(filter(None, lines))).encode()).hexdigest()
 
 
-def clone(source: dict, host: str, into: Path) -> Path:
+def downloaded(source: dict, host: str) -> dict[Path, list[str]]:
     print(f"Downloading the minimal pairs. {source['credit']}")
-    url, folder = f"{host}/{source['repository']}", source["folder"]
-    return check_out(url, source["commit"], [folder], into) / folder
+    with checked_out(host, source, [source["folder"]]) as clone:
+        files = clone.files(*(f"{source['folder']}/{name}.pickle" for name in source["sha256"]))
+        return {file: pickle_lines(file) for file in files}
 
 
-def main(
-    output: Path, data_folder: str = "", host: str = "https://github.com", source: Path = SOURCE
-) -> None:
-    known = json.loads(source.read_text("utf-8"))
-    given = given_folder(data_folder)
-    is_given = given and all(
-        (given / f"syneval/{name}.tsv.gz").exists() for name in known["sha256"]
+def main(output: Path, data_folder: str = "", host: str = GITHUB, source: Path = SOURCE) -> None:
+    known, given = json.loads(source.read_text("utf-8")), given_folder(data_folder)
+    files = [given / f"syneval/{name}.tsv.gz" for name in known["sha256"]] if given else []
+    is_given = files and all(map(Path.exists, files))
+    tables = (
+        {file: list(read_lines(file)) for file in files} if is_given else downloaded(known, host)
     )
-    with updating_folder(output) as folder, tempfile.TemporaryDirectory() as temporary:
-        home = given / "syneval" if is_given else clone(known, host, Path(temporary, "git"))
-        for name, wanted in known["sha256"].items():
-            path = home / (f"{name}.tsv.gz" if is_given else f"{name}.pickle")
-            lines = list(read_lines(path)) if is_given else pickle_lines(path)
+    with updating_folder(output) as folder:
+        for (name, wanted), (path, lines) in zip(
+            known["sha256"].items(), tables.items(), strict=True
+        ):
             if checksum(lines) != wanted:
                 raise InputError(path, f"its pairs do not match their checksum in {source.name}.")
             write_file(folder / f"{name}.tsv.gz", "".join(f"{line}\n" for line in lines))

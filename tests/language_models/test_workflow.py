@@ -1,7 +1,6 @@
 import gzip
 import json
 import pickle
-import subprocess
 from pathlib import Path
 from statistics import mean
 from types import SimpleNamespace
@@ -18,6 +17,7 @@ from spacy_headsup.language_models.pairs import Chosen, Pair
 from spacy_headsup.trees import Sentence, to_brackets
 from tests.grammar_support import small_recipe
 from tests.language_models.support import tiny_recipe, toy_trees
+from tests.projects.support import commit, write_files
 from tests.support import penn_stand_in
 
 CASES = {"past": [("no dog saw ada", "the dog saw ada", "a dog saw ada")]}
@@ -29,13 +29,9 @@ TABLE = (
 
 def test_pickles_from_a_repository_and_tables_from_a_folder_give_the_same_pairs(tmp_path):
     home = tmp_path / "host" / "pairs"
-    (home / "templates").mkdir(parents=True)
-    (home / "templates" / "npi.pickle").write_bytes(pickle.dumps(CASES, protocol=2))
-    git = ["git", "-C", home, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for step in (["init"], ["add", "."], ["commit", "-m", "Add"], ["rev-parse", "HEAD"]):
-        commit = subprocess.run([*git, *step], check=True, capture_output=True, text=True).stdout
+    pinned = commit(home, {"templates/npi.pickle": pickle.dumps(CASES, protocol=2)})
     sums = {"npi": get_pairs.checksum(TABLE.splitlines())}
-    known = {"credit": "", "repository": "pairs", "commit": commit.strip(), "folder": "templates"}
+    known = {"credit": "", "repository": "pairs", "commit": pinned, "folder": "templates"}
     (source := tmp_path / "pairs.json").write_text(json.dumps(known | {"sha256": sums}))
 
     get_pairs.main(tmp_path / "syneval", host=home.parent.as_uri(), source=source)
@@ -85,9 +81,7 @@ def test_the_steps_write_the_tables(tiny_pipeline, tmp_path):
     contents["en_craft/train.mrg"] = "\n".join(map(to_brackets, trees[:100]))
     contents["en_craft/dev.mrg"] = "\n".join(map(to_brackets, trees[100:120]))
     contents["pairs.tsv"] = "grammatical\tungrammatical\nthe dog\tdog the\n"
-    for name, text in contents.items():
-        (data / name).parent.mkdir(parents=True, exist_ok=True)
-        (data / name).write_text(text)
+    write_files(data, contents)
 
     ptb, presets = penn_stand_in(tmp_path), []
 

@@ -1,12 +1,15 @@
+import gzip
+import io
 import json
-import subprocess
 import zipfile
 
 import pytest
 
 from projects.data import wikipedia
+from projects.data.get_data import SOURCES
 from projects.data.get_data import main as get_data
 from spacy_headsup.errors import HeadsupError, HeadsupWarning
+from tests.projects.support import commit, write_files
 
 WIKI = """<doc id="1" title="Ferry">
 Ferry
@@ -21,24 +24,17 @@ Some ferries are old.
 def download(tmp_path):
     """Return a function that gets data from a local repository, at its first commit."""
     repository = tmp_path / "host" / "someone" / "treebank"
-    (repository / "trees").mkdir(parents=True)
-    for name in "abc":
-        (repository / "trees" / f"{name}.mrg").write_text(f"(S (NN {name}))")
-    (repository / "trees" / "wiki_00").write_text(WIKI)
-    with zipfile.ZipFile(repository / "text.zip", "w") as archive:
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
         archive.writestr("../speeches/first.txt", "Friends.")
-    git = ["git", "-C", repository, "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for step in (["init"], ["add", "."], ["commit", "-m", "First"]):
-        subprocess.run([*git, *step], check=True, capture_output=True)
-    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    (repository / "trees" / "a.mrg").write_text("changed later")
-    subprocess.run([*git, "commit", "-am", "Second"], check=True, capture_output=True)
+    trees = {f"trees/{name}.mrg": f"(S (NN {name}))" for name in "abc"}
+    first = commit(repository, trees | {"trees/wiki_00": WIKI, "text.zip": zipped.getvalue()})
+    second = commit(repository, {"trees/a.mrg": "changed later"})
 
     def run(options=None, **changes):
         source = {
             "credit": "A test",
             "repository": "someone/treebank",
-            "commit": commit,
+            "commit": first,
             "folders": ["trees", "text.zip"],
             "outputs": {
                 "test.mrg": {"files": "trees/*.mrg", "every": 2},
@@ -50,6 +46,7 @@ def download(tmp_path):
         get_data(tmp_path / "assets", host=host, sources=tmp_path / "sources.json", **options or {})
         return {file.name: file.read_text() for file in (tmp_path / "assets" / "xx").glob("[!.]*")}
 
+    run.second_commit = second
     return run
 
 
@@ -71,6 +68,11 @@ def test_a_folder_gives_every_asset(shared_data, tmp_path):
     get_data(tmp_path / "assets", str(shared_data))
     for name in ["en_masc/test.mrg", "ja_keyaki/tanaka.psd", "raw_en/inaugural/2005-Bush.txt"]:
         assert (tmp_path / "assets" / name).read_bytes() == (shared_data / name).read_bytes()
+
+
+def test_a_faulty_file_is_taken_from_another_commit(download):
+    repair = {"commit": download.second_commit, "file": "trees/a.mrg"}
+    assert download(repair=repair)["test.mrg"] == "changed later\n(S (NN c))"
 
 
 def test_some_lines_of_a_file(download):
@@ -102,10 +104,19 @@ def test_a_set_comes_from_the_folder_if_it_is_whole_there_and_is_downloaded_if_n
     assert download(options, outputs=outputs) == {"a": "mine", "b": "mine too"}
 
 
+def test_a_packed_file_is_copied_as_it_is(tmp_path):
+    packed = gzip.compress(b"Ein Boot.\n")
+    write_files(tmp_path, {"given/raw_world/de.txt.gz": packed})
+    sources = SOURCES.with_name("world.json")
+    host = (tmp_path / "no_host").as_uri()
+    get_data(tmp_path / "assets", str(tmp_path / "given"), host, sources, only="raw_world")
+    assert (tmp_path / "assets" / "raw_world" / "de.txt.gz").read_bytes() == packed
+
+
 @pytest.mark.parametrize(
     ("options", "changes", "message"),
     [
-        ({"modules": "no_such"}, {"prepared_from": "a book"}, "xx .* a book.\n.* package no_such"),
+        ({"modules": "no_such"}, {}, "packages: no_such"),
         ({"data_folder": "no such folder"}, {}, "is not a folder"),
         ({"ptb": "tests/projects"}, {}, "no file matches wsj_02"),
     ],

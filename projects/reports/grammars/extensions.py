@@ -88,10 +88,10 @@ def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
 
 
 @app.command()
-def grounded(outputs: Path, data_folder: str = "", seeds: int = 3) -> None:
+def grounded(data: Path, outputs: Path, seeds: int = 3) -> None:
     """Train on NLVR's parts dev and hidden, and score on its part test."""
     parts = {part: Captions([], []) for part in ("train", "test")}
-    corpus = Corpus(str(Path(data_folder, "nlvr", "captions.jsonl")), Reading())
+    corpus = Corpus(str(data / "nlvr" / "captions.jsonl"), Reading())
     nlp = corpus.tokeniser(ParserOptions())
     for record in corpus:
         parts["test" if record.fields["split"] == "test" else "train"].add(record, nlp)
