@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 import lxml.html
@@ -14,10 +13,11 @@ from ..errors import InputError
 from ..trees import is_word
 from . import left_out as kinds
 from .hyphens import Joiner
-from .layout import is_finished, is_note_mark
+from .layout import is_finished
 from .left_out import LeftOut
+from .raised import DOWN, UP, with_exponents
 from .records import Record
-from .styles import hidden_elements
+from .styles import apply_styles
 
 # A document is read whole.
 MAX_DOCUMENT_CHARS = 20_000_000
@@ -40,7 +40,7 @@ _NO_PROSE = {
     **dict.fromkeys(["nav", "button", "select", "textarea"], "menus and controls"),
     **dict.fromkeys(["svg", "audio", "video", "canvas"], "figures and media"),
     **dict.fromkeys(["del", "s", "strike"], kinds.DELETED),
-    **dict.fromkeys(["rt", "rp"], "ruby readings"),
+    **dict.fromkeys(["rt", "rp"], kinds.RUBY),
     "title": "page titles",
     "math": kinds.FORMULAS,
 }
@@ -49,13 +49,18 @@ _NOTE_ROLES = {
     "doc-footnote": kinds.NOTES,
     "doc-endnotes": kinds.NOTES,
 }
+_WINDOWS_NAMES = {"cp932": "shift_jis", "cp949": "euc-kr", "cp950": "big5"}
+_XML_ENCODING = re.compile(r"\s*<\?xml[^>]*encoding\s*=\s*[\"']([\w-]+)")
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_LINKS_TO_NOTE = etree.XPath(
+    "(a | parent::a[not(text())])[contains(@href, '#')][string-length() < 9]"
+)
 _SPACES = re.compile(r"[ \t\r\f]+")
 _SIGNS_OF_CODE = re.compile(r"[{}=<>_|\\]|\w\(|^\s*[#$]", re.MULTILINE)
 
 
 def declared_encoding(head: bytes) -> str | None:
-    """Return what a page's <meta> names, as a browser takes it. A byte-order mark overrules it."""
+    """Return the encoding that a page names, as browsers do. A byte-order mark overrules it."""
     if head.startswith(codecs.BOM_UTF8) or 0 in head:
         return None
     page = etree.fromstring(b"<html>" + head, lxml.html.HTMLParser(encoding="iso-8859-1"))
@@ -63,9 +68,13 @@ def declared_encoding(head: bytes) -> str | None:
         meta.get("charset") or next(iter(_CHARSET.findall(meta.get("content", ""))), "")
         for meta in page.iter("meta")
     )
-    found = next(filter(None, map(webencodings.lookup, names)), None)
+    first = _XML_ENCODING.findall(head[:200].decode("latin-1"))
+    labels = (_WINDOWS_NAMES.get(name.lower(), name) for name in (*first, *names))
+    found = next(filter(None, map(webencodings.lookup, labels)), None)
     # Unicode is told more surely from the bytes: editors save pages without mending their <meta>.
-    return found.codec_info.name if found and not found.name.startswith("utf") else None
+    if not found or found.name.startswith("utf"):
+        return None
+    return "gb18030" if found.name == "gbk" else found.codec_info.name
 
 
 def whole_text(file: str, lines: Iterable[str]) -> str:
@@ -86,10 +95,8 @@ def read_html(file: str, html: str, left_out: LeftOut, is_markdown: bool = False
     for fault in parser.error_log.filter_from_fatals():
         problem = f"this HTML cannot be read ({fault.message.partition(',')[0].strip()})."
         raise InputError(file, f"{problem} Mend it, or give --input-format text.", fault.line)
-    try:
-        return list(_Prose(file, left_out, is_markdown, Joiner(html[:200_000])).records(page))
-    except RecursionError as error:  # From matching its style sheet.
-        raise InputError(file, "its elements are nested too deeply. Mend it.") from error
+    apply_styles(page, left_out)
+    return list(_Prose(file, left_out, is_markdown, Joiner(html[:200_000])).records(page))
 
 
 def _reads_as_prose(text: str) -> bool:
@@ -98,12 +105,8 @@ def _reads_as_prose(text: str) -> bool:
 
 class _Prose:
     def __init__(self, file: str, left_out: LeftOut, is_markdown: bool, join: Joiner) -> None:
-        self._file, self._left_out, self._is_markdown, self._join = (
-            file,
-            left_out,
-            is_markdown,
-            join,
-        )
+        self._file, self._left_out = file, left_out
+        self._is_markdown, self._join = is_markdown, join
         self._parts: list[str] = []
         # The line that the walk has reached, and that on which the paragraph starts.
         self._line = self._start = 1
@@ -111,7 +114,7 @@ class _Prose:
         self._blocks, self._open_code, self._has_prose = [""], 0, False
 
     def records(self, page: Any) -> Iterator[Record]:
-        hidden, skipped = hidden_elements(page), None
+        skipped = None
         walk = etree.iterwalk(page, events=("start", "end", "comment", "pi"))
         for event, element in walk:
             tag, is_code = element.tag, element.tag == "code" and element.getparent().tag != "pre"
@@ -119,7 +122,7 @@ class _Prose:
                 yield from self._paragraph()
             if event == "start":
                 self._move_to(element)
-                if kind := kinds.HIDDEN if element in hidden else _kind_of(element):
+                if kind := _kind_of(element):
                     self._left_out[kind] += bool(element.text_content().strip())
                     skipped = element
                     walk.skip_subtree()
@@ -128,12 +131,13 @@ class _Prose:
                 if tag in _BLOCKS:
                     self._blocks.append(self._blocks[-1] if tag in ("p", "div") else tag)
                 self._parts += ["\n"] * (tag == "br" and bool(self._parts))
-                yield from self._add(element.text)
+                yield from self._add(UP * (tag == "sup") + (element.text or ""))
                 continue
             if event != "end":
                 self._left_out[kinds.COMMENTS] += not (element.text or "").startswith("?xml")
             elif element is not skipped:
                 self._open_code -= is_code
+                self._parts += [DOWN] * (tag == "sup" and bool(self._parts))
                 del self._blocks[len(self._blocks) - (tag in _BLOCKS) :]
             yield from self._add(element.tail)
         yield from self._paragraph()
@@ -159,8 +163,8 @@ class _Prose:
             self._line += counts_lines * part.count("\n")
 
     def _paragraph(self) -> Iterator[Record]:
-        whole, block = "".join(self._parts), self._blocks[-1]
-        if self._has_prose:
+        whole, block = with_exponents("".join(self._parts), self._left_out), self._blocks[-1]
+        if self._has_prose and any(map(is_word, whole)):
             text = self._join.lines(_SPACES.sub(" ", whole).split("\n"))
             is_heading = block in _HEADINGS or (block in _CAPTIONS and not is_finished(text))
             yield Record(
@@ -175,8 +179,10 @@ def _kind_of(element: Any) -> str | None:
     """Name the kind of an element that holds no prose."""
     if element.tag == "pre" and next(element.iterancestors("pre"), None) is None:
         return _marked(element) if _reads_as_prose(element.text_content()) else kinds.CODE
-    if element.tag == "sup" and is_note_mark("".join(islice(element.itertext(), 20))):
+    if element.tag == "sup" and _LINKS_TO_NOTE(element):
         return kinds.NOTE_MARKS
+    if element.get("hidden") is not None:
+        return kinds.HIDDEN
     return _NO_PROSE.get(element.tag) or _NOTE_ROLES.get(element.get("role")) or _marked(element)
 
 

@@ -26,7 +26,7 @@ class Joiner:
     """Goes by how the text itself spells a word, and then by the commonest English words."""
 
     def __init__(self, sample: str) -> None:
-        self._own_words = set(_WORD.findall(sample.lower()))
+        self._spellings = set(_WORD.findall(sample.lower()))
 
     def lines(self, lines: Iterable[str]) -> str:
         kept = [*filter(None, map(str.strip, lines))]
@@ -36,6 +36,8 @@ class Joiner:
         """Return the line as it is to stand before the following one. Both are stripped."""
         if line.endswith("\xad"):
             return line
+        if line[-1] == "-" and line[-2:-1].isdecimal():  # As in "85-page", and "8- or 9-page".
+            return f"{line} " if following.split(None, 1)[0] in _AFTER_HANGING_HYPHEN else line
         if not (broken := _BROKEN.search(line[-_LONGEST_WORD:])):
             is_unspaced = is_unspaced_script(line[-1]) and is_unspaced_script(following[0])
             return line if is_unspaced else f"{line} "
@@ -43,9 +45,9 @@ class Joiner:
         if not rest or (rest[1][0].isupper() and not broken[1].isupper()):
             return line
         first, second = broken[1].lower(), rest[1].lower()
-        if f"{first}-{second}" in self._own_words:
+        if f"{first}-{second}" in self._spellings:
             return line
-        if first + second in self._own_words or first + second in _english_words():
+        if first + second in self._spellings or first + second in _english_words():
             return line[:-1]
         if second in _AFTER_HANGING_HYPHEN:
             return f"{line} "

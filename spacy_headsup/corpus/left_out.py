@@ -6,7 +6,7 @@ from collections import Counter
 CODE, HIDDEN, DELETED = "blocks of code", "hidden passages", "deleted passages"
 NOTE_MARKS, NOTES, COMMENTS = "note marks", "notes", "comments"
 FURNITURE, FORMULAS = "page headers and footers", "formulas"
-HEADINGS = "headings and header lines"
+HEADINGS, RUBY = "headings and header lines", "ruby readings"
 
 
 class LeftOut(Counter[str]):

@@ -15,7 +15,7 @@ from .records import Record
 
 _ALERT = re.compile(r"\[![A-Za-z]+\][+-]?")
 _STAND_INS = {
-    "footnote_ref": "<sup>1</sup>",
+    "footnote_ref": '<sup role="doc-noteref">1</sup>',
     "footnote_reference_open": f'<aside {KIND_MARK}="{kinds.NOTES}">',
     "footnote_reference_close": "</aside>",
 }

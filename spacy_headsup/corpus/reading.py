@@ -39,6 +39,7 @@ class InputFormat(StrEnum):
     html = "html"
     docx = "docx"
     pdf = "pdf"
+    subtitles = "subtitles"
     tokens = "tokens"
     jsonl = "jsonl"
     csv = "csv"
@@ -51,6 +52,7 @@ class InputFormat(StrEnum):
 _SUFFIXES = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd", ".rmd"], InputFormat.markdown),
     **dict.fromkeys([".html", ".htm", ".xhtml"], InputFormat.html),
+    **dict.fromkeys([".srt", ".vtt"], InputFormat.subtitles),
     **dict.fromkeys([".tok", ".tokens"], InputFormat.tokens),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], InputFormat.jsonl),
     **dict.fromkeys([".tsv", ".tab"], InputFormat.tsv),
@@ -70,7 +72,8 @@ _UNREAD = {
 }
 # Two or more opening brackets, with or without labels, and then a word.
 _TREE_START = re.compile(r"(?:\(\s*+[^\s()]*+\s*+){2,}+[^\s()]")
-_PAGE_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
+_PAGE_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])", re.IGNORECASE)
+_SUBTITLES_START = re.compile(r"\s*(WEBVTT\b|(\d+\s+)?\d+:[\d:]+[.,]\d+ *--> *\d+:\d)")
 
 
 @dataclass(frozen=True)
@@ -126,9 +129,9 @@ def read_records(
 
 def name_within(path: PathLike, source: str) -> str:
     """Return a file's name below the input's folder."""
-    own = Path(path)
-    is_below = own != Path(source) and own.is_relative_to(source)
-    return display_name(str(own.relative_to(source)) if is_below else own.name)
+    file = Path(path)
+    is_below = file != Path(source) and file.is_relative_to(source)
+    return display_name(str(file.relative_to(source)) if is_below else file.name)
 
 
 def _open_lines(path: str, reading: Reading) -> tuple[InputFormat, Lookahead[str], deque[Reject]]:
@@ -164,8 +167,10 @@ def _declared(known: InputFormat | None, head: bytes) -> str | None:
 
 def _sniff(lines: Lookahead[str]) -> InputFormat | None:
     """Recognise the formats that no prose looks like."""
-    if _PAGE_START.match(" ".join(line[:200] for line in lines.head(5))):
+    if _PAGE_START.match(start := " ".join(line[:200] for line in lines.head(9))):
         return InputFormat.html
+    if _SUBTITLES_START.match(start):
+        return InputFormat.subtitles
     if FRONT_MATTER.match("\n".join(lines.head(100))):
         return InputFormat.markdown
     stripped = (line.strip()[:MAX_RECORD_CHARS] for line in lines.head(100))
@@ -219,6 +224,10 @@ def _read_file(
             items = read_plain(name, lines, reading.lines, unquote)
         case InputFormat.markdown | InputFormat.html | InputFormat.docx | InputFormat.pdf:
             items = with_guessed_headings(_read_document(path, kind, lines, left_out))
+        case InputFormat.subtitles:
+            from .subtitles import read_subtitles
+
+            items = read_subtitles(name, lines, left_out)
         case InputFormat.tokens:
             items = read_tokens(name, lines)
         case InputFormat.jsonl:

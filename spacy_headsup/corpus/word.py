@@ -1,37 +1,69 @@
-"""Word's .docx files: a record for each paragraph, as it stands with all changes accepted."""
+"""Word's .docx files, as they stand with all changes accepted, by way of mammoth's HTML.
+
+mammoth does not follow styles, and skips what it does not know with all the text inside. So it is
+given the bare text: no other part of the file, and thus no picture, link or map of styles.
+"""
 
 import io
+import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
-import docx
-from docx.oxml.ns import qn
+import mammoth
 from lxml import etree
 
 from ..errors import InputError
-from ..trees import is_word
 from . import left_out as kinds
-from .hyphens import Joiner
-from .layout import is_finished, is_note_mark
+from .html import read_html
 from .left_out import LeftOut
 from .records import Record
 
-MAX_UNPACKED_BYTES, MAX_XML_BYTES = 500_000_000, 100_000_000
+# mammoth takes ten times as much memory for an element of the bare text as lxml does for any.
+MAX_XML_BYTES, MAX_ELEMENTS, MAX_BARE_ELEMENTS = 100_000_000, 4_000_000, 500_000
 
 # Word puts an encrypted document into the container of its old format.
 _OLD_CONTAINER = bytes.fromhex("d0cf11e0")
-_CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_NAMES = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
+_W = f"{{{_NAMES['w']}}}"
+# Each is a test in XPath. What has no kind is not text that was lost.
 _NO_PROSE = {
-    **dict.fromkeys(map(qn, ["w:del", "w:moveFrom"]), kinds.DELETED),
-    **dict.fromkeys(map(qn, ["w:footnoteReference", "w:endnoteReference"]), kinds.NOTES),
-    qn("w:commentReference"): kinds.COMMENTS,
-    qn("m:oMath"): kinds.FORMULAS,
-    qn("w:rt"): "ruby readings",
+    # A text box's copy for older programs, and the formatting before a tracked change.
+    "local-name()='Fallback' and preceding-sibling::*[1]//w:t": None,
+    "self::w:rPrChange or self::w:pPrChange": None,
+    "(self::w:del or self::w:moveFrom) and .//w:r": kinds.DELETED,
+    "self::w:footnoteReference or self::w:endnoteReference": kinds.NOTES,
+    "self::w:commentReference": kinds.COMMENTS,
+    "local-name()='oMath'": kinds.FORMULAS,
+    "self::w:rt": kinds.RUBY,
+    "self::w:sdt/w:sdtPr/w:showingPlcHdr[not(@w:val='0' or @w:val='false')]": "empty form fields",
+    "self::w:altChunk or self::w:subDoc": "embedded documents",
+    "local-name()='relIds' or local-name()='chart'": "charts and diagrams",
 }
-# A paragraph's settings, and a text box's copy for older programs.
-_NO_TEXT = qn("w:pPr"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+_BARE = [_W + name for name in ("body", "tbl", "tr", "tc", "p", "r", "t", "sym")]
+_CHARACTERS = {
+    **dict.fromkeys([_W + "tab", _W + "ptab"], " "),
+    **dict.fromkeys([_W + "br", _W + "cr"], "\n"),
+    _W + "noBreakHyphen": "-",
+}
+_UNSEEN = {
+    "vanish": kinds.HIDDEN,
+    "strike": kinds.DELETED,
+    "dstrike": kinds.DELETED,
+    "noteMark": kinds.NOTE_MARKS,
+}
+# Paragraphs whose end was deleted, and drop caps.
+_RUNS_ON = etree.XPath(
+    "//w:p[w:pPr[w:rPr/w:del or w:rPr/w:moveFrom or w:framePr/@w:dropCap!='none']]",
+    namespaces=_NAMES,
+)
 _HEADING_STYLES = "heading", "title", "subtitle", "toc", "caption"
+_STYLE_MAP = "p.heading => h1:fresh\np.item => li:fresh"
+
+Settings = dict[str, str]
+Styles = Callable[[str | None], Settings]
 
 
 def read_word(file: str, data: bytes, left_out: LeftOut) -> list[Record]:
@@ -39,80 +71,129 @@ def read_word(file: str, data: bytes, left_out: LeftOut) -> list[Record]:
         problem = "it is encrypted, or in Word's old format. Save it as .docx, with no password."
         raise InputError(file, problem)
     try:
-        _check_size(file, zipfile.ZipFile(io.BytesIO(data)).infolist())
-        document = docx.Document(io.BytesIO(data))
-        for relation in document.part.rels.values():
-            if relation.reltype.endswith(("/header", "/footer")):
-                texts = relation.target_part.element.iter(qn("w:t"))
-                left_out[kinds.FURNITURE] += any(own.text for own in texts)
-        return list(_Body(file, document, left_out).records())
+        document, styles = _unpacked(file, zipfile.ZipFile(io.BytesIO(data)), left_out)
+        pieces = sum(1 for _ in document.iter(*_BARE, *_CHARACTERS))
+        _check(file, pieces, MAX_BARE_ELEMENTS, "paragraphs and pieces of text")
+        _make_bare(document, _inherited(styles), left_out)
+        with zipfile.ZipFile(bare := io.BytesIO(), "w") as archive:
+            archive.writestr("word/document.xml", etree.tostring(document, encoding="utf-8"))
+        done = mammoth.convert_to_html(bare, style_map=_STYLE_MAP, ignore_empty_paragraphs=False)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # The archive, the XML and the library share no class of error.
         problem = f"it is damaged, or not a Word file ({str(error)[:200]}). Save it again."
         raise InputError(file, problem) from error
+    left_out["kinds of unknown symbol"] += sum("w:sym" in note.message for note in done.messages)
+    # With a paragraph on each line, its number stands in for its line.
+    html = re.sub("</(?:p|h1|li)>", "\\g<0>\n", re.sub("\n+", "<br>", done.value))
+    return read_html(file, html, left_out)
 
 
-def _check_size(file: str, members: list[zipfile.ZipInfo]) -> None:
-    xml = [own for own in members if own.filename.endswith((".xml", ".rels"))]
-    for counted, most in ((members, MAX_UNPACKED_BYTES), (xml, MAX_XML_BYTES)):
-        if sum(own.file_size for own in counted) > most:
-            raise InputError(file, f"it unpacks to over {most:,} bytes. Split it.")
+def _check(file: str, size: float, most: int, what: str) -> None:
+    if size > most:
+        raise InputError(file, f"it unpacks to over {most:,} {what}. Split it.")
 
 
-def _setting(element: Any, path: str) -> str | None:
-    """Return the value at a path such as rPr/vanish. A switch that is merely present is on."""
-    found = element.find("/".join(qn(f"w:{name}") for name in path.split("/")))
-    value = None if found is None else found.get(qn("w:val"), "1")
-    return None if value in ("0", "false", "off") else value
+def _unpacked(file: str, archive: zipfile.ZipFile, left_out: LeftOut) -> tuple[Any, list[Any]]:
+    """Return the main part and the styles, and count the headers and footers."""
+    parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))]
+    _check(file, sum(part.file_size for part in parts), MAX_XML_BYTES, "bytes")
+    # Word writes no other kind of packing, and the others cannot be unpacked within a bound.
+    xml = {
+        part.filename: archive.open(part).read(part.file_size)
+        for part in parts
+        if part.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    }
+    _check(
+        file, sum(x.count(b"<") - x.count(b"</") for x in xml.values()), MAX_ELEMENTS, "elements"
+    )
+
+    def parsed(name: str) -> Any:
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        return etree.fromstring(xml[name].replace(_STRICT, _NAMES["w"].encode()), parser)
+
+    for name in filter(re.compile(r"word/(header|footer)\d*\.xml").fullmatch, xml):
+        left_out[kinds.FURNITURE] += any(parsed(name).itertext(_W + "t"))
+    [main] = (
+        link for link in parsed("_rels/.rels") if link.get("Type").endswith("/officeDocument")
+    )
+    sheets = map(parsed, filter(re.compile(r"word/styles\d*\.xml").fullmatch, xml))
+    return parsed(main.get("Target").lstrip("/")), [
+        s for sheet in sheets for s in sheet.iter(_W + "style")
+    ]
 
 
-class _Body:
-    def __init__(self, file: str, document: Any, left_out: LeftOut) -> None:
-        self._file, self._body, self._left_out = file, document.element.body, left_out
-        styles = document.styles.element.iter(qn("w:style"))
-        self._styles = {own.get(qn("w:styleId")): own for own in styles}
+def _settings(element: Any, *paths: str) -> Settings:
+    """A switch that is merely present is on, and one that is off is an empty string."""
+    found = (setting for path in paths for setting in element.iterfind(path, _NAMES))
+    values = {s.tag.removeprefix(_W): s.get(_W + "val", s.get(_W + "ascii", "1")) for s in found}
+    return {name: "" if value in ("0", "false", "off") else value for name, value in values.items()}
 
-    def records(self) -> Iterator[Record]:
-        """A paragraph's number stands in for its line. A text box lies inside a paragraph."""
-        walk, number = etree.iterwalk(self._body, events=("start", "end")), 0
-        join, parts, carried = Joiner(""), [list[str]()], list[str]()
-        for event, element in walk:
-            if element.tag == qn("w:p") and event == "start":
-                parts.append(carried)
-                carried = []
-            elif element.tag == qn("w:p") and _setting(element, "pPr/rPr/del"):
-                carried = parts.pop()  # Its end was deleted, so it runs on into the next.
-            elif element.tag == qn("w:p"):
-                number, text = number + 1, join.lines("".join(parts.pop()).split("\n"))
-                yield from [self._record(element, number, text)] if is_word(text[:200]) else ()
-            elif event == "start":
-                if (kind := self._kind_of(element)) or element.tag in _NO_TEXT:
-                    self._left_out.update([kind] if kind else ())
-                    walk.skip_subtree()
-                elif element.tag == qn("w:t"):
-                    parts[-1].append(element.text or "")
-                elif element.tag in _CHARACTERS:
-                    parts[-1].append(_CHARACTERS[element.tag])
 
-    def _formatting(self, element: Any, style: str, path: str) -> str | None:
-        named = self._styles.get(_setting(element, style))
-        return _setting(element, path) or (None if named is None else _setting(named, path))
+def _inherited(styles: list[Any]) -> Styles:
+    """Return a function from a style's id to its settings, with those of the styles under it."""
+    by_id = {style.get(_W + "styleId"): style for style in styles}
 
-    def _kind_of(self, element: Any) -> str | None:
-        if element.tag != qn("w:r") or not (text := element.findtext(qn("w:t"))):
-            return _NO_PROSE.get(element.tag)
-        if self._formatting(element, "rPr/rStyle", "rPr/vanish"):
-            return kinds.HIDDEN
-        if _setting(element, "rPr/strike") or _setting(element, "rPr/dstrike"):
-            return kinds.DELETED
-        is_raised = self._formatting(element, "rPr/rStyle", "rPr/vertAlign") == "superscript"
-        return kinds.NOTE_MARKS if is_raised and is_note_mark(text) else None
+    @cache
+    def settings(style_id: str | None) -> Settings:
+        # A style that is based on itself ends the chain.
+        style = by_id.pop(style_id, etree.Element("style"))
+        found = _settings(style, "w:name", "w:basedOn", "w:pPr//*", "w:rPr/*")
+        name = found.get("name", style_id or "").lower()
+        if name.startswith(_HEADING_STYLES):
+            found["outlineLvl"] = "1"
+        if re.fullmatch("(foot|end)note ?(reference|anchor)", name):
+            found["noteMark"] = "1"
+        return (settings(found["basedOn"]) if "basedOn" in found else {}) | found
 
-    def _record(self, paragraph: Any, number: int, text: str) -> Record:
-        name = self._formatting(paragraph, "pPr/pStyle", "name")
-        style = (name or _setting(paragraph, "pPr/pStyle") or "").lower()
-        is_label = paragraph.getparent().tag == qn("w:tc") and not is_finished(text)
-        is_item = self._formatting(paragraph, "pPr/pStyle", "pPr/numPr") is not None
-        is_heading = is_label or style.startswith(_HEADING_STYLES)
-        return Record(self._file, number, text, is_heading=is_heading, is_item=is_item)
+    return settings
+
+
+def _formatting(document: Any, styles: Styles, left_out: LeftOut) -> Iterator[tuple[Any, str, str]]:
+    """Empty the runs that are not shown. Yield what mammoth must know: an element and a setting."""
+    inherited = {}
+    for paragraph in document.iter(_W + "p"):
+        direct = _settings(paragraph, "w:pPr/*", "w:pPr/w:numPr/*")
+        inherited[paragraph] = styles(direct.get("pStyle"))
+        settings = inherited[paragraph] | direct
+        if settings.get("outlineLvl", "9") != "9":
+            yield paragraph, "pPr/pStyle", "heading"
+        elif settings.get("numId"):
+            yield paragraph, "pPr/pStyle", "item"
+    for run in list(document.iter(_W + "r")):
+        direct, text = _settings(run, "w:rPr/*"), "".join(run.itertext(_W + "t"))
+        settings = inherited.get(next(run.iterancestors(_W + "p"), None), {})
+        settings = settings | styles(direct.get("rStyle")) | direct
+        if kind := next((kind for name, kind in _UNSEEN.items() if settings.get(name)), None):
+            left_out[kind] += bool(text)
+            run.clear()
+        elif settings.get("rFonts") == "Symbol" and len(text) == 1:  # Its m shows as μ.
+            etree.strip_elements(run, _W + "t")
+            etree.SubElement(
+                run, _W + "sym", {_W + "font": "Symbol", _W + "char": f"{ord(text):X}"}
+            )
+        if settings.get("vertAlign") == "superscript":
+            yield run, "rPr/vertAlign", "superscript"
+
+
+def _make_bare(document: Any, styles: Styles, left_out: LeftOut) -> None:
+    for test, kind in _NO_PROSE.items():
+        for element in document.xpath(f"//*[{test}]", namespaces=_NAMES):
+            left_out.update([kind] if kind else ())
+            element.clear()
+    told, joined = list(_formatting(document, styles, left_out)), _RUNS_ON(document)
+    etree.strip_elements(document, _W + "pPr", _W + "rPr")
+    for element in document.iterdescendants("*"):
+        if element.tag in _CHARACTERS:
+            element.tag, element.text = _W + "t", _CHARACTERS[element.tag]
+        elif element.tag not in _BARE:  # mammoth reads what a w:pict holds after its paragraph.
+            element.tag = _W + "pict" if element.tag == _W + "txbxContent" else "other"
+    etree.strip_tags(document, "other")
+    # With no paragraph to run on into, mammoth would lose it.
+    told += [(p, "pPr/rPr/del", "") for p in joined if getattr(p.getnext(), "tag", "") == p.tag]
+    for element, path, value in told:
+        for name in path.split("/"):
+            child = etree.Element(_W + name)
+            element.insert(0, child)
+            element = child
+        element.set(_W + "val", value)

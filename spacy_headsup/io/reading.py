@@ -23,6 +23,11 @@ STDIN = "-"
 NOTES = ".headsup"
 MAX_LINE_CHARS = 20_000_000
 
+# What Windows, macOS and file servers leave in a folder, and hide from its users.
+_SYSTEM_FILES = {
+    *("desktop.ini", "thumbs.db", "ehthumbs.db", "ehthumbs_vista.db", "$recycle.bin"),
+    *("system volume information", "__macosx", "icon\r", "@eadir", "#recycle", "lost+found"),
+}
 _SAMPLED_BYTES = 1 << 20
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # Western text has accents and quotes here and there. Read as Windows-1252, other scripts give long
@@ -41,20 +46,25 @@ def list_files(path: PathLike, skipped: Counter[str] | None = None) -> list[Path
     skipped = Counter() if skipped is None else skipped
     files, seen, pending = [], set(), deque([Path(path)])
     while pending:
-        if (real := os.path.realpath(own := pending.popleft())) in seen:
+        if (real := os.path.realpath(entry := pending.popleft())) in seen:
             skipped["links to what is read already"] += 1
-        elif own.is_dir():
-            for child in sorted(own.iterdir()):
-                if child.name.startswith((".", "~$")):  # Word keeps a lock under the second.
+        elif entry.is_dir():
+            for child in sorted(entry.iterdir()):
+                if _is_hidden(child.name.lower()):
                     skipped["hidden files"] += child.name != NOTES
-                else:  # Links come last, so that a file goes by its own name.
+                else:  # Links come last, so that a file goes by its real name.
                     (pending.append if child.is_symlink() else pending.appendleft)(child)
-        elif own.is_file():
-            files.append(own)
+        elif entry.is_file():
+            files.append(entry)
         else:
             skipped["broken links and special files"] += 1
         seen.add(real)
     return sorted(files)
+
+
+def _is_hidden(name: str) -> bool:
+    # Word keeps a lock under ~$, and Windows notes where a download came from in Zone.Identifier.
+    return name.startswith((".", "~$")) or name.endswith("zone.identifier") or name in _SYSTEM_FILES
 
 
 def suffix_of(path: PathLike) -> str:
@@ -81,7 +91,7 @@ def opened(path: PathLike) -> Iterator[Any]:
     except UnicodeError as error:
         problem = f"cannot be decoded ({error}). Save it as UTF-8."
         raise InputError(display_name(path), problem) from error
-    except Exception as error:  # Each decompressor has errors of its own.
+    except Exception as error:  # Each decompressor has errors of its entry.
         cause = getattr(error, "strerror", None) or f"its packed data is damaged: {error}"
         raise InputError(display_name(path), f"cannot be read ({cause}).") from error
 

@@ -50,7 +50,7 @@ def markdown():
 
 
 def html():
-    body = "".join(f"<p>{own}</p>" for own in PARAGRAPHS).replace("war.", "war<sup>2</sup>.")
+    body = "".join(f"<p>{text}</p>" for text in PARAGRAPHS).replace("war.", "war<sup>2</sup>.")
     body = body.replace("opened", "<del>opens</del><ins>opened</ins>")
     return f"<p>{'<br>'.join(HEADER)}</p><h1>{TITLE}</h1>{body}<p hidden>It is good.".encode()
 
@@ -79,7 +79,7 @@ def word():
 
 def pdf(pitch=24, **options):
     """The pages break in the middle of a sentence."""
-    lines = [line for own in [*HEADER, TITLE, *PARAGRAPHS] for line in (*wrapped(own), "")]
+    lines = [line for text in [*HEADER, TITLE, *PARAGRAPHS] for line in (*wrapped(text), "")]
     canvas = Canvas(data := io.BytesIO(), **options)
     for page, start in enumerate(range(0, len(lines), 18), 1):
         canvas.drawString(480, 800, f"Holm {page}")

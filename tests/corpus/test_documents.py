@@ -80,7 +80,7 @@ def test_a_mail_is_read_without_its_quote_marks(read):
 
 def test_a_short_line_over_prose_is_a_heading(read):
     essay = "My Town\n\nIt is small.\n\n2. Shops\n\nWe have two.\n\n1. Bread\n2. Fish\n\nCome soon"
-    assert [own for own in read("a.txt", essay) if own[0] == "#"] == [
+    assert [text for text in read("a.txt", essay) if text[0] == "#"] == [
         "#My Town",
         "#2. Shops",
         "#Come soon",
@@ -129,7 +129,14 @@ def test_markdown_gives_its_prose(read, tmp_path):
         *("#Tea", "Boil the water & run brew now.", "Quoted item goes on", "Raw text."),
         *("#Size", "It holds two cups."),
     ]
-    assert [own.line for own in Corpus(str(tmp_path / "a.MD"), Reading())] == [4, 8, 13, 16, 18, 18]
+    assert [record.line for record in Corpus(str(tmp_path / "a.MD"), Reading())] == [
+        4,
+        8,
+        13,
+        16,
+        18,
+        18,
+    ]
     assert "indented = code" in " ".join(read("a.MD", MARKDOWN, input_format="text"))
 
 
@@ -153,7 +160,15 @@ def test_html_gives_its_prose(read, tmp_path, name):
         "#港を出た",
     ]
     assert read(name, PAGE) == wanted
-    assert [own.line for own in Corpus(str(tmp_path / name), Reading())] == [2, 3, 3, 3, 5, 5, 5]
+    assert [record.line for record in Corpus(str(tmp_path / name), Reading())] == [
+        2,
+        3,
+        3,
+        3,
+        5,
+        5,
+        5,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +229,7 @@ def test_what_markdown_leaves_out_is_counted(read, capsys, name, text, told):
 @pytest.mark.parametrize("name", ["a.html", "saved"])
 def test_a_page_is_read_in_the_encoding_that_it_declares(tmp_path, name, meta, encoding, text):
     (tmp_path / name).write_text(f"<html><meta {meta}><p>{text}", encoding)
-    assert [own.text for own in Corpus(str(tmp_path / name), Reading())] == [text]
+    assert [record.text for record in Corpus(str(tmp_path / name), Reading())] == [text]
 
 
 @pytest.mark.parametrize(
@@ -263,6 +278,6 @@ def test_a_huge_document_is_refused(read, monkeypatch):
 
 def test_the_reported_mail(shared_data):
     records = Corpus(str(SHARED / "inputs" / "documents" / "mail.txt"), Reading())
-    found = [own for record in records for own in sentences(record.text)]
+    found = [sentence for record in records for sentence in sentences(record.text)]
     assert len(found) == 14 and found[2].startswith("It weighs") and found[2].endswith("$30.")
     assert found[-3].endswith("wrote:") and "warehouse yesterday" in found[-1]

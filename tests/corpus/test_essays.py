@@ -1,6 +1,7 @@
 """An essay has the same measures however it was saved, and a bad file costs only itself."""
 
 import csv
+import functools
 import io
 import zipfile
 from pathlib import Path
@@ -12,7 +13,6 @@ from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from spacy_headsup import HeadsupError
-from spacy_headsup.corpus import pdf, word
 from spacy_headsup.runs import Reading
 from spacy_headsup.runs.inputs import Corpus
 from tests.corpus import essay
@@ -93,22 +93,10 @@ def test_a_bad_file_is_named_with_its_cause_and_the_rest_are_read(name, make, ca
     assert name in result.err and cause in result.err
 
 
-@pytest.mark.parametrize(
-    ("name", "module", "limit"),
-    [("essay.docx", word, "MAX_XML_BYTES"), ("essay.pdf", pdf, "MAX_CONTENT_BYTES")],
-)
-def test_a_file_that_unpacks_past_the_limit_is_refused(monkeypatch, name, module, limit):
-    monkeypatch.setattr(module, limit, 1000)
-    Path(name).write_bytes(essay.FILES[name]())
-    assert "unpacks to over" in rows(name)[1].err
-
-
+@functools.cache
 def unpacked_word():
     with zipfile.ZipFile(io.BytesIO(essay.word())) as packed:
         return {name: packed.read(name) for name in packed.namelist()}
-
-
-WORD, PDF = unpacked_word(), essay.pdf(pageCompression=0, invariant=1)
 
 
 @pytest.mark.parametrize("suffix", ["docx", "pdf"])
@@ -119,10 +107,10 @@ def test_a_damaged_document_gives_records_or_our_error(tmp_path_factory, suffix,
 
     file = tmp_path_factory.getbasetemp() / f"fuzzed.{suffix}"
     if suffix == "pdf":
-        file.write_bytes(damaged(PDF))
+        file.write_bytes(damaged(essay.pdf(pageCompression=0, invariant=1)))
     else:
         with zipfile.ZipFile(file, "w") as packed:
-            for name, data in WORD.items():
+            for name, data in unpacked_word().items():
                 packed.writestr(name, damaged(data) if name == "word/document.xml" else data)
     try:
         assert all(record.text for record in Corpus(str(file), Reading()))

@@ -1,9 +1,10 @@
 import gzip
+from collections import Counter
 
 import pytest
 
 from spacy_headsup.errors import InputError
-from spacy_headsup.io.reading import read_lines
+from spacy_headsup.io.reading import list_files, read_lines
 
 LINES = ["“Go,” she said – £5", "€5", "©", "café"]
 
@@ -40,3 +41,11 @@ def test_a_long_file_wherever_its_sample_is_cut(read, start, encoding):
 
 def test_packing_is_told_by_the_content(read):
     assert read(gzip.compress(b"Hi")) == read(b"Hi", "unpacked-by-a-browser.gz") == ["Hi"]
+
+
+def test_what_a_system_leaves_in_a_folder_is_skipped_and_counted(tmp_path):
+    (tmp_path / "__MACOSX").mkdir()
+    for name in ("a.txt", "Desktop.ini", "Thumbs.db", "__MACOSX/a.txt", "a.txt:Zone.Identifier"):
+        (tmp_path / name).write_text("It rained.")
+    assert list_files(tmp_path, skipped := Counter()) == [tmp_path / "a.txt"]
+    assert skipped == {"hidden files": 4}
