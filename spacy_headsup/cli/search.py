@@ -20,7 +20,7 @@ def search(
     count_by: Annotated[
         list[str] | None,
         option(
-            "Frequencies by text, head, label, file, a named node or a column. May be repeated.",
+            "Frequencies by text, head, label, file, language, a node or a column. Repeatable.",
             metavar="WHAT",
         ),
     ] = None,

@@ -89,9 +89,7 @@ def conllu_blocks(file: str, lines: Iterable[str]) -> Iterator[list[tuple[int, s
 
 def conllu_sentence(file: str, block: Sequence[tuple[int, str]]) -> Record:
     """Only ID, FORM and MISC are parsed, so that an odd tag or head costs no sentence."""
-    tokens: list[str] = []
-    spaces: list[bool] = []
-    multiword = []
+    tokens, spaces, multiword = list[str](), list[bool](), []
     for number, line in (pair for pair in block if pair[1][0] != "#"):
         if not is_conllu_row(line):
             problem = "a CoNLL-U word needs an ID, a form and 10 columns in all"

@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 
 from ..evaluation import score_trees
+from ..languages.codes import UNKNOWN
 from ..trees import GoldTree, Sentence, Tree
 from ..trees.treebank import MIN_SCORED_WORDS
 from .comparing import compared
@@ -26,6 +27,8 @@ class Entry:
     found: Found = Found()  # noqa: RUF009
     # Its number in the input, where the page leaves some sentences out.
     number: int | None = None
+    # Its code, where it may differ from the page's.
+    language: str = ""
 
 
 @cache
@@ -53,9 +56,9 @@ def to_page(
     return template("page.html").render(
         title=title,
         note=note,
-        language=language,
+        language="" if language == UNKNOWN else language,
         sentences=[
-            _card(entry, entry.number or number, has_confidence)
+            _card(entry, entry.number or number, has_confidence, entry.language or language)
             for number, entry in enumerate(entries, first)
         ],
         scores=score_trees(*zip(*scored, strict=True)) if scored else None,
@@ -64,10 +67,11 @@ def to_page(
     )
 
 
-def _card(entry: Entry, number: int, has_confidence: bool) -> dict[str, Any]:
+def _card(entry: Entry, number: int, has_confidence: bool, language: str) -> dict[str, Any]:
     sentence, gold = entry.sentence, entry.gold
     card: dict[str, Any] = {
         "number": number,
+        "language": "" if language == UNKNOWN else language,
         "tokens": list(zip(sentence.tokens, sentence.spaces, strict=True)),
         "side": "rtl" if is_right_to_left(sentence.tokens) else "ltr",
     }

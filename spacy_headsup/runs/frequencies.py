@@ -57,8 +57,8 @@ def frequencies(search: Search, names: Sequence[str]) -> Iterator[list[Any]]:
         counts.setdefault(group, Counter()).update(_cells(keys, group, m) for m in matches)
     if words and (unknown := [key.name for key in keys if not key.is_found]):
         raise ConfigError(
-            f"--count-by takes text, head, label, file, a node that the pattern names, or a column "
-            f"of the input. {unknown[0]!r} is none of those."
+            f"--count-by takes text, head, label, file, language, a node that the pattern names, "
+            f"or a column of the input. {unknown[0]!r} is none of those."
         )
     yield [*(key.name for key in keys), "matches", "words", "per_thousand_words"]
     for group, total in words.items():

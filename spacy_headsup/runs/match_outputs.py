@@ -16,7 +16,7 @@ from .outputs import LINE_ENDS, MATCHES, MatchFormat
 from .searching import Match, Search
 
 _CONTEXT = 40
-_OF_A_MATCH = "text", "label", "start", "end", "file", "id", "line", "sentence"
+_OF_A_MATCH = "text", "label", "start", "end", "file", "id", "line", "sentence", "language"
 
 
 def output_format(output: Path | None, given: MatchFormat | None, source: str) -> MatchFormat:

@@ -2,16 +2,15 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice, pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..corpus.reading import Reading
-from ..corpus.records import Record
+from ..corpus.records import Item, Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
 from ..io.outputs import check_replaceable, write_or_print
@@ -31,15 +30,13 @@ from ..trees import GoldTree, Sentence, Treebank, read_treebank
 from ..trees.dialects import get_dialect
 from ..trees.tree import as_printed
 from .given_trees import GivenTrees
+from .inputs import make_doc
 from .language import for_texts, for_treebank
 from .loading import load_pipeline
 from .options import ParserOptions
 from .outputs import PICTURES, Picture
-from .preparing import prepare
+from .pipelines import Choice, Pipeline, Pipelines
 from .searching import Search
-
-if TYPE_CHECKING:
-    from ..pipeline.parser.component import HeadsupParser
 
 T = TypeVar("T")
 
@@ -57,9 +54,9 @@ class View:
     # Whether the input goes on after the sentences that were asked for.
     has_more: bool = False
     origin: str = "The trees are the file's own."
-    _is_parsed: bool = False
     _has_heads: bool = False
-    _loaded: tuple[Language, "HeadsupParser"] | None = None
+    # The pipelines that have parsed, by their languages.
+    _used: dict[str, Pipeline] = field(default_factory=dict)
 
     def draw(
         self,
@@ -110,7 +107,7 @@ class View:
             parts = [
                 to_svg(
                     [entry.tree for entry in entries],
-                    self._is_parsed,
+                    bool(self._used),
                     [entry.found for entry in entries],
                 )
             ]
@@ -125,38 +122,35 @@ class View:
         write_or_print(output, parts)
 
     def _page(self, entries: list[Entry], name: str, heads: dict[str, Any] | None) -> str:
-        code = self._loaded[0].lang if self._loaded else self.options.lang
+        code = next(iter(self._used), self.options.lang)
         is_cut = self.has_more and len(self.wanted) > 1
         return to_page(
             entries,
             title=Path(name).name or name,
             note=f"The first {len(entries):,} sentences. " * is_cut + self.origin,
             first=self.wanted.start + 1,
-            language=code if code and code != "xx" else "",
+            language=code or "",
             heads=heads,
-            has_confidence=self._is_parsed,
+            has_confidence=bool(self._used),
         )
 
     def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
         from ..render.heads import heads_view
 
-        if self._loaded is None:
-            self.options = for_texts(self.options, [entry.sentence.text for entry in entries])
-        _, parser = self.pipeline(tokenised=True)
+        # A heading of one word has no tree to show.
+        entry = next((entry for entry in entries if len(entry.sentence.words) > 1), entries[0])
+        if not (
+            pipeline := self._used.get(entry.language) or next(iter(self._used.values()), None)
+        ):
+            options = for_texts(self.options, [entry.sentence.text for entry in entries])
+            pipeline = Pipeline(*load_pipeline(options, tokenised=True))
+        parser = pipeline.parser
         if parser.core().method.reads is None:
             raise ConfigError(f"The method {parser.method} has no attention heads to show.")
         if parser.ranking is None:
             raise ConfigError("This encoder has no ranking. Make one with `headsup rank`.")
-        # A heading of one word has no tree to show.
-        sentence = next(
-            (e.sentence for e in entries if len(e.sentence.words) > 1), entries[0].sentence
-        )
         k = len(parser.ranking.best(parser.settings.k))
-        return heads_view(parser.ranking, k, parser.encoder, sentence, head)
-
-    def pipeline(self, *, tokenised: bool) -> tuple[Language, "HeadsupParser"]:
-        self._loaded = self._loaded or load_pipeline(self.options, tokenised=tokenised)
-        return self._loaded
+        return heads_view(parser.ranking, k, parser.encoder, entry.sentence, head)
 
     def _entries(self) -> list[Entry]:
         source, wanted = self.source, self.wanted
@@ -181,13 +175,7 @@ class View:
             if treebank is None:
                 return [self._given(corpus, record, []) for record in self._taken(given)]
             return self._taken(_matched((r.written for r in given if r.written), treebank))
-        self.options = corpus.with_language(self.options)
-        nlp, parser = self.pipeline(tokenised=corpus.is_tokenised)
-        prepare(nlp, parser, corpus)
-        if len(nlp.pipeline) == 1:
-            entries = list(self._parsed(self._taken(_sentence_docs(corpus.docs(nlp)))))
-        else:  # Another component may be the one that finds the sentences.
-            entries = self._taken(self._parsed(corpus.docs(nlp), batch_size=8))
+        entries = self._parsed_text(corpus)
         if treebank is None or not entries:
             return entries
         truths = [truth for truth in treebank.trees if truth.tree.tokens]
@@ -222,6 +210,7 @@ class View:
                     tree=as_printed(sentence.tree),
                     found=found,
                     number=number,
+                    language=within.record.language or "",
                 )
 
     def _taken(self, items: Iterable[T]) -> list[T]:
@@ -230,34 +219,64 @@ class View:
         return taken[: len(self.wanted)]
 
     def _parsed_gold(self, treebank: Treebank) -> list[Entry]:
-        self.options = for_treebank(self.options, treebank)
-        nlp, parser = self.pipeline(tokenised=True)
+        options = for_treebank(self.options, treebank)
+        nlp, parser = pipeline = Pipeline(*load_pipeline(options, tokenised=True))
         parser.count_cues(sentence_doc(nlp.vocab, gold.sentence) for gold in treebank.scorable())
         golds = self._taken(gold for gold in treebank.trees if gold.tree.tokens)
-        entries = self._parsed([sentence_doc(nlp.vocab, gold.sentence) for gold in golds])
+        entries = self._parsed((pipeline, sentence_doc(nlp.vocab, g.sentence)) for g in golds)
         return [replace(entry, gold=gold) for entry, gold in zip(entries, golds, strict=True)]
 
-    def _parsed(self, docs: Iterable[Doc], batch_size: int = 100) -> Iterator[Entry]:
-        nlp, parser = self.pipeline(tokenised=True)
-        self._is_parsed = True
-        self.origin = f"Parsed by the method {parser.core().description}."
+    def _parsed_text(self, corpus: GivenTrees) -> list[Entry]:
+        pipelines = Pipelines(self.options)
+        docs = _docs(pipelines, corpus)
+        saved = self.options.pipeline and pipelines.load(Choice(self.options.lang, False))
+        if saved and len(saved.nlp.pipeline) > 1:  # Another component may find the sentences.
+            return self._taken(self._parsed(docs, batch_size=8))
+        return list(self._parsed(self._taken(_sentence_docs(docs))))
+
+    def _parsed(
+        self, docs: Iterable[tuple[Pipeline, Doc]], batch_size: int = 100
+    ) -> Iterator[Entry]:
+        runs = groupby(docs, key=lambda pair: pair[0])
         entries = (
-            Entry(place_sentence(span).sentence, as_printed(tree))
-            for doc in nlp.pipe(docs, batch_size=batch_size)
-            for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True)
+            entry
+            for pipeline, pairs in runs
+            for entry in self._parsed_by(pipeline, (doc for _, doc in pairs), batch_size)
         )
         return iter(progress_bar(entries, description="Parsing"))
+
+    def _parsed_by(
+        self, pipeline: Pipeline, docs: Iterable[Doc], batch_size: int
+    ) -> Iterator[Entry]:
+        nlp, parser = self._used[pipeline.nlp.lang] = pipeline
+        methods = dict.fromkeys(used.parser.core().description for used in self._used.values())
+        self.origin = f"Parsed by the method {' and '.join(methods)}."
+        for doc in nlp.pipe(docs, batch_size=batch_size):
+            for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True):
+                yield Entry(place_sentence(span).sentence, as_printed(tree), language=nlp.lang)
+
+
+def _docs(pipelines: Pipelines, corpus: GivenTrees) -> Iterator[tuple[Pipeline, Doc]]:
+    """Yield each record's Doc with the pipeline of its language, and warn of those skipped."""
+    item: Item
+    for item in pipelines.served(pipelines.records(corpus)):
+        try:
+            if isinstance(item, Reject):
+                raise InputError(item.file, item.reason, item.line)
+            yield (pipeline := pipelines.for_record(item)), make_doc(pipeline.nlp, item)
+        except InputError as error:
+            warnings.warn(f"Skipped {error}", HeadsupWarning, stacklevel=2)
 
 
 def _spans_with_text(doc: Doc) -> list[Span]:
     return [span for span in sentence_spans(doc) if span.text.strip()]
 
 
-def _sentence_docs(docs: Iterable[Doc]) -> Iterator[Doc]:
+def _sentence_docs(docs: Iterable[tuple[Pipeline, Doc]]) -> Iterator[tuple[Pipeline, Doc]]:
     """Split first, so that a page of a long book does not parse the whole book."""
-    for doc in docs:
+    for pipeline, doc in docs:
         for span in _spans_with_text(doc):
-            yield sentence_doc(doc.vocab, place_sentence(span).sentence)
+            yield pipeline, sentence_doc(doc.vocab, place_sentence(span).sentence)
 
 
 def _matched(guesses: Iterable[GoldTree], treebank: Treebank) -> list[Entry]:

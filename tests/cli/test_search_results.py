@@ -97,7 +97,7 @@ def test_a_row_has_the_named_nodes_and_the_tables_own_columns(tmp_path):
     header, first, second, _ = table(WHO_DID, "essays.csv", "--format", "csv")
     assert dict(zip(header, first, strict=True)) == {
         **{"text": "The dog", "label": "NP", "start": "0", "end": "7", "file": "essays.csv"},
-        **{"id": "7", "line": "2", "sentence": "The dog chased a cat."},
+        **{"id": "7", "line": "2", "sentence": "The dog chased a cat.", "language": "en"},
         **{"who": "The dog", "did": "chased", "what": "a cat"},
         **{"level": "A1", "input_label": "'=2+2"},
     }

@@ -40,6 +40,16 @@ def test_bracketed_trees_are_drawn_as_they_are_with_no_encoder():
     assert result.out.startswith("S─┬─NP─┬─DT The\n")
 
 
+def test_each_file_is_drawn_in_its_own_language(tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "Der alte Hund schläft seit dem Morgen unter dem Tisch.", "utf-8"
+    )
+    (tmp_path / "b.txt").write_text("The old dog has been sleeping under the table since dawn.")
+    page = headsup("view", tmp_path, "--method", "small", "--labels", "--format", "html").out
+    cards = re.findall(r'<article.*?lang="(\w*)".*?>(DET|DT)<', page, re.DOTALL)
+    assert cards == [("de", "DET"), ("en", "DT")]
+
+
 TRACED = b"( (S (NP-SBJ-1 (PRP It)) (VP (VBD was) (VP (VBN sold) (NP (-NONE- *-1))) (NP (DT a)))))"
 
 
