@@ -35,7 +35,7 @@ class Weights(NamedTuple):
     control: tuple[float, float]
 
 
-# Log-odds for each cue. projects/paper/tune_cues.py chose them on the tuning files' trees.
+# Log-odds for each cue. projects/reports/tune_cues.py chose them on the tuning files' trees.
 WEIGHTS = {
     "leak": Weights((-3.5, -4.0), (0.0, 0.0), (0.0, 0.0)),
     "leak_after_first": Weights((-3.4, -3.4), (0.0, 0.0), (0.0, 0.0)),
