@@ -248,12 +248,13 @@ class View:
     def _parsed_by(
         self, pipeline: Pipeline, docs: Iterable[Doc], batch_size: int
     ) -> Iterator[Entry]:
-        nlp, parser = self._used[pipeline.nlp.lang] = pipeline
+        nlp, parser = pipeline
+        self._used[code := nlp.lang or ""] = pipeline
         methods = dict.fromkeys(used.parser.core().description for used in self._used.values())
         self.origin = f"Parsed by the method {' and '.join(methods)}."
         for doc in nlp.pipe(docs, batch_size=batch_size):
             for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True):
-                yield Entry(place_sentence(span).sentence, as_printed(tree), language=nlp.lang)
+                yield Entry(place_sentence(span).sentence, as_printed(tree), language=code)
 
 
 def _docs(pipelines: Pipelines, corpus: GivenTrees) -> Iterator[tuple[Pipeline, Doc]]:
