@@ -1,7 +1,6 @@
 """The language of each paragraph of a file. What is in doubt goes with the rest."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 from .codes import UNKNOWN, are_twins
 from .telling import Evidence, language_of
@@ -30,8 +29,7 @@ class FileLanguages:
         ]
         if len(self._found) == 1:
             return [self.usual] * len(samples)
-        before = accumulate(firm, lambda last, code: code or last)
-        after = reversed([*accumulate(reversed(firm), lambda last, code: code or last)])
+        before, after = _carried(firm), _carried(firm[::-1])[::-1]
         return [
             code or self._in_doubt(sample, earlier if earlier == later else None)
             for sample, code, earlier, later in zip(samples, firm, before, after, strict=True)
@@ -54,8 +52,11 @@ class FileLanguages:
 
     def _in_doubt(self, sample: Evidence, surrounding: str | None) -> str:
         """Choose among the languages that the file is known to have."""
-        for code in self._found:
-            chances = (p for other, p in sample.chances.items() if are_twins(other, code))
-            if sum(chances) > _FAMILIAR:
-                return code
-        return surrounding or self.usual
+        likely = (code for code in self._found if sample.chance_of(code) > _FAMILIAR)
+        return next(likely, surrounding or self.usual)
+
+
+def _carried(codes: Sequence[str | None]) -> list[str | None]:
+    """Fill each gap with the code before it."""
+    last = None
+    return [last := code or last for code in codes]

@@ -1,7 +1,7 @@
 """What a text says of its language. Names say nothing, and plain English needs no identifier."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,6 +12,8 @@ import regex
 from .codes import ENGLISH, SERVED, UNKNOWN, are_twins
 
 ENGLISH_WORDS = Path(__file__).parent.parent / "data" / "en" / "words.txt"
+
+Chances = dict[str, float]
 
 _PIECES, _PIECE_CHARS = 4, 250
 _ADDRESS_OR_CODE = r"https?://\S*|(?<![!-~])[!-~]*[/@_=\\][!-~]*"
@@ -74,12 +76,12 @@ def _size(words: Iterable[str]) -> int:
     return len("".join(words).encode())
 
 
-def _shares(weights: dict[str, float]) -> Counter[str]:
+def _shares(weights: dict[str, float]) -> Chances:
     total = sum(weights.values())
-    return Counter({code: weight / total for code, weight in weights.items() if weight})
+    return {code: weight / total for code, weight in weights.items()} if total else {}
 
 
-def _likeliest(chances: Counter[str]) -> str | None:
+def _likeliest(chances: Chances) -> str | None:
     return max(chances, key=chances.__getitem__, default=None)
 
 
@@ -125,17 +127,17 @@ class Evidence:
         return not _is_too_short([word for word in self.words if word not in english_words()])
 
     @cached_property
-    def chances(self) -> Counter[str]:
+    def chances(self) -> Chances:
         """Each language's chance. There are none if the text is too short, or is no language."""
         if not self.words or _is_too_short(_WORD.findall(self.text)):
-            return Counter()
+            return {}
         chances = _identified(self.prose)
         if self.size < 2 * _FIRM_SIZE and self.prose != self.text:
             # German's nouns look like names. They may confirm what the other words say.
             with_names = _identified(self.text)
             if _likeliest(with_names) == _likeliest(chances):
                 return with_names
-        return Counter() if _is_too_short(self.words) else chances
+        return {} if _is_too_short(self.words) else chances
 
     def firm_language(self, usual: str) -> str | None:
         """Return its language if that is beyond doubt. A twin of the `usual` one counts as that."""
@@ -148,18 +150,25 @@ class Evidence:
         if are_twins(best, usual) or ((usual, best) == ("ja", "zh") and self.size < _KANJI_SIZE):
             return usual
         if best == ENGLISH:  # The identifier is seldom sure of English, so the words must agree.
-            return best if self.looks_english and self.chances[usual] < _RULED_OUT else None
-        with_twins = sum(chance for code, chance in self.chances.items() if are_twins(code, best))
-        return best if with_twins > _FIRM and self.chances[usual] < _RULED_OUT else None
+            return best if self.looks_english and self.chances.get(usual, 0) < _RULED_OUT else None
+        return (
+            best
+            if self.chance_of(best) > _FIRM and self.chances.get(usual, 0) < _RULED_OUT
+            else None
+        )
+
+    def chance_of(self, language: str) -> float:
+        """Its twins count too."""
+        return sum(chance for code, chance in self.chances.items() if are_twins(code, language))
 
     @property
     def likeliest(self) -> str | None:
         return _likeliest(self.chances)
 
 
-def _identified(text: str) -> Counter[str]:
+def _identified(text: str) -> Chances:
     ranked = _identifier().rank(text)
-    weights: dict[str, float] = Counter()
+    weights = defaultdict[str, float](float)
     for code, chance in ranked if ranked[0][0] != _NO_LANGUAGE else ():
         code = _TAKEN_FOR.get(code, code)
         weights[code] += chance * (_SERVED_ODDS if code in SERVED else 1)
@@ -179,14 +188,14 @@ def language_of(samples: Collection[Evidence]) -> str | None:
     for sample in samples:
         is_english = sample.looks_english and (is_long or not _COMMON.isdisjoint(sample.words))
         (english if is_english else others).append(sample)
-    votes: dict[str, float] = Counter({ENGLISH: sum(sample.size for sample in english)})
+    votes = defaultdict[str, float](float, {ENGLISH: sum(sample.size for sample in english)})
     if english and votes[ENGLISH] >= sum(sample.size for sample in others):
         return ENGLISH
     short = " ".join(sample.text for sample in others if sample.size < _FIRM_SIZE)
     for sample in (Evidence(short), *(other for other in others if other.size >= _FIRM_SIZE)):
-        favoured = {**sample.chances, ENGLISH: sample.chances[ENGLISH] * _ENGLISH_ODDS}
-        for code, share in _shares(favoured).items():
-            votes[code] += share * sample.size
+        favoured = {**sample.chances, ENGLISH: sample.chances.get(ENGLISH, 0) * _ENGLISH_ODDS}
+        for candidate, share in _shares(favoured).items():
+            votes[candidate] += share * sample.size
     code = _likely(_shares(votes))
     if code in (None, UNKNOWN) and any(sample.looks_english for sample in samples):
         return ENGLISH
@@ -196,7 +205,7 @@ def language_of(samples: Collection[Evidence]) -> str | None:
     return code
 
 
-def _likely(chances: Counter[str]) -> str | None:
+def _likely(chances: Chances) -> str | None:
     best = _likeliest(chances)
     return best if best is None or chances[best] > _LIKELY else UNKNOWN
 
@@ -222,5 +231,5 @@ def other_language(
 def language_outside(texts: Collection[str], known: Collection[str]) -> str | None:
     """Return the texts' language if it is plainly none of these."""
     sample = Evidence(" ".join(texts))
-    is_possible = sum(sample.chances[code] for code in known) >= _NONE_OF_THEM
+    is_possible = sum(sample.chances.get(code, 0) for code in known) >= _NONE_OF_THEM
     return None if is_possible else sample.likeliest

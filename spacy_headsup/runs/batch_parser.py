@@ -34,7 +34,8 @@ from .pipelines import Choice, Pipeline, Pipelines
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
 
-In, Out = TypeVar("In"), TypeVar("Out")
+In = TypeVar("In")
+Out = TypeVar("Out")
 Done = tuple[Record, Doc, list[PlacedTree]]
 
 

@@ -236,3 +236,10 @@ def test_a_pipelines_language_stands_with_one_warning():
     with pytest.warns(HeadsupWarning, match='blank\\("de"\\)') as caught:
         assert all(nlp(text).spans["constituents"] for text in (GERMAN, RUSSIAN))
     assert len(caught) == 1
+
+
+def test_another_languages_pipeline_warns_too():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("headsup_parser", config={"method": "small", "labels": True})
+    with pytest.warns(HeadsupWarning, match='blank\\("ru"\\)'):
+        nlp(RUSSIAN * 10)

@@ -118,11 +118,11 @@ class UpstreamOutput:
         self._encoder = encoder
         self._places: dict[int, tuple[_Windows, Sequence[int]]] = {}
         by_doc = zip((_windows(doc, output) for doc in docs), placed, strict=True)
-        for index, (windows, placed) in enumerate((w, s) for w, each in by_doc for s in each):
-            words = (placed.positions[leaf] for leaf in placed.sentence.word_positions)
-            is_as_read = not Cleaned.of(placed.sentence).is_changed
+        for index, (windows, place) in enumerate((w, s) for w, each in by_doc for s in each):
+            words = (place.positions[leaf] for leaf in place.sentence.word_positions)
+            is_as_read = not Cleaned.of(place.sentence).is_changed
             if windows and is_as_read and all(windows.wordpieces[position] for position in words):
-                self._places[index] = windows, placed.positions
+                self._places[index] = windows, place.positions
 
     def read(
         self, sentences: Sequence[Sentence], heads: Sequence[int], layers: Sequence[int]
