@@ -35,6 +35,7 @@ _LTR_RUN = regex.compile(
 )
 # Writers differ on whether a bracket is stored mirrored, so the spaces round it decide.
 _MIRRORED = regex.compile(r"(?<!\S)[)\]](?=[\w\"])|(?<=[\w\".!?%])[(\[](?!\w)")
+_SUPERSCRIPT = regex.compile("[⁰¹²³⁴-⁻]+")
 # PDFium takes the air between Chinese and Latin letters for a space.
 _AIR = regex.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\t|\t(?=[\u3000-\u9fff\uff00-\uffef])")
 _INDIC_GAP = regex.compile("[\u0900-\u0dff]\t")
@@ -124,21 +125,20 @@ def _rows(glyphs: list[_Glyph]) -> list[list[_Glyph]]:
     return rows
 
 
-def _line_numbers(glyphs: list[_Glyph], fewest: int) -> Iterator[list[_Glyph]]:
+def _line_numbers(glyphs: list[_Glyph], have_begun: bool) -> Iterator[list[_Glyph]]:
     """Yield the numbers that count evenly down a margin, clear of all other text."""
     words = [glyph for glyph in glyphs if not glyph.text[0].isdecimal()] or glyphs
     left, right = min(glyph.left for glyph in words), max(glyph.right for glyph in words)
     for side in ([g for g in glyphs if g.right <= left], [g for g in glyphs if g.left >= right]):
+        if not all(max(left - g.right, g.left - right) > 0.6 * g.size for g in side):
+            continue
         rows = _rows(side)
-        numbers = [
-            float("".join(g.text[0] for g in row if g.text[0].isdecimal()) or 0) for row in rows
-        ]
-        steps = [b - a for a, b in pairwise(numbers)] or [1]
-        is_even = median_high(steps) in (1, 5, 10) and 2 * steps.count(median_high(steps)) > len(
-            steps
-        )
-        is_clear = all(max(left - g.right, g.left - right) > 0.6 * g.size for g in side)
-        yield from rows if is_even and is_clear and len(rows) >= fewest else ()
+        numbers = [float("".join(glyph.text[0] for glyph in row)) for row in rows]
+        steps = [b - a for a, b in pairwise(numbers)]
+        is_even = not steps or 2 * max(map(steps.count, (1, 5, 10))) > len(steps)
+        # Years count evenly too.
+        if is_even and (have_begun or (len(rows) > 2 and numbers[0] < 1000)):
+            yield from rows
 
 
 def _left_to_right(row: list[_Glyph]) -> str:
@@ -170,12 +170,11 @@ def _right_to_left(row: list[_Glyph], is_usual: bool) -> str:
         seen = _LTR_RUN.sub(lambda run: run[0][::-1], seen)
         return _MIRRORED.sub(lambda bracket: ")(]["["()[]".index(bracket[0])], seen)
 
-    text = (
-        logical(text) if is_usual else _RTL_RUN.sub(lambda run: logical(run[0][::-1]), text[::-1])
-    )
-    return regex.sub(
-        "[⁰¹²³⁴-⁻]+", lambda run: UP + unicodedata.normalize("NFKC", run[0]) + DOWN, text
-    )
+    if is_usual:
+        text = logical(text)
+    else:
+        text = _RTL_RUN.sub(lambda run: logical(run[0][::-1]), text[::-1])
+    return _SUPERSCRIPT.sub(lambda run: UP + unicodedata.normalize("NFKC", run[0]) + DOWN, text)
 
 
 def _reached_at(glyph: _Glyph) -> float:
@@ -188,7 +187,7 @@ def _lines(page: Any, number: int, left_out: LeftOut) -> Iterator[Line]:
     for turns in range(4):
         if turns not in needed or not (glyphs := _glyphs(page, turns, needed, left_out)):
             continue
-        numbers = list(_line_numbers(glyphs, 1 if left_out["line numbers"] else 3))
+        numbers = list(_line_numbers(glyphs, left_out["line numbers"] > 0))
         left_out["line numbers"] += len(numbers)
         dropped, letters = set(chain(*numbers)), "".join(glyph.text for glyph in glyphs)
         is_rtl = len(_RTL_WORD.findall(letters)) > len(_LTR_WORD.findall(letters))
@@ -212,7 +211,7 @@ def _lines(page: Any, number: int, left_out: LeftOut) -> Iterator[Line]:
                 left=-max(glyph.right for glyph in row) if is_rtl else row[0].left,
                 height=height,
                 share=(height - foot) / (head - foot or 1),
-                size=round(size, 1),
+                size=max(round(size, 1), 0.1),
             )
     left_out["watermarks"] += None in needed
 

@@ -52,5 +52,6 @@ if __name__ == "__main__":
             setrlimit(RLIMIT_CORE, (0, 0))
             with suppress(ValueError):  # The system's limit may be lower already.
                 setrlimit(RLIMIT_DATA, (most_bytes, getrlimit(RLIMIT_DATA)[1]))
-        print(json.dumps(read_pages(sys.stdin.buffer.read(size), most_pages)), flush=True)
+        found = read_pages(sys.stdin.buffer.read(size), most_pages)
+        print(json.dumps(found, allow_nan=False), flush=True)
         faulthandler.cancel_dump_traceback_later()

@@ -5,15 +5,16 @@ import unicodedata
 import zlib
 
 import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from spacy_headsup.corpus import pdf_process
 from spacy_headsup.errors import InputError
+from tests.corpus import essay
 from tests.corpus.documents import read, texts
-from tests.corpus.essay import PARAGRAPHS
 
-FIRST, SECOND = PARAGRAPHS[0], PARAGRAPHS[3]
+FIRST, SECOND = essay.PARAGRAPHS[0], essay.PARAGRAPHS[3]
 
 
 @pytest.fixture
@@ -100,11 +101,11 @@ def test_line_numbers_are_left_out(file, left):
 
 def test_a_column_of_figures_is_kept(file):
     def page(canvas):
-        for row, year in enumerate(["1912", "1930", "1987"]):
+        for row, year in enumerate(["1912", "1913", "1914"]):
             canvas.drawString(45, 700 - 15 * row, year)
             canvas.drawString(100, 700 - 15 * row, "It burned.")
 
-    assert " ".join(texts(file, pdf(page))) == "1912 It burned. 1930 It burned. 1987 It burned."
+    assert " ".join(texts(file, pdf(page))) == "1912 It burned. 1913 It burned. 1914 It burned."
 
 
 @pytest.mark.parametrize("angle", [45, 0])
@@ -121,6 +122,11 @@ def test_a_watermark_does_not_part_a_sentence(file, angle):
     start, middle, end = FIRST.partition("that it")
     [record], left_out = read(file, pdf(page(start, 150), page(middle + end, 700)))
     assert (record.text, sum(left_out.values())) == (FIRST, 2)
+
+
+def test_a_file_that_needs_no_password_to_open_is_read(file):
+    locked = essay.pdf(encrypt=StandardEncryption("", "owner", canPrint=0))
+    assert texts(file, locked) == texts(file, essay.pdf())
 
 
 def test_numbered_chapters_are_no_running_header(file):
