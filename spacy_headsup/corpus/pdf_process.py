@@ -3,6 +3,7 @@
 It sets no bounds on memory or time, and a file that exhausts them must cost only itself.
 """
 
+import atexit
 import faulthandler
 import json
 import os
@@ -20,6 +21,13 @@ MAX_SECONDS = 60
 
 # A process takes longer to start than an essay to read, so it is kept, by its parent's id.
 _idle: dict[int, Any] = {}
+
+
+@atexit.register
+def _stop() -> None:
+    if process := _idle.pop(os.getpid(), None):
+        process.kill()
+        process.communicate()
 
 
 def read_apart(data: bytes) -> dict[str, Any]:
