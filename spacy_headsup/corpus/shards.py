@@ -29,7 +29,7 @@ class ShardFolder:
     def claimed(self, settings: Mapping[str, Any]) -> Iterator[None]:
         """Keep other runs out, and refuse a folder that was filled with other settings."""
         with claimed(self.path):
-            shards = self._shards()
+            shards = self.files()
             if strangers := sorted(set(self.path.glob(f"[!.]*{self.suffix}")) - set(shards)):
                 problem = f"holds files that are not from this job: {listed(strangers)}."
                 raise ConfigError(f"{self.path} {problem} Give a new or empty folder as --output.")
@@ -39,7 +39,7 @@ class ShardFolder:
                 self._check_forced(self._mismatch, 0)
             yield
 
-    def _shards(self, first: int = 0) -> list[Path]:
+    def files(self, first: int = 0) -> list[Path]:
         """Return those of this format, and any of another that we wrote."""
         numbered = (file for file in self.path.glob(NUMBERED) if file.stem.isdecimal())
         later = (file for file in numbered if int(file.stem) >= first)
@@ -47,7 +47,7 @@ class ShardFolder:
 
     def _check_forced(self, problem: str, first: int) -> None:
         if not is_forced():
-            shards = self._shards(first)
+            shards = self.files(first)
             advice = f"Give another --output, or --force, which may replace {listed(shards)}."
             if yours := ", ".join(file.name for file in shards if not is_as_written(file)):
                 advice += f" These count as yours, and go only if a shard takes the name: {yours}."
@@ -65,7 +65,7 @@ class ShardFolder:
     def finished(self, shard: ShardId) -> list[Reject] | None:
         """Return the shard's rejects if an earlier run finished it, and None if it is to do."""
         if shard.number == 0:  # Only now is the input known to hold something.
-            self._give_up(self._shards() if self._mismatch else [])
+            self._give_up(self.files() if self._mismatch else [])
             self._notes.begin(self._settings, self._access)
         if not (file := self._shard(shard.number)).exists():
             return None
@@ -82,7 +82,7 @@ class ShardFolder:
 
     def check_end(self, shards: int) -> None:
         """Refuse an input that ends before the shards that are there do."""
-        if (beyond := self._shards(shards)) and not shards:
+        if (beyond := self.files(shards)) and not shards:
             raise ConfigError(f"The input has no text, so the shards in {self.path} are kept.")
         if noted := [file for file in beyond if self._notes.note_of(file).exists()]:
             self._check_forced(_OTHER_INPUT, shards)

@@ -49,7 +49,8 @@ def listed(files: Sequence[Path]) -> str:
     return ", ".join(file.name for file in files)
 
 
-def _objection_to(path: PathLike, read_as: str | None) -> str:
+def objection_to(path: PathLike, read_as: str | None = None) -> str:
+    """Say why the rule forbids replacing this file, if it does."""
     if is_stream(path):
         return ""
     if (file := Path(path)).is_dir():
@@ -74,7 +75,7 @@ def check_all_replaceable(
     paths: Iterable[PathLike], read: Mapping[Path, str] | None = None
 ) -> None:
     """Apply it to all the files of a run, so that one refusal names all that --force would cost."""
-    objections = {path: _objection_to(path, (read or {}).get(real_path(path))) for path in paths}
+    objections = {path: objection_to(path, (read or {}).get(real_path(path))) for path in paths}
     if refused := [path for path, objection in objections.items() if objection]:
         others = ", ".join(map(str, refused[1:]))
         also = f" With --force, these may be replaced too: {others}." if others else ""

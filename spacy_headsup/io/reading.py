@@ -19,7 +19,7 @@ from ..errors import HeadsupWarning, InputError
 PathLike = str | os.PathLike[str]
 
 STDIN = "-"
-# The hidden folder in which we keep our notes on a folder's files.
+# The hidden folder of receipts. All else that we hide beside a user's files has it in its name.
 NOTES = ".headsup"
 MAX_LINE_CHARS = 20_000_000
 
@@ -51,7 +51,7 @@ def list_files(path: PathLike, skipped: Counter[str] | None = None) -> list[Path
         elif entry.is_dir():
             for child in sorted(entry.iterdir()):
                 if _is_hidden(child.name.lower()):
-                    skipped["hidden files"] += child.name != NOTES
+                    skipped["hidden files"] += NOTES not in child.name
                 else:  # Links come last, so that a file goes by its real name.
                     (pending.append if child.is_symlink() else pending.appendleft)(child)
         elif entry.is_file():

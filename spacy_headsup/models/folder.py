@@ -8,7 +8,7 @@ from typing import Protocol
 from ..errors import InputError
 from ..io.checksums import check_whole, checksum, checksums_of
 from ..io.formats import Format, typed
-from ..io.outputs import check_replaceable, updating_folder
+from ..io.outputs import check_all_replaceable, updating_folder
 from ..io.writing import write_file
 from .learned import PARTS, Learned
 from .manifest import Manifest
@@ -31,8 +31,7 @@ def own_files() -> list[str]:
 
 def check_parser_folder(folder: Path, read: Mapping[Path, str]) -> None:
     """Refuse a folder in which saving would replace files that are not ours."""
-    for file in (folder / name for name in (MANIFEST.name, *own_files())):
-        check_replaceable(file, read.get(file.resolve()))
+    check_all_replaceable((folder / name for name in (MANIFEST.name, *own_files())), read)
 
 
 def save_parser(

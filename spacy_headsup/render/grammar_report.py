@@ -8,7 +8,7 @@ from pathlib import Path
 from ..grammars.analysis import Analysis, Symbol
 from ..grammars.retrieval import DEPTHS
 from ..io.formats import Format
-from ..io.outputs import check_replaceable, write_output
+from ..io.outputs import check_all_replaceable, write_output
 from .grammar_plots import alignment_svg, mapped_tree_svg
 
 _FORMAT = Format("headsup-grammar-analysis")
@@ -70,8 +70,7 @@ def retrieval_text(figures: dict[str, float]) -> str:
 def check_report_folder(folder: Path) -> None:
     """Refuse at the start a folder in which the report would replace what it must not."""
     figures = *folder.glob("*terminals.svg"), *folder.glob("sample-*.svg")
-    for file in (folder / "index.html", folder / "analysis.json", *figures):
-        check_replaceable(file)
+    check_all_replaceable([folder / "index.html", folder / "analysis.json", *figures])
 
 
 def write_report(analysis: Analysis, folder: Path) -> Path:

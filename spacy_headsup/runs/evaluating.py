@@ -143,6 +143,8 @@ def convert_treebank(gold: Path, output: Path, dialect: str | None, encoding: st
     DOCBIN.check_output(output, gold)
     treebank, vocab = read_treebank(gold, dialect, encoding), Vocab()
     docs = DocBin(docs=(gold_doc(vocab, tree) for tree in treebank.trees if tree.tree.tokens))
+    if not len(docs):
+        raise InputError(gold, "it has no text.")
     write_output(output, docs.to_bytes())
     left_out = f"Leaves that are not text, and are left out: {sum(treebank.left_out.values()):,}."
     return f"Wrote {len(docs)} trees (dialect: {treebank.dialect.name}). {left_out}"

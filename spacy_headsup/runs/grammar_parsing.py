@@ -11,7 +11,7 @@ from ..io.outputs import write_or_print
 from ..io.writing import check_outside
 from ..progress import progress_bar
 from ..trees import Sentence, to_brackets
-from .inputs import Corpus
+from .inputs import Corpus, needing_text
 from .options import ParserOptions
 from .outputs import BRACKETS
 
@@ -31,7 +31,8 @@ def write_parses(
     kind = CONLLU if as_conllu else BRACKETS
     check_outside(corpus.source, output)
     kind.check_output(output, corpus.source)
-    write_or_print(output, _texts(grammar, corpus.each_sentence(language), as_conllu, decoding))
+    sentences = needing_text(corpus.each_sentence(language), corpus.source)
+    write_or_print(output, _texts(grammar, sentences, as_conllu, decoding))
 
 
 def _texts(

@@ -16,7 +16,7 @@ from ..corpus.records import Item, Lookahead, Reject, characters
 from ..corpus.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
 from ..corpus.shards import ShardFolder
 from ..errors import ConfigError
-from ..io.outputs import check_replaceable, forcing, replacing_output
+from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
 from ..io.reading import STDIN, PathLike
 from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
@@ -92,11 +92,15 @@ def _parse_corpus(
         check_apart(name, source, rejects)
         if not output_format:
             kind.kind.check_suffix(name)
-        check_replaceable(name)
     if rejects is None and name and not is_stream(name):
         rejects = Path(name, REJECTS_NAME) if is_sharded else f"{name}.{REJECTS_NAME}"
     rejects_file = None if rejects is None else Path(rejects)
-    REJECTS.check_output(rejects_file, source)
+    with forcing():  # The other checks come first, and then one refusal names all the files.
+        REJECTS.check_output(rejects_file, source)
+    if not is_sharded:
+        check_all_replaceable(filter(None, (name, rejects_file)))
+    elif rejects_file and objection_to(rejects_file):
+        check_all_replaceable([rejects_file, *ShardFolder(Path(name), kind.suffix).files()])
 
     corpus = Corpus(str(source), reading)
     folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+import spacy
 
 from spacy_headsup import HeadsupError
 from spacy_headsup.annotation.accepted import AcceptedTrees
@@ -347,3 +348,36 @@ def test_a_link_that_loops_gets_a_message(command):
     if "known" in command:
         known_grammar().save("known")
     assert (result := run(command)).status == 1 and "loop" in result.err
+
+
+def test_what_we_keep_is_not_reported_as_left_out():
+    write_shards(1)
+    assert run("search NP out").err == ""
+
+
+@pytest.mark.parametrize(
+    ("output", "names"),
+    [("out.mrg", "out.mrg out.mrg.rejects.tsv"), ("out/", "out/000000.mrg out/rejects.tsv")],
+)
+def test_one_refusal_names_both_the_output_and_the_rejects(output, names):
+    Path("out").mkdir()
+    for name in names.split():
+        Path(name).write_text(MINE)
+    refusal = run(f"parse a.jsonl {SMALL} -o {output}").err
+    assert all(name in refusal for name in names.split())
+
+
+@pytest.mark.parametrize("command", ["convert", "grammar parse known"])
+def test_a_treebank_without_words_replaces_no_output(command):
+    known_grammar().save("known")
+    assert run(command := f"{command} gold.mrg --output out").status == 0
+    Path("gold.mrg").write_text("(S (-NONE- *))\n")
+    before = contents()
+    assert "no text" in run(command).err and contents() == before
+
+
+def test_saving_a_parser_to_a_link_that_loops_gets_a_message():
+    os.symlink("loop", "loop")
+    parser = spacy.blank("en").add_pipe("headsup_parser", config={"method": "small"})
+    with pytest.raises(HeadsupError, match="loops"):
+        parser.to_disk("loop")
