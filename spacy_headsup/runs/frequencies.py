@@ -38,6 +38,8 @@ class _Key:
             for key, value in fields.items()
             if same_name(key, self.name) or same_name(f"{prefix}_{key}", self.name)
         }
+        if "input_language" in map(str.lower, values):  # A table's word for it goes before ours.
+            values.pop("match_language", None)
         if len(meanings := [*self._meanings, *values]) > 1:
             raise ConfigError(
                 f"--count-by {self.name} could mean {' or '.join(meanings)}. Give one of those: "

@@ -98,7 +98,9 @@ def test_jsonl_is_read_and_written_as_it_was():
         return json.loads(text, parse_float=lambda number: pytest.approx(float(number), abs=0.002))
 
     again = freeze.run("parse parsed.jsonl --pipeline pipeline --method refined --format jsonl")
-    assert json.loads(again.out) == rounded(Path("parsed.jsonl").read_text("utf-8"))
+    found = json.loads(again.out)
+    assert found["headsup"].pop("language") == "en"  # A field that came later.
+    assert found == rounded(Path("parsed.jsonl").read_text("utf-8"))
 
 
 @pytest.mark.parametrize(

@@ -53,8 +53,9 @@ def test_a_stopped_training_run_must_start_again(folder):
 def test_docbins_with_labels_heads_and_surprisals():
     assert_as_then(parsed := only_doc("parsed.spacy"), "parsed")
     assert [token.tag_ for token in parsed] == EXPECTED["tags"]
-    # The last cell is Frazier's score, whose definition has changed since.
-    assert freeze.run("measure parsed.spacy").out.startswith(EXPECTED["measure"].rpartition(",")[0])
+    # Its last cell was Frazier's score, whose definition has changed since.
+    measured = freeze.run("measure parsed.spacy").out.replace(",language\n", "\n", 1)
+    assert measured.startswith(EXPECTED["measure"].rpartition(",")[0])
     assert_as_then(scored := only_doc("scored.spacy"), "lexicalised")
     assert freeze_v2.heads(scored) == EXPECTED["heads"]
     assert freeze.surprisals(scored) == EXPECTED["surprisals"]

@@ -83,7 +83,7 @@ def _varied(sentence: Sentence, draw: float) -> Sentence:
 
 
 def web_text(data: Path) -> list[Sentence]:
-    return Corpus(str(data / WEB), Reading()).sentences(ParserOptions())
+    return Corpus(str(data / WEB), Reading()).sentences(ParserOptions(lang="en"))
 
 
 @dataclass

@@ -38,7 +38,11 @@ def steps() -> None:
 
 
 def _text(*paths: Path) -> list[Sentence]:
-    return [s for path in paths for s in Corpus(str(path), Reading()).sentences(ParserOptions())]
+    return [
+        s
+        for path in paths
+        for s in Corpus(str(path), Reading()).sentences(ParserOptions(lang="en"))
+    ]
 
 
 def _trained(folder: Path, text: list[Sentence], recipe: grammars.Recipe, **more):
