@@ -7,12 +7,12 @@ from itertools import chain, pairwise
 
 from ..queries.production_units import has_main_clause
 from ..trees import Span, Tree
-from .layout import SENTENCE_END, is_finished, is_heading, starts_item
+from .layout import SENTENCE_END, SMALL_WORDS, is_finished, is_heading, starts_item
 from .records import Lookahead, Record, characters
 
 _SAMPLED_RECORDS, _HEADER_LINES, _HEADER_WORDS, _SIGNATURE_WORDS = 200, 8, 25, 5
 _WORD = re.compile(r"(?<![\w'’])[^\W\d_]+")
-_SMALL_WORD = re.compile("an?|and|as|at|but|by|de|for|from|in|of|on|or|the|to|van|von|with")
+_SMALL_WORD = re.compile(SMALL_WORDS)
 # As in "Anna B." and "3 May 2026.", where the stop ends no sentence.
 _ENDS_A_LABEL = re.compile(r"(?:\b[^\W\d_]|\d)\.$")
 
@@ -36,7 +36,7 @@ def with_guessed_headings(records: Iterable[Record]) -> Iterator[Record]:
     """Flag a document's unmarked headings, the lines of its header, and a signature."""
     stream = Lookahead(records, characters)
     sample = list(stream.head(_SAMPLED_RECORDS))
-    stops = sum(len(SENTENCE_END.findall(own.text)) for own in sample)
+    stops = sum(len(SENTENCE_END.findall(record.text)) for record in sample)
     if 4 * stops < max(len(sample) - _HEADER_LINES, 1):
         yield from stream  # In a transcript, no line has a stop.
         return
@@ -62,15 +62,16 @@ def sentences_to_count(
 
     `is_guess` says that the whole text looks like a heading.
     """
-    own = ["", *(text[start:end] for start, end in spans), ""]
+    texts = ["", *(text[start:end] for start, end in spans), ""]
     edges = [0, *chain(*spans), len(text)]
     breaks = ["\n" in text[end:start] for end, start in zip(edges[::2], edges[1::2], strict=True)]
-    has_stops = 4 * sum(map(is_finished, own)) >= len(spans)
+    has_stops = 4 * sum(map(is_finished, texts)) >= len(spans)
 
     def is_counted(at: int, tree: Tree) -> bool:
         is_line = (at == 0 or breaks[at]) and breaks[at + 1]
-        if is_guess or (has_stops and is_line and is_heading(own[at + 1], own[at], own[at + 2])):
-            return has_main_clause(tree) and not _is_in_title_case(own[at + 1])
+        before, sentence, after = texts[at : at + 3]
+        if is_guess or (has_stops and is_line and is_heading(sentence, before, after)):
+            return has_main_clause(tree) and not _is_in_title_case(sentence)
         return True
 
     return [is_counted(*pair) for pair in enumerate(trees)]

@@ -9,7 +9,15 @@ from typing import NamedTuple
 from ..trees.sentence import is_unspaced_script
 from .headings import with_guessed_headings
 from .hyphens import Joiner
-from .layout import CLOSERS, SENTENCE_END, STOP, is_finished, quote_marks, starts_item
+from .layout import (
+    CLOSERS,
+    SENTENCE_END,
+    STOP,
+    has_a_sentence_a_line,
+    is_finished,
+    quote_marks,
+    starts_item,
+)
 from .records import Lookahead, Record
 
 # A longer paragraph becomes several records, so that a book on one line streams too.
@@ -18,7 +26,9 @@ PARAGRAPH_CHARS = 50_000
 _FIRST_LETTER = re.compile(rf"(?:\A|{STOP}{CLOSERS}\s)\W{{0,9}}([^\W\d])")
 # Where to cut, best first. Three letters before the stop rule out "Mr." and "U.S.".
 _CUTS = (
-    re.compile(rf"(?<=[^\W\d]{{3}})(?<!Mrs){STOP}{CLOSERS}\s+(?=[^\sa-z])|[。！？]{CLOSERS}"),
+    re.compile(
+        rf"(?<=[^\W\d]{{3}}|[^\0-\u0530]{{3}})(?<!Mrs){STOP}{CLOSERS}\s+(?=[^\sa-z])|[。！？]{CLOSERS}"
+    ),
     re.compile(r"\s+"),
 )
 _NARROWEST, _WIDEST = 20, 200
@@ -81,7 +91,7 @@ def read_plain(
     if layout is Lines.auto:
         if _is_double_spaced(sample):
             every = _single_spaced(every)
-            sample = [own.text for own in _single_spaced(_stripped(sample, False))]
+            sample = [line.text for line in _single_spaced(_stripped(sample, False))]
         continues = _guess_wrapping(sample)
 
     def goes_on(paragraph: str, previous: _Line, line: _Line) -> bool:
@@ -138,15 +148,15 @@ def _paragraphs(
             *whole, text = cut_text(text, PARAGRAPH_CHARS)
             for piece in whole:
                 if piece.strip():
-                    own = _without_first(offsets, len(piece) - len(piece.lstrip()))
-                    yield Record(file, first, piece.strip(), line_offsets=tuple(own))
+                    kept = _without_first(offsets, len(piece) - len(piece.lstrip()))
+                    yield Record(file, first, piece.strip(), line_offsets=tuple(kept))
                 offsets = _without_first(offsets, len(piece))
             first = line.number
 
 
 def _without_first(offsets: Sequence[tuple[int, int]], characters: int) -> list[tuple[int, int]]:
-    cut_line = sum(own <= characters for own, _ in offsets) - 1
-    return [(own - characters, outer) for own, outer in offsets[cut_line:]]
+    cut_line = sum(inner <= characters for inner, _ in offsets) - 1
+    return [(inner - characters, outer) for inner, outer in offsets[cut_line:]]
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
@@ -180,7 +190,7 @@ def _is_prose(sample: Sequence[str]) -> bool:
 def _guess_wrapping(sample: Sequence[str]) -> Callable[[str, str], bool]:
     """Return a test of whether a line's paragraph goes on in the following line."""
     is_prose = _is_prose(sample)
-    width = _wrap_width(sample, is_prose)
+    width = None if has_a_sentence_a_line(sample) else _wrap_width(sample, is_prose)
 
     def continues(line: str, following: str) -> bool:
         if width is not None and _is_full(line, following, width):

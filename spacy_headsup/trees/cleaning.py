@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
 
-from .sentence import NOTE_MARK, Sentence, is_unspaced_script
+from .sentence import Sentence, is_note, is_unspaced_script
 from .tree import WORD_TAG, Tree
 
 T = TypeVar("T")
@@ -20,8 +20,8 @@ APOSTROPHES = "´ʼ＇`′‘’"
 # The marks of Chinese and Japanese keyboards, which hold their own space.
 WIDE_MARKS = dict(zip("，、；：！？．。（）", ",,;:!?..()", strict=True))
 
-_ODD = re.compile(rf"[^\0-\x7f]|`|{NOTE_MARK}")
-_INVISIBLE, _NOTE = re.compile(f"[{INVISIBLE}]"), re.compile(NOTE_MARK)
+_ODD = re.compile(r"[^\0-\x7f]|[`[]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _APOSTROPHE = re.compile(
     rf"(?<=\w)[{APOSTROPHES}](?=[^\W\d])"  # Inside a word.
     r"|^[´ʼ＇`′’](?=[a-zA-Z]+$)|(?<=[a-z])[´＇’]$|^[´ʼ＇]$"
@@ -32,7 +32,7 @@ _APOSTROPHE = re.compile(
 def clean_token(token: str) -> str:
     """Return nothing for a token that is not read at all."""
     visible = _INVISIBLE.sub("", token)
-    if _NOTE.fullmatch(visible):
+    if is_note(visible):
         return ""
     return _APOSTROPHE.sub("'", unicodedata.normalize("NFC", visible))
 
@@ -53,7 +53,7 @@ class Cleaned:
         if tuple(forms) == original.tokens and WIDE_MARKS.keys().isdisjoint(forms):
             return cls(original, original)
         tokens, spaces, positions = list[str](), list[bool](), list[int]()
-        is_spaced = not any(is_unspaced_script(own[:1]) for own in forms if own not in WIDE_MARKS)
+        is_spaced = not any(is_unspaced_script(form[:1]) for form in set(forms) - {*WIDE_MARKS})
         for at, (form, space) in enumerate(zip(forms, original.spaces, strict=True)):
             if is_spaced and form in WIDE_MARKS:
                 form, space = WIDE_MARKS[form], space or form != "（"

@@ -63,8 +63,8 @@ def with_tagged_punctuation(
     pairs = [(a, b) for a, b in paired_marks(tokens) if a not in leaves and b - 1 not in leaves]
 
     def takes_own(at: int) -> bool:
-        on_same_span = takewhile(lambda own: own[:2] == nodes[at][:2], nodes[at:])
-        return at == 0 or any(own[2] == "PRN" for own in on_same_span)
+        on_same_span = takewhile(lambda node: node[:2] == nodes[at][:2], nodes[at:])
+        return at == 0 or any(node[2] == "PRN" for node in on_same_span)
 
     return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_own), tuple(tags))
 

@@ -12,19 +12,28 @@ from .tree import Span
 # Unicode files these under punctuation, but people read them aloud.
 _SPOKEN_SIGNS = frozenset("%‰‱&@§¶％＆＠′″")
 
+# What may end a sentence, in any script. The last is the Greek question mark.
+STOPS = ".!?…。｡．！？‼⁇⁈⁉‽؟۔।॥։።፧။។៕།᠃᙮܁܂߹꘎꓿᱾\u037e"
+
 # As in [2], [3,4] and ².
 NOTE_MARK = r"\[\^?\d{1,3}(?:[,–-]\d{1,3}){0,9}\]|[⁰¹²³⁴-⁹]{1,3}"
-_NOTE_MARK = re.compile(NOTE_MARK)
+# As in Wikipedia's [citation needed], [when?], [要出典] and [a].
+REMARK = r"\[(?:[a-z]|(?=[^][]{0,39}[ ?\x80-\U0010ffff])[^\W\d_](?: ?[^][\s]){1,39})\]"
+_UNREAD = re.compile(f"{NOTE_MARK}|{REMARK}")
 
 _NO_SPACE_BEFORE = re.compile(r"[,.;:!?%)\]}”’»…/-]|\.{2,}|[!?]+|['’][^\W\d]{0,2}|n['’]t|-[^\W\d]+")
 _NO_SPACE_AFTER = re.compile(r"[(\[{“‘«$£#¿¡/-]|[^\W\d]{1,6}['’]")
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
+def is_note(token: str) -> bool:
+    return _UNREAD.fullmatch(token) is not None
+
+
 @lru_cache(maxsize=1 << 16)
 def is_word(token: str) -> bool:
     """Tell words from punctuation, note marks and invisible marks, by their characters alone."""
-    return not _NOTE_MARK.fullmatch(token) and any(
+    return not is_note(token) and any(
         character in _SPOKEN_SIGNS
         or not (unicodedata.category(character)[0] in "PCZ" or character == "`")
         for character in token
