@@ -32,8 +32,8 @@ workflows:
   labels: [data, labels-data, ship-labels, score-labels, everyday]
   multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, unseen-labels]
   annotation: [data, best-trees, simulated-user]
-  documents: [data, sentence-tests, score-sentences]
-  sentences: [data, sentence-tests, sentences-data, score-sentences]
+  documents: [data, sentence-tests, score-sentences, score-measures]
+  sentences: [data, sentence-tests, sentences-data, ship-sentences, score-sentences]
   small: [data, labels-data, small-data, ship-small, score-small]
 
 commands:
@@ -113,10 +113,24 @@ commands:
     deps: ["projects/data/sources/english.json", "projects/data/sources/world.json", "projects/data/sources/sentences.json"]
     outputs: ["assets/en_masc_full", "assets/raw_world", "assets/en_ud", "assets/raw_everyday", "assets/raw_other"]
 
-  - name: score-sentences
-    help: "Score the sentence splitter, and check the measures of complexity on MASC."
+  - name: ship-sentences
+    help: "Remake the model of sentence ends in the package."
     script:
-      - "python -m projects.reports.sentences assets outputs/labels/documents.md"
+      - "python -m projects.recipes.sentences assets spacy_headsup/data/sentences.safetensors"
+    deps: ["assets"]
+    outputs: ["spacy_headsup/data/sentences.safetensors"]
+
+  - name: score-sentences
+    help: "Score the sentence splitter in each language, and on MASC."
+    script:
+      - "python -m projects.reports.sentences assets outputs/sentences.md"
+    deps: ["assets", "spacy_headsup/data"]
+    outputs: ["outputs/sentences.md"]
+
+  - name: score-measures
+    help: "Check the measures of complexity on MASC."
+    script:
+      - "python -m projects.reports.measures assets outputs/labels/documents.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
 

@@ -1,28 +1,33 @@
-"""Check the sentence splitter and the measures of complexity on MASC's test files.
+"""Score the ends of sentences on the test files of `ud_more`, and on MASC's written test files.
 
-They need to know the file that each tree is from. DATA/en_masc/split.tsv says that: it has a row
-for each file, in the order of the trees, with the columns split, mode and trees (their number).
+DATA/en_masc/split.tsv says which file each tree is from: it has a row for each file, in the order
+of the trees, with the columns split, mode and trees (their number).
 """
 
 import csv
+import json
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import accumulate, islice
 from pathlib import Path
+from statistics import mean
 
-import numpy as np
 import spacy
 
+from projects.data.world.treebanks import more_trees
+from projects.recipes.sentence_text import UNSPACED, ends_in_stop
 from projects.reports.figures import write_tables
 from projects.steps import run_script
-from spacy_headsup.pipeline.sentences import sentence_spans, tokenise
-from spacy_headsup.queries.complexity import RATIOS, Tally
-from spacy_headsup.runs import ParserOptions, Reading, measure_corpus
+from spacy_headsup.models.shipped import shipped_small
+from spacy_headsup.runs import ParserOptions, parse_corpus
 from spacy_headsup.trees import GoldTree, read_treebank
 
-Splitter = Callable[[str], Iterable[str]]
+# The sentences of each of some texts.
+Cut = Sequence[Sequence[str]]
+
+_PARAGRAPH = 5
 
 
 def masc_files(data: Path) -> list[tuple[str, list[GoldTree]]]:
@@ -35,12 +40,26 @@ def masc_files(data: Path) -> list[tuple[str, list[GoldTree]]]:
     ]
 
 
-def splitters() -> dict[str, Splitter]:
-    ours, theirs = spacy.blank("en"), spacy.blank("en")
-    theirs.add_pipe("sentencizer")
-    found: dict[str, Splitter] = {
-        "Ours": lambda text: (own.text for own in sentence_spans(tokenise(ours, text))),
-        "spaCy's `sentencizer`": lambda text: (own.text for own in theirs(text).sents),
+def parsed_sentences(texts: Sequence[str], language: str) -> Cut:
+    """Return the sentences that `headsup parse` gives."""
+    has_small = shipped_small(language, labels=True) is not None
+    options = ParserOptions(lang=language, method="small" if has_small else None, labels=True)
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "texts.jsonl"), Path(folder, "parsed.jsonl")
+        source.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        parse_corpus(source, output, parser=options)
+        records = list(map(json.loads, output.read_text("utf-8").splitlines()))
+    return [
+        [record["text"][s["start"] : s["end"]] for s in record["headsup"]["sentences"]]
+        for record in records
+    ]
+
+
+def peers() -> dict[str, Callable[[str], Iterable[str]]]:
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    found: dict[str, Callable[[str], Iterable[str]]] = {
+        "spaCy's `sentencizer`": lambda text: (sentence.text for sentence in nlp(text).sents)
     }
     if find_spec("pysbd"):
         found["pySBD"] = import_module("pysbd").Segmenter().segment
@@ -49,51 +68,46 @@ def splitters() -> dict[str, Splitter]:
     return found
 
 
-def boundary_scores(split: Splitter, files: Iterable[Sequence[GoldTree]]) -> dict[str, float]:
-    """A file is its sentences with a space between them, so there is no layout to go by."""
+def boundary_scores(found: Cut, gold: Cut) -> dict[str, float]:
+    """Score the ends inside each text. White space does not count towards their places."""
 
     def ends(sentences: Iterable[str]) -> set[int]:
-        return set(sorted(set(accumulate(len("".join(own.split())) for own in sentences)))[:-1])
+        sizes = (len("".join(sentence.split())) for sentence in sentences)
+        return set(sorted(set(accumulate(sizes)))[:-1])
 
     right = given = wanted = 0
-    for sentences in ([gold.sentence.text for gold in trees] for trees in files):
-        guess, truth = ends(split(" ".join(sentences))), ends(sentences)
+    for guess, truth in zip(map(ends, found), map(ends, gold), strict=True):
         right, given, wanted = right + len(guess & truth), given + len(guess), wanted + len(truth)
-    ratios = right / given, right / wanted, 2 * right / (given + wanted)
     return {
-        name: 100 * own for name, own in zip(("Precision", "Recall", "F1"), ratios, strict=True)
+        "Precision": 100 * right / max(given, 1),
+        "Recall": 100 * right / wanted,
+        "F1": 200 * right / (given + wanted),
     }
 
 
-def correlations(files: Sequence[Sequence[GoldTree]], method: str) -> dict[str, str]:
-    """The parser is given each gold sentence as raw text, on a line of its own."""
-    gold = [Tally() for _ in files]
-    with tempfile.TemporaryDirectory() as folder:
-        for number, (trees, tally) in enumerate(zip(files, gold, strict=True)):
-            lines = "".join(f"{own.sentence.text}\n" for own in trees)
-            Path(folder, f"{number:03}.txt").write_text(lines, "utf-8")
-            for own in trees:
-                tally.add(own.tree)
-        reading, parser = Reading(lines="sentence"), ParserOptions(method=method)
-        ours = list(measure_corpus(folder, parser=parser, reading=reading))
-    wanted, found = [tally.measures() for tally in gold], {}
-    for name in (*RATIOS, "mean_depth", "yngve", "frazier"):
-        both = [[row[name] for row in rows] for rows in (ours, wanted)]
-        found[name] = f"{np.corrcoef(both)[0, 1]:.3f}"
-    return found
+def by_language(data: Path) -> dict[str, dict[str, float]]:
+    scores = {}
+    for language, trees in more_trees(data, "test").items():
+        whole = [tree.sentence.text for tree in trees if ends_in_stop(tree.sentence.text)]
+        gold = [whole[at : at + _PARAGRAPH] for at in range(0, len(whole), _PARAGRAPH)]
+        texts = list(map(("" if language in UNSPACED else " ").join, gold))
+        scores[language] = boundary_scores(parsed_sentences(texts, language), gold)
+    columns = {name: [row[name] for row in scores.values()] for name in scores[language]}
+    return scores | {"Mean": {name: mean(column) for name, column in columns.items()}}
+
+
+def on_masc(data: Path) -> dict[str, dict[str, float]]:
+    """A file is its sentences with a space between them, so there is no layout to go by."""
+    written = (trees for mode, trees in masc_files(data) if mode == "written")
+    gold = [[tree.sentence.text for tree in trees] for trees in written]
+    texts = list(map(" ".join, gold))
+    found = {"Ours": parsed_sentences(texts, "en")}
+    found |= {name: [list(split(text)) for text in texts] for name, split in peers().items()}
+    return {name: boundary_scores(cut, gold) for name, cut in found.items()}
 
 
 def main(data: Path, output: Path) -> None:
-    files = masc_files(data)
-    written = [trees for mode, trees in files if mode == "written"]
-    boundaries = {name: boundary_scores(split, written) for name, split in splitters().items()}
-    every = [trees for _, trees in files]
-    by_method = {method: correlations(every, method) for method in ("refined", "small")}
-    by_measure = {
-        f"`{name}`": {f"`{method}`": own[name] for method, own in by_method.items()}
-        for name in by_method["small"]
-    }
-    write_tables(output, boundaries, by_measure)
+    write_tables(output, by_language(data), on_masc(data))
 
 
 if __name__ == "__main__":

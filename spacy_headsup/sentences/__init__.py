@@ -1,0 +1,1 @@
+"""Where sentences end, on plain strings."""
