@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from spacy_headsup.io.mistakes import report_mistakes
 from spacy_headsup.io.outputs import forcing
-from spacy_headsup.runs.scripts import report_mistakes
 
 Ptb = Annotated[str, typer.Option(help="The Penn Treebank's folder, for the papers' own runs.")]
 

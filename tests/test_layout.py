@@ -14,7 +14,8 @@ PACKAGE = ROOT / "spacy_headsup"
 LAYERS = [
     *("errors", "progress", "io", "languages", "trees", "queries", "charts", "evaluation"),
     *("corpus", "cues", "models", "sentences", "encoders", "parsing", "training", "grammars"),
-    *("language_models", "render", "annotation", "pipeline", "runs", "benchmarks", "cli"),
+    *("language_models", "render", "annotation", "pipeline", "formats", "processing", "runs"),
+    *("benchmarks", "cli"),
 ]
 WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
 WITHOUT_TORCH |= {"errors", "progress", "languages", "sentences", "annotation", "cli"}
@@ -42,7 +43,7 @@ def test_imports_follow_the_layers(module):
         if package == "spacy_headsup":
             assert LAYERS.index(rest[0]) <= LAYERS.index(layer)
         elif package in ("spacy", "spacy_transformers"):
-            assert layer in LAYERS[-4:]
+            assert layer in LAYERS[-6:]
         elif package in ("torch", "transformers"):
             assert layer not in WITHOUT_TORCH
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
+from spacy_headsup.formats.conllu import DependencyTree, read_dependencies
 
 # A PUD treebank has one file. Its first sentences tune, and the others test.
 PUD_TUNING = 500

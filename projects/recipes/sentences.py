@@ -17,7 +17,7 @@ from projects.data.world.treebanks import TUNING_FILES, tuning_files
 from projects.recipes.sentence_text import Writer, as_typed, ends_in_stop, read_pieces
 from projects.shipping import Origin, ship
 from projects.steps import run_script
-from spacy_headsup.corpus.dependencies import read_dependencies
+from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.models.sentence_ends import SentenceDesign, SentenceModel
 from spacy_headsup.sentences.features import WORD, WordClass, features, hashed, word_key

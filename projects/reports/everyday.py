@@ -13,12 +13,12 @@ from spacy.tokens import Doc
 
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
-from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
 from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.formats.conllu import DependencyTree, read_dependencies
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.queries.heads import head_by_dependencies
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
 from spacy_headsup.trees.tree import span_within
 

@@ -14,10 +14,10 @@ from projects.data.world.ud_phrases import labelled_phrases
 from projects.reports.everyday import head_score, role_scores, roles_of
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
-from spacy_headsup.corpus.dependencies import DependencyTree
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import Source
 from spacy_headsup.evaluation.labelled import LabelledScores
+from spacy_headsup.formats.conllu import DependencyTree
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import LabellerModel
 from spacy_headsup.models.shipped import ANY_LANGUAGE

@@ -14,9 +14,9 @@ from spacy_headsup.annotation.accepted import AcceptedTrees, key_of
 from spacy_headsup.annotation.draft import Draft, labels_at
 from spacy_headsup.annotation.guessing import Guesser
 from spacy_headsup.annotation.session import Order, Session
+from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.annotating import PipelineLearner
-from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.runs.annotate import PipelineLearner
 from spacy_headsup.trees import GoldTree, Span
 from spacy_headsup.trees.tree import span_within
 

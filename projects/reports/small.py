@@ -10,8 +10,8 @@ from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.parsing.cued.control import Control
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.trees import read_treebank
 
 app = new_app()

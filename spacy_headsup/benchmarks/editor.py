@@ -13,9 +13,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..annotation.session import Session
-from ..corpus.reading import InputFormat, Reading
+from ..processing.reading import InputFormat, Reading
 from ..runs import ParserOptions
-from ..runs.annotating import annotating, server
+from ..runs.annotate import annotating, server
 from .timing import rounded, timed_sentences
 
 WORDS, _CORRECTIONS, _TAUGHT = 40, 30, 20

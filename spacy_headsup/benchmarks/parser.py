@@ -18,8 +18,8 @@ from ..parsing.attention.method import AttentionMethod
 from ..parsing.methods import METHODS
 from ..parsing.refined.method import Refined
 from ..pipeline.gold import sentence_doc
+from ..processing.loading import load_pipeline
 from ..runs import ParserOptions
-from ..runs.loading import load_pipeline
 from ..training.options import EFFORTS
 from ..trees import Sentence
 from . import small

@@ -6,10 +6,10 @@ from typing import Any
 
 from ..errors import TooLittleTextError
 from ..parsing.small.method import Small
+from ..processing.corpus_trees import CorpusTrees
 from ..queries.forest import ROOT, Forest
 from ..queries.patterns import Pattern, Searcher
 from ..runs import ParserOptions
-from ..runs.corpus_trees import CorpusTrees
 from ..trees import to_nltk
 from .timing import best_seconds, rounded, timed_corpus
 

@@ -8,8 +8,8 @@ import spacy
 
 from ..errors import HeadsupWarning
 from ..parsing.small.method import Small
+from ..processing.loading import load_pipeline
 from ..runs import ParserOptions
-from ..runs.loading import load_pipeline
 from .starting import BLANK, matching, new_process
 from .timing import best_seconds, latency_ms, rounded, run_through, timed_sentences
 

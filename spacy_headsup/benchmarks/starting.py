@@ -14,7 +14,7 @@ from .timing import SHORT_SENTENCE
 BLANK = "import spacy\nspacy.blank('en')\n"
 _MATCHING = """
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.loading import load_pipeline
+from spacy_headsup.processing.loading import load_pipeline
 
 nlp, _ = load_pipeline(ParserOptions(**{options!r}))
 for doc in nlp.pipe({texts!r}):

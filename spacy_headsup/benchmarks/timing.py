@@ -10,12 +10,12 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..corpus.reading import Reading
 from ..errors import TooLittleTextError
 from ..models.shipped import SHIPPED
+from ..processing.inputs import Corpus
+from ..processing.options import ParserOptions
+from ..processing.reading import Reading
 from ..progress import progress_bar
-from ..runs.inputs import Corpus
-from ..runs.options import ParserOptions
 from ..trees import Sentence
 from ..trees.sampling import sample_sentences
 

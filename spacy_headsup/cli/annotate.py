@@ -26,6 +26,6 @@ def annotate(
     parser: Annotated[ParserOptions, "pipeline lang encoder method labels function_tags int8 gpu"],
 ) -> None:
     """Correct trees on a page in your browser, and teach the parser with them."""
-    from ..runs.annotating import annotating, serve
+    from ..runs.annotate import annotating, serve
 
     serve(annotating(source, output, save, reading, parser, order), port)

@@ -25,7 +25,7 @@ def distil(
     parser: ParserOptions,
 ) -> None:
     """Teach a small, fast model the parser's trees, and save it as a pipeline. It can resume."""
-    from ..runs.fitting import distil_pipeline
+    from ..runs.fit import distil_pipeline
 
     chosen = DistilOptions(max_sentences, epochs, seed)
     agreement = distil_pipeline(source, output, reading, parser, chosen)

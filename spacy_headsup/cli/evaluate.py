@@ -29,7 +29,7 @@ def evaluate(
     parser: ParserOptions,
 ) -> None:
     """Parse a treebank's tokens and score the trees, with baselines beside them."""
-    from ..runs.evaluating import Evaluation
+    from ..runs.evaluate import Evaluation
 
     report = Evaluation(
         gold,

@@ -33,9 +33,9 @@ def fit(
     parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction k gpu"],
 ) -> None:
     """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
-    from ..runs.fitting import fit_pipeline
-    from ..runs.inputs import Corpus
-    from ..runs.saving import pipeline_folder
+    from ..processing.inputs import Corpus
+    from ..processing.saving import pipeline_folder
+    from ..runs.fit import fit_pipeline
 
     if source is None and trees is None:
         raise ConfigError("Give raw TEXT, or --trees FILE, or both.")

@@ -71,7 +71,7 @@ def train(
 ) -> None:
     """Train a grammar. Punctuation is left out, and a treebank's labels and tags go unread."""
     from .. import grammars
-    from ..runs.training import Training
+    from ..processing.training import Training
 
     from_trees = learn_from == "trees"
     recipe = grammars.preset(preset, kind, from_trees=from_trees).changed(
@@ -115,7 +115,7 @@ def analyse(
 ) -> None:
     """Score a grammar's parses of a treebank's tokens, and show what its symbols stand for."""
     from .. import grammars
-    from ..corpus.dependencies import read_gold
+    from ..formats.conllu import read_gold
     from ..render.grammar_report import check_report_folder, summary_text, write_report
 
     grammar, output = grammars.Grammar.load(folder), output or folder / "analysis"
@@ -141,9 +141,9 @@ def _retrieve(
     grammar: "Grammar", source: Path, language: ParserOptions, reading: Reading, as_json: bool
 ) -> None:
     from ..grammars import retrieval
+    from ..processing.captions import Captions
+    from ..processing.inputs import Corpus
     from ..render.grammar_report import retrieval_text
-    from ..runs.captions import Captions
-    from ..runs.inputs import Corpus
 
     _ = grammar.matcher  # Another kind is refused before any image is read.
     captions = Captions.read(Corpus(str(source), reading), language)
@@ -169,8 +169,8 @@ def parse(
 ) -> None:
     """Print a grammar's trees, or a lexicalised one's dependencies."""
     from ..grammars import Grammar
-    from ..runs.grammar_parsing import write_parses
-    from ..runs.inputs import Corpus
+    from ..processing.inputs import Corpus
+    from ..runs.grammar import write_parses
 
     as_conllu = form == "conllu" if form else suffix_of(output or "") == ".conllu"
     write_parses(

@@ -53,7 +53,7 @@ def train(
 ) -> None:
     """Train a language model. An RNNG takes a treebank's binarised trees, or parses raw text."""
     from .. import language_models
-    from ..runs.training import Training
+    from ..processing.training import Training
 
     shape = {
         "size": size,
@@ -100,9 +100,9 @@ def evaluate(
 ) -> None:
     """Print a model's perplexity on a text, and its accuracy on minimal pairs."""
     from ..language_models import LanguageModel, Sampling, choose_pairs, read_pairs, score_pairs
+    from ..processing.inputs import Corpus
+    from ..processing.loading import blank_pipeline
     from ..render.lm_report import perplexity_figures, report_text
-    from ..runs.inputs import Corpus
-    from ..runs.loading import blank_pipeline
 
     model, sampling = LanguageModel.load(folder), Sampling(samples, temperature, seed)
     corpus, chosen = Corpus(source, reading), None
@@ -127,8 +127,8 @@ def surprisal(
 ) -> None:
     """Print each word's surprisal in nats, as a TSV."""
     from ..language_models import LanguageModel
+    from ..processing.inputs import Corpus
     from ..render.lm_report import surprisal_rows
-    from ..runs.inputs import Corpus
 
     model = LanguageModel.load(folder)
     sys.stdout.writelines(surprisal_rows(model, Corpus(source, reading).sentences(language), beam))

@@ -3,7 +3,7 @@
 import typer
 
 from ..io.locks import claiming_output
-from ..runs.scripts import report_mistakes
+from ..io.mistakes import report_mistakes
 from . import (
     annotate,
     benchmark,

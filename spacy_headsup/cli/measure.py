@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from ..formats.outputs import MEASURES, Unit
 from ..io.writing import check_outside
 from ..runs import ParserOptions, Reading
-from ..runs.outputs import MEASURES, Unit
 from . import options
 from .options import option
 
@@ -24,7 +24,7 @@ def measure(
     """Write a table of syntactic complexity: clauses, T-units, depth and more."""
     check_outside(source, output)
     MEASURES.check_output(output, source)
-    from ..runs.measuring import Measuring
+    from ..runs.measure import Measuring
 
     table = Measuring(source, by, parser, reading)
     table.write(output)

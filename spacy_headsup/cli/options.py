@@ -15,9 +15,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from ..corpus.plain import Lines
-from ..corpus.reading import InputFormat
 from ..io.outputs import forcing
 from ..io.terminal import guarding_stdout
+from ..processing.reading import InputFormat
 
 REJECTS_STATUS = 3
 Preset = Literal["cpu", "paper"]

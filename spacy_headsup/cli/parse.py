@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from ..formats.outputs import OutputFormat
 from ..runs import ParserOptions, Reading
-from ..runs.outputs import OutputFormat
 from .options import exit_if_rejected, option
 
 _output, _dask = partial(option, panel="Output"), partial(option, panel="Dask")

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
+from ..formats.outputs import MatchFormat
 from ..runs import ParserOptions, Reading
-from ..runs.outputs import MatchFormat
 from . import options
 from .options import option
 
@@ -40,11 +40,11 @@ def search(
 ) -> None:
     """Print the phrases that match a Tregex pattern, one a line."""
     from ..io.tables import write_table
+    from ..processing.inputs import Corpus
     from ..queries.patterns import Pattern
     from ..runs.frequencies import frequencies
-    from ..runs.inputs import Corpus
     from ..runs.match_outputs import output_format, write_matches
-    from ..runs.searching import Search
+    from ..runs.search import Search
 
     if count and (output or count_by):
         raise ConfigError("--count prints one number. Leave out --output and --count-by.")

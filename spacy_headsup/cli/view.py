@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
+from ..formats.outputs import Picture
 from ..runs import ParserOptions, Reading
-from ..runs.outputs import Picture
 from . import options
 from .options import option
 
@@ -44,7 +44,7 @@ def view(
     parser: ParserOptions,
 ) -> None:
     """Draw trees: in the terminal, as a page to explore, as SVG or as LaTeX."""
-    from ..runs.viewing import View
+    from ..runs.view import View
 
     if head and not re.fullmatch(r"\d{1,4} *, *\d{1,4}", head):
         raise ConfigError(f"--head takes a layer and a head, counted from 0, as in 7,10: {head!r}.")

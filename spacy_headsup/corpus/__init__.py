@@ -1,1 +1,1 @@
-"""Corpora as streams of records, and output in shards. Nothing here knows of spaCy."""
+"""Users' documents into records: a reader for each kind."""

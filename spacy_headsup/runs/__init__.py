@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ..corpus.reading import Reading
-from .options import ParserOptions
+from ..processing.options import ParserOptions
+from ..processing.reading import Reading
 
 if TYPE_CHECKING:
-    from .measuring import measure_corpus
-    from .parsing import parse_corpus
-    from .searching import search_corpus
+    from .measure import measure_corpus
+    from .parse import parse_corpus
+    from .search import search_corpus
 
 __all__ = ["ParserOptions", "Reading", "measure_corpus", "parse_corpus", "search_corpus"]
 
-_MODULES = {"measure_corpus": "measuring", "parse_corpus": "parsing", "search_corpus": "searching"}
+_MODULES = {"measure_corpus": "measure", "parse_corpus": "parse", "search_corpus": "search"}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,10 +7,10 @@ from typing import Any
 
 from ..corpus.records import same_name
 from ..errors import ConfigError
+from ..processing.corpus_trees import Analysed
 from ..trees import is_word
-from .corpus_trees import Analysed
 from .match_outputs import as_cell, on_one_line
-from .searching import Match, Search
+from .search import Match, Search
 
 _OF_A_MATCH: dict[str, Callable[[Match], str]] = {
     "text": Match.text,

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..formats.outputs import LINE_ENDS, MATCHES, MatchFormat
 from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import suffix_of
 from ..io.tables import write_table
 from ..io.writing import check_apart, check_outside
 from ..queries.forest import Kind, Place
-from .outputs import LINE_ENDS, MATCHES, MatchFormat
-from .searching import Match, Search
+from .search import Match, Search
 
 _CONTEXT = 40
 _OF_A_MATCH = "text", "label", "start", "end", "file", "id", "line", "sentence", "language"

@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.annotating import annotating
+from spacy_headsup.runs.annotate import annotating
 
 LINES = [
     "The old ferry left the harbour before dawn .",

@@ -13,7 +13,7 @@ from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.annotation.draft import bare_nodes, labels_at
 from spacy_headsup.annotation.guessing import Remembering
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.annotating import annotating
+from spacy_headsup.runs.annotate import annotating
 from spacy_headsup.trees import Sentence, read_treebank, to_brackets
 from tests.support import DEMO_TREES, headsup
 

@@ -6,7 +6,7 @@ import nltk
 import pytest
 from spacy.language import Language
 
-from spacy_headsup.runs import docbin
+from spacy_headsup.formats import docbin
 from tests.support import headsup
 
 

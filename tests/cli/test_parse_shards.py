@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from spacy_headsup.runs import batch_parser
+from spacy_headsup.processing import batch_parser
 from tests.support import headsup
 
 RECORDS = 3000

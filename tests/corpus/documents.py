@@ -1,7 +1,7 @@
 """What the tests of each kind of document share."""
 
 from spacy_headsup.corpus.left_out import LeftOut
-from spacy_headsup.corpus.reading import Reading, read_records
+from spacy_headsup.processing.reading import Reading, read_records
 
 
 def read(file, data=None, **reading):

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_headsup.corpus import html, plain
-from spacy_headsup.corpus.reading import InputFormat
 from spacy_headsup.corpus.records import Lookahead
 from spacy_headsup.errors import HeadsupError, InputError
 from spacy_headsup.pipeline.sentences import sentence_spans
+from spacy_headsup.processing.inputs import Corpus
+from spacy_headsup.processing.reading import InputFormat
 from spacy_headsup.runs import Reading
-from spacy_headsup.runs.inputs import Corpus
 from tests.support import SHARED
 
 NLP = spacy.blank("en")

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
 from spacy_headsup import HeadsupError
+from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.runs import Reading
-from spacy_headsup.runs.inputs import Corpus
 from tests.corpus import essay
 from tests.support import headsup
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from spacy_headsup.corpus.dependencies import read_gold
+from spacy_headsup.formats.conllu import read_gold
 from tests.support import headsup
 
 TREE = "(TOP (S (NP (NNS Dogs)) (VP (VBP chase) (NP (NNS cats))) (. .)))"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.corpus.dependencies import DependencyTree, read_gold
+from spacy_headsup.formats.conllu import DependencyTree, read_gold
 from spacy_headsup.trees import Sentence
 from tests.support import headsup
 

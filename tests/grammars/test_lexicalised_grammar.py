@@ -8,9 +8,9 @@ import torch
 from spacy.tokens import Doc, DocBin
 
 from spacy_headsup import grammars
-from spacy_headsup.corpus.dependencies import read_dependencies, read_gold
 from spacy_headsup.errors import ConfigError, NotParsedError
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
+from spacy_headsup.formats.conllu import read_dependencies, read_gold
 from spacy_headsup.training.generative.examples import Example
 from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import to_brackets

@@ -15,8 +15,7 @@ import spacy
 
 from spacy_headsup import HeadsupError
 from spacy_headsup.annotation.accepted import AcceptedTrees
-from spacy_headsup.corpus.batches import ShardId
-from spacy_headsup.corpus.shards import ShardFolder
+from spacy_headsup.formats.shards import ShardFolder, ShardId
 from spacy_headsup.io.outputs import forcing, replacing_output, updating_folder, write_output
 from spacy_headsup.io.reading import list_files
 from spacy_headsup.runs import ParserOptions, parse_corpus

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.cues.direction import Direction, told_by_endings
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.errors import ConfigError
+from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.trees import Sentence
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings

@@ -8,7 +8,7 @@ import pytest
 from projects.data.english.copies import Copier, with_whole_compounds
 from projects.data.english.penn_trees import Source
 from projects.data.world.ud_phrases import labelled_phrases
-from spacy_headsup.corpus.dependencies import read_dependencies
+from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.trees import to_brackets
 
 

@@ -14,8 +14,8 @@ from projects.data import get_data
 from projects.data.prepare import raw_text
 from projects.data.prepare.passages import passages
 from projects.data.repositories import Clone
-from spacy_headsup.corpus.dependencies import read_dependencies
 from spacy_headsup.errors import HeadsupError, HeadsupWarning
+from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.trees import read_treebank
 from tests.projects.support import commit, write_files

@@ -7,7 +7,7 @@ from projects.data.world.treebanks import TuningFile
 from projects.data.world.ud_phrases import labelled_phrases
 from projects.reports.everyday import checked_heads
 from projects.reports.multilingual import heads_of
-from spacy_headsup.corpus.dependencies import read_dependencies
+from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.trees import read_brackets, to_brackets
 
 FRENCH = """1 Jean-Luc PROPN 2 nsubj, 2 lit VERB 0 root, 3 Hugo PROPN 2 obj, 4-5 au _ _ _,

@@ -9,7 +9,8 @@ from safetensors import safe_open
 
 from spacy_headsup.errors import PatternError
 from spacy_headsup.pipeline.extensions.stored import store_trees, stored_trees
-from spacy_headsup.runs import ParserOptions, search_corpus, searching
+from spacy_headsup.runs import ParserOptions, search_corpus
+from spacy_headsup.runs import search as searching
 from tests.support import DEMO_TREES, ROOT, headsup
 
 GERMAN, ENGLISH = "Der Hund hört die CD.", "The old dog heard a NOUN."

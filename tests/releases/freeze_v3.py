@@ -16,7 +16,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.annotating import annotating
+from spacy_headsup.runs.annotate import annotating
 from tests.releases.freeze import TEXT, described, run, surprisals
 from tests.releases.freeze_v2 import SIZES, heads, with_models
 from tests.support import DEMO_TREES, SAMPLE_TEXT, save_tiny_encoder

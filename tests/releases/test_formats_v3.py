@@ -10,7 +10,7 @@ import spacy
 
 from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.annotating import annotating
+from spacy_headsup.runs.annotate import annotating
 from tests.releases import freeze, freeze_v2, freeze_v3
 from tests.releases.freeze import TEXT
 from tests.releases.test_formats import assert_must_start_again, only_doc

@@ -8,7 +8,7 @@ from typing import TypeVar
 import regex
 
 from projects.data.files import files_in
-from spacy_headsup.corpus.dependencies import read_gold
+from spacy_headsup.formats.conllu import read_gold
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ from itertools import accumulate, pairwise
 
 from spacy.language import Language
 
-from spacy_headsup.corpus.dependencies import DependencyTree
+from spacy_headsup.formats.conllu import DependencyTree
 from spacy_headsup.pipeline.sentences import place_sentence, tokenise
-from spacy_headsup.runs.loading import blank_pipeline
+from spacy_headsup.processing.loading import blank_pipeline
 from spacy_headsup.trees import Sentence, Span, is_word
 from spacy_headsup.trees.sentence import is_unspaced_script
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from projects.data.ud import dependency_trees
 from projects.data.world.tokens import on_spacy_tokens, without_marks
 from projects.data.world.ud_phrases import labelled_phrases
-from spacy_headsup.corpus.dependencies import DependencyTree, read_dependencies
+from spacy_headsup.formats.conllu import DependencyTree, read_dependencies
 from spacy_headsup.trees import GoldTree
 
 # About this many sentences of each tuning file are held out, in runs, but at most a fifth.

@@ -7,7 +7,7 @@ in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from spacy_headsup.corpus.dependencies import DependencyTree
+from spacy_headsup.formats.conllu import DependencyTree
 from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
 from spacy_headsup.trees.tree import crosses, in_preorder, with_function_tags

@@ -27,9 +27,9 @@ from spacy_headsup.models.networks import LABELLER_LAYERS
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.parser.settings import default_encoder
+from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.inputs import Corpus
 from spacy_headsup.training.distilling import Teacher, can_teach
 from spacy_headsup.training.examples import Example, Lesson
 from spacy_headsup.training.states import StoredStates

@@ -12,19 +12,19 @@ from projects.reports.grammars.guides import cue_heads
 from projects.reports.markdown_tables import markdown_table, mean_and_range
 from projects.steps import new_app, run_script
 from spacy_headsup import grammars
-from spacy_headsup.corpus.dependencies import read_gold
 from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.evaluation import baseline_scores, score_trees
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
+from spacy_headsup.formats.conllu import read_gold
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.grammars.parsing import DECODINGS
 from spacy_headsup.grammars.settings import IMAGE_ENCODER
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import replacing
+from spacy_headsup.processing.captions import Captions
+from spacy_headsup.processing.inputs import Corpus
+from spacy_headsup.processing.training import parse_sentences
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.captions import Captions
-from spacy_headsup.runs.inputs import Corpus
-from spacy_headsup.runs.training import parse_sentences
 from spacy_headsup.trees import GoldTree, Sentence, is_word
 
 app = new_app()

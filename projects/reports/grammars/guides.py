@@ -6,8 +6,8 @@ from spacy_headsup.charts.cky import best_tree
 from spacy_headsup.charts.inside_shapes import shape_of
 from spacy_headsup.evaluation.attachment import Heads
 from spacy_headsup.grammars.guide import CueGuide
+from spacy_headsup.processing.training import parse_sentences
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.training import parse_sentences
 from spacy_headsup.trees import Sentence, Tree
 
 

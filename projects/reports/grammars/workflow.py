@@ -23,10 +23,10 @@ from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.render.grammar_report import write_report
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.training.generative.model import RECORD_FILE
 from spacy_headsup.trees import GoldTree, Tree, read_treebank, to_brackets
 

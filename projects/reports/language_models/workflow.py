@@ -42,9 +42,9 @@ from spacy_headsup.io.reading import read_lines
 from spacy_headsup.language_models import LanguageModel, Recipe, Sampling
 from spacy_headsup.language_models.pairs import Chosen, Pair
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.progress import progress_bar
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.runs.loading import load_pipeline
 from spacy_headsup.training.generative.model import RECORD_FILE
 from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import Sentence, Tree, read_brackets, to_brackets

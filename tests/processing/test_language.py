@@ -11,8 +11,8 @@ from spacy.tokens import DocBin
 
 from spacy_headsup import HeadsupWarning
 from spacy_headsup.pipeline.parser import encoders
+from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.runs import ParserOptions, Reading
-from spacy_headsup.runs.inputs import Corpus
 from tests.support import SAMPLE_TEXT, headsup
 
 GERMAN = (

@@ -9,15 +9,22 @@ from typing import Any, TypeVar
 
 from spacy.tokens import Doc, Span
 
-from ..corpus.reading import Reading
 from ..corpus.records import Item, Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
+from ..formats.outputs import PICTURES, Picture
 from ..io.outputs import check_replaceable, write_or_print
 from ..io.reading import display_name, suffix_of
 from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import place_sentence, sentence_spans
+from ..processing.given_trees import GivenTrees
+from ..processing.inputs import make_doc
+from ..processing.language import for_texts, for_treebank
+from ..processing.loading import load_pipeline
+from ..processing.options import ParserOptions
+from ..processing.pipelines import Choice, Pipeline, Pipelines
+from ..processing.reading import Reading
 from ..progress import progress_bar
 from ..queries.forest import Kind, Place
 from ..queries.patterns import Pattern
@@ -29,14 +36,7 @@ from ..render.terminal import to_text
 from ..trees import GoldTree, Sentence, Treebank, read_treebank
 from ..trees.dialects import get_dialect
 from ..trees.tree import as_printed
-from .given_trees import GivenTrees
-from .inputs import make_doc
-from .language import for_texts, for_treebank
-from .loading import load_pipeline
-from .options import ParserOptions
-from .outputs import PICTURES, Picture
-from .pipelines import Choice, Pipeline, Pipelines
-from .searching import Search
+from .search import Search
 
 T = TypeVar("T")
 

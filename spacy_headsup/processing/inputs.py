@@ -10,18 +10,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.left_out import LeftOut
-from ..corpus.reading import Reading, read_records
 from ..corpus.records import Item, Lookahead, Record, Reject, characters
 from ..errors import HeadsupError, HeadsupWarning, InputError
+from ..formats.docbin import read_docbin
 from ..io.reading import display_name
 from ..languages.codes import ENGLISH, are_twins
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
-from .docbin import read_docbin
 from .language import announce, in_language, with_languages
 from .loading import load_pipeline
 from .options import ParserOptions
+from .reading import Reading, read_records
 
 _FIRST_RECORDS = 100
 # What a command with one pipeline tells its language from.

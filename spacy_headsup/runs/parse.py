@@ -9,24 +9,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus import cluster
-from ..corpus.batches import Batch, Parsed, cut_into_batches, cut_into_shards
-from ..corpus.reading import Reading
 from ..corpus.records import Item, Lookahead, Reject, characters
-from ..corpus.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
-from ..corpus.shards import ShardFolder
 from ..errors import ConfigError
+from ..formats.outputs import OutputFormat
+from ..formats.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
+from ..formats.shards import ShardFolder
 from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
 from ..io.reading import STDIN, PathLike
 from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
 from ..parsing.parser import check_best
+from ..processing import cluster
+from ..processing.batch_parser import BatchParser, WorkerJob, parse_on_worker, worker_tasks
+from ..processing.batches import Batch, Parsed, cut_into_batches, cut_into_shards
+from ..processing.inputs import Corpus
+from ..processing.options import ParserOptions
+from ..processing.pipelines import Pipelines
+from ..processing.reading import Reading
 from ..progress import progress_bar
-from .batch_parser import BatchParser, WorkerJob, parse_on_worker, worker_tasks
-from .inputs import Corpus
-from .options import ParserOptions
-from .outputs import OutputFormat
-from .pipelines import Pipelines
 
 
 class Summary(NamedTuple):

@@ -10,16 +10,16 @@ from typing import Any
 
 from ..corpus.headings import sentences_to_count
 from ..corpus.left_out import HEADINGS
-from ..corpus.reading import Reading
 from ..errors import HeadsupWarning
+from ..formats.outputs import Unit
 from ..io.reading import PathLike
 from ..io.tables import write_table
 from ..languages.codes import UNKNOWN
+from ..processing.corpus_trees import Analysed, CorpusTrees, Located
+from ..processing.inputs import Corpus
+from ..processing.options import ParserOptions
+from ..processing.reading import Reading
 from ..queries.complexity import Tally
-from .corpus_trees import Analysed, CorpusTrees, Located
-from .inputs import Corpus
-from .options import ParserOptions
-from .outputs import Unit
 
 Row = dict[str, Any]
 

@@ -8,20 +8,20 @@ from typing import Any
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
-from ..corpus.dependencies import DEPENDENCIES, read_gold
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
 from ..evaluation.phrases import phrase_report
 from ..evaluation.report import bracket_report
+from ..formats.conllu import DEPENDENCIES, read_gold
+from ..formats.outputs import BRACKETS, DOCBIN
 from ..io.outputs import write_output
 from ..pipeline.gold import gold_doc, sentence_doc
+from ..processing.language import for_treebank
+from ..processing.loading import load_pipeline
+from ..processing.options import ParserOptions
 from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
 from ..trees.treebank import MIN_SCORED_WORDS
-from .language import for_treebank
-from .loading import load_pipeline
-from .options import ParserOptions
-from .outputs import BRACKETS, DOCBIN
 
 _BATCH_SENTENCES = 500
 

@@ -18,17 +18,17 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from ..corpus.batches import Batch, Parsed
 from ..corpus.records import Item, Record, Reject
 from ..encoders.threads import set_thread_count, thread_count
 from ..errors import ConfigError, HeadsupWarning, InputError
+from ..formats.outputs import Best, OutputFormat
 from ..models.cues import Cues
 from ..models.shipped import shipped_checksums
 from ..pipeline.extensions.heads import heads_of
 from ..pipeline.extensions.stored import PlacedTree, stored_trees
+from .batches import Batch, Parsed
 from .inputs import make_doc
 from .options import ParserOptions
-from .outputs import Best, OutputFormat
 from .pipelines import Choice, Pipeline, Pipelines
 
 if TYPE_CHECKING:

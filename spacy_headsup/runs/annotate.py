@@ -15,8 +15,8 @@ from spacy.language import Language
 from ..annotation.accepted import AcceptedTrees
 from ..annotation.guessing import Guesser
 from ..annotation.session import Order, Session
-from ..corpus.reading import Reading
 from ..errors import InputError, NotInstalledError
+from ..formats.outputs import BRACKETS
 from ..io.access import Access
 from ..io.reading import display_name
 from ..io.temporary import remove_leftovers
@@ -25,13 +25,13 @@ from ..models.learned import Learned
 from ..parsing.methods import methods_named
 from ..parsing.parser import Parser
 from ..pipeline.sentences import placed_sentences
+from ..processing.inputs import Corpus
+from ..processing.loading import load_pipeline
+from ..processing.options import ParserOptions
+from ..processing.preparing import prepare
+from ..processing.reading import Reading
+from ..processing.saving import pipeline_folder, save_pipeline
 from ..trees import Tree, to_brackets
-from .inputs import Corpus
-from .loading import load_pipeline
-from .options import ParserOptions
-from .outputs import BRACKETS
-from .preparing import prepare
-from .saving import pipeline_folder, save_pipeline
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser

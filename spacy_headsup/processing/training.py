@@ -8,7 +8,6 @@ from pathlib import Path
 import torch
 
 from .. import grammars, language_models
-from ..corpus.reading import Reading
 from ..corpus.records import Record
 from ..errors import ConfigError, InputError
 from ..io.outputs import check_all_replaceable, remove_output
@@ -24,6 +23,7 @@ from .inputs import Corpus
 from .loading import load_pipeline
 from .options import ParserOptions
 from .preparing import prepare
+from .reading import Reading
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from ..corpus.reading import Reading
 from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
 from ..io.outputs import has_receipt
 from ..io.reading import PathLike
+from ..processing.corpus_trees import Analysed, CorpusTrees, Located
+from ..processing.inputs import Corpus
+from ..processing.reading import Reading
 from ..queries.forest import ROOT, Kind, Place
 from ..queries.head_words import given_or_ruled
 from ..queries.heads import TokenHeads
@@ -22,8 +24,6 @@ from ..trees import Span, Tree, to_brackets
 from ..trees.brackets import leaf_brackets
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, as_printed, with_function_tags
 from . import ParserOptions
-from .corpus_trees import Analysed, CorpusTrees, Located
-from .inputs import Corpus
 
 _UNLABELLED = (
     "The pattern names labels, but these trees have none: every phrase is X. Search the text "

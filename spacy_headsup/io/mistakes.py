@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import HeadsupError, HeadsupWarning, needing_full_install
-from ..io.signals import cleaning_up
-from ..io.terminal import as_shown
+from .signals import cleaning_up
+from .terminal import as_shown
 
 
 def report_mistakes(run: Callable[[], Any]) -> None:

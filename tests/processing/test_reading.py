@@ -4,11 +4,11 @@ import warnings
 
 import pytest
 
-from spacy_headsup.corpus.dependencies import read_dependencies
-from spacy_headsup.corpus.reading import InputFormat, Reading, read_records
 from spacy_headsup.corpus.records import MAX_RECORD_CHARS, Record, Reject
 from spacy_headsup.errors import InputError
-from spacy_headsup.runs.docbin import read_docbin
+from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.docbin import read_docbin
+from spacy_headsup.processing.reading import InputFormat, Reading, read_records
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1"
 TEXTS = ["The café closed, sadly.", "Nobody’s here."]

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ..corpus.reading import Reading
 from ..corpus.records import Item, Lookahead, Record, characters
 from ..queries.forest import Kind, Place
 from ..render.layout import Found
@@ -14,6 +13,7 @@ from ..trees.dialects import Dialect, category, detect_dialect
 from ..trees.tree import PHRASE_LABEL
 from ..trees.treebank import clean_tree, is_wrapped
 from .inputs import Corpus
+from .reading import Reading
 
 # Stand-ins that take a trace through the cleaning. The character is for private use.
 _TRACE_TAG, _TRACE_MARK = "TRACE", "\ue000"

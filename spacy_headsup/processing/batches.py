@@ -7,19 +7,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from .records import Item, Record, Reject, characters, in_groups
+from ..corpus.records import Item, Record, Reject, characters, in_groups
+from ..formats.shards import ShardId
 
 SHARD_RECORDS, SHARD_CHARS = 500, 5_000_000
 # Some 400 sentences: enough to fill the encoder's batches, and few enough to show progress.
 BATCH_CHARS = 50_000
-
-
-class ShardId(NamedTuple):
-    number: int
-    # Of the shard's input.
-    digest: str
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from ..corpus.records import Reject
 from ..errors import HeadsupWarning
 from ..io.access import Access
 from ..io.outputs import FileKind, remove_output, replacing_output
 from ..io.receipts import is_as_written
 from ..io.tables import table_row
-from .records import Reject
 from .shards import NUMBERED
 
 REJECTS = FileKind("a list of rejects", ".tsv")

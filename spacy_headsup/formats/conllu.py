@@ -8,6 +8,7 @@ from pathlib import Path
 
 import conllu
 
+from ..corpus.tokenised import conllu_blocks, conllu_sentence, is_conllu_row
 from ..errors import InputError
 from ..io.outputs import FileKind
 from ..io.reading import PathLike, read_lines, suffix_of
@@ -15,7 +16,6 @@ from ..trees import GoldTree, Node, Sentence, Tree, Treebank, is_word, read_tree
 from ..trees.dialects import Dialect
 from ..trees.tree import WORD_TAG, in_preorder
 from ..trees.treebank import tree_files
-from .tokenised import conllu_blocks, conllu_sentence, is_conllu_row
 
 DEPENDENCIES = "conllu"
 CONLLU = FileKind("dependency trees", ".conllu")

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..corpus.batches import BATCH_CHARS, SHARD_RECORDS
 from ..corpus.jsonl import parsed_texts
 from ..corpus.left_out import LeftOut
-from ..corpus.reading import input_files, name_within
 from ..corpus.records import (
     JSONL_KEY,
     Item,
@@ -24,6 +22,8 @@ from ..corpus.records import (
     same_name,
 )
 from ..errors import HeadsupError, HeadsupWarning, InputError, NotParsedError
+from ..formats.docbin import GUESS_KEY, HEADING_KEY, LANGUAGE_KEY
+from ..formats.outputs import JSONL_VERSION, OutputFormat
 from ..io.formats import typed
 from ..io.reading import display_name
 from ..languages.codes import stored_code
@@ -39,11 +39,11 @@ from ..trees.sentence import natural_spacing
 from ..trees.tree import with_function_tags
 from ..trees.treebank import is_wrapped
 from .batch_parser import BatchParser
-from .docbin import GUESS_KEY, HEADING_KEY, LANGUAGE_KEY
+from .batches import BATCH_CHARS, SHARD_RECORDS
 from .inputs import Corpus
 from .options import ParserOptions
-from .outputs import JSONL_VERSION, OutputFormat
 from .pipelines import Pipelines
+from .reading import input_files, name_within
 
 # CRAFT's labels.
 _HEADING_LABELS = "TITLE", "HEADING"

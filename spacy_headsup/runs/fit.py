@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from spacy.language import Language
 
-from ..corpus.reading import Reading
 from ..errors import OutputError
 from ..io.outputs import is_forced
 from ..io.writing import check_apart, check_outside, real_path
@@ -18,15 +17,16 @@ from ..models.learned import Learned
 from ..models.ranking import RANKING_FILE, HeadRanking
 from ..parsing.attention.method import AttentionMethod as Heads
 from ..parsing.refined.method import Refined
+from ..processing.inputs import Corpus
+from ..processing.language import for_treebank
+from ..processing.loading import load_pipeline
+from ..processing.options import ParserOptions
+from ..processing.preparing import prepare
+from ..processing.reading import Reading
+from ..processing.saving import pipeline_folder, save_pipeline
 from ..training.learning import learner
 from ..training.options import DistilOptions, FitOptions
 from ..trees import Treebank
-from .inputs import Corpus
-from .language import for_treebank
-from .loading import load_pipeline
-from .options import ParserOptions
-from .preparing import prepare
-from .saving import pipeline_folder, save_pipeline
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .access import Access, make_folder
-from .formats import Format, typed
-from .reading import NOTES
-from .receipts import JOB_NOTES
-from .writing import replacing
+from ..io.access import Access, make_folder
+from ..io.formats import Format, typed
+from ..io.reading import NOTES
+from ..io.receipts import JOB_NOTES
+from ..io.writing import replacing
 
 JOB, NOTE = Format("headsup-job", version=3), Format("headsup-shard")
 

@@ -4,19 +4,24 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ..corpus.records import Reject
 from ..errors import ConfigError, HeadsupWarning
 from ..io.access import Access
-from ..io.jobs import JobNotes
 from ..io.locks import claimed
 from ..io.outputs import is_forced, listed, remove_output, write_output
 from ..io.receipts import drop_receipt, has_receipt, is_as_written
-from .batches import ShardId
-from .records import Reject
+from .shard_notes import JobNotes
 
 NUMBERED = "[0-9]" * 6 + "*"
 _OTHER_INPUT = "holds shards of other input."
+
+
+class ShardId(NamedTuple):
+    number: int
+    # Of the shard's input.
+    digest: str
 
 
 class ShardFolder:

@@ -11,7 +11,16 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
+from ..corpus.headings import with_guessed_headings
+from ..corpus.jsonl import parse_object, read_jsonl
+from ..corpus.layout import FRONT_MATTER
+from ..corpus.left_out import LeftOut
+from ..corpus.plain import Lines, read_plain
+from ..corpus.records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
+from ..corpus.tables import read_table
+from ..corpus.tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_words
 from ..errors import ConfigError, HeadsupWarning, InputError
+from ..formats.rejects import is_list_of_rejects
 from ..io.reading import (
     STDIN,
     PathLike,
@@ -22,15 +31,6 @@ from ..io.reading import (
     read_lines,
     suffix_of,
 )
-from .headings import with_guessed_headings
-from .jsonl import parse_object, read_jsonl
-from .layout import FRONT_MATTER
-from .left_out import LeftOut
-from .plain import Lines, read_plain
-from .records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
-from .rejects import is_list_of_rejects
-from .tables import read_table
-from .tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_words
 
 
 class InputFormat(StrEnum):
@@ -159,7 +159,7 @@ def _by_first_bytes(path: str) -> InputFormat | None:
 
 def _declared(known: InputFormat | None, head: bytes) -> str | None:
     if known is InputFormat.html or (not known and _PAGE_START.match(head[:999].decode("latin-1"))):
-        from .html import declared_encoding
+        from ..corpus.html import declared_encoding
 
         return declared_encoding(head)
     return None
@@ -195,8 +195,8 @@ def _read_document(
     """These formats are read whole, by libraries that are imported only when they are needed."""
     name = display_name(path)
     if kind in (InputFormat.html, InputFormat.markdown):
-        from .html import read_html, whole_text
-        from .markdown import read_markdown
+        from ..corpus.html import read_html, whole_text
+        from ..corpus.markdown import read_markdown
 
         read = read_html if kind is InputFormat.html else read_markdown
         return read(name, whole_text(name, lines), left_out)
@@ -204,10 +204,10 @@ def _read_document(
         path, MAX_PACKED_BYTES, f"it is over {MAX_PACKED_BYTES:,} bytes long. Split it."
     )
     if kind is InputFormat.docx:
-        from .word import read_word
+        from ..corpus.word import read_word
 
         return read_word(name, data, left_out)
-    from .pdf import read_pdf
+    from ..corpus.pdf import read_pdf
 
     return read_pdf(name, data, left_out)
 
@@ -225,7 +225,7 @@ def _read_file(
         case InputFormat.markdown | InputFormat.html | InputFormat.docx | InputFormat.pdf:
             items = with_guessed_headings(_read_document(path, kind, lines, left_out))
         case InputFormat.subtitles:
-            from .subtitles import read_subtitles
+            from ..corpus.subtitles import read_subtitles
 
             items = read_subtitles(name, lines, left_out)
         case InputFormat.tokens:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..corpus.dependencies import CONLLU, conllu_text
 from ..corpus.records import in_groups
+from ..formats.conllu import CONLLU, conllu_text
+from ..formats.outputs import BRACKETS
 from ..grammars import Grammar
 from ..grammars.parsing import check_lexicalised, parse_headed
 from ..io.outputs import write_or_print
 from ..io.writing import check_outside
+from ..processing.inputs import Corpus, needing_text
+from ..processing.options import ParserOptions
 from ..progress import progress_bar
 from ..trees import Sentence, to_brackets
-from .inputs import Corpus, needing_text
-from .options import ParserOptions
-from .outputs import BRACKETS
 
 _SENTENCES_AT_ONCE, _TOKENS_AT_ONCE = 1000, 30_000
 

@@ -5,8 +5,8 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_headsup.pipeline.sentences import placed_sentences
+from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.runs import Reading
-from spacy_headsup.runs.inputs import Corpus
 from tests.support import SAMPLE_TEXT, headsup
 
 
