@@ -244,7 +244,7 @@ def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tr
         ]
         tags[offset : offset + len(tree)] = tree.tags
         heads[offset : offset + len(tree)] = tree.head_scores
-    return Tree(sentence.tokens, tuple(nodes), tuple(tags), tuple(heads))
+    return Tree(sentence.tokens, tuple(nodes), tuple(tags), head_scores=tuple(heads))
 
 
 def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:

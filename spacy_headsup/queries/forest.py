@@ -12,9 +12,10 @@ from jaxtyping import Bool, Int
 
 from ..trees import Tree
 from ..trees.dialects import category
+from ..trees.heads.collins import head_child
 from ..trees.parts_of_speech import PENN_TAGS
 from ..trees.treebank import ROOT_LABELS
-from .heads import TokenHeads, head_by_dependencies, head_child
+from .heads import TokenHeads, head_by_dependencies
 
 Column = Int[np.ndarray, " nodes"]
 Mask = Bool[np.ndarray, " nodes"]
@@ -60,7 +61,7 @@ class Forest:
 
     def __init__(self, trees: Sequence[Tree], heads: Sequence[TokenHeads | None] = ()) -> None:
         """`heads` has a model's dependencies, for the trees that have them."""
-        self.trees, self._heads = trees, heads
+        self.trees, self._heads = trees, heads or [t.arcs and t.arcs.heads for t in trees]
         sizes, counts = np.array([(len(tree.tokens), len(tree.nodes)) for tree in trees]).T
         # Gaps are numbered through the trees, and no two trees share one.
         self.first_gaps, every_tree = (sizes + 1).cumsum() - sizes - 1, np.arange(len(trees))

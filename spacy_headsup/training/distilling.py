@@ -48,7 +48,9 @@ class TaughtLesson:
         row = self.row.read()
         tokens, spaces, nodes, tags, heads = map(tuple, row["tree"])
         nodes = tuple(Node(a, b, label, sure, tuple(roles)) for a, b, label, sure, roles in nodes)
-        example = Example.taught(Sentence(tokens, spaces), Tree(tokens, nodes, tags, heads))
+        example = Example.taught(
+            Sentence(tokens, spaces), Tree(tokens, nodes, tags, head_scores=heads)
+        )
         return replace(example, chances=row["chances"])
 
 

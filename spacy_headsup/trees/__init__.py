@@ -1,5 +1,6 @@
 """The tree type, brackets in and out, nltk, treebank dialects and binarising."""
 
+from .arcs import Arcs
 from .binarise import binary_spans
 from .brackets import read_brackets, to_brackets
 from .nltk_trees import from_nltk, to_nltk
@@ -9,6 +10,7 @@ from .tree import Node, Span, Tree
 from .treebank import GoldTree, Treebank, read_treebank
 
 __all__ = [
+    "Arcs",
     "GoldTree",
     "Node",
     "Sentence",

@@ -87,4 +87,4 @@ class Cleaned:
             return tuple(known.get(at, others) for at in range(size)) if values else ()
 
         tags, heads = placed(tree.tags, WORD_TAG), placed(tree.head_scores, -math.inf)
-        return Tree(self.original.tokens, tuple(nodes), tags, heads)
+        return Tree(self.original.tokens, tuple(nodes), tags, head_scores=heads)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arcs import Arcs
+
 Span = tuple[int, int]
 
 PHRASE_LABEL = "X"
@@ -66,6 +68,8 @@ class Tree:
     tokens: tuple[str, ...]
     nodes: tuple[Node, ...]
     tags: tuple[str, ...]
+    # From a model or a file. `heads.with_arcs` gives those of the rules to a tree that has none.
+    arcs: Arcs | None = None
     # From a model that has learnt heads, a score for each token. A phrase's head has its highest.
     head_scores: tuple[float, ...] = field(default=(), compare=False, repr=False)
     # Whether it is printed with its nodes' functions, as in NP-SBJ.
@@ -74,6 +78,8 @@ class Tree:
     def __post_init__(self) -> None:
         if len(self.tags) != len(self.tokens):
             raise ValueError("A tree needs one tag for each token.")
+        if self.arcs and len(self.arcs.heads) != len(self.tokens):
+            raise ValueError("A tree's arcs need one head for each token.")
         if self.tokens and (not self.nodes or self.nodes[0].span != (0, len(self.tokens))):
             raise ValueError("A tree's first node must hold all of its tokens.")
         ends, previous_start = [len(self.tokens)], 0
@@ -107,7 +113,10 @@ class Tree:
             for start, end, label, confidence, functions in self.nodes
             if position[start] < position[end]
         )
-        return Tree(tuple(compress(self.tokens, keep)), nodes, tuple(compress(self.tags, keep)))
+        tokens, tags = tuple(compress(self.tokens, keep)), tuple(compress(self.tags, keep))
+        return Tree(
+            tokens=tokens, nodes=nodes, tags=tags, arcs=self.arcs and self.arcs.select(keep)
+        )
 
     def subtree(self, index: int) -> "Tree":
         """Return the node with this index, and all that is below it."""
@@ -117,7 +126,8 @@ class Tree:
             node._replace(start=node.start - start, end=node.end - start) for node in below
         )
         tokens, tags = self.tokens[start:end], self.tags[start:end]
-        return Tree(tokens, nodes, tags, shows_functions=self.shows_functions)
+        arcs = self.arcs and self.arcs.within(start, end)
+        return Tree(tokens, nodes, tags, arcs, shows_functions=self.shows_functions)
 
     def walk(self) -> Iterator[Node | int | None]:
         """Yield a Node where it opens, an index for each token, and None where a node closes."""

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from hypothesis import strategies as st
 
-from spacy_headsup.queries.heads import head_child
 from spacy_headsup.trees import Node
+from spacy_headsup.trees.heads.collins import head_child
 
 
 @dataclass(eq=False)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -34,6 +34,8 @@ class PlacedTree:
     heads: Sequence[int | None] | None = field(default=None, kw_only=True)
     # From a parser, the leaves and the table of each piece's `SpanChances`.
     chances: Sequence[tuple[Sequence[int], bytes]] = field(default=(), kw_only=True, compare=False)
+    # Whether its parser prints roles, as in NP-SBJ.
+    shows_functions: bool = field(default=False, kw_only=True, compare=False)
     # Whether a user's trees have taught its parser, which may then have any labels.
     is_taught: bool = field(default=False, kw_only=True, compare=False)
 
@@ -106,12 +108,15 @@ def stored_subtree(sentence: StoredSentence, indices: range, leaves: range) -> T
     leaf_tags = tuple(tags.get(at) or token.tag_ or WORD_TAG for at, token in enumerate(tokens))
     if not nodes:
         return leaf_tags[0]
-    return Tree(tuple(token.text for token in tokens), (*nodes,), leaf_tags, (), is_shown)
+    return Tree(
+        tuple(token.text for token in tokens), (*nodes,), leaf_tags, shows_functions=is_shown
+    )
 
 
 def placed_tree(sentence: StoredSentence) -> PlacedTree:
     tree = stored_subtree(sentence, range(len(sentence.spans)), range(len(sentence.positions)))
-    return PlacedTree(cast(Tree, tree), sentence.positions)
+    assert isinstance(tree, Tree)
+    return PlacedTree(tree, sentence.positions, shows_functions=tree.shows_functions)
 
 
 def stored_trees(group: SpanGroup) -> Iterator[PlacedTree]:

@@ -42,6 +42,7 @@ from ...trees import GoldTree, Sentence, Tree
 from ...trees.cleaning import Cleaned
 from ...trees.sampling import sample_sentences
 from ...trees.treebank import gold_from_nltk
+from ..codec import read_trees
 from ..component import Component, Scorer
 from ..extensions.stored import TREES, PlacedTree, placed_tree, stored_trees
 from ..sentences import place_sentence, placed_sentences, tokenise, warn_of_characters, whole_spans
@@ -235,6 +236,11 @@ class HeadsupParser(Component):
 
             for doc in docs:
                 drop_attention(doc)
+
+    def parsed(self, nlp: Language, docs: Sequence[Doc]) -> list[tuple[Doc, list[PlacedTree]]]:
+        """Run Docs through a pipeline that it is in, and return each with its trees."""
+        key, prefix = self.settings.spans_key, self.settings.prefix
+        return [(d, read_trees(d, prefix) if d.spans[key] else []) for d in nlp.pipe(docs)]
 
     def trees(self, doc: Doc) -> list[Tree]:
         return [placed.tree for placed in stored_trees(doc.spans[self.settings.spans_key])]

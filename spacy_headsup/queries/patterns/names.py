@@ -4,8 +4,8 @@ import time
 from typing import Any
 
 from ...errors import PatternError
+from ...trees.heads.collins import PENN_LABELS
 from ..forest import Kind, Label
-from ..heads import PENN_LABELS
 from .syntax import Name
 
 # The time that regular expressions may take: at first, and then for each label.

@@ -11,10 +11,11 @@ import numpy as np
 
 from ...errors import HeadsupWarning
 from ...trees import Tree
+from ...trees.heads.collins import PENN_LABELS
 from ...trees.parts_of_speech import UNIVERSAL_TAGS
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
 from ..forest import ROOT, Forest, Label, Place
-from ..heads import PENN_LABELS, TokenHeads
+from ..heads import TokenHeads
 from .matching import FIRST_STEPS, STEPS_EACH, Matching
 from .names import Names
 from .reading import read_pattern

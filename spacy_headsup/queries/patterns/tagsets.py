@@ -7,10 +7,10 @@ from functools import cached_property, lru_cache
 from ...errors import PatternError
 from ...trees import Tree
 from ...trees.dialects import category
+from ...trees.heads.collins import PENN_LABELS
 from ...trees.parts_of_speech import PENN_TAGS, UNIVERSAL_TAGS
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
 from ..forest import ROOT, Kind, Label
-from ..heads import PENN_LABELS
 from .names import Names
 from .pattern import Pattern, each_once, is_in_capitals
 from .syntax import AnyOf, Condition, IsWord, Name, Related
