@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from ..formats.outputs import MEASURES, Unit
+from ..formats.kinds import MEASURES, Unit
 from ..io.writing import check_outside
 from ..runs import ParserOptions, Reading
 from . import options

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..formats.outputs import OutputFormat
+from ..formats.kinds import OutputFormat
 from ..runs import ParserOptions, Reading
 from .options import exit_if_rejected, option
 

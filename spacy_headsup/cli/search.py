@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import ConfigError
-from ..formats.outputs import MatchFormat
+from ..formats.kinds import MatchFormat
 from ..runs import ParserOptions, Reading
 from . import options
 from .options import option
@@ -39,12 +39,9 @@ def search(
     parser: ParserOptions,
 ) -> None:
     """Print the phrases that match a Tregex pattern, one a line."""
-    from ..io.tables import write_table
     from ..processing.inputs import Corpus
     from ..queries.patterns import Pattern
-    from ..runs.frequencies import frequencies
-    from ..runs.match_outputs import output_format, write_matches
-    from ..runs.search import Search
+    from ..runs.search import Search, output_format
 
     if count and (output or count_by):
         raise ConfigError("--count prints one number. Leave out --output and --count-by.")
@@ -57,8 +54,6 @@ def search(
     matches = Search(Pattern(pattern), Corpus(source, reading), parser, as_written, with_head_words)
     if count:
         print(sum(1 for _ in matches))
-    elif count_by:
-        write_table(frequencies(matches, count_by), output)
     else:
-        write_matches(matches, output, chosen)
+        matches.write(output, chosen, count_by or ())
     options.exit_if_rejected(matches.trees.rejected)

@@ -2,13 +2,14 @@
 
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..errors import ConfigError
-from ..formats.outputs import Picture
+from ..formats.kinds import Picture
 from ..runs import ParserOptions, Reading
 from . import options
 from .options import option
@@ -54,8 +55,7 @@ def view(
         source=source,
         gold=gold,
         wanted=wanted,
-        reading=reading,
-        dialect=dialect,
+        reading=replace(reading, dialect=dialect),
         options=parser,
         pattern=search,
     )

@@ -1,12 +1,10 @@
 """JSON Lines: an object a line, with the text in one field."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..errors import InputError
-from ..languages.codes import stored_code
 from ..trees import Sentence
 from ..trees.brackets import unescape_tokens
 from .records import JSONL_KEY, Item, Lookahead, Record, Reject, no_such_field, same_name
@@ -31,12 +29,15 @@ def parse_object(line: str) -> dict[str, Any]:
     return found
 
 
-def read_jsonl(file: str, lines: Lookahead[str], field: str) -> Iterator[Item]:
+def read_jsonl(
+    file: str, lines: Lookahead[str], field: str, read: Callable[..., Record]
+) -> Iterator[Item]:
+    """`read` does what `record_of` does, and may know more of some objects."""
     _check_start(file, [line.strip() for line in lines.head(100) if line.strip()], field)
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                yield _as_stored(_record(file, number, parse_object(line), field))
+                yield read(file, number, parse_object(line), field)
             except ValueError as error:
                 yield Reject(file, number, str(error))
 
@@ -56,30 +57,8 @@ def _check_start(file: str, sample: list[str], field: str) -> None:
         raise no_such_field(file, "field", field, names)
 
 
-def parsed_texts(fields: dict[str, Any]) -> list[str]:
-    """Return the texts that our own output's trees may be of, whichever field was parsed."""
-    try:
-        ours = fields[JSONL_KEY]
-        end = max((sentence["end"] for sentence in ours["sentences"]), default=0)
-        texts = (text for text in (ours.get("text"), *fields.values()) if isinstance(text, str))
-        return [text for text in texts if len(text.rstrip()) == end]
-    except (KeyError, TypeError):
-        return []
-
-
-def _as_stored(record: Record) -> Record:
-    """Our own output says what language its text is in, but not that of its other fields."""
-    fields = record.fields or {}
-    if not isinstance(ours := fields.get(JSONL_KEY), dict):
-        return record
-    is_that_text = record.sentence or record.text in parsed_texts(fields)
-    return replace(record, language=stored_code(ours.get("language"))) if is_that_text else record
-
-
-def _record(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
+def record_of(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
     name = field if field in fields else next((n for n in fields if same_name(n, field)), None)
-    if name is None and (texts := parsed_texts(fields)):
-        return Record(file, number, texts[0], fields)
     if name is None:
         raise ValueError(f"the record has no field {field!r}.")
     value = fields[name]

@@ -1,5 +1,6 @@
 """The unit of input, the unit that was refused, and a way to look ahead in a stream of either."""
 
+import warnings
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -7,8 +8,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from ..errors import InputError, MissingFieldError
+from ..errors import HeadsupWarning, InputError, MissingFieldError
 from ..trees import GoldTree, Sentence, Tree
+from ..trees.dialects import Dialect
 
 # The key under which our JSONL output has its trees.
 JSONL_KEY = "headsup"
@@ -33,6 +35,7 @@ class Record:
     # The tree, where the input is a treebank: cleaned, and with its function tags and traces.
     written: GoldTree | None = None
     uncleaned: Tree | None = None
+    dialect: Dialect | None = None
     # A Doc from a DocBin, with its annotations.
     doc_bytes: bytes | None = field(default=None, repr=False)
     is_heading: bool = False
@@ -81,6 +84,9 @@ class Reject(NamedTuple):
 
     def __str__(self) -> str:
         return str(InputError(self.file, self.reason, self.line))
+
+    def warn(self) -> None:
+        warnings.warn(f"Skipped {self}", HeadsupWarning, stacklevel=3)
 
 
 Item = Record | Reject

@@ -1,1 +1,1 @@
-"""Our outputs, each reader beside its writer. Only `docbin` imports spaCy."""
+"""Our outputs, each reader beside its writer."""

@@ -5,6 +5,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import srsly
@@ -12,9 +13,11 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..corpus.records import Record
-from ..errors import InputError
+from ..errors import InputError, NotParsedError
 from ..io.reading import PathLike, bounded, display_name, read_bytes
 from ..languages.codes import stored_code
+from ..pipeline.codec import PlacedTree, read_trees
+from .analysed import Analysed, Located
 
 # A DocBin is read whole. This is some five million tokens.
 MAX_DOCBIN_BYTES = 500_000_000
@@ -65,6 +68,25 @@ def _fields(doc: Doc) -> dict[str, Any] | None:
         return json.loads(json.dumps(fields)) if isinstance(fields, dict) else None
     except TypeError:  # Another program's data under the same key.
         return None
+
+
+def of_docbin(record: Record) -> Analysed | None:
+    """Return the record with the trees that its Doc holds, if it holds any."""
+    assert record.doc_bytes is not None
+    doc = Doc(Vocab()).from_bytes(record.doc_bytes)
+    try:
+        trees = read_trees(doc)
+    except NotParsedError:
+        return None
+    is_heading, is_guess = (bool(doc.user_data.get(key)) for key in (HEADING_KEY, GUESS_KEY))
+    language = stored_code(doc.user_data.get(LANGUAGE_KEY)) or record.language
+    record = replace(record, is_heading=is_heading, is_guess=is_guess, language=language)
+    return Analysed(record, located(doc, trees), any(placed.shows_functions for placed in trees))
+
+
+def located(doc: Doc, trees: Iterable[PlacedTree]) -> list[Located]:
+    offsets = [(start, start + size) for start, size in doc.to_array(["IDX", "LENGTH"]).tolist()]
+    return [Located(placed.tree, [offsets[at] for at in placed.positions]) for placed in trees]
 
 
 def packed_docs(parsed: Iterable[tuple[Record, Doc]]) -> bytes:

@@ -1,13 +1,11 @@
 """Telling the user of the records that were not parsed."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from ..corpus.records import Reject
-from ..errors import HeadsupWarning
 from ..io.access import Access
 from ..io.outputs import FileKind, remove_output, replacing_output
 from ..io.receipts import is_as_written
@@ -47,7 +45,7 @@ class RejectLog:
         for reject in rejects:
             self.count += 1
             if self.path is None or self.count <= _WARNED:
-                warnings.warn(f"Skipped {reject}", HeadsupWarning, stacklevel=2)
+                reject.warn()
             if self.path is not None:
                 self._write(self.path, reject)
 

@@ -172,10 +172,14 @@ class FileKind:
     name: str
     suffixes: str
 
+    @property
+    def suffix(self) -> str:
+        return self.suffixes.split()[0]
+
     def check_suffix(self, path: PathLike) -> None:
         suffix = suffix_of(path)
         if suffix in _TELLING_SUFFIXES.split() and suffix not in self.suffixes.split():
-            advice = f"End the name in {self.suffixes.split()[0]}."
+            advice = f"End the name in {self.suffix}."
             raise ConfigError(f"{path} would hold {self.name}, which is not {suffix}. {advice}")
 
     def check_output(self, path: PathLike | None, *others: PathLike | None) -> None:

@@ -1,6 +1,5 @@
 """A corpus's records as Docs and sentences."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..corpus.left_out import LeftOut
 from ..corpus.records import Item, Lookahead, Record, Reject, characters
-from ..errors import HeadsupError, HeadsupWarning, InputError
+from ..errors import HeadsupError, InputError
 from ..formats.docbin import read_docbin
 from ..io.reading import display_name
 from ..languages.codes import ENGLISH, are_twins
@@ -93,14 +92,14 @@ class Corpus:
             try:
                 yield make_doc(nlp, item)
             except InputError as error:
-                warnings.warn(f"Skipped {error}", HeadsupWarning, stacklevel=2)
+                Reject.of(error).warn()
 
     def tokeniser(self, options: ParserOptions) -> Language:
         # The parser that comes with the pipeline is never run, so it loads no encoder.
         options = self.with_language(options)
         return load_pipeline(
             ParserOptions(options.pipeline, options.lang), tokenised=self.is_tokenised
-        )[0]
+        ).nlp
 
     def each_sentence(self, options: ParserOptions) -> Iterator[Sentence]:
         """Yield the sentences. Of a treebank, only the tokens are kept."""

@@ -2,24 +2,32 @@
 
 import logging
 import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import spacy
 import srsly
 from spacy.language import Language
+from spacy.tokens import Doc
 
+from ..corpus.records import in_groups
 from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..io.formats import check_files
 from ..io.reading import PathLike
+from ..pipeline.codec import PlacedTree
+from ..pipeline.gold import sentence_doc
 from ..pipeline.languages import CONFIGS, PLAIN_TOKENIZER
 from ..pipeline.parser.factory import PARSER_FACTORY
+from ..progress import progress_bar
+from ..trees import Sentence, Tree
 from .options import ParserOptions
 
 if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
     from ..pipeline.parser.component import HeadsupParser
 
+_BATCH_TOKENS = 20_000
 _SEGMENTERS = {
     "ja": "pip install 'spacy[ja]'",
     "th": "pip install 'spacy[th]'",
@@ -33,12 +41,30 @@ class NoSegmenterError(ConfigError):
     """A language's text cannot be cut into words until a package is installed."""
 
 
+class Pipeline(NamedTuple):
+    nlp: Language
+    parser: "HeadsupParser"
+
+    def parsed(
+        self, docs: Iterable[Doc], batch_size: int = 1000
+    ) -> Iterator[tuple[Doc, list[PlacedTree]]]:
+        for batch in in_groups(docs, len, batch_size, _BATCH_TOKENS):
+            yield from self.parser.parsed(self.nlp, batch)
+
+    def docs(self, sentences: Iterable[Sentence]) -> Iterator[Doc]:
+        return (sentence_doc(self.nlp.vocab, sentence) for sentence in sentences)
+
+    def trees(self, sentences: Sequence[Sentence], batch_size: int = 1000) -> list[Tree]:
+        found = (trees[0].tree for _, trees in self.parsed(self.docs(sentences), batch_size))
+        return list(progress_bar(found, description="Parsing", total=len(sentences)))
+
+
 def load_pipeline(
     options: ParserOptions,
     *,
     tokenised: bool = False,
     encoders: "dict[str, Encoder] | None" = None,
-) -> tuple[Language, "HeadsupParser"]:
+) -> Pipeline:
     """Return a pipeline and its parser. Text that is already `tokenised` needs no segmenter.
 
     Parsers that are given the same `encoders` load each one once.
@@ -68,7 +94,7 @@ def load_pipeline(
     parser.doubts_language = options.lang is None
     if options.ranking is not None:
         parser.ranking = options.ranking
-    return nlp, parser
+    return Pipeline(nlp, parser)
 
 
 def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:

@@ -5,28 +5,22 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from spacy.language import Language
+from spacy.tokens import Doc
 
-from ..corpus.records import Lookahead, Record, Reject
+from ..corpus.records import Item, Lookahead, Record, Reject
 from ..errors import HeadsupError, InputError, NotFittedError
 from ..languages.codes import UNKNOWN
 from ..models.shipped import no_small_model
-from .inputs import Corpus, needing_text
+from .inputs import Corpus, make_doc, needing_text
 from .language import announce
-from .loading import NoSegmenterError, load_pipeline
+from .loading import NoSegmenterError, Pipeline, load_pipeline
 from .options import ParserOptions
 from .preparing import CUE_CHARS, CUE_RECORDS, prepare
 
 if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
-    from ..pipeline.parser.component import HeadsupParser
 
 T = TypeVar("T")
-
-
-class Pipeline(NamedTuple):
-    nlp: Language
-    parser: "HeadsupParser"
 
 
 class Choice(NamedTuple):
@@ -55,15 +49,21 @@ class Pipelines:
     def load(self, choice: Choice) -> Pipeline:
         if choice not in self._loaded:
             options = replace(self.options, lang=choice.lang)
-            nlp, parser = load_pipeline(
-                options, tokenised=choice.tokenised, encoders=self._encoders
-            )
-            parser.checks_served = False  # `served` does, and can name the file.
-            self._loaded[choice] = Pipeline(nlp, parser)
+            pipeline = load_pipeline(options, tokenised=choice.tokenised, encoders=self._encoders)
+            pipeline.parser.checks_served = False  # `served` does, and can name the file.
+            self._loaded[choice] = pipeline
         return self._loaded[choice]
 
     def for_record(self, record: Record) -> Pipeline:
         return self.load(self.choice(record))
+
+    def tokenised(self, item: Item) -> tuple[Record, Doc] | Reject:
+        if isinstance(item, Reject):
+            return item
+        try:
+            return item, make_doc(self.for_record(item).nlp, item)
+        except InputError as error:
+            return Reject.of(error)
 
     def records(self, corpus: Corpus) -> Iterator[Record | Reject]:
         """Return the corpus's records with their languages. An input with no text is an error."""
@@ -102,7 +102,7 @@ class Pipelines:
 
     def _prepare(self, choice: Choice, records: Iterable[Record]) -> None:
         try:
-            prepare(*self.load(choice), Lookahead(records, _size))
+            prepare(self.load(choice), Lookahead(records, _size))
         except InputError:
             raise
         except HeadsupError as error:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -16,9 +16,7 @@ from ..pipeline.sentences import placed_sentences
 from ..trees import Sentence
 from ..trees.sentence import is_unspaced_script
 from .inputs import Corpus, make_doc
-
-if TYPE_CHECKING:
-    from ..pipeline.parser.component import HeadsupParser
+from .loading import Pipeline
 
 CUE_RECORDS, CUE_CHARS = 20_000, 2_000_000
 _CHECKED_RECORDS, _CHECKED_CHARS = 200, 20_000
@@ -26,8 +24,9 @@ _CHECKED_RECORDS, _CHECKED_CHARS = 200, 20_000
 _LONGEST_UNSPACED_WORD = 8
 
 
-def prepare(nlp: Language, parser: "HeadsupParser", corpus: Corpus | Lookahead[Any]) -> None:
+def prepare(pipeline: Pipeline, corpus: Corpus | Lookahead[Any]) -> None:
     """Count cues if the language has none, and warn of text that will parse badly."""
+    nlp, parser = pipeline
     parser.count_cues(_first_docs(nlp, corpus, CUE_RECORDS, CUE_CHARS))
     parser.predict([])  # A missing ranking is an error now, before anything is written.
     docs = _first_docs(nlp, corpus, _CHECKED_RECORDS, _CHECKED_CHARS)

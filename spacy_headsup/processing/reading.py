@@ -18,8 +18,11 @@ from ..corpus.left_out import LeftOut
 from ..corpus.plain import Lines, read_plain
 from ..corpus.records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
 from ..corpus.tables import read_table
-from ..corpus.tokenised import is_conllu_row, read_conllu, read_tokens, read_treebank_words
+from ..corpus.tokenised import read_tokens
 from ..errors import ConfigError, HeadsupWarning, InputError
+from ..formats.brackets import read_treebank_words
+from ..formats.conllu import is_conllu_row, read_conllu_words
+from ..formats.jsonl import stored_record
 from ..formats.rejects import is_list_of_rejects
 from ..io.reading import (
     STDIN,
@@ -84,6 +87,8 @@ class Reading:
     lines: Lines = Lines.auto
     field: str = "text"
     encoding: str | None = None
+    # Of bracketed trees. By default it is told from each file's first ones.
+    dialect: str | None = None
 
     def __post_init__(self) -> None:
         try:  # Python programs give these two as strings.
@@ -231,13 +236,13 @@ def _read_file(
         case InputFormat.tokens:
             items = read_tokens(name, lines)
         case InputFormat.jsonl:
-            items = read_jsonl(name, lines, reading.field)
+            items = read_jsonl(name, lines, reading.field, stored_record)
         case InputFormat.csv | InputFormat.tsv:
             items = read_table(name, lines, reading.field, "," if kind == "csv" else "\t")
         case InputFormat.conllu:
-            items = read_conllu(name, lines)
+            items = read_conllu_words(name, lines)
         case InputFormat.treebank:
-            items = read_treebank_words(name, lines)
+            items = read_treebank_words(name, lines, reading.dialect)
         case InputFormat.docbin:
             items = read_docbin(path)
     if reading.lines is Lines.sentence or kind is InputFormat.tokens:

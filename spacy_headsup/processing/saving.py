@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from spacy.language import Language
 
 from ..errors import OutputError
 from ..io.access import Access
@@ -14,9 +11,7 @@ from ..io.outputs import check_all_replaceable, is_forced, updating_folder
 from ..io.reading import list_files
 from ..io.writing import check_apart
 from ..models.folder import MANIFEST, own_files
-
-if TYPE_CHECKING:
-    from ..pipeline.parser.component import HeadsupParser
+from .loading import Pipeline
 
 _SPACYS_FILES = (
     *("config.cfg", "meta.json", "tokenizer", "vocab/strings.json", "vocab/lookups.bin"),
@@ -40,9 +35,8 @@ def pipeline_folder(output: Path, source: str | None) -> Iterator[None]:
         yield
 
 
-def save_pipeline(
-    nlp: Language, parser: "HeadsupParser", output: Path, like: Access | None = None
-) -> None:
+def save_pipeline(pipeline: Pipeline, output: Path, like: Access | None = None) -> None:
     """`like` is the access of the file whose words it has learnt."""
-    with updating_folder(output, (Path(parser.name, f) for f in own_files()), like=like) as new:
-        nlp.to_disk(new)
+    stale = (Path(pipeline.parser.name, file) for file in own_files())
+    with updating_folder(output, stale, like=like) as new:
+        pipeline.nlp.to_disk(new)

@@ -13,7 +13,6 @@ from ..errors import ConfigError, InputError
 from ..io.outputs import check_all_replaceable, remove_output
 from ..io.writing import check_outside, real_path
 from ..language_models.fitting import check_init
-from ..pipeline.gold import sentence_doc
 from ..progress import progress_bar
 from ..training.checkpoints import CHECKPOINT_NAME
 from ..training.generative.model import RECORD_FILE, Model, Trained
@@ -113,11 +112,11 @@ class Training:
     def _trees(self, corpus: Corpus) -> Iterator[Tree]:
         """Yield a treebank's own trees or, for text or where a parser is named, the parser's."""
         if self.parser.pipeline or self.parser.names_a_parser or not corpus.is_treebank:
-            nlp, parser = load_pipeline(
-                corpus.with_language(self.parser), tokenised=corpus.is_tokenised
+            options = corpus.with_language(self.parser)
+            prepare(pipeline := load_pipeline(options, tokenised=corpus.is_tokenised), corpus)
+            parsed = (
+                p.tree for _, trees in pipeline.parsed(corpus.docs(pipeline.nlp)) for p in trees
             )
-            prepare(nlp, parser, corpus)
-            parsed = (tree for doc in nlp.pipe(corpus.docs(nlp)) for tree in parser.trees(doc))
             yield from progress_bar(parsed, description="Parsing")
             return
         for item in corpus:
@@ -132,8 +131,6 @@ class Training:
 
 def parse_sentences(sentences: Sequence[Sentence], options: ParserOptions) -> list[Tree]:
     """Return the parser's tree for each. Cues that the language lacks are counted on them."""
-    nlp, parser = load_pipeline(options, tokenised=True)
-    parser.count_cues(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
-    docs = nlp.pipe(sentence_doc(nlp.vocab, sentence) for sentence in sentences)
-    shown = progress_bar(docs, description="Parsing", total=len(sentences))
-    return [parser.trees(doc)[0] for doc in shown]
+    pipeline = load_pipeline(options, tokenised=True)
+    pipeline.parser.count_cues(pipeline.docs(sentences))
+    return pipeline.trees(sentences)

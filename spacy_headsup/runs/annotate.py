@@ -16,7 +16,7 @@ from ..annotation.accepted import AcceptedTrees
 from ..annotation.guessing import Guesser
 from ..annotation.session import Order, Session
 from ..errors import InputError, NotInstalledError
-from ..formats.outputs import BRACKETS
+from ..formats.kinds import BRACKETS
 from ..io.access import Access
 from ..io.reading import display_name
 from ..io.temporary import remove_leftovers
@@ -26,7 +26,7 @@ from ..parsing.methods import methods_named
 from ..parsing.parser import Parser
 from ..pipeline.sentences import placed_sentences
 from ..processing.inputs import Corpus
-from ..processing.loading import load_pipeline
+from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
 from ..processing.preparing import prepare
 from ..processing.reading import Reading
@@ -56,7 +56,7 @@ class PipelineLearner:
         return self.parser.core()
 
     def save(self) -> str:
-        save_pipeline(self.nlp, self.parser, self.folder, Access.of(self.treebank))
+        save_pipeline(Pipeline(self.nlp, self.parser), self.folder, Access.of(self.treebank))
         return str(self.folder)
 
 
@@ -93,7 +93,7 @@ def annotating(
         if options.labels is None and not (options.pipeline or options.encoder):
             options = replace(options, labels=methods_named(options.method or "auto")[0].can_label)
         nlp, parser = load_pipeline(corpus.with_language(options), tokenised=corpus.is_tokenised)
-        prepare(nlp, parser, corpus)
+        prepare(Pipeline(nlp, parser), corpus)
         every = [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
         if not (sentences := [sentence for sentence in every if len(sentence) <= MAX_TOKENS]):
             raise InputError(

@@ -13,13 +13,12 @@ from ..evaluation import match_predictions
 from ..evaluation.phrases import phrase_report
 from ..evaluation.report import bracket_report
 from ..formats.conllu import DEPENDENCIES, read_gold
-from ..formats.outputs import BRACKETS, DOCBIN
+from ..formats.kinds import BRACKETS, DOCBIN
 from ..io.outputs import write_output
-from ..pipeline.gold import gold_doc, sentence_doc
+from ..pipeline.gold import gold_doc
 from ..processing.language import for_treebank
-from ..processing.loading import load_pipeline
+from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
-from ..progress import progress_bar
 from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
 from ..trees.treebank import MIN_SCORED_WORDS
 
@@ -68,16 +67,20 @@ class Evaluation:
             if is_whole and t.tree.tokens and len(t.scored) < MIN_SCORED_WORDS
         ]
         rival = self._read(self.compare, treebank, chosen) if self.compare else None
-        controls: dict[str, Parses] = {}
+        controls, functions = dict[str, Parses](), False
         if self.predicted:
             found = self._read(self.predicted, treebank, chosen)
             told: dict[str, Any] = {"system": self.predicted.name}
         else:
-            found, controls, told = self._parse(options, treebank, chosen, short)
+            pipeline = load_pipeline(for_treebank(options, treebank), tokenised=True)
+            functions = pipeline.parser.settings.function_tags
+            found, controls, told = self._parse(pipeline, treebank, chosen, short)
         if self.output is not None:
             wanted = {*chosen, *(truth for truth in short if truth in found)}
             lines = (
-                to_brackets(found[t]) if t in found else "" for t in treebank.trees if t in wanted
+                to_brackets(found[t], functions=functions) if t in found else ""
+                for t in treebank.trees
+                if t in wanted
             )
             write_output(self.output, "".join(f"{line or '(())'}\n" for line in lines))
         gold = [truth for truth in chosen if truth in found and (rival is None or truth in rival)]
@@ -102,28 +105,21 @@ class Evaluation:
 
     def _parse(
         self,
-        options: ParserOptions,
+        pipeline: Pipeline,
         treebank: Treebank,
         chosen: list[GoldTree],
         short: list[GoldTree],
     ) -> tuple[Parses, dict[str, Parses], dict[str, Any]]:
-        nlp, parser = load_pipeline(for_treebank(options, treebank), tokenised=True)
+        parser = pipeline.parser
         if parser.settings.labels and not self.remove_punctuation:
             chosen = chosen + short
         every, sentences = self._shown(treebank.scorable()), self._shown(chosen)
         notes = {
-            "cues_counted_on_scored_words": parser.count_cues(
-                sentence_doc(nlp.vocab, s) for s in every
-            ),
+            "cues_counted_on_scored_words": parser.count_cues(pipeline.docs(every)),
             "punctuation_removed_before_parsing": self.remove_punctuation,
             "system": parser.core().description,
         }
-        docs = nlp.pipe(
-            (sentence_doc(nlp.vocab, s) for s in sentences), batch_size=_BATCH_SENTENCES
-        )
-        trees = [
-            parser.trees(d)[0] for d in progress_bar(docs, description="Parsing", total=len(chosen))
-        ]
+        trees = pipeline.trees(sentences, _BATCH_SENTENCES)
         controls = {}
         if self.control:
             theirs = parser.core().control(every).parse(sentences)

@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from spacy.language import Language
 
 from ..errors import OutputError
 from ..io.outputs import is_forced
@@ -15,11 +12,11 @@ from ..io.writing import check_apart, check_outside, real_path
 from ..models.folder import check_parser_folder
 from ..models.learned import Learned
 from ..models.ranking import RANKING_FILE, HeadRanking
-from ..parsing.attention.method import AttentionMethod as Heads
+from ..parsing.attention.method import AttentionMethod
 from ..parsing.refined.method import Refined
 from ..processing.inputs import Corpus
 from ..processing.language import for_treebank
-from ..processing.loading import load_pipeline
+from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
 from ..processing.preparing import prepare
 from ..processing.reading import Reading
@@ -27,9 +24,6 @@ from ..processing.saving import pipeline_folder, save_pipeline
 from ..training.learning import learner
 from ..training.options import DistilOptions, FitOptions
 from ..trees import Treebank
-
-if TYPE_CHECKING:
-    from ..pipeline.parser.component import HeadsupParser
 
 
 def fit_pipeline(
@@ -46,10 +40,10 @@ def fit_pipeline(
         chosen = corpus.with_language(chosen)
     elif treebank is not None:
         chosen = for_treebank(chosen, treebank)
-    nlp, parser = load_pipeline(chosen, tokenised=corpus is None or corpus.is_tokenised)
+    nlp, parser = pipeline = load_pipeline(chosen, tokenised=corpus is None or corpus.is_tokenised)
     if treebank is not None:
         learner(parser.core())  # A method that cannot learn says so now.
-    with _saving(nlp, parser, output, is_taught=treebank is not None) as folder:
+    with _saving(pipeline, output, is_taught=treebank is not None) as folder:
         if corpus is not None:
             parser.fit_with(corpus.docs(nlp), replace(options, checkpoints=folder))
         if treebank is not None:
@@ -64,17 +58,18 @@ def distil_pipeline(
     check_outside(source, output)
     with pipeline_folder(output, source):
         corpus = Corpus(source, reading)
-        nlp, parser = load_pipeline(corpus.with_language(teacher), tokenised=corpus.is_tokenised)
-        with _saving(nlp, parser, output, is_taught=False) as folder:
-            prepare(nlp, parser, corpus)
+        nlp, parser = pipeline = load_pipeline(
+            corpus.with_language(teacher), tokenised=corpus.is_tokenised
+        )
+        with _saving(pipeline, output, is_taught=False) as folder:
+            prepare(pipeline, corpus)
             return parser.distil(corpus.docs(nlp), **asdict(replace(options, checkpoints=folder)))
 
 
 @contextmanager
-def _saving(
-    nlp: Language, parser: "HeadsupParser", output: Path, *, is_taught: bool
-) -> Iterator[Path]:
+def _saving(pipeline: Pipeline, output: Path, *, is_taught: bool) -> Iterator[Path]:
     """Yield a folder for checkpoints, which stays until the pipeline has been saved."""
+    parser = pipeline.parser
     check_parser_folder(old_parser := output / parser.name, {})
     keeps_lessons = is_taught or is_forced() or parser.learned.from_users_trees
     if not keeps_lessons and Learned.load(old_parser).from_users_trees:
@@ -90,7 +85,7 @@ def _saving(
     finally:
         with suppress(OSError):  # It goes if nothing was kept in it.
             checkpoints.rmdir()
-    save_pipeline(nlp, parser, output)
+    save_pipeline(pipeline, output)
     shutil.rmtree(checkpoints, ignore_errors=True)
 
 
@@ -99,7 +94,7 @@ def rank_corpus(
 ) -> HeadRanking:
     RANKING_FILE.check_output(output, source)
     corpus = Corpus(source, reading)
-    chosen = replace(corpus.with_language(chosen), method=Heads.name)
+    chosen = replace(corpus.with_language(chosen), method=AttentionMethod.name)
     nlp, parser = load_pipeline(chosen, tokenised=corpus.is_tokenised)
     ranking = parser.fit_with(corpus.docs(nlp), replace(options, rerank=True)).ranking
     assert ranking is not None

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..corpus.records import in_groups
-from ..formats.conllu import CONLLU, conllu_text
-from ..formats.outputs import BRACKETS
+from ..formats.conllu import conllu_text
+from ..formats.kinds import BRACKETS, CONLLU
 from ..grammars import Grammar
 from ..grammars.parsing import check_lexicalised, parse_headed
 from ..io.outputs import write_or_print

@@ -11,11 +11,12 @@ from typing import Any
 from ..corpus.headings import sentences_to_count
 from ..corpus.left_out import HEADINGS
 from ..errors import HeadsupWarning
-from ..formats.outputs import Unit
+from ..formats.analysed import Analysed, Located
+from ..formats.kinds import Unit
 from ..io.reading import PathLike
 from ..io.tables import write_table
 from ..languages.codes import UNKNOWN
-from ..processing.corpus_trees import Analysed, CorpusTrees, Located
+from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.reading import Reading
@@ -76,17 +77,14 @@ class Measuring:
                     yield analysed.place, counted
                 continue
             for number, (language, sentence) in enumerate(self._counted(analysed), 1):
-                text = analysed.record.text[slice(*sentence.characters(0, len(sentence.tree)))]
+                text = analysed.record.text[slice(*sentence.characters())]
                 place = analysed.place | {"sentence": number, "text": " ".join(text.split())}
                 yield place, [(language, sentence)]
 
     def _counted(self, analysed: Analysed) -> list[tuple[str | None, Located]]:
         record, sentences, counted = analysed.record, analysed.sentences, []
         if record.is_guess or not record.is_heading:
-            spans, trees = (
-                [s.characters(0, len(s.tree)) for s in sentences],
-                [s.tree for s in sentences],
-            )
+            spans, trees = [s.characters() for s in sentences], [s.tree for s in sentences]
             flags = sentences_to_count(record.text, spans, trees, record.is_guess)
             counted = list(compress(sentences, flags))
         self.trees.corpus.left_out[HEADINGS] += len(sentences) - len(counted)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from ..corpus.records import Item, Lookahead, Reject, characters
 from ..errors import ConfigError
-from ..formats.outputs import OutputFormat
+from ..formats.kinds import OutputFormat
+from ..formats.parsed import joined
 from ..formats.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
 from ..formats.shards import ShardFolder
 from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
@@ -20,12 +21,12 @@ from ..io.terminal import as_shown
 from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
 from ..parsing.parser import check_best
 from ..processing import cluster
-from ..processing.batch_parser import BatchParser, WorkerJob, parse_on_worker, worker_tasks
-from ..processing.batches import Batch, Parsed, cut_into_batches, cut_into_shards
+from ..processing.batches import Batch, BatchParser, Parsed, cut_into_batches, cut_into_shards
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.pipelines import Pipelines
 from ..processing.reading import Reading
+from ..processing.workers import WorkerJob, parse_on_worker, worker_tasks
 from ..progress import progress_bar
 
 
@@ -100,10 +101,10 @@ def _parse_corpus(
     if not is_sharded:
         check_all_replaceable(filter(None, (name, rejects_file)))
     elif rejects_file and objection_to(rejects_file):
-        check_all_replaceable([rejects_file, *ShardFolder(Path(name), kind.suffix).files()])
+        check_all_replaceable([rejects_file, *ShardFolder(Path(name), kind.kind.suffix).files()])
 
     corpus = Corpus(str(source), reading)
-    folder = ShardFolder(Path(name), kind.suffix) if is_sharded else None
+    folder = ShardFolder(Path(name), kind.kind.suffix) if is_sharded else None
     # With a cluster, only the workers need a GPU.
     pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
     items = Lookahead[Item](pipelines.served(pipelines.records(corpus)), characters)
@@ -155,7 +156,7 @@ class Run:
                 dumps.append(parsed.data)
                 rejects += parsed.rejects
                 if parsed.completes:
-                    folder.write(parsed.completes, b"".join(self.format.joined(dumps)), rejects)
+                    folder.write(parsed.completes, b"".join(joined(self.format, dumps)), rejects)
                     dumps, rejects = [], []
 
     def _unfinished(self, folder: ShardFolder) -> Iterator[Batch]:
@@ -169,9 +170,9 @@ class Run:
                 self.rejects.add(rejects)
         folder.check_end(shards)
 
-    def _whole_output(self) -> Iterator[bytes]:
+    def _whole_output(self) -> Iterable[bytes]:
         batches = (b for shard in cut_into_shards(self.items) for b in cut_into_batches(*shard))
-        return self.format.joined(parsed.data for parsed in self._parsed(batches))
+        return joined(self.format, (parsed.data for parsed in self._parsed(batches)))
 
     def _parsed(self, batches: Iterable[Batch]) -> Iterator[Parsed]:
         with progress_bar(description="Parsing") as bar:

@@ -3,26 +3,30 @@
 import json
 import tempfile
 import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from ..corpus.records import in_groups
 from ..errors import HeadsupWarning
-from ..io.outputs import has_receipt
+from ..formats.analysed import Analysed, Located
+from ..formats.frequencies import frequencies
+from ..formats.kinds import MatchFormat
+from ..formats.matches import Match, Searched, match_line, match_rows
+from ..io.outputs import check_replaceable, has_receipt, write_or_print
 from ..io.reading import PathLike
-from ..processing.corpus_trees import Analysed, CorpusTrees, Located
+from ..io.tables import write_table
+from ..io.writing import check_apart, check_outside
+from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.reading import Reading
-from ..queries.forest import ROOT, Kind, Place
-from ..queries.head_words import given_or_ruled
-from ..queries.heads import TokenHeads
-from ..queries.patterns import Hit, NameCheck, Pattern, Searcher
+from ..queries.patterns import NameCheck, Pattern, Searcher
 from ..queries.patterns.tagsets import ENGLISH, tagsets_of
-from ..trees import Span, Tree, to_brackets
-from ..trees.brackets import leaf_brackets
-from ..trees.tree import PHRASE_LABEL, WORD_TAG, as_printed, with_function_tags
+from ..trees import Tree
+from ..trees.heads import with_arcs
+from ..trees.tree import PHRASE_LABEL, WORD_TAG
 from . import ParserOptions
 
 _UNLABELLED = (
@@ -35,50 +39,6 @@ _BATCH_RECORDS, _BATCH_TOKENS = 2000, 20_000
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Match:
-    within: Analysed
-    sentence: Located
-    hit: Hit
-
-    def characters(self, place: Place | None = None) -> Span:
-        """Where the match, or another node of its sentence, lies in the record's text."""
-        return self.sentence.characters(*(place or self.hit.node).span(self.sentence.tree))
-
-    def text(self, place: Place | None = None) -> str:
-        return self.within.record.text[slice(*self.characters(place))]
-
-    def node(self, place: Place) -> dict[str, Any]:
-        start, end = self.within.record.in_file(*self.characters(place))
-        label = place.label(self.sentence.tree)
-        return {"text": self.text(place), "label": label, "start": start, "end": end}
-
-    def to_dict(self) -> dict[str, Any]:
-        more = {
-            "nodes": {name: self.node(place) for name, place in self.hit.named.items()},
-            "columns": self.within.columns,
-        }
-        return {
-            **self.node(self.hit.node),
-            **self.within.place,
-            "sentence": self.text(Place(Kind.root, 0)),
-            **{key: value for key, value in more.items() if value},
-        }
-
-    def to_brackets(self) -> str:
-        tree, node = self.sentence.tree, self.hit.node
-        if node.kind >= Kind.tag:
-            return leaf_brackets(node.label(tree), tree.tokens[node.index])
-        written = to_brackets(tree.subtree(node.index))
-        return f"({ROOT} {written})" if node.kind == Kind.root else written
-
-
-class Searched(NamedTuple):
-    within: Analysed
-    sentence: Located
-    matches: list[Match]
-
-
 class Search:
     def __init__(
         self,
@@ -89,40 +49,29 @@ class Search:
         with_head_words: bool = False,
     ) -> None:
         self.pattern, self._with_head_words = pattern, with_head_words
-        if options.labels is None and (
-            self.pattern.names_labels or with_head_words or self.pattern.uses_heads
-        ):
+        self._needs_heads = with_head_words or pattern.uses_heads
+        if options.labels is None and (pattern.names_labels or self._needs_heads):
             options = replace(options, labels=True)
         has_traces = self.pattern.names_traces if as_written is None else as_written
         self.trees = CorpusTrees(corpus, options, has_traces)
         self.names = NameCheck(self.pattern, may_be_taught=options.pipeline is not None)
+        self._shows_functions = pattern.names_function_tags or options.function_tags
         self._is_ours = cache(has_receipt)
         self._labels = {None: "both", True: "written", False: "bare"}[as_written]
 
     def sentences(self) -> Iterator[Searched]:
         """Yield every sentence, with its matches if it has any."""
         searcher, has_labels, has_words = Searcher(self.pattern, self._labels), False, False
-        names_functions = self.pattern.names_function_tags
-        shows_functions = names_functions or bool(self.trees.options.function_tags)
         pairs = ((record, sentence) for record in self.trees for sentence in record.sentences)
         for batch in in_groups(
             pairs, lambda pair: len(pair[1].tree), _BATCH_RECORDS, _BATCH_TOKENS
         ):
-            trees = [self._searched(sentence) for _, sentence in batch]
-            self._check_names(batch, trees)
+            trees = [self._searched(within, sentence.tree) for within, sentence in batch]
+            self._check_names([within for within, _ in batch], trees)
             has_labels = has_labels or any(map(_has_labels, trees))
             has_words = True
-            shown = (
-                s._replace(tree=s.in_full if shows_functions else as_printed(s.tree))
-                for _, s in batch
-            )
-            searched = [
-                Searched(record, sentence, [])
-                for (record, _), sentence in zip(batch, shown, strict=True)
-            ]
-            needs_heads = self._with_head_words or self.pattern.uses_heads
-            heads = [_heads(sentence) for _, sentence in batch if needs_heads]
-            for hit in searcher.find(trees, heads, self._with_head_words):
+            searched = [Searched(within, self._shown(within, s), []) for within, s in batch]
+            for hit in searcher.find(trees, with_head_words=self._with_head_words):
                 within, sentence, matches = searched[hit.tree]
                 matches.append(Match(within, sentence, hit))
             yield from searched
@@ -130,24 +79,24 @@ class Search:
         if has_words and self.pattern.names_labels and not has_labels:
             warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
         elif has_words and (unseen := searcher.unseen_names):
-            advice = " These trees may have no function tags." * names_functions
+            advice = " These trees may have no function tags." * self.pattern.names_function_tags
             message = f"No label, tag or word in the input matches {', '.join(unseen)}.{advice}"
             warnings.warn(message, HeadsupWarning, stacklevel=2)
 
-    def _check_names(self, batch: list[tuple[Analysed, Located]], trees: list[Tree]) -> None:
+    def _check_names(self, records: list[Analysed], trees: list[Tree]) -> None:
         """Brackets with Penn's tags are a user's treebank, unless we wrote them."""
         if not self.names.may_refuse:
             return
         self.names.add(
             [
                 tree
-                for (within, sentence), tree in zip(batch, trees, strict=True)
-                if sentence.is_parsed
+                for within, tree in zip(records, trees, strict=True)
+                if within.is_parsed
                 or self._is_ours(within.record.file)
                 or ENGLISH not in tagsets_of(tree)
             ]
         )
-        if all(sentence.is_parsed for _, sentence in batch):  # Parsing the rest may take hours.
+        if all(within.is_parsed for within in records):  # Parsing the rest may take hours.
             self.names.refuse_foreign(has_ended=False)
 
     def once_checked(self, results: Iterable[T]) -> Iterator[T]:
@@ -160,13 +109,27 @@ class Search:
             waiting.seek(0)
             yield from map(json.loads, waiting)
 
-    def _searched(self, sentence: Located) -> Tree:
-        if sentence.is_parsed and self.pattern.may_name_functions:
-            return with_function_tags(sentence.tree)
-        return sentence.with_functions or sentence.tree
+    def _searched(self, within: Analysed, tree: Tree) -> Tree:
+        if not within.is_parsed:  # It gets no arcs, so it follows Collins's rules, as in Tregex.
+            return within.with_functions(tree)
+        tree = with_arcs(tree) if self._needs_heads else tree
+        return within.with_functions(tree) if self.pattern.may_name_functions else tree
+
+    def _shown(self, within: Analysed, sentence: Located) -> Located:
+        if self._shows_functions or within.shows_functions:
+            return sentence._replace(tree=within.with_functions(sentence.tree))
+        return sentence
 
     def __iter__(self) -> Iterator[Match]:
         return (match for searched in self.sentences() for match in searched.matches)
+
+    def write(self, output: Path | None, form: MatchFormat, count_by: Sequence[str] = ()) -> None:
+        if count_by:
+            write_table(frequencies(self.sentences(), count_by, self.pattern.node_names), output)
+        elif form is MatchFormat.csv:
+            write_table(match_rows(self, self.pattern.node_names), output)
+        else:
+            write_or_print(output, self.once_checked(match_line(match, form) for match in self))
 
 
 def search_corpus(
@@ -183,9 +146,16 @@ def search_corpus(
     return search.once_checked(match.to_dict() for match in search)
 
 
-def _heads(sentence: Located) -> TokenHeads | None:
-    """A treebank's trees get none here, so they follow Collins's rules, as in Tregex."""
-    return given_or_ruled(sentence.tree, sentence.heads) if sentence.is_parsed else None
+def output_format(output: Path | None, given: MatchFormat | None, source: str) -> MatchFormat:
+    """Choose the format, and check that the output may be written."""
+    form = given or MatchFormat.for_name(output or "") or MatchFormat.text
+    if output is not None:
+        if given is None:
+            form.kind.check_suffix(output)
+        check_outside(source, output)
+        check_apart(output, source)
+        check_replaceable(output)
+    return form
 
 
 def _has_labels(tree: Tree) -> bool:

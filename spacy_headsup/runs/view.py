@@ -3,27 +3,28 @@
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from ..corpus.records import Item, Record, Reject
+from ..corpus.records import Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
-from ..formats.outputs import PICTURES, Picture
+from ..formats.docbin import located
+from ..formats.kinds import Picture
 from ..io.outputs import check_replaceable, write_or_print
-from ..io.reading import display_name, suffix_of
+from ..io.reading import display_name
 from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
-from ..pipeline.sentences import place_sentence, sentence_spans
-from ..processing.given_trees import GivenTrees
-from ..processing.inputs import make_doc
+from ..pipeline.sentences import placed_sentences
+from ..processing.given_trees import with_traces
+from ..processing.inputs import Corpus
 from ..processing.language import for_texts, for_treebank
-from ..processing.loading import load_pipeline
+from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
-from ..processing.pipelines import Choice, Pipeline, Pipelines
+from ..processing.pipelines import Choice, Pipelines
 from ..processing.reading import Reading
 from ..progress import progress_bar
 from ..queries.forest import Kind, Place
@@ -33,9 +34,8 @@ from ..render.layout import Found
 from ..render.page import Entry, to_page
 from ..render.svg import to_svg
 from ..render.terminal import to_text
-from ..trees import GoldTree, Sentence, Treebank, read_treebank
-from ..trees.dialects import get_dialect
-from ..trees.tree import as_printed
+from ..trees import GoldTree, Treebank, read_treebank
+from ..trees.tree import with_function_tags
 from .search import Search
 
 T = TypeVar("T")
@@ -48,7 +48,6 @@ class View:
     # The sentences' numbers, from 0. Only they are parsed.
     wanted: range
     reading: Reading
-    dialect: str | None
     options: ParserOptions
     pattern: str | None = None
     # Whether the input goes on after the sentences that were asked for.
@@ -67,12 +66,7 @@ class View:
     ) -> None:
         if self.source is None and self.gold is None:
             raise ConfigError("Give INPUT, or --gold FILE, or both.")
-        by_suffix = (
-            p
-            for p, kind in PICTURES.items()
-            if suffix_of(output or "a.txt") in kind.suffixes.split()
-        )
-        if (picture := picture or next(by_suffix, None)) is None:
+        if (picture := picture or Picture.for_name(output or "a.txt")) is None:
             raise ConfigError("End --output in .html, .svg, .tex or .txt, or give --format.")
         if (heads or self.gold) and picture is not Picture.html:
             raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
@@ -84,7 +78,7 @@ class View:
             check_apart(output, self.source, self.gold)
             check_replaceable(output)
         with warnings.catch_warnings():
-            if self.dialect:  # The reader of INPUT doubts the dialect that it guesses.
+            if self.reading.dialect:
                 warnings.filterwarnings("ignore", ".*name the dialect", HeadsupWarning)
             entries = self._entries()
         if not entries:
@@ -143,7 +137,7 @@ class View:
             pipeline := self._used.get(entry.language) or next(iter(self._used.values()), None)
         ):
             options = for_texts(self.options, [entry.sentence.text for entry in entries])
-            pipeline = Pipeline(*load_pipeline(options, tokenised=True))
+            pipeline = load_pipeline(options, tokenised=True)
         parser = pipeline.parser
         if parser.core().method.reads is None:
             raise ConfigError(f"The method {parser.method} has no attention heads to show.")
@@ -155,25 +149,26 @@ class View:
     def _entries(self) -> list[Entry]:
         source, wanted = self.source, self.wanted
         treebank = (
-            read_treebank(self.gold, self.dialect, self.reading.encoding) if self.gold else None
+            read_treebank(self.gold, self.reading.dialect, self.reading.encoding)
+            if self.gold
+            else None
         )
         if source is None:
             assert treebank is not None
             return self._parsed_gold(treebank)
         pattern = None if self.pattern is None else Pattern(self.pattern)
-        dialect = get_dialect(self.dialect) if self.dialect else None
-        corpus = GivenTrees(source, self.reading, dialect)
-        if dialect and not (treebank or corpus.is_treebank):
+        corpus = Corpus(source, self.reading)
+        if self.reading.dialect and not (treebank or corpus.is_treebank):
             raise ConfigError("--dialect is for bracketed trees, and INPUT has none. Leave it out.")
         if pattern is not None:
             search = Search(pattern, corpus, self.options)
-            entries = self._taken(self._found(search, corpus))
+            entries = self._taken(self._found(search))
             search.names.refuse_foreign()  # The search may have been cut short.
             return entries
         if corpus.is_treebank:
             given = (item for item in corpus if isinstance(item, Record) and item.written)
             if treebank is None:
-                return [self._given(corpus, record, []) for record in self._taken(given)]
+                return [self._given(record, []) for record in self._taken(given)]
             return self._taken(_matched((r.written for r in given if r.written), treebank))
         entries = self._parsed_text(corpus)
         if treebank is None or not entries:
@@ -186,28 +181,27 @@ class View:
         )
         return _matched(guesses, replace(treebank, trees=tuple(truths)))
 
-    def _given(self, corpus: GivenTrees, record: Record, places: list[Place]) -> Entry:
+    def _given(self, record: Record, places: list[Place]) -> Entry:
         # Attention is between words, so the page of heads has no traces.
         if self._has_heads and record.written:
             return Entry(record.written.sentence, record.written.tree)
-        return corpus.entry(record, self.options.function_tags is not False, places)
+        return with_traces(record, self.options.function_tags is not False, places)
 
-    def _found(self, search: Search, corpus: GivenTrees) -> Iterator[Entry]:
+    def _found(self, search: Search) -> Iterator[Entry]:
         self.origin = f"The sentences that match {self.pattern}, with the matches marked."
         for number, (within, sentence, matches) in enumerate(search.sentences(), 1):
             if not (places := [match.hit.node for match in matches]):
                 continue
             if within.record.uncleaned and not search.trees.uncleaned:
-                yield replace(self._given(corpus, within.record, places), number=number)
+                yield replace(self._given(within.record, places), number=number)
             else:
                 found = Found(
                     nodes={place.index for place in places if place.kind < Kind.tag},
                     words={place.index for place in places if place.kind >= Kind.tag},
                 )
-                spaces = (end < start for (_, end), (start, _) in pairwise(sentence.offsets))
                 yield Entry(
-                    sentence=Sentence(sentence.tree.tokens, (*spaces, False)),
-                    tree=as_printed(sentence.tree),
+                    sentence=sentence.sentence,
+                    tree=sentence.tree,
                     found=found,
                     number=number,
                     language=within.record.language or "",
@@ -220,13 +214,13 @@ class View:
 
     def _parsed_gold(self, treebank: Treebank) -> list[Entry]:
         options = for_treebank(self.options, treebank)
-        nlp, parser = pipeline = Pipeline(*load_pipeline(options, tokenised=True))
-        parser.count_cues(sentence_doc(nlp.vocab, gold.sentence) for gold in treebank.scorable())
+        pipeline = load_pipeline(options, tokenised=True)
+        pipeline.parser.count_cues(pipeline.docs(gold.sentence for gold in treebank.scorable()))
         golds = self._taken(gold for gold in treebank.trees if gold.tree.tokens)
-        entries = self._parsed((pipeline, sentence_doc(nlp.vocab, g.sentence)) for g in golds)
+        entries = self._parsed((pipeline, doc) for doc in pipeline.docs(g.sentence for g in golds))
         return [replace(entry, gold=gold) for entry, gold in zip(entries, golds, strict=True)]
 
-    def _parsed_text(self, corpus: GivenTrees) -> list[Entry]:
+    def _parsed_text(self, corpus: Corpus) -> list[Entry]:
         pipelines = Pipelines(self.options)
         docs = _docs(pipelines, corpus)
         saved = self.options.pipeline and pipelines.load(Choice(self.options.lang, False))
@@ -252,32 +246,26 @@ class View:
         self._used[code := nlp.lang or ""] = pipeline
         methods = dict.fromkeys(used.parser.core().description for used in self._used.values())
         self.origin = f"Parsed by the method {' and '.join(methods)}."
-        for doc in nlp.pipe(docs, batch_size=batch_size):
-            for span, tree in zip(_spans_with_text(doc), parser.trees(doc), strict=True):
-                yield Entry(place_sentence(span).sentence, as_printed(tree), language=code)
+        for doc, trees in pipeline.parsed(docs, batch_size):
+            for each in located(doc, trees):
+                tree = with_function_tags(each.tree) if parser.settings.function_tags else each.tree
+                yield Entry(each.sentence, tree, language=code)
 
 
-def _docs(pipelines: Pipelines, corpus: GivenTrees) -> Iterator[tuple[Pipeline, Doc]]:
+def _docs(pipelines: Pipelines, corpus: Corpus) -> Iterator[tuple[Pipeline, Doc]]:
     """Yield each record's Doc with the pipeline of its language, and warn of those skipped."""
-    item: Item
-    for item in pipelines.served(pipelines.records(corpus)):
-        try:
-            if isinstance(item, Reject):
-                raise InputError(item.file, item.reason, item.line)
-            yield (pipeline := pipelines.for_record(item)), make_doc(pipeline.nlp, item)
-        except InputError as error:
-            warnings.warn(f"Skipped {error}", HeadsupWarning, stacklevel=2)
-
-
-def _spans_with_text(doc: Doc) -> list[Span]:
-    return [span for span in sentence_spans(doc) if span.text.strip()]
+    for made in map(pipelines.tokenised, pipelines.served(pipelines.records(corpus))):
+        if isinstance(made, Reject):
+            made.warn()
+        else:
+            yield pipelines.for_record(made[0]), made[1]
 
 
 def _sentence_docs(docs: Iterable[tuple[Pipeline, Doc]]) -> Iterator[tuple[Pipeline, Doc]]:
     """Split first, so that a page of a long book does not parse the whole book."""
     for pipeline, doc in docs:
-        for span in _spans_with_text(doc):
-            yield pipeline, sentence_doc(doc.vocab, place_sentence(span).sentence)
+        for placed in placed_sentences(doc):
+            yield pipeline, sentence_doc(doc.vocab, placed.sentence)
 
 
 def _matched(guesses: Iterable[GoldTree], treebank: Treebank) -> list[Entry]:

@@ -9,9 +9,8 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_headsup.corpus.records import Record
-from spacy_headsup.formats.outputs import OutputFormat
-from spacy_headsup.processing.batch_parser import BatchParser
-from spacy_headsup.processing.batches import Batch
+from spacy_headsup.formats.kinds import OutputFormat
+from spacy_headsup.processing.batches import Batch, BatchParser
 from spacy_headsup.processing.pipelines import Pipelines
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees.brackets import escape

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from spacy_headsup.processing import batch_parser
+from spacy_headsup.processing import workers
 from tests.support import headsup
 
 RECORDS = 3000
@@ -109,9 +109,9 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
 
 def test_a_scheduler_s_worker_loads_the_pipeline_once(parse, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
-    loads, load = [], batch_parser.WorkerJob.load
-    monkeypatch.setattr(batch_parser, "_loaded", [])
-    monkeypatch.setattr(batch_parser.WorkerJob, "load", lambda job: loads.append(1) or load(job))
+    loads, load = [], workers.WorkerJob.load
+    monkeypatch.setattr(workers, "_loaded", [])
+    monkeypatch.setattr(workers.WorkerJob, "load", lambda job: loads.append(1) or load(job))
     source = write_records(tmp_path / "in.jsonl", 1001)
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(

@@ -1,16 +1,15 @@
 """A table of how often a search matches, by what `--count-by` names."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from ..corpus.records import same_name
 from ..errors import ConfigError
-from ..processing.corpus_trees import Analysed
 from ..trees import is_word
-from .match_outputs import as_cell, on_one_line
-from .search import Match, Search
+from .analysed import Analysed
+from .matches import Match, Searched, as_cell, on_one_line
 
 _OF_A_MATCH: dict[str, Callable[[Match], str]] = {
     "text": Match.text,
@@ -49,11 +48,13 @@ class _Key:
         return "".join(str(as_cell(value)) for value in values.values())
 
 
-def frequencies(search: Search, names: Sequence[str]) -> Iterator[list[Any]]:
+def frequencies(
+    searched: Iterable[Searched], names: Sequence[str], node_names: Sequence[str]
+) -> Iterator[list[Any]]:
     """A row's rate is in the words of its part of the input: its file, say, or else the whole."""
-    keys = [_Key(name, search.pattern.node_names) for name in dict.fromkeys(names)]
+    keys = [_Key(name, node_names) for name in dict.fromkeys(names)]
     words, counts = Counter[tuple[str, ...]](), dict[tuple[str, ...], Counter[tuple[str, ...]]]()
-    for within, sentence, matches in search.sentences():
+    for within, sentence, matches in searched:
         group = tuple(key.group(within) for key in keys)
         words[group] += sum(map(is_word, sentence.tree.tokens))
         counts.setdefault(group, Counter()).update(_cells(keys, group, m) for m in matches)
