@@ -1,11 +1,16 @@
 """PDF: from lines on pages to paragraphs, without the pages' headers, footers and notes."""
 
+import json
 import math
 import re
+import subprocess
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 from statistics import median_high, median_low
+from typing import Any
 
 from ..errors import InputError
 from ..trees.sentence import is_unspaced_script
@@ -14,10 +19,13 @@ from .hyphens import Joiner
 from .layout import HEADING_WORDS, is_finished, starts_item
 from .left_out import LeftOut
 from .pdf_lines import SMALLER, Line
-from .pdf_process import read_apart
 from .plain import PARAGRAPH_CHARS, cut_text
 from .raised import RAISED, UP, with_exponents
 from .records import Record
+
+MAX_PAGES, MAX_MEMORY_BYTES = 5000, 2_000_000_000
+# A file may take this long, and as long again for each megabyte.
+MAX_SECONDS = 60
 
 _PAGE_NUMBER = re.compile(r"\W*(page\W*)?\d{1,3}( of \d{1,3})?[^\w.]*", re.IGNORECASE)
 _NAME_AND_NUMBER = re.compile(r"\W*(\w+\W* )?\d{1,4}(\W+(of\W+)?\d{1,4})?[^\w.]*|[ivx]{1,5}")
@@ -32,7 +40,7 @@ _WIDER, _SHORTER = 1.25, 0.7
 
 def read_pdf(file: str, data: bytes, left_out: LeftOut) -> Iterator[Record]:
     """A page's number stands in for a line."""
-    found = read_apart(data)
+    found = _read_apart(data)
     if "problem" in found:
         raise InputError(file, found["problem"])
     pages = [[Line(*line) for line in page] for page in found["pages"]]
@@ -40,6 +48,19 @@ def read_pdf(file: str, data: bytes, left_out: LeftOut) -> Iterator[Record]:
         raise InputError(file, "it has no text, and may be a scan. Put it through OCR first.")
     left_out.update(found["left_out"] | {"pages with no text": pages.count([])})
     return _Layout(pages, left_out).records(file)
+
+
+def _read_apart(data: bytes) -> Any:
+    """PDFium sets no bounds on memory or time. A file that exhausts them must cost only itself."""
+    seconds = MAX_SECONDS * (1 + len(data) // 1_000_000)
+    limits = map(str, (MAX_PAGES, MAX_MEMORY_BYTES, seconds))
+    command = [sys.executable, "-m", f"{__package__}.pdf_lines", *limits]
+    # Python imports from its working folder, which must not be that of the user's files.
+    done = subprocess.run(command, input=data, capture_output=True, cwd=Path(__file__).parents[2])
+    if done.returncode == 0:
+        return json.loads(done.stdout)
+    problem = f"it unpacks to over {MAX_MEMORY_BYTES:,} bytes or takes over {seconds} seconds"
+    return {"problem": f"{problem}, and may be damaged. Save it again, or split it."}
 
 
 class _Layout:

@@ -1,7 +1,13 @@
 """What the tests of each kind of document share."""
 
+from spacy_headsup.corpus import pdf, pdf_lines
 from spacy_headsup.corpus.left_out import LeftOut
 from spacy_headsup.processing.reading import Reading, read_records
+
+
+def read_pdfs_in_process(monkeypatch):
+    """Starting a process takes far longer than reading a page."""
+    monkeypatch.setattr(pdf, "_read_apart", lambda data: pdf_lines.read_pages(data, pdf.MAX_PAGES))
 
 
 def read(file, data=None, **reading):

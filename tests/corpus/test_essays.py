@@ -1,7 +1,6 @@
 """An essay has the same measures however it was saved, and a bad file costs only itself."""
 
 import csv
-import functools
 import io
 import zipfile
 from pathlib import Path
@@ -16,6 +15,7 @@ from spacy_headsup import HeadsupError
 from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.runs import Reading
 from tests.corpus import essay
+from tests.corpus.documents import read_pdfs_in_process
 from tests.support import headsup
 
 SMALL = "--method", "small", "--labels"
@@ -93,7 +93,7 @@ def test_a_bad_file_is_named_with_its_cause_and_the_rest_are_read(name, make, ca
     assert name in result.err and cause in result.err
 
 
-@functools.cache
+@pytest.fixture(scope="module")
 def unpacked_word():
     with zipfile.ZipFile(io.BytesIO(essay.word())) as packed:
         return {name: packed.read(name) for name in packed.namelist()}
@@ -101,7 +101,9 @@ def unpacked_word():
 
 @pytest.mark.parametrize("suffix", ["docx", "pdf"])
 @given(share=st.integers(0, 999), cut=st.integers(0, 30), junk=st.binary(max_size=3))
-def test_a_damaged_document_gives_records_or_our_error(tmp_path_factory, suffix, share, cut, junk):
+def test_a_damaged_document_gives_records_or_our_error(
+    tmp_path_factory, unpacked_word, suffix, share, cut, junk
+):
     def damaged(data):
         return data[: (at := share * len(data) // 1000)] + junk + data[at + cut :]
 
@@ -110,10 +112,12 @@ def test_a_damaged_document_gives_records_or_our_error(tmp_path_factory, suffix,
         file.write_bytes(damaged(essay.pdf(pageCompression=0, invariant=1)))
     else:
         with zipfile.ZipFile(file, "w") as packed:
-            for name, data in unpacked_word().items():
+            for name, data in unpacked_word.items():
                 packed.writestr(name, damaged(data) if name == "word/document.xml" else data)
     try:
-        assert all(record.text for record in Corpus(str(file), Reading()))
+        with pytest.MonkeyPatch.context() as patch:
+            read_pdfs_in_process(patch)
+            assert all(record.text for record in Corpus(str(file), Reading()))
     except HeadsupError as error:
         assert file.name in str(error)
 

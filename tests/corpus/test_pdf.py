@@ -9,16 +9,17 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
-from spacy_headsup.corpus import pdf_process
+from spacy_headsup.corpus import pdf as reader
 from spacy_headsup.errors import InputError
 from tests.corpus import essay
-from tests.corpus.documents import read, texts
+from tests.corpus.documents import read, read_pdfs_in_process, texts
 
 FIRST, SECOND = essay.PARAGRAPHS[0], essay.PARAGRAPHS[3]
 
 
 @pytest.fixture
-def file(tmp_path):
+def file(tmp_path, monkeypatch):
+    read_pdfs_in_process(monkeypatch)
     return tmp_path / "a.pdf"
 
 
@@ -177,6 +178,8 @@ def packed(content, letters=()):
         ("?|Google Maps| |על| |קראת| |,|ואתה", "ואתה, קראת על Google Maps?"),
         (".|الطلاب| |)|كل|(| |وصل", "وصل (كل) الطلاب."),
         ("They wrote |עולם| |שלום| on it|.", "They wrote שלום עולם on it."),
+        ("They wrote |עולם| |שלום| (in Hebrew)|.", "They wrote שלום עולם (in Hebrew)."),
+        (".|می\u200cرود| |او", "او می\u200cرود."),
         ("他说|：|“|建于|~|2015|~|年|。|”", "他说：“建于2015年。”"),
         (".|^1|תאים| |10|^6| |יש", "יש 10⁶ תאים."),
         ("It is |𝑥|.", "It is 𝑥."),
@@ -186,6 +189,8 @@ def packed(content, letters=()):
         "Latin in Hebrew",
         "Arabic",
         "Hebrew in Latin",
+        "a bracket after Hebrew",
+        "Persian",
         "Chinese",
         "raised",
         "past U+FFFF",
@@ -226,8 +231,9 @@ def test_the_reported_files(shared_data, name, wanted):
         ),
     ],
 )
-def test_a_file_past_a_limit_costs_only_itself(file, monkeypatch, limit, value, cause):
+def test_a_file_past_a_limit_costs_only_itself(tmp_path, monkeypatch, limit, value, cause):
+    file = tmp_path / "a.pdf"
     with monkeypatch.context() as patch, pytest.raises(InputError, match=cause):
-        patch.setattr(pdf_process, limit, value)
+        patch.setattr(reader, limit, value)
         read(file, packed("0 0 m 1 1 l S " * 1_000_000))
     assert texts(file, pdf(lambda canvas: write(canvas, FIRST, 700))) == [FIRST]
