@@ -25,7 +25,7 @@ _DOTS = "...", "…"
 
 # A cue's name or number, if it has one, and its times. Its settings follow those.
 _CUE_START = re.compile(
-    r"^(?:(?<=\n\n)(?:(?!.*-->).+\n|\d+\n\n)|[ \t]*\d+[ \t]*\n)?"
+    r"^((?<=\n\n)(?:(?!.*-->).+\n|\d+\n\n)|[ \t]*\d+[ \t]*\n|)"
     r"[ \t]*(\d[\d:.,]+ *-+> *\d+:[\d:.,]+).*",
     re.MULTILINE,
 )
@@ -41,22 +41,25 @@ _NAME = re.compile(r"^([^\W\d][\w .'’-]{0,40}):(?: |$)", re.MULTILINE)
 
 
 def _cues(file: str, text: str, left_out: LeftOut) -> Iterator[tuple[int, pysubs2.SSAEvent]]:
-    """Yield each cue with its line. pysubs2 gets one at a time, as it knows no names or notes."""
-    starts, line, counted = list(_CUE_START.finditer(text)), 1, 0
-    if not starts and text.strip() and not text.lstrip().startswith("WEBVTT"):
+    """Yield each cue with its line.
+
+    pysubs2 gets one at a time. In a whole file it takes names, notes and bad times for speech.
+    """
+    head, *parts = _CUE_START.split(text)
+    if not parts and text.strip() and not text.lstrip().startswith("WEBVTT"):
         raise InputError(file, "it has no subtitles with times. Give --input-format text.")
-    for start, end in zip(starts, [*(s.start() for s in starts[1:]), None], strict=False):
-        line, counted = line + text.count("\n", counted, start.start(1)), start.start(1)
-        body, notes = _NOTE.subn("", text[start.end() : end])
+    next_line = 1 + head.count("\n")
+    for name, times, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        line = next_line + name.count("\n")
+        next_line = line + body.count("\n")
+        body, notes = _NOTE.subn("", body)
         left_out[kinds.COMMENTS] += notes
         if len(body) > MAX_CUE_CHARS:
-            raise InputError(
-                file, f"the cue is over {MAX_CUE_CHARS:,} characters long. Split it.", line
-            )
+            raise InputError(file, f"the cue is over {MAX_CUE_CHARS:,} characters. Split it.", line)
         body = _VOICE.sub("\n\\1\0", _TIMES_AND_RUBY.sub("", body))
-        kind = "srt" if start[1].count(":") == 4 else "vtt"
+        kind = "srt" if times.count(":") == 4 else "vtt"
         # pysubs2 takes a number on the last line for the next cue's.
-        events = pysubs2.SSAFile.from_string(f"{start[1]}{body}\n\n0", kind)
+        events = pysubs2.SSAFile.from_string(f"{times}{body}\n\n0", kind)
         if len(events) != 1:
             raise InputError(file, "write a cue's times as 00:01:02,500 --> 00:01:04,000.", line)
         yield line, events[0]
@@ -78,11 +81,8 @@ def _speech(file: str, text: str, left_out: LeftOut) -> Iterator[tuple[int, str,
     for number, cue in _cues(file, text, left_out):
         words, sounds = _SOUND.subn("", unescape(cue.plaintext))
         left_out["descriptions of sounds"] += sounds
-        lines = [
-            *filter(
-                None, (" ".join(line.split()) for line in re.sub("[♪♫]", "", words).split("\n"))
-            )
-        ]
+        words = re.sub("[♪♫]", "", words)
+        lines = [" ".join(line.split()) for line in words.split("\n") if line.strip()]
         # People do say "No." twice.
         is_said_again = lines == shown and len(words.split()) < 4 and cue.duration > _FRAME_MS
         may_roll = cue.start < shown_until + _FRAME_MS and not is_said_again
@@ -109,9 +109,8 @@ def read_subtitles(file: str, lines: Iterable[str], left_out: LeftOut) -> Iterat
     join, said, first = Joiner(text[:200_000]), "", 0
     for number, line, pause, is_turn in _speech(file, text, left_out):
         patience = 1 if is_finished(said) and not line[0].islower() else 4
-        if said and (
-            is_turn or pause > patience * _PAUSE_MS or len(said) > patience * _RECORD_CHARS
-        ):
+        is_over = pause > patience * _PAUSE_MS or len(said) > patience * _RECORD_CHARS
+        if said and (is_turn or is_over):
             yield Record(file, first, said)
             said = ""
         if not said:
@@ -120,4 +119,5 @@ def read_subtitles(file: str, lines: Iterable[str], left_out: LeftOut) -> Iterat
             said = f"{said.rstrip('.… ')} {line.lstrip('.… ')}"
         else:
             said = join(said, line) + line
-    yield from [Record(file, first, said)] if said else ()
+    if said:
+        yield Record(file, first, said)
