@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import lxml.html
@@ -55,6 +55,8 @@ _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _LINKS_TO_NOTE = etree.XPath(
     "(a | parent::a[not(text())])[contains(@href, '#')][string-length() < 9]"
 )
+# Unicode's line separator stands for a <br>, as a line's end in the source is only a space.
+_BREAK = "\u2028"
 _SPACES = re.compile(r"[ \t\r\f]+")
 _SIGNS_OF_CODE = re.compile(r"[{}=<>_|\\]|\w\(|^\s*[#$]", re.MULTILINE)
 
@@ -96,83 +98,95 @@ def read_html(file: str, html: str, left_out: LeftOut, is_markdown: bool = False
         problem = f"this HTML cannot be read ({fault.message.partition(',')[0].strip()})."
         raise InputError(file, f"{problem} Mend it, or give --input-format text.", fault.line)
     apply_styles(page, left_out)
-    return list(_Prose(file, left_out, is_markdown, Joiner(html[:200_000])).records(page))
-
-
-def _reads_as_prose(text: str) -> bool:
-    return is_finished(text.strip()) and len(text.split()) > 3 and not _SIGNS_OF_CODE.search(text)
+    return _Prose(file, left_out, is_markdown, Joiner(html[:200_000])).read(page)
 
 
 class _Prose:
+    """Gathers a page's text into paragraphs."""
+
     def __init__(self, file: str, left_out: LeftOut, is_markdown: bool, join: Joiner) -> None:
         self._file, self._left_out = file, left_out
         self._is_markdown, self._join = is_markdown, join
-        self._parts: list[str] = []
+        self._records, self._parts = list[Record](), list[str]()
         # The line that the walk has reached, and that on which the paragraph starts.
         self._line = self._start = 1
         # The open blocks. A paragraph in a table cell is still in that cell.
         self._blocks, self._open_code, self._has_prose = [""], 0, False
 
-    def records(self, page: Any) -> Iterator[Record]:
-        skipped = None
-        walk = etree.iterwalk(page, events=("start", "end", "comment", "pi"))
+    def read(self, page: Any) -> list[Record]:
+        skipped, walk = None, etree.iterwalk(page, events=("start", "end", "comment", "pi"))
         for event, element in walk:
-            tag, is_code = element.tag, element.tag == "code" and element.getparent().tag != "pre"
-            if tag in _BLOCKS or (tag, event, self._parts[-1:]) == ("br", "start", ["\n"]):
-                yield from self._paragraph()
-            if event == "start":
-                self._move_to(element)
-                if kind := _kind_of(element):
-                    self._left_out[kind] += bool(element.text_content().strip())
-                    skipped = element
-                    walk.skip_subtree()
-                    continue
-                self._open_code += is_code
-                if tag in _BLOCKS:
-                    self._blocks.append(self._blocks[-1] if tag in ("p", "div") else tag)
-                self._parts += ["\n"] * (tag == "br" and bool(self._parts))
-                yield from self._add(UP * (tag == "sup") + (element.text or ""))
-                continue
-            if event != "end":
-                self._left_out[kinds.COMMENTS] += not (element.text or "").startswith("?xml")
-            elif element is not skipped:
-                self._open_code -= is_code
-                self._parts += [DOWN] * (tag == "sup" and bool(self._parts))
-                del self._blocks[len(self._blocks) - (tag in _BLOCKS) :]
-            yield from self._add(element.tail)
-        yield from self._paragraph()
+            if element.tag in _BLOCKS:
+                self._end_paragraph()
+            if event == "start" and (kind := _kind_of(element)):
+                self._left_out[kind] += bool(element.text_content().strip())
+                skipped = element
+                walk.skip_subtree()
+            elif event == "start":
+                self._open(element)
+            elif event == "end" and element is not skipped:
+                self._close(element)
+            elif event != "end" and not (element.text or "").startswith("?xml"):
+                self._left_out[kinds.COMMENTS] += 1
+            if event != "start":
+                self._add(element.tail or "")
+        self._end_paragraph()
+        return self._records
 
-    def _move_to(self, element: Any) -> None:
+    def _open(self, element: Any) -> None:
         if not self._is_markdown:
             self._line = max(self._line, element.sourceline or 0)
         elif (line := element.get(LINE_MARK, "")).isdecimal():
             self._line = int(line[:9])
+        if element.tag in _BLOCKS:
+            self._blocks.append(self._blocks[-1] if element.tag in ("p", "div") else element.tag)
+        elif element.tag == "br" and self._parts[-1:] == [_BREAK]:
+            self._end_paragraph()
+        elif element.tag == "br" and self._parts:
+            self._parts.append(_BREAK)
+        self._open_code += _is_inline_code(element)
+        self._add(UP * (element.tag == "sup") + (element.text or ""))
 
-    def _add(self, data: str | None) -> Iterator[Record]:
-        is_preformatted = self._blocks[-1] == "pre"
-        for number, part in enumerate(
-            (data or "").split("\n\n") if is_preformatted else [data or ""]
-        ):
-            yield from self._paragraph() if number else ()
+    def _close(self, element: Any) -> None:
+        self._open_code -= _is_inline_code(element)
+        if element.tag in _BLOCKS:
+            self._blocks.pop()
+        elif element.tag == "sup" and self._parts:
+            self._parts.append(DOWN)
+
+    def _add(self, data: str) -> None:
+        for number, part in enumerate(data.split("\n\n") if self._blocks[-1] == "pre" else [data]):
+            if number:
+                self._end_paragraph()
             text, counts_lines = part.lstrip(), not self._is_markdown
             if text and not self._parts:
                 self._start = self._line + counts_lines * part.count("\n", 0, len(part) - len(text))
-            if text or (part and self._parts and self._parts[-1] != "\n"):
+            if text or (part and self._parts and self._parts[-1] != _BREAK):
                 self._has_prose |= not self._open_code and any(map(is_word, text))
                 self._parts.append(part if text else " ")
             self._line += counts_lines * part.count("\n")
 
-    def _paragraph(self) -> Iterator[Record]:
+    def _end_paragraph(self) -> None:
         whole, block = with_exponents("".join(self._parts), self._left_out), self._blocks[-1]
         if self._has_prose and any(map(is_word, whole)):
-            text = self._join.lines(_SPACES.sub(" ", whole).split("\n"))
+            shown = _SPACES.sub(" ", whole).split(_BREAK)
+            lines = (self._join.lines(line.split("\n")) for line in shown)
+            text = self._join.lines(lines, keep_breaks=True)
             is_heading = block in _HEADINGS or (block in _CAPTIONS and not is_finished(text))
-            yield Record(
-                self._file, self._start, text, is_heading=is_heading, is_item=block == "li"
+            self._records.append(
+                Record(self._file, self._start, text, is_heading=is_heading, is_item=block == "li")
             )
         elif any(map(is_word, whole)):
             self._left_out[kinds.CODE] += 1
         self._parts, self._has_prose = [], False
+
+
+def _is_inline_code(element: Any) -> bool:
+    return element.tag == "code" and element.getparent().tag != "pre"
+
+
+def _reads_as_prose(text: str) -> bool:
+    return is_finished(text.strip()) and len(text.split()) > 3 and not _SIGNS_OF_CODE.search(text)
 
 
 def _kind_of(element: Any) -> str | None:

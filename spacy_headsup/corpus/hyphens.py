@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise, starmap
+from itertools import pairwise
 from pathlib import Path
 
 from ..trees.sentence import is_unspaced_script
@@ -11,6 +11,7 @@ from ..trees.sentence import is_unspaced_script
 ENGLISH_WORDS = Path(__file__).parent.parent / "data" / "en" / "words.txt"
 _LONGEST_WORD = 60
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u2010]$")
+_HYPHEN = re.compile(r"\w[-\u2010\xad]")
 _REST = re.compile(r"([^\W\d_]+)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 # As in "pre- and post-war".
@@ -28,9 +29,14 @@ class Joiner:
     def __init__(self, sample: str) -> None:
         self._spellings = set(_WORD.findall(sample.lower()))
 
-    def lines(self, lines: Iterable[str]) -> str:
+    def lines(self, lines: Iterable[str], keep_breaks: bool = False) -> str:
+        """With `keep_breaks`, only a line that ends in a word's hyphen is joined to the next."""
         kept = [*filter(None, map(str.strip, lines))]
-        return "".join([*starmap(self, pairwise(kept)), *kept[-1:]])
+        parts = (
+            f"{line}\n" if keep_breaks and not _HYPHEN.match(line[-2:]) else self(line, following)
+            for line, following in pairwise(kept)
+        )
+        return "".join([*parts, *kept[-1:]])
 
     def __call__(self, line: str, following: str) -> str:
         """Return the line as it is to stand before the following one. Both are stripped."""

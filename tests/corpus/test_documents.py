@@ -10,13 +10,14 @@ from spacy_headsup.pipeline.sentences import sentence_spans
 from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.processing.reading import InputFormat
 from spacy_headsup.runs import Reading
+from tests.corpus.documents import read_pdfs_in_process
 from tests.support import SHARED
 
-NLP = spacy.blank("en")
 
-
-def sentences(text):
-    return [" ".join(span.text.split()) for span in sentence_spans(NLP(text))]
+@pytest.fixture(scope="module")
+def sentences():
+    nlp = spacy.blank("en")
+    return lambda text: [" ".join(span.text.split()) for span in sentence_spans(nlp(text))]
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def read(tmp_path):
         "We went to the coast of\nWales for a week in July.",
     ],
 )
-def test_sentences_end_where_a_reader_ends_them(marked):
+def test_sentences_end_where_a_reader_ends_them(sentences, marked):
     assert sentences(marked.replace("|", "")) == [" ".join(s.split()) for s in marked.split("|")]
 
 
@@ -152,7 +153,7 @@ PAGE = """<!DOCTYPE html><title>Tab</title><style>p {}</style><nav><a>Home</a></
 def test_html_gives_its_prose(read, tmp_path, name):
     wanted = [
         "#The mill",
-        "It burned down <fast>.",
+        "It burned\ndown <fast>.",
         "Sad.",
         "#No end tag",
         "One",
@@ -263,7 +264,9 @@ def test_any_text_gives_records_or_our_error_however_it_is_saved(tmp_path_factor
     def outcome(data):
         (file := tmp_path_factory.getbasetemp() / "fuzzed").write_bytes(data)
         try:
-            return list(Corpus(str(file), Reading(input_format=kind)))
+            with pytest.MonkeyPatch.context() as patch:
+                read_pdfs_in_process(patch)
+                return list(Corpus(str(file), Reading(input_format=kind)))
         except HeadsupError:
             return None
 
@@ -276,7 +279,7 @@ def test_a_huge_document_is_refused(read, monkeypatch):
         read("a.md", "word\n" * 5)
 
 
-def test_the_reported_mail(shared_data):
+def test_the_reported_mail(shared_data, sentences):
     records = Corpus(str(SHARED / "inputs" / "documents" / "mail.txt"), Reading())
     found = [sentence for record in records for sentence in sentences(record.text)]
     assert len(found) == 14 and found[2].startswith("It weighs") and found[2].endswith("$30.")

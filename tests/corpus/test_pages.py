@@ -28,6 +28,23 @@ def test_exponents_stay_and_note_marks_go(tmp_path, name, marked, wanted):
 
 
 @pytest.mark.parametrize(
+    ("name", "text", "wanted"),
+    [
+        ("a.html", "I am\nBo <br>\n I like tea<br>", "I am Bo\nI like tea"),
+        ("a.html", "<b>I am Bo<br></b>I like tea -<br>a lot", "I am Bo\nI like tea -\na lot"),
+        (
+            "a.html",
+            "An inter-<br>national, well-<br>known fair",
+            "An international, well-known fair",
+        ),
+        ("a.md", "I am\nBo  \nI like tea\\\nYou do", "I am Bo\nI like tea\nYou do"),
+    ],
+)
+def test_a_hard_break_stays_unless_it_parts_a_word(tmp_path, name, text, wanted):
+    assert texts(tmp_path / name, text) == [wanted]
+
+
+@pytest.mark.parametrize(
     ("sheet", "body"),
     [
         ("p{display:none !important} #a{display:block}", "<p id=a>No.</p>Yes."),

@@ -69,6 +69,7 @@ def file(tmp_path):
 
 DELETED_END, DROP_CAP = "<w:rPr><w:del/></w:rPr>", '<w:framePr w:dropCap="drop"/>'
 SYMBOL = '<w:r><w:sym w:font="Symbol" w:char="F06D"/></w:r>'
+BREAK = "<w:r><w:br/></w:r>"
 RUBY = f"<w:r><w:ruby><w:rt>{run('fo')}</w:rt><w:rubyBase>{run('four')}</w:rubyBase></w:ruby></w:r>"
 READ = {
     "symbol": (paragraph("Add 5 ", SYMBOL, "g."), "Add 5 μg."),
@@ -77,7 +78,9 @@ READ = {
         "Add 5 μg.",
     ),
     "ptab": (paragraph("We", "<w:r><w:ptab/></w:r>", "left."), "We left."),
-    "page break": (paragraph("We", '<w:r><w:br w:type="page"/></w:r>', "left."), "We left."),
+    "line break": (paragraph("I am Bo", BREAK, "I like tea"), "I am Bo\nI like tea"),
+    "broken word": (paragraph("It is inter-", BREAK, "national."), "It is international."),
+    "page break": (paragraph("We", '<w:r><w:br w:type="page"/></w:r>', "left."), "We\nleft."),
     "last end deleted": (paragraph("We left.", settings=DELETED_END), "We left."),
     "end deleted": (paragraph("We ", settings=DELETED_END) + paragraph("left."), "We left."),
     "drop cap": (paragraph("W", settings=DROP_CAP) + paragraph("e left."), "We left."),
