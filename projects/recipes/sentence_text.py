@@ -1,7 +1,7 @@
 """The paragraphs that the sentence splitter learns from: real sentences, joined and altered."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -61,12 +61,15 @@ class Writer:
     _plain: list[tuple[str, str]] = field(init=False)
     _names: list[str] = field(init=False)
     _reports: list[str] = field(init=False)
+    _openings: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
         matches = (_PLAIN.fullmatch(sentence) for sentence in self.sentences)
         self._plain = [(match[1], match[2]) for match in matches if match and len(match[1]) > 8]
         inner = [word for body, _ in self._plain for word in WORD.findall(body)[1:]]
         self._names = [word for word in inner if word.istitle() and len(word) > 2] or inner
+        firsts = Counter(WORD.findall(body)[0] for body, _ in self._plain)
+        self._openings = [word for word, _ in firsts.most_common(8)]
         verbs = {piece.split()[-1] for piece in self.pieces.get("speaker", ())}
         self._reports = [body + stop for body, stop in self._plain if verbs & {*body.split()[1:2]}]
 
@@ -86,12 +89,13 @@ class Writer:
             general += [self._ending_in_number, self._ending_in_name, self._with_emoji]
             general += [self._trailing_off, self._dialogue, self._ending_in_number]
         else:
-            general += [self._with_decimal, self._quoted, self._with_title, self._with_speaker]
+            general += [self._with_decimal, self._quoted, self._with_title]
+            general += [self._with_speaker] * 4
         if "ordinal" in self.pieces:  # Only the next word tells an ordinal from these.
             general += [self._ending_in_number] * 6
         runs = [write() for write in general for _ in range(count)]
         for kind, pieces in self.pieces.items():
-            copies = max(count // (2 if kind == "final" else 4), 1)
+            copies = max(count // (2 if kind in ("final", "speaker") else 4), 1)
             runs += [self._with_piece(kind, piece) for piece in pieces * copies]
         # Users write far more short sentences than the raw text has.
         for run in runs:
@@ -114,7 +118,8 @@ class Writer:
             return [self._spliced(pick([f"{numeral}. {piece}"] * 5 + [ruler]))]
         if kind == "final":
             piece = pick([piece, f"{self._number()} {piece}", f"{self._name()} {piece}"])
-            return [pick([self._spliced(piece), f"{self._body()} {piece}"])]
+            last, before_name = f"{self._body()} {piece}", f"{self._body()} {piece} {self._name()}."
+            return [pick([self._spliced(piece), last] * 4 + [before_name])]
         followers = {"title": [self._name()], "number": [self._number()]}
         anything = [self._name(), self._number(), pick(self._body().lower().split())]
         phrase = f"{piece} {pick(followers.get(kind, anything))}"
@@ -170,10 +175,10 @@ class Writer:
         return [self._sentence(stops) for _ in range(self.chance.choice([1, 1, 2, 3]))]
 
     def _exclaimed(self) -> list[str]:
-        ending = self.chance.choice(
-            [self._sentence(), f"{self._body()}{self.space}{self._name()}."]
-        )
-        following = self._sentence()
+        """After a name, which may be a title's, only a common opening starts in lower case."""
+        ending, following = self._sentence(), self._sentence()
+        if WORD.findall(following)[0] in self._openings:
+            ending = self.chance.choice([ending, f"{self._body()}{self.space}{self._name()}."])
         hasty = following[0].lower() + following[1:]
         mark = self.chance.choice(self._marks())
         return [ending[:-1] + mark, self.chance.choice([following, following, hasty])]
@@ -224,7 +229,7 @@ class Writer:
         if not self._name().istitle():
             return self._short()
         [quoted] = self._in_quotes([self._body(3) + mark])
-        return [self._spliced(self.chance.choice([quoted, f"{self._name()}!"]))]
+        return [self._spliced(self.chance.choice([quoted, *2 * [f"{self._name()}!"]]))]
 
     def _short(self) -> list[str]:
         body, stop = self.chance.choice(self._plain)

@@ -19,7 +19,7 @@ from projects.shipping import Origin, ship
 from projects.steps import run_script
 from spacy_headsup.formats.conllu import read_dependencies
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.models.sentence_ends import SentenceDesign, SentenceModel
+from spacy_headsup.models.sentence_ends import SLOTS, SentenceDesign, SentenceModel
 from spacy_headsup.sentences.features import WORD, WordClass, features, hashed, word_key
 from spacy_headsup.sentences.gaps import Gap, find_gaps
 from spacy_headsup.trees import read_treebank
@@ -31,11 +31,12 @@ _MORE_RAW = {"en": "raw_everyday/*.txt.gz", "de": "raw_other/de/0*.txt"}
 _FOLDS = 4
 # A weight is stored in 8 bits, with so many steps to a unit of log-odds.
 _STEPS = 32
+_KEPT_WEIGHTS = 250_000
 _UNKNOWN = WordClass(0, 0, 0)
 # A line, a tweet or a verse may hold several sentences, so a plain end inside one teaches nothing.
 _PLAIN_END = regex.compile(
     r"(?:[^\W\d\p{Armenian}]{5} ?\.|[?!։।۔؟]) \W?[^\W\p{Ll}]|\w{5}\.\W \W?\p{Lu}"
-    r"|[。！？]\w|。[」”][^\W\p{Hiragana}]|(?:[።፧]|፡፡|::) ?\w"
+    r"|[。！？]\w|。[」”][^\W\p{Hiragana}]|(?:[።፧]|፡፡|::) ?\w|[?!.] \p{Pd} \p{Lu}"
 )
 _AFTER_ABBREVIATION = regex.compile(r"(?<=\d \p{Ll}+|\p{Ll}{3})\. (\p{Lu}\p{Ll}*)\b(?!\.)")
 _INNER_STOP = regex.compile(rf"[{STOPS}]\W*\w")
@@ -45,17 +46,18 @@ _INNER_STOP = regex.compile(rf"[{STOPS}]\W*\w")
 class Settings:
     """These were chosen on held-out sentences of the tuning files."""
 
-    bits: int = 20
     # For each language: lines of raw text, and sentences of each kind that `Writer` makes.
     raw_lines: int = 3000
     written: int = 90
-    epochs: int = 6
-    rate: float = 0.1
+    epochs: int = 8
+    rate: float = 0.3
+    # It slows the rare features, which would otherwise learn each hard example by heart.
+    damping: float = 10.0
     # The share of features that is hidden in each step, and of examples whose language is.
     dropout: float = 0.15
     no_language: float = 0.25
     # The share of the labels that is taken to be wrong.
-    noise: float = 0.003
+    noise: float = 0.001
 
 
 @dataclass
@@ -201,13 +203,13 @@ def _examples(runs: Mapping[str, list[Run]], usage: Usage, chance: random.Random
 
 def fit(examples: Examples, settings: Settings) -> Float[np.ndarray, " weights"]:
     """Run Adagrad. A label that the model is sure is wrong pulls little, as it may well be."""
-    size, chance = 1 << settings.bits, np.random.default_rng(0)
-    weights, squares = np.zeros(size, np.float32), np.full(size, 0.01, np.float32)
+    chance = np.random.default_rng(0)
+    weights, squares = np.zeros(SLOTS, np.float32), np.full(SLOTS, settings.damping, np.float32)
     for _ in range(settings.epochs):
         order = chance.permutation(len(examples.is_start))
         for batch in np.array_split(order, len(order) // 128 + 1):
             shared, language, is_start = (column[batch] for column in examples)
-            slots = np.hstack([shared, shared ^ language[:, None]]) % size
+            slots = np.hstack([shared, shared ^ language[:, None]]) % SLOTS
             is_kept = chance.random(shared.shape, np.float32) >= settings.dropout
             has_language = chance.random((len(batch), 1)) >= settings.no_language
             values = np.hstack([is_kept, is_kept & has_language]) / np.float32(1 - settings.dropout)
@@ -237,8 +239,12 @@ def stored(
 ) -> SentenceModel:
     by_key = {word_key(word): classes[word].number for word in sorted(classes)}
     keys = sorted(by_key)
+    slots = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_KEPT_WEIGHTS])
+    steps = (weights[slots] * _STEPS).round().clip(-127, 127).astype(np.int8)
+    # The format's arrays are of bytes.
     arrays = {
-        "weights": (weights * _STEPS).round().clip(-127, 127).astype(np.int8).view(np.uint8),
+        "slots": slots[steps != 0].astype("<u4").view(np.uint8),
+        "weights": steps[steps != 0].view(np.uint8),
         "keys": np.array(keys, "<u4").view(np.uint8),
         "classes": np.array([by_key[key] for key in keys], np.uint8),
     }

@@ -7,6 +7,9 @@ from typing import Any
 from ..io.formats import Format
 from .networks import Weights
 
+# A feature's hash gives it one of so many slots. With fewer, rare features would share them.
+SLOTS = 1 << 24
+
 
 @dataclass(frozen=True)
 class SentenceDesign:
@@ -16,6 +19,6 @@ class SentenceDesign:
 
 
 class SentenceModel(Weights[SentenceDesign]):
-    """Its arrays are the features' `weights`, and words' sorted `keys` with their `classes`."""
+    """The `weights` that are not 0 with their `slots`, and words' `keys` with their `classes`."""
 
     FILE, FORMAT, DESIGN = "sentences.safetensors", Format("headsup-sentences"), SentenceDesign

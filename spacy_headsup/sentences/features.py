@@ -27,6 +27,7 @@ _CAPITALISED = regex.compile(r"\p{Lu}")
 _BRACKET = re.compile(r"[()\[\]（）《》〈〉【】]")
 _PAIRS = {"(_)", "[_]", "（_）", "《_》", "〈_〉", "【_】"}
 _QUOTE = re.compile(r"[\"“”„«»「」『』]")
+_SPACES = re.compile(r"\s+")
 _KINDS_OF_MARK = [
     (regex.compile(pattern), kind)
     for pattern, kind in [
@@ -92,6 +93,7 @@ def _shape(word: str) -> str:
 @lru_cache(maxsize=1 << 10)
 def _kinds(marks: str) -> str:
     """Write the marks of every script alike."""
+    marks = _SPACES.sub(" ", marks)
     for pattern, kind in _KINDS_OF_MARK:
         marks = pattern.sub(kind, marks)
     return marks
@@ -147,7 +149,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     )
 
     for place in gap.places:
-        marks = " ".join(f"{text[start:place][-8:]}|{text[place:end][:6]}".split())
+        marks = _SPACES.sub(" ", f"{text[start:place][-8:]}|{text[place:end][:6]}")
         left, right = _kinds(text[start:place][-12:].strip()), _kinds(text[place:end][:6])
         cut = f"{left}{' ' * text[place - 1].isspace()}|{right}"
         # A full stop may be an abbreviation's, and what follows a quote may be its speaker.
@@ -188,7 +190,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
             f"third {third.lower()} {kind}",
             *(f"end {before[-count:]}{stop}" for count in (1, 2, 3)),
             *(f"start {kind} {after[:count]}" for count in (1, 3)),
-            *(f"clause {kind} {clause[-count:]}{clause_end}" for count in (1, 2, 5)),
+            *(f"clause {left[-1:]} {clause[-count:]}{clause_end}" for count in (1, 2, 5)),
         ]
 
 

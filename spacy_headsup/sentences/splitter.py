@@ -7,20 +7,22 @@ from functools import cache
 
 import numpy as np
 
-from ..models.sentence_ends import SentenceModel
+from ..models.sentence_ends import SLOTS, SentenceModel
 from ..models.shipped import shipped
 from .features import WordClass, features, hashed, word_key
 from .gaps import Gap, find_gaps
 
-_WORD_BEFORE = re.compile(r" ([a-zà-ž]{2,24})\Z")
-_CAPITALISED = re.compile(r"\. ([A-Z][a-z]+)[ ,]")
+_WORD_BEFORE = re.compile(r" ([A-Z]?[a-zà-ž]{2,23})\Z")
+_CAPITALISED = re.compile(r"\. [\"“]?([A-Z][a-z]*)[ ,'’]")
 _CLASSES = list(map(WordClass.of, range(256)))
 
 
 class Splitter:
     def __init__(self, model: SentenceModel) -> None:
+        weights = np.zeros(SLOTS, np.int8)
+        weights[model.arrays["slots"].view("<u4")] = model.arrays["weights"].view(np.int8)
         # For a few dozen numbers at a time, a memoryview is quicker than numpy.
-        self._weights = model.arrays["weights"].view(np.int8).data
+        self._weights = weights.data
         self._keys = np.array(model.arrays["keys"]).view(np.uint32).data
         self._classes = model.arrays["classes"].tobytes()
         self._codes = {language: word_key(language) for language in model.design.languages}
@@ -32,10 +34,10 @@ class Splitter:
 
     def _score(self, seen: list[str], language: str) -> int:
         """A language's weight for a feature lies at the feature's hash, XOR that of its code."""
-        weights, size, keys = self._weights, len(self._weights), hashed(seen)
+        weights, keys = self._weights, hashed(seen)
         if code := self._codes.get(language):
             keys += [key ^ code for key in keys]
-        return sum([weights[key % size] for key in keys])
+        return sum([weights[key % SLOTS] for key in keys])
 
     def starts(
         self, text: str, language: str, among: Container[int] | None = None
@@ -43,7 +45,7 @@ class Splitter:
         """Yield the offset of each sentence but the first. `among` holds those that may be one."""
         for gap in find_gaps(text, among):
             if self.is_plain_end(text, gap):
-                yield gap.end
+                yield gap.places[0]
             elif place := self.best_place(text, gap, language):
                 yield place
 
@@ -55,10 +57,11 @@ class Splitter:
         """Most ends lie between a whole word and a capital, and need none of the slow features."""
         before = _WORD_BEFORE.search(text, max(gap.start - 25, 0), gap.start)
         after = _CAPITALISED.match(text, gap.start)
-        if not (before and after and self.word_class(before[1]).stop in (1, 2)):
+        if not (before and after and self.word_class(before[1].lower()).stop in (1, 2)):
             return False
         # A short word of one language may be another's title, as "gen" is.
-        return len(before[1]) > 4 or self.word_class(after[1].lower()).capital == 1
+        is_long = len(before[1]) > 4 and before[1].islower()
+        return is_long or self.word_class(after[1].lower()).capital == 1
 
 
 @cache
