@@ -61,7 +61,7 @@ class Writer:
     _plain: list[tuple[str, str]] = field(init=False)
     _names: list[str] = field(init=False)
     _reports: list[str] = field(init=False)
-    _openings: list[str] = field(init=False)
+    _opened: list[str] = field(init=False)
 
     def __post_init__(self) -> None:
         matches = (_PLAIN.fullmatch(sentence) for sentence in self.sentences)
@@ -69,7 +69,8 @@ class Writer:
         inner = [word for body, _ in self._plain for word in WORD.findall(body)[1:]]
         self._names = [word for word in inner if word.istitle() and len(word) > 2] or inner
         firsts = Counter(WORD.findall(body)[0] for body, _ in self._plain)
-        self._openings = [word for word, _ in firsts.most_common(8)]
+        common = {word for word, _ in firsts.most_common(8)}
+        self._opened = [body + stop for body, stop in self._plain if WORD.search(body)[0] in common]
         verbs = {piece.split()[-1] for piece in self.pieces.get("speaker", ())}
         self._reports = [body + stop for body, stop in self._plain if verbs & {*body.split()[1:2]}]
 
@@ -177,8 +178,9 @@ class Writer:
     def _exclaimed(self) -> list[str]:
         """After a name, which may be a title's, only a common opening starts in lower case."""
         ending, following = self._sentence(), self._sentence()
-        if WORD.findall(following)[0] in self._openings:
-            ending = self.chance.choice([ending, f"{self._body()}{self.space}{self._name()}."])
+        if self.chance.random() < 0.4:
+            ending = f"{self._body()}{self.space}{self._name()}."
+            following = self.chance.choice(self._opened)
         hasty = following[0].lower() + following[1:]
         mark = self.chance.choice(self._marks())
         return [ending[:-1] + mark, self.chance.choice([following, following, hasty])]
@@ -200,7 +202,7 @@ class Writer:
         is_cased = self._name().istitle()
         if not (piece or is_cased or "speaker" in self.pieces):
             return self._quoted()
-        stops = self._marks() + "。。" * (not self.space)
+        stops = self._marks() + "。" * (not self.space)
         [quote] = self._in_quotes([self._sentence(stops)])
         return [quote + self.space + self._speaker(piece)]
 

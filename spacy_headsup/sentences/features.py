@@ -188,6 +188,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
             f"following,kind {following} {kind}",
             f"second {second.lower()} {kind}",
             f"third {third.lower()} {kind}",
+            f"clause,ahead {left[-1:]} {clause[-1:]}{clause_end} {min(len(clause) // 8, 3)}",
             *(f"end {before[-count:]}{stop}" for count in (1, 2, 3)),
             *(f"start {kind} {after[:count]}" for count in (1, 3)),
             *(f"clause {left[-1:]} {clause[-count:]}{clause_end}" for count in (1, 2, 5)),
