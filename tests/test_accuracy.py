@@ -7,7 +7,7 @@ import pytest
 from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.models.shipped import shipped_checksums
 from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions
@@ -52,7 +52,7 @@ FLOORS = [
 @cache
 def treebank(path):
     if path.suffix == ".conllu":
-        return Treebank(tuple(filter(None, map(labelled_phrases, read_dependencies(path)))), None)
+        return Treebank(tuple(filter(None, map(labelled_phrases, read_conllu(path)))), None)
     return read_treebank(path)
 
 

@@ -17,7 +17,7 @@ from projects.data.world.treebanks import TUNING_FILES, tuning_files
 from projects.recipes.sentence_text import Writer, as_typed, ends_in_stop, read_pieces
 from projects.shipping import Origin, ship
 from projects.steps import run_script
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.models.sentence_ends import SLOTS, SentenceDesign, SentenceModel
 from spacy_headsup.sentences.features import WORD, WordClass, features, hashed, word_key
@@ -86,7 +86,7 @@ def read_texts(data: Path) -> dict[str, Text]:
     texts: dict[str, Text] = defaultdict(Text)
     for file in tuning_files(data):
         texts[file.language].gold += [tree.sentence.text for tree in file.trees]
-    english = [tree for file in files_in(data, _ENGLISH_UD) for tree in read_dependencies(file)]
+    english = [tree for file in files_in(data, _ENGLISH_UD) for tree in read_conllu(file)]
     english += [tree for file in files_in(data, _MASC) for tree in read_treebank(file).trees]
     texts["en"].gold += [tree.sentence.text for tree in english]
     for file in files_in(data, _RAW_WORLD):

@@ -11,15 +11,16 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
+from projects.data.ud import arcs_of
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
 from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.formats.conllu import DependencyTree, read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.processing.loading import load_pipeline
-from spacy_headsup.queries.heads import head_by_dependencies
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
+from spacy_headsup.trees.heads import head_of
 from spacy_headsup.trees.tree import span_within
 
 DOMAINS = "dialogue", "forum", "law", "literature", "review"
@@ -74,10 +75,11 @@ def our_roles(doc: Doc) -> set[tuple[int, str]]:
     return {(span._.head_word.i, role) for span in spans for role in span._.functions}
 
 
-def role_scores(found: Iterable[set], gold: Sequence[DependencyTree]) -> dict[str, float]:
+def role_scores(found: Iterable[set], gold: Sequence[GoldTree]) -> dict[str, float]:
     """A subject or an object is right if its head word has that relation in the treebank."""
     right, given = Counter[str](), Counter[str]()
-    for ours, truth in zip(found, (roles_of(tree.relations) for tree in gold), strict=True):
+    wanted = (roles_of(arcs_of(tree).relations) for tree in gold)
+    for ours, truth in zip(found, wanted, strict=True):
         right.update(role for _, role in ours & truth)
         given.update(role for _, role in (*ours, *truth))
     names = {"Subjects": "SBJ", "Objects": "OBJ"}
@@ -92,23 +94,23 @@ def checked_heads(heads: Mapping[Span, int], truth: GoldTree) -> list[bool]:
     """For each subtree of several words that is one of our phrases: whether its head is right."""
     words = [at for at, is_word in enumerate(truth.is_scored) if is_word]
     ours = {span_within(words, span): head for span, head in heads.items()}
-    wanted = {span_within(words, node.span): range(*node.span) for node in truth.tree.nodes}
+    wanted = {span_within(words, node.span): node.span for node in truth.tree.nodes}
     return [
-        ours[start, end] == head_by_dependencies(span, truth.tree.tokens, truth.heads)
+        ours[start, end] == head_of(truth.tree, span)
         for (start, end), span in wanted.items()
         if (start, end) in ours and end - start > 1
     ]
 
 
-def head_score(found: Iterable[Mapping[Span, int]], gold: Sequence[DependencyTree]) -> float:
-    each = map(checked_heads, found, map(DependencyTree.phrases, gold))
+def head_score(found: Iterable[Mapping[Span, int]], gold: Sequence[GoldTree]) -> float:
+    each = map(checked_heads, found, gold)
     return 100 * float(np.mean([*chain.from_iterable(each)]))
 
 
 @app.command()
 def roles(data: Path, output: Path, part: str = "test") -> None:
     """Every parser is given the treebank's tokens and sentences."""
-    gold, rows = list(read_dependencies(data / "ud" / f"en_ewt-ud-{part}.conllu")), {}
+    gold, rows = list(read_conllu(data / "ud" / f"en_ewt-ud-{part}.conllu")), {}
     for method in METHODS:
         nlp, _ = load_pipeline(ParserOptions(method=method, labels=True))
         docs = list(nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold))

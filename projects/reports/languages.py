@@ -62,7 +62,7 @@ def main(
     rows, text = {}, world_text(data) if fit else {}
     for language, trees in dependency_trees(data / "ud", "test").items():
         if not only or language in only.split(","):
-            gold = Treebank(tuple(tree.phrases() for tree in trees), None).scorable()
+            gold = Treebank(tuple(trees), None).scorable()
             raw = text[language][0] if fit else ()
             rows[language] = measured(gold, raw, store, scorer and ScorerModel.load(scorer))
             print(language, rows[language])

@@ -18,7 +18,7 @@ from spacy_headsup.io.writing import write_file
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import SCORER_LAYERS, ScorerModel
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from spacy_headsup.parsing.attention.merging import merged_chart
 from spacy_headsup.parsing.cued.chances import cued_chances
 from spacy_headsup.parsing.decoding import Parse, Scores, decode
@@ -58,7 +58,7 @@ class Test:
 
     def parse(self, method: str, learned: Learned) -> list[Tree]:
         """Decode as each method does, from the heads' charts: their attention is not kept."""
-        heads, counts = learned.get(HeadRanking).best(), learned.get(Cues)
+        heads, counts = learned.get(AttentionRanking).best(), learned.get(Cues)
         scorer = SpanScorer.of(learned.get(ScorerModel))
         charts = {
             "control": lambda seen: cued_chances(seen.sentence, counts, None),

@@ -17,7 +17,6 @@ from projects.steps import new_app, run_script
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import Source
 from spacy_headsup.evaluation.labelled import LabelledScores
-from spacy_headsup.formats.conllu import DependencyTree
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.models.networks import LabellerModel
 from spacy_headsup.models.shipped import ANY_LANGUAGE
@@ -26,10 +25,9 @@ from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.parsing.small.method import Small
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.pipeline.parser.settings import default_encoder
-from spacy_headsup.queries.head_words import given_or_ruled, scored_dependencies
-from spacy_headsup.queries.heads import head_by_dependencies
 from spacy_headsup.training.states import StoredStates
-from spacy_headsup.trees import Tree
+from spacy_headsup.trees import GoldTree, Tree
+from spacy_headsup.trees.heads import head_of, ruled_arcs
 
 SAMPLE = 500
 PEERS = "de_core_news_sm", "zh_core_web_sm", "es_core_news_md", "fr_core_news_md"
@@ -39,7 +37,7 @@ Row = dict[str, float]
 app = new_app()
 
 
-def sampled(trees: Iterable[DependencyTree | None]) -> list[DependencyTree]:
+def sampled(trees: Iterable[GoldTree | None]) -> list[GoldTree]:
     """Return evenly spaced sentences of two words or more."""
     pairs = ((tree, labelled_phrases(tree)) for tree in filter(None, trees))
     usable = [tree for tree, gold in pairs if gold and sum(gold.is_scored) > 1]
@@ -48,11 +46,8 @@ def sampled(trees: Iterable[DependencyTree | None]) -> list[DependencyTree]:
 
 
 def heads_of(tree: Tree) -> dict[tuple[int, int], int]:
-    heads = given_or_ruled(tree, scored_dependencies(tree)) or [None] * len(tree)
-    return {
-        node.span: head_by_dependencies(range(*node.span), tree.tokens, heads)
-        for node in tree.nodes
-    }
+    headed = replace(tree, arcs=tree.arcs or ruled_arcs(tree))
+    return {node.span: head_of(headed, node.span) for node in tree.nodes}
 
 
 def roles_in(tree: Tree) -> set[tuple[int, str]]:
@@ -67,7 +62,7 @@ class Scored:
     parser: Parser
     source: Source | None = None
 
-    def row(self, gold: Sequence[DependencyTree]) -> Row:
+    def row(self, gold: Sequence[GoldTree]) -> Row:
         trees = self.parser.parse([truth.sentence for truth in gold], source=self.source)
         scores = LabelledScores.of(trees, map(labelled_phrases, gold))
         heads = head_score(map(heads_of, trees), gold)
@@ -91,7 +86,7 @@ def with_mean(rows: Mapping[str, Row]) -> dict[str, Row]:
     return {**rows, "Mean": {key: np.mean([row[key] for row in rows.values()]) for key in columns}}
 
 
-def _samples(data: Path, only: Collection[str] = ()) -> list[dict[str, list[DependencyTree]]]:
+def _samples(data: Path, only: Collection[str] = ()) -> list[dict[str, list[GoldTree]]]:
     return [
         {name: sampled(trees) for name, trees in part.items() if name in only or not only}
         for part in reported_trees(data)

@@ -12,7 +12,7 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.evaluation import Scores, score_trees
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.learned import Learned
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from spacy_headsup.parsing.method import Setup
 from spacy_headsup.parsing.parser import assemble_trees
 from spacy_headsup.parsing.refined.method import Refined
@@ -63,7 +63,7 @@ class Observed:
 
     @property
     def best_heads(self) -> Sequence[int]:
-        return self.shipped.get(HeadRanking).best()
+        return self.shipped.get(AttentionRanking).best()
 
 
 def sentences_of(gold: Iterable[GoldTree]) -> list[Sentence]:

@@ -15,7 +15,7 @@ from projects.steps import run_script
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
 from spacy_headsup.evaluation.report import PAPER_LABELS
 from spacy_headsup.io.outputs import write_output
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from spacy_headsup.parsing.attention.merging import merge_trees
 from spacy_headsup.training.ranking import PAPER_FIXED_K, rank_heads
 
@@ -37,7 +37,7 @@ class Run:
     def ensemble(self, heads: Sequence[int]) -> Scores:
         return score(self.test, self.seen_test, lambda s: merge_trees(s.attention(heads).trees))
 
-    def ranked(self, ranking: HeadRanking, name: str) -> dict[str, Scores]:
+    def ranked(self, ranking: AttentionRanking, name: str) -> dict[str, Scores]:
         return {
             f"{name}, top {PAPER_FIXED_K}": self.ensemble(ranking.best(self.fixed_k)),
             f"{name}, dynamic K": self.ensemble(ranking.best()),

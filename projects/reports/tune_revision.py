@@ -55,10 +55,7 @@ def english(data: Path, store: Path, stages: Path) -> None:
 @app.command()
 def world(data: Path, store: Path) -> None:
     recipe, sets = xx_xlm_roberta_base.Recipe(data, store), []
-    gold = {
-        language: [tree.phrases() for tree in trees]
-        for language, trees in dependency_trees(data / "ud", "dev").items()
-    }
+    gold = dependency_trees(data / "ud", "dev")
     for corpus in open_corpora(data):
         if corpus.language in ("id", "ja"):
             gold[corpus.language] = gold.get(corpus.language, []) + corpus.tuning()

@@ -8,7 +8,7 @@ from itertools import chain
 from ..encoders.pieces import Encoded, Source, by_length
 from ..parsing.parser import Analysis, Parser
 from ..trees import Sentence, Span, Tree
-from ..trees.tree import as_printed
+from ..trees.tree import with_function_tags
 from .draft import Draft
 
 _REMEMBERED = 300
@@ -47,16 +47,20 @@ class Remembering:
 class Guesser:
     parser: Parser
     source: Source | None
+    # Whether a draft's labels have their roles, as in NP-SBJ.
+    functions: bool = False
 
     @classmethod
-    def of(cls, parser: Parser) -> "Guesser":
-        return cls(parser, Remembering(parser.encoder) if any(parser.needs) else None)
+    def of(cls, parser: Parser, *, functions: bool = False) -> "Guesser":
+        return cls(parser, Remembering(parser.encoder) if any(parser.needs) else None, functions)
 
     def draft(self, sentence: Sentence) -> Draft:
         return Draft(sentence, self.reparse(sentence, ()), self.reparse)
 
     def reparse(self, sentence: Sentence, made: Sequence[Span]) -> Tree:
-        return as_printed(self.parser.parse([sentence], [made], source=self.source)[0])
+        """Its tree has no arcs, since a correction would leave them out of date."""
+        [tree] = self.parser.parse([sentence], [made], source=self.source)
+        return replace(with_function_tags(tree) if self.functions else tree, arcs=None)
 
     def doubts(self, sentences: Sequence[Sentence]) -> list[float]:
         return list(map(doubt_of, self.parser.analyse(sentences, source=self.source)))

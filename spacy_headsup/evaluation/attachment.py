@@ -14,7 +14,10 @@ def attachment_score(predicted: Sequence[Heads], gold: Sequence[GoldTree]) -> fl
     right = [
         guess == head
         for guesses, truth in zip(predicted, gold, strict=True)
-        for guess, head, is_scored in zip(guesses, truth.heads, truth.is_scored, strict=True)
+        if truth.tree.arcs
+        for guess, head, is_scored in zip(
+            guesses, truth.tree.arcs.heads, truth.is_scored, strict=True
+        )
         if is_scored
     ]
     return 100 * sum(right) / len(right)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..trees import GoldTree, Node, Tree
 from ..trees.tree import WORD_TAG
+from .scores import over_scored_words
 
 CONVENTIONS = (
     "Labelled F1 pools all brackets, as EVALB does with COLLINS.prm: one-word phrases and "
@@ -14,10 +15,6 @@ CONVENTIONS = (
     "deletes only the tags , : . and the quotes."
 )
 _SAME_LABEL, _DELETED_LABELS = {"PRT": "ADVP"}, {"TOP", "ROOT"}
-
-
-def _over_words(tree: Tree, truth: GoldTree) -> Tree:
-    return tree.select(truth.is_scored) if len(tree) == len(truth.tree) else tree
 
 
 def as_counted(nodes: Iterable[Node]) -> list[Node]:
@@ -34,7 +31,7 @@ def _checked(tree: Tree, gold: Tree) -> Iterator[tuple[Node, bool]]:
 
 def checked_nodes(tree: Tree, truth: GoldTree) -> Iterator[tuple[Node, bool]]:
     """Yield each node over the scored words, and whether it is right. A gold node matches once."""
-    return _checked(_over_words(tree, truth), truth.scored)
+    return _checked(over_scored_words(tree, truth), truth.scored)
 
 
 def _as_in_evalb(tree: Tree, truth: GoldTree) -> tuple[Tree, Tree]:
@@ -42,7 +39,7 @@ def _as_in_evalb(tree: Tree, truth: GoldTree) -> tuple[Tree, Tree]:
     if truth.is_in_evalb and len(tree) in (0, len(truth.tree)):
         kept = truth.is_in_evalb
         return tree.select(kept) if tree.tokens else tree, truth.tree.select(kept)
-    return _over_words(tree, truth), truth.scored
+    return over_scored_words(tree, truth), truth.scored
 
 
 def _percent(part: int, whole: int) -> float:
@@ -70,7 +67,7 @@ class LabelledScores:
                 scores.predicted[node.label] += 1
                 scores.matched[node.label] += is_right
             # A sentence that the parser failed on has no tags, so all of them are wrong.
-            pairs = zip(_over_words(tree, truth).tags, truth.scored.tags, strict=False)
+            pairs = zip(over_scored_words(tree, truth).tags, truth.scored.tags, strict=False)
             scores.right_tags += sum(tag == wanted != WORD_TAG for tag, wanted in pairs)
             scores.gold_tags += sum(tag != WORD_TAG for tag in truth.scored.tags)
             scores.has_tags |= any(tag != WORD_TAG for tag in tree.tags)

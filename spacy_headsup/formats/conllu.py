@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import accumulate, compress, groupby, islice
 from pathlib import Path
 
@@ -155,7 +155,8 @@ def _gold(file: str, block: Block, sentence: Sentence) -> GoldTree:
     if len(arcs.top_down()) < len(words):
         raise InputError(file, "this sentence's heads form a cycle. Mend them.", block[0][0])
     tags = tuple(cells[_UPOS].upper() for cells in words)
-    return gold_of_arcs(sentence, tags, arcs, f"{file}, line {block[0][0]}")
+    gold = gold_of_arcs(sentence, tags, arcs, f"{file}, line {block[0][0]}")
+    return replace(gold, contractions=_contractions(block))
 
 
 def _contractions(block: Block) -> tuple[tuple[int, int, str], ...]:
@@ -190,29 +191,4 @@ def gold_of_arcs(
             start, end, others = extents[head]
             extents[head] = min(first, start), max(last, end), count + others
     tree = Tree(tokens=sentence.tokens, nodes=in_preorder(nodes.values()), tags=tags, arcs=arcs)
-    return GoldTree(tree, sentence.spaces, is_scored, place, heads=arcs.heads)
-
-
-@dataclass(frozen=True)
-class DependencyTree:
-    sentence: Sentence
-    tags: tuple[str, ...]
-    heads: tuple[int | None, ...]
-    relations: tuple[str, ...]
-    place: str
-    contractions: tuple[tuple[int, int, str], ...] = ()
-
-    def bottom_up(self) -> list[int]:
-        return Arcs(self.heads, self.relations).top_down()[::-1]
-
-    def phrases(self) -> GoldTree:
-        return gold_of_arcs(self.sentence, self.tags, Arcs(self.heads, self.relations), self.place)
-
-
-def read_dependencies(file: PathLike, encoding: str | None = None) -> Iterator[DependencyTree]:
-    for block in _blocks(name := str(Path(file)), read_lines(file, encoding)):
-        if sentence := _record(name, block).sentence:
-            gold = _gold(name, block, sentence)
-            assert gold.tree.arcs
-            columns = gold.tree.tags, gold.tree.arcs.heads, gold.tree.arcs.relations
-            yield DependencyTree(sentence, *columns, gold.place, _contractions(block))
+    return GoldTree(tree, sentence.spaces, is_scored, place)

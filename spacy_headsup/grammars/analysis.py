@@ -15,7 +15,7 @@ from ..training.generative.model import Perplexity
 from ..trees import GoldTree, Sentence, Tree
 from .grammar import Grammar
 from .latent import Neighbours, SubtreeAxis, mean_z, nearest_sentences, subtree_axes
-from .parsing import parse_headed
+from .parsing import parse
 
 LISTED = 5
 # Sample sentences are long enough to have structure, and short enough to draw.
@@ -95,10 +95,10 @@ def analyse(
     """
     sentences = [truth.sentence for truth in gold]
     query_z = mean_z(grammar, queries) if queries else None
-    parsed = parse_headed(grammar, sentences, decoding, verbose)
-    trees, attachment = [headed.tree for headed in parsed], dict[str, Any]()
-    if grammar.is_lexicalised and all(truth.heads for truth in gold):
-        attachment["uas"] = attachment_score([headed.heads or () for headed in parsed], gold)
+    trees = parse(grammar, sentences, decoding=decoding, verbose=verbose)
+    attachment: dict[str, Any] = {}
+    if grammar.is_lexicalised and all(truth.tree.arcs for truth in gold):
+        attachment["uas"] = attachment_score([tree.arcs.heads for tree in trees if tree.arcs], gold)
         attachment["uas_baselines"] = neighbour_scores(gold)
     brackets, labels = score_trees(trees, gold), score_symbols(trees, gold)
     shown = _choose_samples(gold, samples)

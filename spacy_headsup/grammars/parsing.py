@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, repeat
-from typing import NamedTuple
 
 import torch
 
@@ -24,7 +23,7 @@ from ..errors import ConfigError
 from ..evaluation.attachment import Heads
 from ..progress import progress_bar
 from ..training.generative.examples import Example
-from ..trees import Node, Sentence, Tree, is_word, with_punctuation
+from ..trees import Arcs, Node, Sentence, Tree, is_word, with_punctuation
 from ..trees.tree import WORD_TAG, span_within
 from .errors import GrammarError
 from .grammar import Grammar, span_bonuses
@@ -41,13 +40,6 @@ _MOST_HEADED_WORDS = 500
 
 # An example's number, its derivation, its spans' marginals and its words' heads.
 _Decoded = tuple[int, Derivation, Chart | None, Sequence[int | None]]
-
-
-class Headed(NamedTuple):
-    """A tree and, from a lexicalised PCFG, each token's head. The root has None."""
-
-    tree: Tree
-    heads: Heads | None
 
 
 @dataclass(frozen=True)
@@ -73,39 +65,9 @@ def parse(
 ) -> list[Tree]:
     """Return a labelled tree for each sentence. A node's confidence is its span's marginal.
 
-    A sentence too long for one chart is parsed in equal pieces, under an unlabelled root.
+    A sentence too long for one chart is parsed in equal pieces, under an unlabelled root. A
+    lexicalised PCFG's trees have arcs.
     """
-    return [headed.tree for headed in parse_headed(grammar, sentences, decoding, verbose)]
-
-
-def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> list[Tree]:
-    """Return the same trees with the grammar's likeliest symbols as their labels and tags.
-
-    A node over fewer than two words keeps its label, and punctuation gets no preterminal.
-    """
-    return [headed.tree for headed in label_headed(grammar, trees, verbose)]
-
-
-def dependencies(
-    grammar: Grammar, sentences: Sequence[Sentence], *, decoding: str = "minimum-risk"
-) -> list[Heads]:
-    """Return the index of each token's head. The root has None, and punctuation hangs on it."""
-    check_lexicalised(grammar)
-    return [headed.heads or () for headed in parse_headed(grammar, sentences, decoding)]
-
-
-def check_lexicalised(grammar: Grammar) -> None:
-    if not grammar.is_lexicalised:
-        kind = grammar.architecture.kind
-        raise GrammarError(f"A {kind} PCFG has no head words. Train one with --kind lexicalised.")
-
-
-def parse_headed(
-    grammar: Grammar,
-    sentences: Sequence[Sentence],
-    decoding: str = "minimum-risk",
-    verbose: bool = False,
-) -> list[Headed]:
     check_decoding(decoding)
     longest = grammar.architecture.max_words
     cuts = [_cuts(len(sentence.word_positions), longest) for sentence in sentences]
@@ -126,7 +88,11 @@ def parse_headed(
     return parsed
 
 
-def label_headed(grammar: Grammar, trees: Sequence[Tree], verbose: bool = False) -> list[Headed]:
+def label(grammar: Grammar, trees: Sequence[Tree], *, verbose: bool = False) -> list[Tree]:
+    """Return the same trees with the grammar's likeliest symbols as their labels and tags.
+
+    A node over fewer than two words keeps its label, and punctuation gets no preterminal.
+    """
     words = (sum(map(is_word, tree.tokens)) for tree in trees)
     if grammar.is_lexicalised and max(words, default=0) > _MOST_HEADED_WORDS:
         raise GrammarError(
@@ -146,6 +112,20 @@ def label_headed(grammar: Grammar, trees: Sequence[Tree], verbose: bool = False)
     return labelled
 
 
+def dependencies(
+    grammar: Grammar, sentences: Sequence[Sentence], *, decoding: str = "minimum-risk"
+) -> list[Heads]:
+    """Return the index of each token's head. The root has None, and punctuation hangs on it."""
+    check_lexicalised(grammar)
+    return [tree.arcs.heads for tree in parse(grammar, sentences, decoding=decoding) if tree.arcs]
+
+
+def check_lexicalised(grammar: Grammar) -> None:
+    if not grammar.is_lexicalised:
+        kind = grammar.architecture.kind
+        raise GrammarError(f"A {kind} PCFG has no head words. Train one with --kind lexicalised.")
+
+
 def _cuts(length: int, limit: int) -> list[int]:
     pieces = math.ceil(length / limit)
     return [0, *(length * piece // pieces for piece in range(1, pieces + 1))]
@@ -163,18 +143,17 @@ def _finished(
     positions: Sequence[int],
     word_tags: Sequence[str],
     word_heads: Sequence[int | None],
-) -> Headed:
+) -> Tree:
     """Go from words to tokens. Punctuation and later pieces hang on the first root."""
     tags = dict(zip(positions, word_tags, strict=True))
-    tree = replace(tree, tags=tuple(tags.get(index, WORD_TAG) for index in range(len(tree))))
+    tree = replace(tree, tags=tuple(tags.get(at, WORD_TAG) for at in range(len(tree))), arcs=None)
     if not grammar.is_lexicalised:
-        return Headed(tree, None)
+        return tree
     pairs = zip(positions, word_heads, strict=False)
     heads = {token: positions[head] for token, head in pairs if head is not None}
     root = next((token for token in positions if token not in heads), 0)
-    return Headed(
-        tree, tuple(None if at == root else heads.get(at, root) for at in range(len(tree)))
-    )
+    arcs = Arcs.unlabelled(None if at == root else heads.get(at, root) for at in range(len(tree)))
+    return replace(tree, arcs=arcs)
 
 
 def _derive(

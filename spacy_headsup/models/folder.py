@@ -24,14 +24,14 @@ class SavableEncoder(Protocol):
     def save(self, folder: Path) -> None: ...
 
 
-def own_files() -> list[str]:
+def parser_files() -> list[str]:
     """Return what a save removes if it does not write it again."""
     return [*(part.FILE for part in PARTS), *(f"{ENCODER}/{name}" for name in _ENCODER_FILES)]
 
 
 def check_parser_folder(folder: Path, read: Mapping[Path, str]) -> None:
     """Refuse a folder in which saving would replace files that are not ours."""
-    check_all_replaceable((folder / name for name in (MANIFEST.name, *own_files())), read)
+    check_all_replaceable((folder / name for name in (MANIFEST.name, *parser_files())), read)
 
 
 def save_parser(
@@ -39,7 +39,7 @@ def save_parser(
 ) -> None:
     """`read` has the checksums of the files that the parser was loaded from."""
     check_parser_folder(folder, read)
-    with updating_folder(folder, own_files(), read) as new:
+    with updating_folder(folder, parser_files(), read) as new:
         for part in learned:
             write_file(new / part.FILE, part.to_bytes())
         if encoder is not None:
@@ -64,7 +64,7 @@ class SavedParser:
             name = typed(str | None, record["encoder"])
             if not name and (folder / ENCODER / "model.safetensors").exists():
                 raise ValueError("it names no encoder, and one lies beside it")
-        wanted = [entry for entry in listed or own_files() if with_encoder or "/" not in entry]
+        wanted = [entry for entry in listed or parser_files() if with_encoder or "/" not in entry]
         if listed is None:
             digests = {
                 entry: checksum(folder / entry) for entry in wanted if (folder / entry).is_file()

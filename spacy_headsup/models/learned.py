@@ -9,9 +9,9 @@ from .cues import Cues
 from .files import Contents, Stored, as_written
 from .migrations import labeller_within
 from .networks import LabellerModel, ScorerModel, SmallModel
-from .ranking import HeadRanking
+from .ranking import AttentionRanking
 
-PARTS: list[type[Stored]] = [HeadRanking, Cues, ScorerModel, LabellerModel, SmallModel]
+PARTS: list[type[Stored]] = [AttentionRanking, Cues, ScorerModel, LabellerModel, SmallModel]
 
 P = TypeVar("P", bound=Stored)
 
@@ -39,6 +39,12 @@ class Learned:
         """The parts that `learn` has taught."""
         parts = self.get(ScorerModel), self.get(LabellerModel)
         return Learned(*(part for part in parts if part and part.design.is_taught))
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether a part has learnt from a user's trees or text, and so may have any labels."""
+        small = self.get(SmallModel)
+        return bool(self.from_users_trees or (small and small.design.is_distilled))
 
     @property
     def digest(self) -> str:

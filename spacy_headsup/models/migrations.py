@@ -3,11 +3,14 @@
 import json
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..cues.direction import Direction
+from ..errors import InputError
+from ..io.checksums import DAMAGE_ADVICE
 from ..io.formats import typed
 
 Record = dict[str, Any]
@@ -28,6 +31,24 @@ def earlier_record(metadata: Record, arrays: dict[str, np.ndarray]) -> Record | 
 def is_earlier_checkpoint(metadata: Record) -> bool:
     """Such a run cannot go on, as today's recipes would not end it as it was begun."""
     return "history" in metadata
+
+
+def check_nothing_lost(
+    folder: Path,
+    read_config: Callable[[Path], Record],
+    settings: Record,
+    lacking: Callable[[], list[str]],
+) -> None:
+    """Refuse a parser's folder that lists no files, if a shipped part would stand in for one.
+
+    It was saved with a copy of each part that it used, unless its settings were others then.
+    """
+    if not (config := folder.parent / "config.cfg").is_file():
+        return
+    saved = read_config(config).get("components", {}).get(folder.name)
+    is_same = saved and all(saved.get(k, False) == settings[k] for k in ("method", "labels", "k"))
+    if is_same and (names := lacking()):
+        raise InputError(folder / names[0], f"the file is missing. {DAMAGE_ADVICE}")
 
 
 def migrate(record: Record, arrays: dict[str, np.ndarray]) -> None:

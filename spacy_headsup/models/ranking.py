@@ -20,7 +20,7 @@ def check_k(k: int | str) -> None:
 
 
 @dataclass(frozen=True, repr=False)
-class HeadRanking(Stored):
+class AttentionRanking(Stored):
     """An encoder's heads as (layer, head), counted from 0, best first. Lower scores are better."""
 
     FILE, FORMAT = "ranking.json", Format("headsup-ranking")
@@ -68,6 +68,5 @@ class HeadRanking(Stored):
 
     def __repr__(self) -> str:
         top = ", ".join(map(str, self.heads[:3]))
-        return (
-            f"HeadRanking({self.encoder.name}, k={self.k} of {len(self.heads)}, best: {top}, ...)"
-        )
+        chosen = f"k={self.k} of {len(self.heads)}"
+        return f"AttentionRanking({self.encoder.name}, {chosen}, best: {top}, ...)"

@@ -13,7 +13,7 @@ from .identity import EncoderIdentity
 from .learned import P
 from .manifest import Manifest
 from .networks import LabellerModel, ScorerModel, SmallModel
-from .ranking import HeadRanking
+from .ranking import AttentionRanking
 from .sentence_ends import SentenceModel
 
 SHIPPED = Path(__file__).parent.parent / "data"
@@ -22,7 +22,7 @@ ANY_LANGUAGE = "xx"
 MANIFEST = Manifest("checksums.json", Format("headsup-checksums"))
 # Where each kind lies in the package.
 _PLACES: dict[type, str] = {
-    HeadRanking: "rankings/*.json",
+    AttentionRanking: "rankings/*.json",
     Cues: "{}/cues.json",
     ScorerModel: "{}/*.safetensors",
     LabellerModel: "labels/{}-*.safetensors",

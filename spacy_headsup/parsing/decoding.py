@@ -12,6 +12,7 @@ from jaxtyping import Float, Int
 from ..charts.cky import Chart, best_trees, uncrossed_best
 from ..models.networks import Chain
 from ..trees import Node, Sentence, Span, Tree
+from ..trees.heads import scored_arcs
 from ..trees.punctuation import with_tagged_punctuation
 from ..trees.tree import PHRASE_LABEL, NodeRow, as_nodes, crossing_chart, span_within
 
@@ -70,6 +71,7 @@ class Scores:
     preferred: Float[np.ndarray, "pieces gaps gaps"] | None = None
     # The line that makes `phrases` as sure as held-out trees bear out. It changes no parse.
     calibration: Sequence[float] | None = None
+    # A score for each token. A phrase's head is its word with the highest.
     head_scores: Sequence[Sequence[float]] | None = None
 
     @classmethod
@@ -155,7 +157,13 @@ class Decoder:
         tokens = self.sentences[piece].tokens
         tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
         heads = self.scores.head_scores
-        return replace(tree, head_scores=tuple(heads[piece])) if heads else tree
+        return replace(tree, arcs=scored_arcs(tree, heads[piece])) if heads else tree
+
+    def root_score(self, piece: int) -> float:
+        """Of a long sentence's pieces, the one with the highest has the root."""
+        if not (heads := self.scores.head_scores):
+            return 0.0
+        return max(heads[piece][at] for at in self.sentences[piece].word_positions)
 
     @cached_property
     def chances(self) -> Float[np.ndarray, "pieces gaps gaps"]:

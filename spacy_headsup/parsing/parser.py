@@ -1,8 +1,7 @@
 """The parser: it chooses a method, feeds it the encoder's output, and assembles the trees."""
 
 import heapq
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate, product
@@ -15,8 +14,9 @@ from ..errors import ConfigError
 from ..evaluation.baselines import split_top_down
 from ..models.cues import Cues
 from ..models.learned import Learned
-from ..trees import Node, Sentence, Span, Tree, with_punctuation
+from ..trees import Arcs, Node, Sentence, Span, Tree, with_punctuation
 from ..trees.cleaning import Cleaned
+from ..trees.heads import scored_arcs
 from ..trees.tree import WORD_TAG, crosses, in_preorder, span_within
 from .alternatives import SpanChances, best_parses, span_chances
 from .cued.control import Control
@@ -26,8 +26,13 @@ from .method import Method, Needs, Output, Setup
 if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
 
-Decoded = tuple[Piece, Parse]
 MAX_BEST = 200
+
+
+class Decoded(NamedTuple):
+    piece: Piece
+    parse: Parse
+    root_score: float = 0.0
 
 
 class Analysis(NamedTuple):
@@ -46,7 +51,6 @@ class Parser:
     k: int | str = "dynamic"
     labels: bool = False
     direction: Direction | None = None
-    shows_functions: bool = False
 
     def build(self, kind: type[Method]) -> Method:
         encoder = partial(self.encoder_giving, kind.reads)
@@ -124,13 +128,13 @@ class Parser:
         chances: list[list[SpanChances]] = [[] for _ in tasks]
         for pieces, decoder in self._decoders(tasks, source):
             found = zip(pieces, decoder.parses(), span_chances(decoder), strict=True)
-            for piece, parse, (leaves, table) in found:
-                decoded[piece.index].append((piece, parse))
+            for at, (piece, parse, (leaves, table)) in enumerate(found):
+                decoded[piece.index].append(Decoded(piece, parse, decoder.root_score(at)))
                 chances[piece.index].append(
                     SpanChances(tasks[piece.index].placed(piece, leaves), table)
                 )
         return [
-            Analysis(self._tree(task, parts, min_confidence), sorted(tables))
+            Analysis(task.tree(parts, min_confidence), sorted(tables))
             for task, parts, tables in zip(tasks, decoded, chances, strict=True)
         ]
 
@@ -147,23 +151,20 @@ class Parser:
         tasks = _Task.for_sentences(sentences, whole)
         ranked: list[list[tuple[list[Decoded], float]]] = [[([], 1.0)] for _ in tasks]
         for pieces, decoder in self._decoders(tasks, source):
-            for piece, parses in zip(pieces, best_parses(decoder, k), strict=True):
-                earlier = ranked[piece.index]
-                pairs = heapq.nlargest(k, product(earlier, parses), lambda p: p[0][1] * p[1][1])
-                ranked[piece.index] = [([*a, (piece, b)], p * q) for (a, p), (b, q) in pairs]
+            for at, (piece, parses) in enumerate(zip(pieces, best_parses(decoder, k), strict=True)):
+                earlier, root_score = ranked[piece.index], decoder.root_score(at)
+                later = [(Decoded(piece, parse, root_score), chance) for parse, chance in parses]
+                pairs = heapq.nlargest(k, product(earlier, later), lambda p: p[0][1] * p[1][1])
+                ranked[piece.index] = [([*a, b], p * q) for (a, p), (b, q) in pairs]
         found = []
         for task, candidates in zip(tasks, ranked, strict=True):
             distinct: dict[object, tuple[Tree, float]] = {}
             # They may differ only in nodes that are dropped.
             for decoded, probability in candidates:
-                tree = self._tree(task, decoded, min_confidence)
+                tree = task.tree(decoded, min_confidence)
                 distinct.setdefault(tuple(node[:3] for node in tree.nodes), (tree, probability))
             found.append(list(distinct.values()))
         return found
-
-    def _tree(self, task: "_Task", decoded: list[Decoded], min_confidence: float) -> Tree:
-        tree = task.tree(decoded, min_confidence)
-        return replace(tree, shows_functions=True) if self.shows_functions else tree
 
     def _decoders(
         self, tasks: Sequence["_Task"], source: Source | None
@@ -215,36 +216,42 @@ class _Task(NamedTuple):
         return _finished(tree, self.whole, min_confidence)
 
 
-def assemble_trees(sentences: Sequence[Sentence], decoded: Iterable[Decoded]) -> list[Tree]:
+def assemble_trees(
+    sentences: Sequence[Sentence], parses: Iterable[tuple[Piece, Parse]]
+) -> list[Tree]:
     """Join each sentence's pieces, and put the punctuation back."""
     by_sentence: list[list[Decoded]] = [[] for _ in sentences]
-    for piece, parse in decoded:
-        by_sentence[piece.index].append((piece, parse))
+    for piece, parse in parses:
+        by_sentence[piece.index].append(Decoded(piece, parse))
     return list(map(_assembled, sentences, by_sentence))
 
 
 def _assembled(sentence: Sentence, decoded: list[Decoded]) -> Tree:
-    decoded.sort(key=lambda pair: pair[0].start)
-    if trees := [(piece.start, parse) for piece, parse in decoded if isinstance(parse, Tree)]:
-        return _under_one_root(sentence, trees)
-    nodes = _joined([(piece, parse) for piece, parse in decoded if not isinstance(parse, Tree)])
+    decoded.sort(key=lambda part: part.piece.start)
+    if trees := {piece.start: parse for piece, parse, _ in decoded if isinstance(parse, Tree)}:
+        return _under_one_root(
+            sentence, trees, max(decoded, key=lambda part: part.root_score).piece
+        )
+    nodes = _joined([(piece, parse) for piece, parse, _ in decoded if not isinstance(parse, Tree)])
     return with_punctuation(sentence.tokens, sentence.word_positions, nodes)
 
 
-def _under_one_root(sentence: Sentence, trees: Sequence[tuple[int, Tree]]) -> Tree:
-    if len(first := trees[0][1]) == len(sentence):
+def _under_one_root(sentence: Sentence, trees: Mapping[int, Tree], main: Piece) -> Tree:
+    """The trees are given by their offsets. The root of the main piece's arcs is the sentence's."""
+    if len(first := trees[min(trees)]) == len(sentence):
         return first
     nodes, tags = [Node(0, len(sentence), first.nodes[0].label)], [WORD_TAG] * len(sentence)
-    heads = [-math.inf] * len(sentence) * bool(first.head_scores)
-    for offset, tree in trees:
+    for offset, tree in trees.items():
         moved = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]
         # No method vouches for the place of a cut.
         nodes += [
             node._replace(confidence=0.0) if node.span == moved[0].span else node for node in moved
         ]
         tags[offset : offset + len(tree)] = tree.tags
-        heads[offset : offset + len(tree)] = tree.head_scores
-    return Tree(sentence.tokens, tuple(nodes), tuple(tags), head_scores=tuple(heads))
+    arcs = None
+    if pieces := {offset: tree.arcs for offset, tree in trees.items() if tree.arcs}:
+        arcs = Arcs.joined(len(sentence), pieces, main.start + pieces[main.start].heads.index(None))
+    return Tree(tokens=sentence.tokens, nodes=tuple(nodes), tags=tuple(tags), arcs=arcs)
 
 
 def _joined(decoded: Sequence[tuple[Piece, Sequence[Node]]]) -> Sequence[Node]:
@@ -286,4 +293,7 @@ def _finished(tree: Tree, whole: Sequence[Span], min_confidence: float) -> Tree:
     nodes += [Node(*span, like.label, 1.0, like.functions) for span, like in likest.items()]
     # Confidence is stored to three places, and some configs read 0.831 as a little more.
     sure = [n for n in nodes[1:] if round(n.confidence, 3) >= round(min_confidence, 9)]
-    return replace(tree, nodes=in_preorder([nodes[0], *sure]))
+    tree = replace(tree, nodes=in_preorder([nodes[0], *sure]))
+    if tree.arcs and not tree.arcs.has_relations:  # They only say which word heads each phrase.
+        return replace(tree, arcs=scored_arcs(tree, [-depth for depth in tree.arcs.depths]))
+    return tree

@@ -16,9 +16,8 @@ from ..corpus.records import in_groups
 from ..encoders.threads import set_thread_count
 from ..errors import NotFittedError
 from ..io.reading import PathLike
+from .codec import PlacedTree, store_trees
 from .extensions.constituents import register_extensions
-from .extensions.heads import store_heads
-from .extensions.stored import PlacedTree, store_trees
 from .sentences import give_boundaries
 
 if TYPE_CHECKING:
@@ -63,34 +62,35 @@ class Component(Pipe):
         raise NotImplementedError
 
     def store(self, doc: Doc, trees: Sequence[PlacedTree], /) -> None:
-        key, prefix = self.settings.spans_key, self.settings.prefix
-        store_trees(doc, trees, key, prefix)
-        if any(placed.heads for placed in trees):
-            store_heads(doc, (placed for placed in trees if placed.heads), f"{key}_heads", prefix)
-        else:  # Those of earlier trees would overrule the rules.
-            doc.spans.pop(f"{key}_heads", None)
+        store_trees(doc, trees, self.settings.spans_key, self.settings.prefix)
 
-    def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> None:
-        for doc, trees in zip(docs, predictions, strict=True):
+    def set_annotations(self, docs: Sequence[Doc], predictions: Iterable[Any]) -> list[Any]:
+        """Store the predictions, and return them as they were stored."""
+        stored = list(predictions)
+        for doc, trees in zip(docs, stored, strict=True):
             give_boundaries(doc, [sentence.positions[0] for sentence in trees])
             self.store(doc, trees)
+        return stored
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
+    def _annotate(self, docs: Sequence[Doc]) -> list[Any]:
         with _without_collecting():
-            self.set_annotations(docs, self.predict(docs))
+            return self.set_annotations(docs, self.predict(docs))
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        return (doc for doc, _ in self._annotated(stream, batch_size))
+
+    def _annotated(self, stream: Iterable[Doc], batch_size: int) -> Iterator[tuple[Doc, Any]]:
         for docs in in_groups(stream, len, batch_size, _BUFFERED_TOKENS):
             try:
-                self._annotate(docs)
+                stored = self._annotate(docs)
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
-                yield from docs
+                yield from zip(docs, stored, strict=True)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:

@@ -14,7 +14,7 @@ from ..evaluation import score_trees
 from ..trees import GoldTree, Sentence, Tree, is_word, read_treebank
 from ..trees.tree import span_within
 from ..trees.treebank import MIN_SCORED_WORDS
-from .extensions.stored import DEFAULT_KEY, PlacedTree, store_trees, stored_trees
+from .codec import DEFAULT_KEY, PlacedTree, read_group, store_trees
 
 # The tokens whose gold tag is punctuation.
 UNSCORED_KEY = "constituents_unscored"
@@ -83,7 +83,7 @@ def _tree_pairs(example: Example, spans_key: str) -> Iterator[tuple[Tree, GoldTr
         unscored = {span.start for span in reference.spans[UNSCORED_KEY]}
     else:
         unscored = {token.i for token in reference if not is_word(token.text)}
-    for placed in stored_trees(group):
+    for placed in read_group(group):
         is_scored = tuple(position not in unscored for position in placed.positions)
         gold = GoldTree(placed.tree, (True,) * len(is_scored), is_scored)
         starts = [gold_offsets[at] for at in placed.positions if at not in unscored]

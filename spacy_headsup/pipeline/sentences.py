@@ -123,7 +123,9 @@ def whole_spans(
     """Return each sentence's part of the Doc's spans of these names, over its leaves."""
     whole: list[list[tuple[int, int]]] = [[] for _ in sentences]
     spans = [span for name in names for span in _named_spans(doc, name)]
-    owner = {at: n for n, own in enumerate(sentences) for at in own.positions} if spans else {}
+    owner = {
+        at: n for n, placed in enumerate(sentences if spans else ()) for at in placed.positions
+    }
     for span in spans:
         for number in {owner[token.i] for token in span if token.i in owner}:
             whole[number].append(span_within(sentences[number].positions, (span.start, span.end)))

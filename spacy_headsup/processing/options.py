@@ -7,7 +7,7 @@ from ..io.reading import PathLike
 from ..languages.codes import language_code
 
 if TYPE_CHECKING:
-    from ..models.ranking import HeadRanking
+    from ..models.ranking import AttentionRanking
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class ParserOptions:
     encoder: str | None = None
     method: str | None = None
     k: int | str | None = None
-    ranking: "PathLike | HeadRanking | None" = None
+    ranking: "PathLike | AttentionRanking | None" = None
     min_confidence: float | None = None
     int8: bool | None = None
     gpu: bool = False

@@ -12,10 +12,10 @@ from jaxtyping import Bool, Int
 
 from ..trees import Tree
 from ..trees.dialects import category
+from ..trees.heads import head_of
 from ..trees.heads.collins import head_child
 from ..trees.parts_of_speech import PENN_TAGS
 from ..trees.treebank import ROOT_LABELS
-from .heads import TokenHeads, head_by_dependencies
 
 Column = Int[np.ndarray, " nodes"]
 Mask = Bool[np.ndarray, " nodes"]
@@ -59,9 +59,8 @@ class Label(NamedTuple):
 class Forest:
     """Every tree gets a ROOT, unless its first node is one."""
 
-    def __init__(self, trees: Sequence[Tree], heads: Sequence[TokenHeads | None] = ()) -> None:
-        """`heads` has a model's dependencies, for the trees that have them."""
-        self.trees, self._heads = trees, heads or [t.arcs and t.arcs.heads for t in trees]
+    def __init__(self, trees: Sequence[Tree]) -> None:
+        self.trees = trees
         sizes, counts = np.array([(len(tree.tokens), len(tree.nodes)) for tree in trees]).T
         # Gaps are numbered through the trees, and no two trees share one.
         self.first_gaps, every_tree = (sizes + 1).cumsum() - sizes - 1, np.arange(len(trees))
@@ -147,7 +146,12 @@ class Forest:
         return by_gap[self.start]
 
     @cached_property
+    def _with_arcs(self) -> list[int]:
+        return [at for at, tree in enumerate(self.trees) if tree.arcs]
+
+    @cached_property
     def is_head(self) -> Mask:
+        """By a tree's arcs, and in a tree that has none by Collins's rules."""
         is_head = (self.parent >= 0) & (self.family_size == 1)
         members = self._by_parent[((self.parent >= 0) & ~is_head)[self._by_parent]]
         bare = np.array([label.bare for label in self.labels], object)[self.label]
@@ -157,24 +161,22 @@ class Forest:
         families = zip(bare[parents].tolist(), firsts.tolist(), sizes, strict=True)
         chosen = [at + _head_child(label, tuple(names[at : at + n])) for label, at, n in families]
         is_head[members[chosen]] = True
-        for tree in (at for at, heads in enumerate(self._heads) if heads):
+        for tree in self._with_arcs:
             rows = slice(*np.searchsorted(self.tree, [tree, tree + 1]))
             is_head[rows] = self._holds_parents_head(tree, rows)
         return is_head
 
     @property
     def suits_head_rules(self) -> bool:
-        """Whether most tags are Penn's, in the trees that have no heads of their own."""
-        with_heads = [at for at, heads in enumerate(self._heads) if heads]
-        tags = self.label[(self.kind == Kind.tag) & ~np.isin(self.tree, with_heads)]
+        """Whether most tags are Penn's, in the trees that have no arcs."""
+        tags = self.label[(self.kind == Kind.tag) & ~np.isin(self.tree, self._with_arcs)]
         is_penn = np.array([label.bare in PENN_TAGS for label in self.labels])
         return bool(2 * is_penn[tags].sum() >= len(tags))
 
     def _holds_parents_head(self, tree: int, nodes: slice) -> Mask:
         starts, ends = (gaps[nodes] - self.first_gaps[tree] for gaps in (self.start, self.end))
-        tokens, heads = self.trees[tree].tokens, self._heads[tree] or ()
-        spans = map(range, starts.tolist(), ends.tolist())
-        words = np.array([head_by_dependencies(span, tokens, heads) for span in spans])
+        spans = zip(starts.tolist(), ends.tolist(), strict=True)
+        words = np.array([head_of(self.trees[tree], span) for span in spans])
         has_parent = self.parent[nodes] >= 0
         above = words[(self.parent[nodes] - nodes.start) * has_parent]
         return has_parent & (starts <= above) & (above < ends)
@@ -191,17 +193,6 @@ class Forest:
         gap = self.start + number - 1 if number > 0 else self.end + number
         is_inside = (self.start <= gap) & (gap < self.end) & (self.kind < Kind.word)
         return np.where(is_inside, self._words[gap * is_inside], -1)
-
-    @cached_property
-    def _head_child(self) -> Column:
-        child = np.full(len(self), -1)
-        child[self.parent[self.is_head]] = self.nodes[self.is_head]
-        return child
-
-    def head_word(self, node: int) -> Place:
-        while (child := self._head_child.item(node)) >= 0:
-            node = child
-        return self.place(node)
 
 
 _head_child = lru_cache(maxsize=1 << 14)(head_child)

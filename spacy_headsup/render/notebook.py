@@ -8,7 +8,7 @@ import nltk
 from .. import trees
 from ..io.terminal import spelled_out
 from ..trees.brackets import escape
-from ..trees.tree import as_printed
+from ..trees.tree import with_function_tags
 from .forest import to_forest
 from .svg import to_svg
 from .terminal import to_text
@@ -59,12 +59,14 @@ def _escaped(tree: Any) -> Any:
     return escape(str(tree)) + " " * str(tree).endswith("\\")
 
 
-def drawable(tree: trees.Tree) -> Tree:
+def drawable(tree: trees.Tree, *, functions: bool = False) -> Tree:
+    """With `functions`, a label has its node's roles too, as in NP-SBJ."""
+    tree = with_function_tags(tree) if functions else tree
     root = trees.to_nltk(tree)
     pending = [root]
     while pending:  # nltk's own `convert` recurses, and a long sentence is too deep for that.
         node = pending.pop()
         node.__class__ = Tree
         pending += [child for child in node if isinstance(child, nltk.Tree)]
-    root._source = as_printed(tree)
+    root._source = tree
     return root

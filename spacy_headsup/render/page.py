@@ -45,10 +45,10 @@ def to_page(
     note: str = "",
     first: int = 1,
     language: str = "",
-    heads: dict[str, Any] | None = None,
+    attention: dict[str, Any] | None = None,
     has_confidence: bool = False,
 ) -> str:
-    """Return the page. `heads` is what `heads.heads_view` returns."""
+    """Return the page. `attention` is what `attention_view` returns."""
     has_confidence |= any(node.confidence < 1 for entry in entries for node in entry.tree.nodes)
     scored = [
         (e.tree, e.gold) for e in entries if e.gold and len(e.gold.scored) >= MIN_SCORED_WORDS
@@ -63,7 +63,7 @@ def to_page(
         ],
         scores=score_trees(*zip(*scored, strict=True)) if scored else None,
         has_confidence=has_confidence,
-        heads=heads,
+        attention=attention,
     )
 
 

@@ -110,7 +110,8 @@ def annotating(
                 print(f"Going on with the parser in {folder}.", file=sys.stderr)
                 parser.from_disk(folder / parser.name, exclude=["encoder"])
                 break
-        session = Session(sentences, accepted, Guesser.of(parser.core()), learner, order)
+        guesser = Guesser.of(parser.core(), functions=parser.settings.function_tags)
+        session = Session(sentences, accepted, guesser, learner, order)
         while session.work():
             pass
         session.go_on()

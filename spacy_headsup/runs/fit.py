@@ -11,7 +11,7 @@ from ..io.outputs import is_forced
 from ..io.writing import check_apart, check_outside, real_path
 from ..models.folder import check_parser_folder
 from ..models.learned import Learned
-from ..models.ranking import RANKING_FILE, HeadRanking
+from ..models.ranking import RANKING_FILE, AttentionRanking
 from ..parsing.attention.method import AttentionMethod
 from ..parsing.refined.method import Refined
 from ..processing.inputs import Corpus
@@ -91,7 +91,7 @@ def _saving(pipeline: Pipeline, output: Path, *, is_taught: bool) -> Iterator[Pa
 
 def rank_corpus(
     source: str, output: Path | None, reading: Reading, chosen: ParserOptions, options: FitOptions
-) -> HeadRanking:
+) -> AttentionRanking:
     RANKING_FILE.check_output(output, source)
     corpus = Corpus(source, reading)
     chosen = replace(corpus.with_language(chosen), method=AttentionMethod.name)

@@ -7,7 +7,7 @@ from ..corpus.records import in_groups
 from ..formats.conllu import conllu_text
 from ..formats.kinds import BRACKETS, CONLLU
 from ..grammars import Grammar
-from ..grammars.parsing import check_lexicalised, parse_headed
+from ..grammars.parsing import check_lexicalised, parse
 from ..io.outputs import write_or_print
 from ..io.writing import check_outside
 from ..processing.inputs import Corpus, needing_text
@@ -42,10 +42,10 @@ def _texts(
     parsed = (
         pair
         for group in groups
-        for pair in zip(group, parse_headed(grammar, group, decoding), strict=True)
+        for pair in zip(group, parse(grammar, group, decoding=decoding), strict=True)
     )
-    for number, (sentence, found) in enumerate(progress_bar(parsed, description="Parsing"), 1):
-        if as_conllu and found.heads is not None:
-            yield conllu_text(number, sentence, found.tree.tags, found.heads)
+    for number, (sentence, tree) in enumerate(progress_bar(parsed, description="Parsing"), 1):
+        if as_conllu and tree.arcs:
+            yield conllu_text(number, sentence, tree.tags, tree.arcs.heads)
         else:
-            yield to_brackets(found.tree) + "\n"
+            yield to_brackets(tree) + "\n"

@@ -124,12 +124,12 @@ class View:
             note=f"The first {len(entries):,} sentences. " * is_cut + self.origin,
             first=self.wanted.start + 1,
             language=code or "",
-            heads=heads,
+            attention=heads,
             has_confidence=bool(self._used),
         )
 
     def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
-        from ..render.heads import heads_view
+        from ..render.attention import attention_view
 
         # A heading of one word has no tree to show.
         entry = next((entry for entry in entries if len(entry.sentence.words) > 1), entries[0])
@@ -144,7 +144,7 @@ class View:
         if parser.ranking is None:
             raise ConfigError("This encoder has no ranking. Make one with `headsup rank`.")
         k = len(parser.ranking.best(parser.settings.k))
-        return heads_view(parser.ranking, k, parser.encoder, entry.sentence, head)
+        return attention_view(parser.ranking, k, parser.encoder, entry.sentence, head)
 
     def _entries(self) -> list[Entry]:
         source, wanted = self.source, self.wanted

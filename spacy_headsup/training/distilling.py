@@ -18,7 +18,7 @@ from ..models.shipped import shipped_small
 from ..parsing.parser import Parser
 from ..parsing.small.method import Small
 from ..progress import progress_bar
-from ..trees import Node, Sentence, Tree
+from ..trees import Arcs, Node, Sentence, Tree
 from .examples import Example, Inventory, Lesson
 from .losses import student_loss
 from .options import FEWEST_SENTENCES, DistilOptions
@@ -46,12 +46,14 @@ class TaughtLesson:
 
     def read(self) -> Example:
         row = self.row.read()
-        tokens, spaces, nodes, tags, heads = map(tuple, row["tree"])
-        nodes = tuple(Node(a, b, label, sure, tuple(roles)) for a, b, label, sure, roles in nodes)
-        example = Example.taught(
-            Sentence(tokens, spaces), Tree(tokens, nodes, tags, head_scores=heads)
+        tokens, spaces, nodes, tags, arcs = map(tuple, row["tree"])
+        tree = Tree(
+            tokens=tokens,
+            nodes=tuple(Node(a, b, label, sure, (*roles,)) for a, b, label, sure, roles in nodes),
+            tags=tags,
+            arcs=Arcs(*map(tuple, arcs)) if arcs else None,
         )
-        return replace(example, chances=row["chances"])
+        return replace(Example.taught(Sentence(tokens, spaces), tree), chances=row["chances"])
 
 
 def can_teach(sentence: Sentence) -> bool:
@@ -66,12 +68,13 @@ class Teacher:
     def __init__(self, parser: Parser, folder: Path) -> None:
         is_rough = bool(parser.method.reads and parser.encoder.int8)
         settings = parser.description, parser.language, parser.k, parser.fingerprint, is_rough
-        self.parser, self._store = parser, Store(folder, "parses", *settings, parser.parts.digest)
+        self.parser, self._store = parser, Store(folder, "trees", *settings, parser.parts.digest)
 
     def lessons(self, sentences: Sequence[Sentence], source: Source | None = None) -> list[Lesson]:
         def make(new: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
             for at, (tree, tables) in enumerate(self.parser.analyse(new, source=source)):
-                parts = tree.tokens, new[at].spaces, tree.nodes, tree.tags, tree.head_scores
+                arcs = (tree.arcs.heads, tree.arcs.relations) if tree.arcs else ()
+                parts = tree.tokens, new[at].spaces, tree.nodes, tree.tags, arcs
                 chances = [
                     (table.leaves[start], table.leaves[end - 1] + 1, chance)
                     for table in tables

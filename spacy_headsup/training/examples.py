@@ -12,10 +12,9 @@ from ..encoders.devices import quick_arithmetic
 from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece
 from ..models.networks import NO_PHRASE, Chain, Role
-from ..queries.head_words import HEAD_TAGS, scored_dependencies
-from ..queries.heads import head_by_dependencies
 from ..trees import GoldTree, Node, Sentence, Span, Tree, is_word, with_punctuation
 from ..trees.dialects import category, functions_of
+from ..trees.heads import HEAD_TAGS, head_of
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within, with_function_tags
 from .states import StoredPiece, StoredStates
 
@@ -47,18 +46,8 @@ class Example:
 
     @classmethod
     def taught(cls, sentence: Sentence, tree: Tree, source: Encoded | None = None) -> "Example":
-        is_scored, heads = (
-            tuple(map(is_word, sentence.tokens)),
-            tuple(scored_dependencies(tree) or ()),
-        )
-        written = with_function_tags(tree)
-        gold = GoldTree(
-            tree=tree,
-            spaces=sentence.spaces,
-            is_scored=is_scored,
-            heads=heads,
-            with_functions=written,
-        )
+        is_scored = tuple(map(is_word, sentence.tokens))
+        gold = GoldTree(tree, sentence.spaces, is_scored, with_functions=with_function_tags(tree))
         return cls(Encoded(Piece(0, 0, sentence)) if source is None else source, gold)
 
     @classmethod
@@ -132,17 +121,12 @@ class Example:
 
     def heads(self) -> list[tuple[int, int, int]]:
         """Return the start, the end and the head of each phrase of several tokens."""
-        tokens, offset = self.gold.tree.tokens, self.source.piece.start
-        spans = self._over(range(len(self)), self.gold.tree) if self.gold.heads else ()
+        tree, offset = self.gold.tree, self.source.piece.start
+        spans = dict(self._over(range(len(self)), tree) if tree.arcs else ())
         return [
-            (
-                a,
-                b,
-                head_by_dependencies(range(a + offset, b + offset), tokens, self.gold.heads)
-                - offset,
-            )
-            for a, b in dict(spans)
-            if b - a > 1
+            (start, end, head_of(tree, (start + offset, end + offset)) - offset)
+            for start, end in spans
+            if end - start > 1
         ]
 
 
@@ -193,7 +177,7 @@ class Inventory(NamedTuple):
         for example in (lesson.read() for lesson in lessons):
             leaves, tags = example.leaves, example.tags
             roles.update(role for _, role in example.roles(leaves) or ())
-            has_heads |= bool(example.gold.heads)
+            has_heads |= bool(example.gold.tree.arcs)
             chains.update(example.chains(leaves).values())
             every.update(tags)
             on_leaves.update(tags[at] for at in leaves)

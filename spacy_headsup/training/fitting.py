@@ -38,7 +38,7 @@ def _fit_attention(
 
 
 def _fit_cued(method: Cued, sample: Sequence[Sentence], options: FitOptions) -> Learned:
-    return _fit_attention(method.heads, sample, options).plus(
+    return _fit_attention(method.attention, sample, options).plus(
         _counted(method.control, sample, options)
     )
 
@@ -65,7 +65,7 @@ def _verdict(given: Direction | None, found: Direction) -> str:
 def _fit_refined(method: Refined, sample: Sequence[Sentence], options: FitOptions) -> Learned:
     """Start from the shipped scorer, so that each fit is a fresh one. A taught one stays."""
     identity, start, control = method.encoder.identity, method.shipped_scorer, method.cued.control
-    counts, ranking = _counted(control, sample, options), method.cued.heads.ranking
+    counts, ranking = _counted(control, sample, options), method.cued.attention.ranking
     layers = start.design.layers if start else identity.layers_like(*SCORER_LAYERS)
     cached = _within_cache(sample, identity, len(layers), options.cache_mb)
 

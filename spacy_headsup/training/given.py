@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ..errors import TooLittleTextError
 from ..parsing.parser import Parser
-from ..queries.head_words import HEAD_TAGS, marked_dependencies
 from ..trees import GoldTree
 from ..trees.dialects import functions_of
+from ..trees.heads import HEAD_TAGS, marked_arcs
 from ..trees.tree import PHRASE_LABEL, span_within
 
 # The flattest treebank we know, IcePaHC, has more than this share of a binary tree's brackets.
@@ -41,9 +41,9 @@ def given_trees(gold: Iterable[GoldTree], partial: bool | None) -> list[Given]:
 
 def _with_roles(gold: GoldTree, has_roles: bool) -> GoldTree:
     """Trees with no function tag at all do not say that no phrase has a role."""
-    marked = marked_dependencies(written := gold.with_functions or gold.tree)
-    heads = gold.heads or tuple(marked or ())
-    return replace(gold, with_functions=written if has_roles else None, heads=heads)
+    written = gold.with_functions or gold.tree
+    tree = replace(gold.tree, arcs=gold.tree.arcs or marked_arcs(written))
+    return replace(gold, tree=tree, with_functions=written if has_roles else None)
 
 
 def after(earlier: Iterable[Given], new: Sequence[Given]) -> list[Given]:
@@ -68,6 +68,6 @@ def labelled_by(parser: Parser, bare: Sequence[Given]) -> list[Given]:
             or span[1] - span[0] < 2
             or given.is_partial
         )
-        gold = replace(given.gold, tree=replace(tree, nodes=(*nodes,)))
+        gold = replace(given.gold, tree=replace(tree, nodes=(*nodes,), arcs=given.gold.tree.arcs))
         labelled.append(Given(gold, is_partial=False, has_labels=True))
     return labelled

@@ -8,7 +8,7 @@ from jaxtyping import Float
 
 from ..errors import TooLittleTextError
 from ..models.identity import EncoderIdentity
-from ..models.ranking import HeadRanking
+from ..models.ranking import AttentionRanking
 from .observations import Observation
 
 PAPER_FIXED_K = 30
@@ -32,7 +32,7 @@ def choose_k(scores: Float[np.ndarray, " heads"], *, smoothing: int = 3) -> int:
 
 def ranking_by(
     per_sentence: Iterable[Float[np.ndarray, "heads kinds"]], encoder: EncoderIdentity
-) -> HeadRanking:
+) -> AttentionRanking:
     """Rank heads by their mean score over the sentences and the kinds of score."""
     total, sentences = np.zeros(encoder.heads), 0
     for scores in per_sentence:
@@ -41,7 +41,7 @@ def ranking_by(
     if not sentences:
         raise TooLittleTextError("Ranking heads needs sentences of two or more words.")
     order = np.argsort(total, kind="stable").tolist()
-    return HeadRanking(
+    return AttentionRanking(
         heads=tuple(divmod(head, encoder.heads_per_layer) for head in order),
         scores=tuple(round(float(total[head] / sentences), 6) for head in order),
         k=choose_k(total),
@@ -50,7 +50,7 @@ def ranking_by(
     )
 
 
-def rank_heads(observations: Iterable[Observation], encoder: EncoderIdentity) -> HeadRanking:
+def rank_heads(observations: Iterable[Observation], encoder: EncoderIdentity) -> AttentionRanking:
     """Rank on observations that were made with `rank=True`."""
     scores = (seen.charts.ranking_scores for seen in observations if len(seen.sentence.words) > 1)
     return ranking_by(scores, encoder)

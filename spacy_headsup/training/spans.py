@@ -16,9 +16,9 @@ from ..encoders.pieces import Piece, by_length
 from ..evaluation.labelled import LabelledScores, checked_nodes
 from ..evaluation.scores import score_trees
 from ..models.networks import LabellerModel, SmallModel
-from ..parsing.decoding import decode, log_odds
+from ..parsing.decoding import Parse, decode, log_odds
 from ..parsing.network import Network, load_weights
-from ..parsing.parser import Decoded, assemble_trees
+from ..parsing.parser import assemble_trees
 from ..parsing.refined.labeller import Labeller
 from ..parsing.small.reader import SmallReader
 from ..trees import Tree
@@ -89,7 +89,7 @@ def _parsed(model: LabellerModel | SmallModel, examples: Sequence[Example]) -> l
     reader = SmallReader(model) if isinstance(model, SmallModel) else Labeller.of(model)
     layers = () if isinstance(model, SmallModel) else model.design.layers
     sources = (replace(e.source, piece=Piece(at, 0, e.sentence)) for at, e in enumerate(examples))
-    decoded: list[Decoded] = []
+    decoded: list[tuple[Piece, Parse]] = []
     for batch in by_length(sources):
         scores, pieces = (
             reader.scores([e.with_layers(layers) for e in batch]),

@@ -1,6 +1,6 @@
 """Dependencies: each token's head, and its relation to it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress
@@ -22,6 +22,23 @@ class Arcs:
     def unlabelled(cls, heads: Iterable[int | None]) -> "Arcs":
         listed = tuple(heads)
         return cls(listed, (ANY_RELATION,) * len(listed))
+
+    @classmethod
+    def joined(cls, size: int, pieces: Mapping[int, "Arcs"], root: int) -> "Arcs":
+        """Join pieces, given by their offsets. Other roots, and tokens in none, hang on `root`."""
+        heads: list[int | None] = [root] * size
+        relations = [ANY_RELATION] * size
+        for offset, piece in pieces.items():
+            for at, (head, relation) in enumerate(zip(piece.heads, piece.relations, strict=True)):
+                if head is not None:
+                    heads[offset + at], relations[offset + at] = offset + head, relation
+                elif offset + at == root:
+                    heads[root], relations[root] = None, relation
+        return cls(tuple(heads), tuple(relations))
+
+    @property
+    def has_relations(self) -> bool:
+        return any(relation != ANY_RELATION for relation in self.relations)
 
     def top_down(self) -> list[int]:
         """Return the tokens, each after its head. Those in or below a cycle are missing."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..errors import InputError
 from ..io.reading import PathLike
-from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree, as_printed, with_function_tags
+from .tree import PHRASE_LABEL, WORD_TAG, Node, Tree, with_function_tags
 
 MAX_DEPTH = 50_000
 
@@ -56,7 +56,7 @@ def unescape_tokens(tokens: Iterable[str]) -> list[str]:
 def to_brackets(tree: Tree, *, functions: bool = False) -> str:
     """With `functions`, a label has its node's roles too, as in NP-SBJ."""
     parts = []
-    for event in (with_function_tags(tree) if functions else as_printed(tree)).walk():
+    for event in (with_function_tags(tree) if functions else tree).walk():
         if isinstance(event, Node):
             parts.append(f" ({escape(event.label)}")
         elif event is None:

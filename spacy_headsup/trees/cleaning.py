@@ -3,15 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypeVar
 
+from .arcs import Arcs
+from .heads import scored_arcs
 from .sentence import Sentence, is_note, is_unspaced_script
 from .tree import WORD_TAG, Tree
-
-T = TypeVar("T")
 
 # Soft hyphens, zero-width spaces, marks of direction, and the selectors of an emoji's style. The
 # joiners are spelling in some scripts.
@@ -81,10 +79,19 @@ class Cleaned:
             for node in tree.nodes
         ]
         nodes[0] = nodes[0]._replace(start=0, end=size)
+        tags = [WORD_TAG] * size
+        for at, tag in zip(positions, tree.tags, strict=True):
+            tags[at] = tag
+        restored = Tree(self.original.tokens, tuple(nodes), tuple(tags))
+        return replace(restored, arcs=self._spread(tree.arcs, restored)) if tree.arcs else restored
 
-        def placed(values: Sequence[T], others: T) -> tuple[T, ...]:
-            known = dict(zip(positions, values, strict=False))
-            return tuple(known.get(at, others) for at in range(size)) if values else ()
-
-        tags, heads = placed(tree.tags, WORD_TAG), placed(tree.head_scores, -math.inf)
-        return Tree(self.original.tokens, tuple(nodes), tags, head_scores=heads)
+    def _spread(self, arcs: Arcs, restored: Tree) -> Arcs:
+        """A token that was not read hangs on the head of the phrase that it has joined."""
+        nearness = [-math.inf] * len(restored)
+        for at, depth in zip(self.positions, arcs.depths, strict=True):
+            nearness[at] = -depth
+        by_phrase = scored_arcs(restored, nearness)
+        heads, relations = list(by_phrase.heads), list(by_phrase.relations)
+        for at, head, relation in zip(self.positions, arcs.heads, arcs.relations, strict=True):
+            heads[at], relations[at] = None if head is None else self.positions[head], relation
+        return Arcs(tuple(heads), tuple(relations))

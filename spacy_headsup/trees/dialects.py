@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
 from ..errors import ConfigError
 from .sentence import is_unspaced_script, is_word
-from .tree import Tree
+from .tree import Node, Tree
 
 _EMPTY = re.compile(r"0|\*.*")
 _AFTER_CATEGORY = re.compile(r"(?<=[^-=])(##|[-=;]).*")
@@ -26,6 +26,15 @@ def functions_of(label: str) -> tuple[str, ...]:
     """Return the function tags without the indices: NP-LOC-PRD-1 has LOC and PRD."""
     written = label.partition("##")[0].removeprefix(category(label)).partition(";")[0]
     return tuple(tag for tag in re.split("[-=:]", written) if tag and not tag.isdigit())
+
+
+def with_bare_labels(tree: Tree) -> Tree:
+    """Move function tags out of the labels, and into their nodes' functions."""
+    nodes = (
+        Node(start, end, category(label), confidence, roles or functions_of(label))
+        for start, end, label, confidence, roles in tree.nodes
+    )
+    return replace(tree, nodes=tuple(nodes), tags=tuple(map(category, tree.tags)))
 
 
 @dataclass(frozen=True)

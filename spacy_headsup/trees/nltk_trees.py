@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .brackets import TreeBuilder
-from .tree import Node, Tree, as_printed
+from .tree import Node, Tree
 
 if TYPE_CHECKING:
     import nltk
@@ -13,7 +13,7 @@ def to_nltk(tree: Tree) -> "nltk.Tree":
     import nltk
 
     stack = [nltk.Tree("", [])]
-    for event in as_printed(tree).walk():
+    for event in tree.walk():
         if isinstance(event, Node):
             stack.append(nltk.Tree(event.label, []))
             stack[-2].append(stack[-1])

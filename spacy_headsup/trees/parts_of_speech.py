@@ -2,7 +2,7 @@
 
 from .tree import Tree
 
-_PENN_TAGS = {
+PENN_TAGS_BY_PART = {
     "ADJ": "JJ JJR JJS AFX",
     "ADP": "IN RP",
     "ADV": "RB RBR RBS WRB",
@@ -20,11 +20,11 @@ _PENN_TAGS = {
     "VERB": "VB VBD VBG VBN VBP VBZ",
     "X": "FW LS ADD GW",
 }
-_PARTS = {tag: part for part, tags in _PENN_TAGS.items() for tag in tags.split()}
-PENN_TAGS, UNIVERSAL_TAGS = frozenset(_PARTS), frozenset({*_PENN_TAGS, "SCONJ"})
+_PARTS = {tag: part for part, tags in PENN_TAGS_BY_PART.items() for tag in tags.split()}
+PENN_TAGS, UNIVERSAL_TAGS = frozenset(_PARTS), frozenset({*PENN_TAGS_BY_PART, "SCONJ"})
 BE = frozenset(["be", "am", "is", "are", "was", "were", "been", "being", "'s", "'re", "'m"])
 _HAVE_AND_DO = frozenset(["have", "has", "had", "having", "'ve", "'d", "do", "does", "did"])
-_BY_TREE = frozenset(["IN", "TO", "RB", *_PENN_TAGS["VERB"].split()])
+_BY_TREE = frozenset(["IN", "TO", "RB", *PENN_TAGS_BY_PART["VERB"].split()])
 
 
 def universal_tags(tree: Tree) -> list[str]:

@@ -59,14 +59,14 @@ def with_punctuation(
 def with_tagged_punctuation(
     tokens: Sequence[str], leaves: Sequence[int], nodes: Sequence[NodeRow], tags: Sequence[str]
 ) -> Tree:
-    """Do the same for labelled nodes in preorder, and add none. Only a PRN takes its own pair."""
+    """Do the same for labelled nodes in preorder, and add none. Only a PRN takes its marks."""
     pairs = [(a, b) for a, b in paired_marks(tokens) if a not in leaves and b - 1 not in leaves]
 
-    def takes_own(at: int) -> bool:
+    def takes_marks(at: int) -> bool:
         on_same_span = takewhile(lambda node: node[:2] == nodes[at][:2], nodes[at:])
         return at == 0 or any(node[2] == "PRN" for node in on_same_span)
 
-    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_own), tuple(tags))
+    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_marks), tuple(tags))
 
 
 def _placed(
@@ -74,9 +74,9 @@ def _placed(
     leaves: Sequence[int],
     pairs: Sequence[Span],
     nodes: Sequence[NodeRow],
-    takes_own: Callable[[int], bool],
+    takes_marks: Callable[[int], bool],
 ) -> tuple[Node, ...]:
-    """Move nodes from leaves to tokens. Each takes the pairs inside it, and if told its own."""
+    """Move nodes from leaves to tokens. Each takes the pairs in it and, if told, round it."""
     opening: dict[int, list[Span]] = defaultdict(list)
     closing: dict[int, list[Span]] = defaultdict(list)
     for first, after in pairs:
@@ -86,12 +86,12 @@ def _placed(
             closing[end].append((start, after))
     placed, count = [], len(leaves)
     for at, (start, end, label, confidence, functions) in enumerate(nodes):
-        if end - start == count and takes_own(at):
+        if end - start == count and takes_marks(at):
             placed.append((0, length, label, confidence, functions))
             continue
         first, after = leaves[start], leaves[end - 1] + 1
         if pairs and (start in opening or end in closing):
-            reach = takes_own(at)
+            reach = takes_marks(at)
             first = min((m for to, m in opening.get(start, ()) if to < end + reach), default=first)
             after = max((m for by, m in closing.get(end, ()) if by > start - reach), default=after)
         placed.append((first, after, label, confidence, functions))

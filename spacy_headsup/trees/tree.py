@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, compress, repeat, takewhile
 from typing import NamedTuple
 
@@ -70,10 +70,6 @@ class Tree:
     tags: tuple[str, ...]
     # From a model or a file. `heads.with_arcs` gives those of the rules to a tree that has none.
     arcs: Arcs | None = None
-    # From a model that has learnt heads, a score for each token. A phrase's head has its highest.
-    head_scores: tuple[float, ...] = field(default=(), compare=False, repr=False)
-    # Whether it is printed with its nodes' functions, as in NP-SBJ.
-    shows_functions: bool = field(default=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.tags) != len(self.tokens):
@@ -125,9 +121,10 @@ class Tree:
         nodes = tuple(
             node._replace(start=node.start - start, end=node.end - start) for node in below
         )
-        tokens, tags = self.tokens[start:end], self.tags[start:end]
         arcs = self.arcs and self.arcs.within(start, end)
-        return Tree(tokens, nodes, tags, arcs, shows_functions=self.shows_functions)
+        return Tree(
+            tokens=self.tokens[start:end], nodes=nodes, tags=self.tags[start:end], arcs=arcs
+        )
 
     def walk(self) -> Iterator[Node | int | None]:
         """Yield a Node where it opens, an index for each token, and None where a node closes."""
@@ -150,10 +147,6 @@ def with_function_tags(tree: Tree) -> Tree:
         return tree
     nodes = (Node(a, b, "-".join([label, *roles]), sure) for a, b, label, sure, roles in tree.nodes)
     return replace(tree, nodes=tuple(nodes))
-
-
-def as_printed(tree: Tree) -> Tree:
-    return with_function_tags(tree) if tree.shows_functions else tree
 
 
 class Outline:

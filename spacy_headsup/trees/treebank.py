@@ -39,11 +39,11 @@ class GoldTree:
     place: str = ""
     # For each written leaf that is not among the tokens, the label that says why.
     left_out: tuple[str, ...] = ()
-    # From a dependency treebank, the index of each token's head. A root has None.
-    heads: tuple[int | None, ...] = ()
     # The tokens that EVALB keeps, where those are not the scored ones.
     is_in_evalb: tuple[bool, ...] = ()
-    # The same tree, with the function tags that its labels have in the file.
+    # The start, end and spelling of the words that are written as one, as "de le" is "du".
+    contractions: tuple[tuple[int, int, str], ...] = ()
+    # The same tree, with its labels and tags as the file has them, such as NP-SBJ=2 and NN-HD.
     with_functions: Tree | None = field(default=None, compare=False, repr=False)
 
     @property

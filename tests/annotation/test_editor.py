@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from http.client import HTTPConnection
+from itertools import chain, repeat
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -126,7 +128,7 @@ def test_it_learns_and_a_kill_loses_nothing(start, output, browser, tiny_pipelin
     press(page, "Enter")
     expect(page.locator("#problem")).to_contain_text("has stopped")
     page.close()
-    assert [own.sentence.text for own in read_treebank(output).trees] == [
+    assert [gold.sentence.text for gold in read_treebank(output).trees] == [
         "Dogs bark.",
         "Cats purr.",
     ]
@@ -135,11 +137,21 @@ def test_it_learns_and_a_kill_loses_nothing(start, output, browser, tiny_pipelin
         assert session.shown.key[0] == "Birds" and session.left == 1
 
 
-def test_the_benchmark_times_corrections_also_while_learning(tiny_pipeline):
-    figures = editor.measure(None, ParserOptions(pipeline=tiny_pipeline, method="refined"))
-    assert 0 < figures["correction_ms"] <= figures["slowest_correction_ms"]
-    assert (
-        0
-        < figures["correction_ms_while_learning"]
-        <= figures["slowest_correction_ms_while_learning"]
-    )
+def test_the_benchmark_times_corrections_also_while_learning(tiny_pipeline, monkeypatch):
+    """The work is done, and is said to take these milliseconds."""
+    durations = chain([90], [3] * 29, repeat(7))
+
+    def timeit(work, number):
+        work()
+        return next(durations) / 1000
+
+    clock = SimpleNamespace(timeit=timeit, repeat=lambda work, number, repeat: [0.012] * repeat)
+    monkeypatch.setattr(editor, "timeit", clock)
+    assert editor.measure(None, ParserOptions(pipeline=tiny_pipeline, method="refined")) == {
+        "correction_ms": 3,
+        "slowest_correction_ms": 90,
+        "correction_ms_while_learning": 7,
+        "slowest_correction_ms_while_learning": 7,
+        "parsing_afresh_ms": 12,
+        "correction_to_parsing_ratio": 0.25,
+    }

@@ -23,11 +23,11 @@ def first_word(session):
 
 
 def relabel(session, label):
-    session.correct(lambda own: own.with_phrase(own.tree.nodes[0].span, (label,)))
+    session.correct(lambda draft: draft.with_phrase(draft.tree.nodes[0].span, (label,)))
 
 
 def roots(output):
-    return [(own.tree.nodes[0].label, own.tree.tokens[0]) for own in read_treebank(output).trees]
+    return [(gold.tree.nodes[0].label, gold.tree.tokens[0]) for gold in read_treebank(output).trees]
 
 
 def test_the_rest_is_parsed_again_around_a_choice(start):
@@ -65,7 +65,7 @@ def test_every_choice_stands_until_another_crosses_it(start, labels):
                 if chain != () or (span != (0, 12) and labels_at(draft.tree, span)):
                     draft = draft.with_phrase(span, chain)
                     assert chain in (None, draft.chosen[span])
-                assert all(labels_at(draft.tree, at) == own for at, own in draft.chosen.items())
+                assert all(labels_at(draft.tree, at) == chain for at, chain in draft.chosen.items())
 
         check()
 
@@ -222,8 +222,8 @@ def test_a_method_that_cannot_learn_says_so(start):
 
 def test_remembered_states_give_the_same_trees(load_tiny):
     parser = load_tiny(method="refined").get_pipe("headsup_parser").core()
-    sentences = [own.sentence for own in read_treebank(DEMO_TREES).trees]
-    sentences += [Sentence.from_tokens(own) for own in (["word", "and"] * 70, ["."])]
+    sentences = [gold.sentence for gold in read_treebank(DEMO_TREES).trees]
+    sentences += [Sentence.from_tokens(tokens) for tokens in (["word", "and"] * 70, ["."])]
     source, wanted = Remembering(parser.encoder), list(map(bare_nodes, parser.parse(sentences)))
     parser.parse(sentences[::-2], source=source)
     assert list(map(bare_nodes, parser.parse(sentences, source=source))) == wanted

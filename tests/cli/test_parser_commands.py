@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from spacy_headsup.benchmarks.small import PEER
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from tests.support import (
     DEMO_TREES,
     SAMPLE_FILE,
@@ -28,7 +28,7 @@ def test_a_ranking_goes_from_rank_to_parse(tiny_encoder, tmp_path):
     unranked = headsup("parse", SAMPLE_FILE, *encoder)
     assert unranked.status == 1 and "headsup rank" in unranked.err
     assert headsup("rank", SAMPLE_FILE, *encoder, "--output", file).status == 0
-    assert HeadRanking.load(file).made_from["text"] == "sample.txt"
+    assert AttentionRanking.load(file).made_from["text"] == "sample.txt"
     parsed = headsup("parse", SAMPLE_FILE, *encoder, "--ranking", file)
     assert len(parsed.out.splitlines()) == 23
 
@@ -79,7 +79,7 @@ def test_a_fit_that_dies_while_saving_leaves_the_earlier_pipeline(
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(HeadRanking, "to_bytes", die)
+        patch.setattr(AttentionRanking, "to_bytes", die)
         options = "--pipeline", folder, "--method", "heads", "--output", folder
         assert headsup("fit", SAMPLE_FILE, *options).status != 0
     assert parse_strings(spacy.load(folder)(SAMPLE_TEXT)) == before

@@ -26,9 +26,7 @@ for command in ("", "parse", "distil", "grammar train", "lm evaluate"):
     assert not imported_by(script) & {*HEAVY, "spacy", "thinc", "torch", "transformers"}
 
 
-@pytest.mark.parametrize(
-    "imports", ["spacy_headsup, spacy", "spacy_headsup.pipeline.extensions.stored, spacy"]
-)
+@pytest.mark.parametrize("imports", ["spacy_headsup, spacy", "spacy_headsup.pipeline.codec, spacy"])
 def test_importing_the_package_before_spacy_registers_the_extensions(imports):
     assert "spacy" in imported_by(
         f"import {imports}\nassert spacy.tokens.Span.has_extension('tree')"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_headsup.formats.conllu import DependencyTree, read_gold
-from spacy_headsup.trees import Sentence
+from spacy_headsup.formats.conllu import gold_of_arcs, read_gold
+from spacy_headsup.trees import Arcs, Sentence
 from tests.support import headsup
 
 # The phrases are "the old cat" and "on the mat". "A hearing ... on it" has a gap.
@@ -54,12 +54,14 @@ def test_a_worked_example():
 
 
 def test_the_parsers_own_trees_score_the_same_from_a_file(tiny_pipeline):
-    parsed = report("gold.conllu", "--pipeline", tiny_pipeline, "--control", "--output", "own.mrg")
+    parsed = report("gold.conllu", "--pipeline", tiny_pipeline, "--control", "--output", "ours.mrg")
     assert "no_attention_control" in parsed["baselines"]
-    saved = report("gold.conllu", "--predicted", "own.mrg", "--compare", "trees.mrg")
+    saved = report("gold.conllu", "--predicted", "ours.mrg", "--compare", "trees.mrg")
     assert saved["phrase_recall"] == parsed["phrase_recall"]
     assert saved["compared"]["difference"] == pytest.approx(saved["phrase_recall"] - 200 / 3)
-    printed = headsup("evaluate", "gold.conllu", "--predicted", "own.mrg", "--compare", "trees.mrg")
+    printed = headsup(
+        "evaluate", "gold.conllu", "--predicted", "ours.mrg", "--compare", "trees.mrg"
+    )
     assert "Phrase recall" in printed.out and "other system's 66.7" in printed.out
 
 
@@ -80,14 +82,8 @@ def test_phrases_equal_their_plain_definition(data, size):
         for subtree in subtrees
         if 1 < len(subtree) < len(words) and subtree[-1] - subtree[0] + 1 == len(subtree)
     }
-    tree = DependencyTree(
-        sentence=Sentence.from_tokens(["w"] * size),
-        tags=tags,
-        heads=tuple(heads),
-        relations=tags,
-        place="",
-    )
-    assert tree.phrases().scored.inner_spans() == wanted
+    gold = gold_of_arcs(Sentence.from_tokens(["w"] * size), tags, Arcs(tuple(heads), tags))
+    assert gold.scored.inner_spans() == wanted
 
 
 @pytest.mark.parametrize(

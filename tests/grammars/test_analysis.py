@@ -11,14 +11,13 @@ from spacy_headsup.render.grammar_report import summary_text, write_report
 from spacy_headsup.trees import GoldTree, Node, Tree
 from tests.grammar_support import known_grammar, sentence, untrained
 
-NAMES = dict(
-    zip(known_grammar().symbols, ["S", "NP", "VP", "PP", "D", "N", "V", "P", "NAME"], strict=True)
-)
+LABELS = "S", "NP", "VP", "PP", "D", "N", "V", "P", "NAME"
 
 
 def as_gold(tree):
-    nodes = tuple(node._replace(label=NAMES.get(node.label, node.label)) for node in tree.nodes)
-    named = replace(tree, nodes=nodes, tags=tuple(NAMES.get(tag, tag) for tag in tree.tags))
+    names = dict(zip(known_grammar().symbols, LABELS, strict=True))
+    nodes = tuple(node._replace(label=names.get(node.label, node.label)) for node in tree.nodes)
+    named = replace(tree, nodes=nodes, tags=tuple(names.get(tag, tag) for tag in tree.tags))
     return GoldTree(named, (True,) * len(tree), (True,) * len(tree))
 
 

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_headsup import grammars
 from spacy_headsup.errors import ConfigError, NotParsedError
 from spacy_headsup.evaluation.attachment import attachment_score, neighbour_scores
-from spacy_headsup.formats.conllu import read_dependencies, read_gold
+from spacy_headsup.formats.conllu import read_conllu, read_gold
 from spacy_headsup.training.generative.examples import Example
 from spacy_headsup.training.generative.vocabulary import Vocabulary
 from spacy_headsup.trees import to_brackets
@@ -99,10 +99,10 @@ def test_the_commands_write_conllu_and_score_the_same_heads(folder, tmp_path):
     gold, output = folder / "gold.conllu", tmp_path / "parsed.conllu"
     for _ in range(2):  # Our own output may be replaced.
         headsup("grammar", "parse", folder, gold, "--output", output)
-    [written] = read_dependencies(output)
+    [written] = read_conllu(output)
     assert written.sentence.tokens == ("Ada", "saw", ",", "the", "dog")
     figures = json.loads(headsup("grammar", "analyse", folder, gold, "--json").out)
-    assert figures["uas"] == attachment_score([written.heads], read_gold(gold).scorable())
+    assert figures["uas"] == attachment_score([written.tree.arcs.heads], read_gold(gold).scorable())
     assert "attachment score" in (folder / "analysis" / "index.html").read_text("utf-8")
     [tree] = grammars.parse(grammars.Grammar.load(folder), [written.sentence])
     assert headsup("grammar", "parse", folder, gold).out == to_brackets(tree) + "\n"
@@ -122,7 +122,7 @@ def test_heads_in_spacy_survive_a_docbin_and_leave_the_tokens_own_alone(folder, 
     expected = [leaves[at if head is None else head] for at, head in enumerate(heads)]
     assert [token._.grammar_head for token in leaves] == expected
     assert doc[3:]._.head_word == leaves[heads.index(None)]
-    with pytest.raises(NotParsedError, match="head words"):
+    with pytest.raises(NotParsedError, match="no trees"):
         _ = nlp.make_doc("Ada")[0]._.grammar_head
 
 

@@ -37,11 +37,19 @@ def random_view(size, seed):
 
 
 SEEDS = st.integers(0, 1000)
-COUNTS = replace(Cues.count(map(sentence, LINES * 20)), direction=Direction.initial)
-MIRRORED = replace(Cues.count(map(backwards, LINES * 20)), direction=Direction.final)
 TOKENS = st.lists(st.sampled_from(["the", "dog", "cat", "saw", "new", ","]), max_size=10).filter(
     lambda tokens: len(tokens) - tokens.count(",") > 1
 )
+
+
+@pytest.fixture(scope="module")
+def counts():
+    return replace(Cues.count(map(sentence, LINES * 20)), direction=Direction.initial)
+
+
+@pytest.fixture(scope="module")
+def mirrored_counts():
+    return replace(Cues.count(map(backwards, LINES * 20)), direction=Direction.final)
 
 
 def test_punctuation_is_a_break_and_a_tight_hyphen_is_a_join():
@@ -58,28 +66,28 @@ def test_a_particle_after_a_quote_is_not_counted_as_starting_a_phrase():
     assert classify_gaps(given)[0][3]
 
 
-def test_counts_ignore_case():
-    assert (COUNTS.total["the"], COUNTS.before_break["the"], COUNTS.after_break["the"]) == (
+def test_counts_ignore_case(counts):
+    assert (counts.total["the"], counts.before_break["the"], counts.after_break["the"]) == (
         100,
         0,
         80,
     )
 
 
-def test_counts_survive_a_file(tmp_path):
-    COUNTS.save(tmp_path / "cues.json")
-    assert Cues.load(tmp_path / "cues.json") == COUNTS
+def test_counts_survive_a_file(counts, tmp_path):
+    counts.save(tmp_path / "cues.json")
+    assert Cues.load(tmp_path / "cues.json") == counts
 
 
 @given(TOKENS, SEEDS)
-def test_cues_equal_their_plain_definitions(tokens, seed):
+def test_cues_equal_their_plain_definitions(counts, tokens, seed):
     given = Sentence.from_tokens(tokens)
     size, (breaks, _) = len(given.words), classify_gaps(given)
     heights, links = random_view(size, seed)
-    charts = cue_charts(given, COUNTS, Attention(heights, links))
+    charts = cue_charts(given, counts, Attention(heights, links))
     assert set(charts) == set(WEIGHTS)
     strength = [1, *(heights / (size - 1)).mean(0), 1]
-    ends = np.clip(COUNTS.log_ratios(given.words)[0] / 3, -1, 1)
+    ends = np.clip(counts.log_ratios(given.words)[0] / 3, -1, 1)
     for start in range(size):
         for end in range(start + 2, size + 1):
             inside = range(start + 1, end)
@@ -113,8 +121,9 @@ def test_leaks_equal_their_plain_sums(size, seed):
     ("groups", "wanted"),
     [("aaabb", {(0, 3), (3, 5)}), ("aabbb", {(0, 2), (2, 5)})],
 )
-@pytest.mark.parametrize("counts", [COUNTS, MIRRORED, None])
-def test_words_that_attend_to_each_other_form_a_phrase(groups, wanted, counts):
+@pytest.mark.parametrize("fixture", ["counts", "mirrored_counts", None])
+def test_words_that_attend_to_each_other_form_a_phrase(request, groups, wanted, fixture):
+    counts = fixture and request.getfixturevalue(fixture)
     links = np.array([[1.0 if a == b else 0.05 for b in groups] for a in groups])
     scores = cue_scores(sentence("v w x y z"), counts, Attention(np.ones((4, 4), int), links))
     assert wanted <= set(best_tree(span_marginals(scores)[0]))
@@ -131,26 +140,30 @@ def test_a_word_that_only_draws_attention_changes_no_link():
     ("heights", "wanted"), [([1, 4, 2, 1], {(0, 2), (2, 5)}), ([2, 1, 4, 1], {(0, 3), (3, 5)})]
 )
 @pytest.mark.parametrize("seed", [0, 1])
-def test_a_left_to_right_model_follows_its_heads_trees_whatever_its_links(heights, wanted, seed):
+def test_a_left_to_right_model_follows_its_heads_trees_whatever_its_links(
+    counts, heights, wanted, seed
+):
     one_way = np.tril(random_view(5, seed)[1])
     one_way[1, 2] = 0.5  # These two words share a wordpiece.
-    scores = cue_scores(sentence("v w x y z"), COUNTS, Attention(np.array([heights]), one_way))
+    scores = cue_scores(sentence("v w x y z"), counts, Attention(np.array([heights]), one_way))
     assert wanted <= set(best_tree(span_marginals(scores)[0]))
 
 
 @given(TOKENS, SEEDS)
-def test_a_head_final_language_gets_the_mirror_image(tokens, seed):
+def test_a_head_final_language_gets_the_mirror_image(counts, mirrored_counts, tokens, seed):
     given, reverse = Sentence.from_tokens(tokens), Sentence.from_tokens(tokens[::-1])
     heights, links = random_view(len(given.words), seed)
-    forwards = cue_charts(given, COUNTS, Attention(heights, links))
-    mirrored = cue_charts(reverse, MIRRORED, Attention(heights[:, ::-1], links[::-1, ::-1]), True)
+    forwards = cue_charts(given, counts, Attention(heights, links))
+    mirrored = cue_charts(
+        reverse, mirrored_counts, Attention(heights[:, ::-1], links[::-1, ::-1]), True
+    )
     for name, chart in forwards.items():
         np.testing.assert_allclose(mirrored[name][::-1, ::-1].T, chart)
 
 
-def test_the_control_never_ends_a_phrase_on_a_function_word():
+def test_the_control_never_ends_a_phrase_on_a_function_word(counts):
     [tree] = Parser(
-        candidates=[Control], language="xx", learned=Learned(COUNTS), encoder_giving=pytest.fail
+        candidates=[Control], language="xx", learned=Learned(counts), encoder_giving=pytest.fail
     ).parse([sentence("the dog saw the cat")])
     assert (3, 5) in tree.inner_spans()
     assert all(end != 4 for _, end in tree.inner_spans())

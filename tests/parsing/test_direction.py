@@ -10,7 +10,7 @@ import spacy
 from spacy_headsup.cues.direction import Direction, told_by_endings
 from spacy_headsup.cues.scores import cue_scores
 from spacy_headsup.errors import ConfigError
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.trees import Sentence
 from tests.support import SAMPLE_FILE, SAMPLE_TEXT, headsup, parse_strings
@@ -36,7 +36,7 @@ def test_too_little_text_leaves_it_unsure(text):
 def test_it_is_right_on_every_dependency_treebank(shared_data, size):
     found = {}
     for file in (shared_data / "ud").glob("*-test.conllu"):
-        trees = zip(range(size), read_dependencies(file), strict=False)
+        trees = zip(range(size), read_conllu(file), strict=False)
         found[file.name[:2]] = Cues.count(tree.sentence for _, tree in trees).direction
     wanted = dict.fromkeys(found, Direction.initial) | {"zh": Direction.mixed}
     assert found == wanted | dict.fromkeys(["hi", "ja", "ko", "tr"], Direction.final)

@@ -1,6 +1,7 @@
 """The small model's fast paths, against plain ones."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 import pytest
@@ -29,6 +30,9 @@ SENTENCES = st.lists(
     min_size=1,
     max_size=4,
 )
+ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ", "TMP")]
+LABELS = {"chains": [("NP",), ("S", "VP")], "tags": ["A", "B"], "word_tags": ["A"], "roles": ROLES}
+PIECES = ["▁", "▁the", "y", "▁fer", "r", "▁le", "ft", "o", "▁Os", "l", "▁go"]
 
 
 def random_student(vocabulary=WORDS, **design):
@@ -42,27 +46,35 @@ def random_student(vocabulary=WORDS, **design):
     return Student.of(student.stored())
 
 
-PLAIN = random_student()
-ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ", "TMP")]
-LABELS = {"chains": [("NP",), ("S", "VP")], "tags": ["A", "B"], "word_tags": ["A"], "roles": ROLES}
-LABELLED = random_student(**LABELS, has_heads=True)
-PIECES = ["▁", "▁the", "y", "▁fer", "r", "▁le", "ft", "o", "▁Os", "l", "▁go"]
-BY_PIECES = random_student(PIECES, **LABELS, has_heads=True, has_pieces=True)
-READERS = {own: SmallReader(own.stored()) for own in (PLAIN, LABELLED, BY_PIECES)}
+@pytest.fixture(scope="module")
+def plain():
+    return random_student()
+
+
+@pytest.fixture(scope="module", params=["by words", "by pieces"])
+def labelled(request):
+    has_pieces = request.param == "by pieces"
+    vocabulary = PIECES if has_pieces else WORDS
+    return random_student(vocabulary, **LABELS, has_heads=True, has_pieces=has_pieces)
+
+
+@cache
+def reader_of(student):
+    return SmallReader(student.stored())
 
 
 def scores_of(student, sentences):
-    return READERS[student].scores([Encoded(Piece(0, 0, own)) for own in sentences])
+    return reader_of(student).scores([Encoded(Piece(0, 0, sentence)) for sentence in sentences])
 
 
 def small_trees(student, sentences, whole):
     return decode(scores_of(student, sentences), sentences, whole)
 
 
-@given(st.sampled_from([LABELLED, BY_PIECES]), SENTENCES)
+@given(SENTENCES)
 @torch.no_grad()
-def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(student, sentences):
-    scores = scores_of(student, sentences)
+def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(labelled, sentences):
+    student, scores = labelled, scores_of(labelled, sentences)
     for row, (sentence, leaves) in enumerate(zip(sentences, scores.leaves, strict=True)):
         gaps = student.gaps(vectors := student([sentence]), [len(sentence)])
         tags = ["AB"[best] for best in student.tagger(vectors)[0].argmax(-1)]
@@ -77,7 +89,7 @@ def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(student, sentence
         chance, best = student.output(hidden).softmax(-1).max(0)
         labels = scores.labeller(Spans.of([*[()] * row, [(0, len(leaves))]]), np.ones(1))
         assert tuple(labels.names) == student.design.chains[best]
-        roles = {(label, own) for (_, label), each in labels.functions.items() for own in each}
+        roles = {(label, role) for (_, label), each in labels.functions.items() for role in each}
         assert roles == set(itertools.compress(ROLES, student.functions(hidden) > 0))
         heads = student.heads(vectors).flatten().tolist()
         assert scores.head_scores[row] == pytest.approx(heads, abs=1e-4)
@@ -86,11 +98,11 @@ def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(student, sentence
 
 @given(SENTENCES)
 @torch.no_grad()
-def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(sentences):
-    batch = small_trees(PLAIN, sentences, [()] * len(sentences))
+def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(plain, sentences):
+    batch = small_trees(plain, sentences, [()] * len(sentences))
     for nodes, sentence in zip(batch, sentences, strict=True):
-        gaps = PLAIN.gaps(PLAIN([sentence]), [len(sentence)])
-        chances = PLAIN.span_scores(gaps, torch.tensor([sentence.word_positions]))[0].sigmoid()
+        gaps = plain.gaps(plain([sentence]), [len(sentence)])
+        chances = plain.span_scores(gaps, torch.tensor([sentence.word_positions]))[0].sigmoid()
 
         def total(spans, chances=chances):
             return sum(chances[span].item() for span in spans)
@@ -102,10 +114,10 @@ def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(sentences):
 
 
 @given(SENTENCES)
-def test_labelled_trees_do_not_depend_on_their_batch(sentences):
-    batch = small_trees(LABELLED, sentences, [()] * len(sentences))
+def test_labelled_trees_do_not_depend_on_their_batch(labelled, sentences):
+    batch = small_trees(labelled, sentences, [()] * len(sentences))
     for tree, sentence in zip(batch, sentences, strict=True):
-        [alone] = small_trees(LABELLED, [sentence], [()])
+        [alone] = small_trees(labelled, [sentence], [()])
         assert (tree.tags, [n[:3] for n in tree.nodes]) == (
             alone.tags,
             [n[:3] for n in alone.nodes],
@@ -129,7 +141,8 @@ def test_the_lexicon_forgets_so_that_memory_stays_flat(monkeypatch):
     monkeypatch.setattr(words, "_REMEMBERED", 10)
     lexicon = Lexicon(SmallDesign(WORDS, 3))
     first = lexicon["ferry"]
-    assert len({lexicon[f"w{'x' * (n % 7)}{n}"] for n in range(100)}) > 1
+    for token in (f"w{'x' * (n % 7)}{n}" for n in range(100)):
+        assert lexicon[token] == Lexicon(SmallDesign(WORDS, 3))[token]
     assert len(lexicon) <= 10 and lexicon["ferry"] == first
 
 
@@ -139,10 +152,10 @@ def test_the_pieces_are_the_cheapest_of_all_cuts(vocabulary, text):
 
     def cuts(rest):
         starts = (rest[:size] for size in range(1, len(rest) + 1))
-        usable = [own for own in starts if own in ranks or len(own) == 1]
-        return [(own, *others) for own in usable for others in cuts(rest[len(own) :])] or [()]
+        usable = [start for start in starts if start in ranks or len(start) == 1]
+        return [(start, *others) for start in usable for others in cuts(rest[len(start) :])] or [()]
 
-    costs = {own: sum(piece_cost(ranks.get(piece, 0)) for piece in own) for own in cuts(text)}
+    costs = {cut: sum(piece_cost(ranks.get(piece, 0)) for piece in cut) for cut in cuts(text)}
     cost, pieces = Wordpieces(ranks).cheapest(text)
     assert cost == pytest.approx(costs[pieces]) == pytest.approx(min(costs.values()))
 
@@ -151,5 +164,5 @@ def test_a_token_is_read_by_its_first_longest_and_last_pieces():
     pieces = Wordpieces({piece: rank for rank, piece in enumerate(PIECES, 1)})
     assert pieces.of("FERRY") == pieces.of("ｆerry") == ["▁fer", "r", "y"]
     assert pieces.of("Oslo") == ["▁Os", "l", "o"] and pieces.of("go left") == ["▁go", "▁le", "ft"]
-    read = [pieces.first_middle_last(own) for own in ("the", "gorfty", "☃", "go" + "y" * 10**6)]
+    read = [pieces.first_middle_last(token) for token in ("the", "gorfty", "☃", "go" + "y" * 10**6)]
     assert read == [(2, 0, 2), (11, 7, 3), (0, 0, 0), (11, 3, 3)]

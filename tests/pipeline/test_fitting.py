@@ -23,7 +23,11 @@ from tests.support import (
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
-GOLD = read_treebank(DEMO_TREES).trees
+
+
+@pytest.fixture(scope="module")
+def gold():
+    return read_treebank(DEMO_TREES).trees
 
 
 @pytest.fixture
@@ -35,9 +39,9 @@ def blank(tiny_encoder):
     return build
 
 
-def scores_on_gold(nlp):
-    docs = nlp.pipe(sentence_doc(nlp.vocab, gold.sentence) for gold in GOLD)
-    return score_trees([nlp.get_pipe("headsup_parser").trees(doc)[0] for doc in docs], GOLD)
+def scores_on(nlp, gold):
+    docs = nlp.pipe(sentence_doc(nlp.vocab, truth.sentence) for truth in gold)
+    return score_trees([nlp.get_pipe("headsup_parser").trees(doc)[0] for doc in docs], gold)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -130,7 +134,7 @@ def test_initialisation_ranks_on_real_text_only(blank):
     assert parser.ranking is ranking
 
 
-def test_spacy_train_and_evaluate_read_a_treebank(blank, tmp_path):
+def test_spacy_train_and_evaluate_read_a_treebank(blank, tmp_path, gold):
     config = blank()[0].config
     reader = {"@readers": "spacy-headsup.treebank.v1", "path": str(DEMO_TREES)}
     config["corpora"] = {"train": reader, "dev": reader}
@@ -143,15 +147,15 @@ def test_spacy_train_and_evaluate_read_a_treebank(blank, tmp_path):
 
     assert headsup("convert", DEMO_TREES, "--output", tmp_path / "gold.spacy").status == 0
     scores = evaluate(str(tmp_path / "out" / "model-last"), tmp_path / "gold.spacy")
-    assert 100 * scores["constituents_sent_f"] == pytest.approx(scores_on_gold(nlp).sentence_f1)
+    assert 100 * scores["constituents_sent_f"] == pytest.approx(scores_on(nlp, gold).sentence_f1)
 
 
-def test_learn_takes_brackets_and_labels(load_tiny, tmp_path):
+def test_learn_takes_brackets_and_labels(load_tiny, tmp_path, gold):
     nlp = load_tiny(method="refined")
-    before = scores_on_gold(nlp).sentence_f1
+    before = scores_on(nlp, gold).sentence_f1
     trees = [nltk.Tree.fromstring(line) for line in DEMO_TREES.read_text().splitlines()[2:]]
     nlp.get_pipe("headsup_parser").learn(trees, progress=False)
-    assert scores_on_gold(nlp).sentence_f1 > before + 4
+    assert scores_on(nlp, gold).sentence_f1 > before + 4
     doc = nlp(SAMPLE_TEXT)
     assert_whole_trees(doc)
     assert {"S", "NP", "VP"} <= {span.label_ for span in doc.spans["constituents"]}
@@ -173,8 +177,8 @@ def test_partial_brackets_are_constraints_and_the_trees_stay_binary(load_tiny):
     assert (start, end) in spans() and len(spans()) == 7
 
 
-def test_learn_refuses_what_it_cannot_use(load_tiny):
+def test_learn_refuses_what_it_cannot_use(load_tiny, gold):
     with pytest.raises(ConfigError, match="refined"):
-        load_tiny().get_pipe("headsup_parser").learn(GOLD)
+        load_tiny().get_pipe("headsup_parser").learn(gold)
     with pytest.raises(TooLittleTextError):
         load_tiny(method="refined").get_pipe("headsup_parser").learn(["(S (NN Stop))"])

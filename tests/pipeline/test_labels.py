@@ -20,18 +20,26 @@ from spacy_headsup.trees import from_nltk, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
 
 pytestmark = pytest.mark.filterwarnings("ignore:The text has only")
-GOLD = read_treebank(DEMO_TREES).trees
-TEXT = GOLD[0].sentence.text
 NAME = "headsup_parser"
 
 
 @pytest.fixture(scope="module")
-def whole_treebank(load_tiny):
+def gold():
+    return read_treebank(DEMO_TREES).trees
+
+
+@pytest.fixture(scope="module")
+def text(gold):
+    return gold[0].sentence.text
+
+
+@pytest.fixture(scope="module")
+def whole_treebank(load_tiny, gold):
     """A pipeline that has learnt from the demo's trees as if they were many."""
     nlp = load_tiny(method="refined")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(learning, "MANY_TREES", 100)
-        nlp.get_pipe(NAME).learn([*GOLD] * 14, progress=False)
+        nlp.get_pipe(NAME).learn([*gold] * 14, progress=False)
     return nlp
 
 
@@ -43,7 +51,7 @@ def labelled(whole_treebank, load_tiny, monkeypatch):
     return lambda **config: load_tiny(**{"method": "refined", "labels": True, **config})
 
 
-def scores(nlp, gold=GOLD):
+def scores(nlp, gold):
     docs = nlp.pipe(sentence_doc(nlp.vocab, tree.sentence) for tree in gold)
     return LabelledScores.of([nlp.get_pipe(NAME).trees(doc)[0] for doc in docs], gold)
 
@@ -52,32 +60,32 @@ def labels(doc):
     return {span.label_ for span in doc.spans["constituents"]}
 
 
-def test_a_whole_treebank_is_learnt_with_its_chains_and_tags(whole_treebank):
-    found = scores(whole_treebank)
+def test_a_whole_treebank_is_learnt_with_its_chains_and_tags(whole_treebank, gold, text):
+    found = scores(whole_treebank, gold)
     assert found.f1 > 90 and found.tag_accuracy > 95
     design = whole_treebank.get_pipe(NAME).learned.get(LabellerModel).design
     assert design.calibration and not design.follows_scorer and ("S", "VP") in design.chains
-    doc = whole_treebank(TEXT)
-    assert [token.tag_ for token in doc] == list(GOLD[0].tree.tags)
+    doc = whole_treebank(text)
+    assert [token.tag_ for token in doc] == list(gold[0].tree.tags)
 
 
-def test_labels_are_off_by_default_and_reading_them_warns_once(labelled):
+def test_labels_are_off_by_default_and_reading_them_warns_once(labelled, text):
     nlp = labelled(labels=False)
     with pytest.warns(HeadsupWarning, match='"labels": True') as caught:
-        found = {span._.labels for text in (TEXT, SAMPLE_TEXT) for span in nlp(text).sents}
+        found = {span._.labels for each in (text, SAMPLE_TEXT) for span in nlp(each).sents}
     assert (found, len(caught)) == ({("X",)}, 1)
-    assert not nlp(TEXT).has_annotation("TAG")
+    assert not nlp(text).has_annotation("TAG")
     with warnings.catch_warnings(action="error", category=HeadsupWarning):
         nlp = labelled()
-        assert [nlp(text)[:]._.labels for text in ("...", TEXT)] == [("X",), ("S",)]
+        assert [nlp(each)[:]._.labels for each in ("...", text)] == [("X",), ("S",)]
 
 
 @pytest.mark.parametrize(("keep_tags", "shown"), [(False, "JJ"), (True, "MINE")])
 def test_an_earlier_tag_stays_on_its_token_and_enters_the_tree_on_request(
-    labelled, keep_tags, shown
+    labelled, keep_tags, shown, text
 ):
     nlp = labelled(keep_tags=True) if keep_tags else labelled()
-    doc = nlp.make_doc(TEXT)
+    doc = nlp.make_doc(text)
     doc[1].tag_, doc[2].pos_ = "MINE", "INTJ"
     [doc] = DocBin().from_bytes(DocBin(docs=[nlp(doc)]).to_bytes()).get_docs(nlp.vocab)
     assert [tag for _, tag in doc[:]._.tree.pos()[:2]] == ["DT", shown]
@@ -105,9 +113,9 @@ def test_min_confidence_drops_the_doubtful_labels(labelled):
     assert nodes(labelled(min_confidence=0.8)(SAMPLE_TEXT)) == sure != every
 
 
-def test_a_sentences_tree_does_not_depend_on_its_batch(labelled):
+def test_a_sentences_tree_does_not_depend_on_its_batch(labelled, gold):
     nlp = labelled()
-    texts = [tree.sentence.text for tree in GOLD]
+    texts = [tree.sentence.text for tree in gold]
     assert list(map(parse_strings, nlp.pipe(texts))) == [parse_strings(nlp(t)) for t in texts]
 
 
@@ -128,8 +136,8 @@ def test_labels_survive_saving_and_no_longer_need_the_shipped_file(labelled, tmp
         spacy.load(tmp_path)
 
 
-def test_an_upstream_transformer_gives_the_same_labels(labelled, tiny_encoder):
-    own, nlp = labelled(), spacy.blank("en")
+def test_an_upstream_transformer_gives_the_same_labels(labelled, tiny_encoder, text):
+    alone, nlp = labelled(), spacy.blank("en")
     model = {
         "name": tiny_encoder,
         "get_spans": {"@span_getters": "spacy-headsup.sentences.v1"},
@@ -139,27 +147,27 @@ def test_an_upstream_transformer_gives_the_same_labels(labelled, tiny_encoder):
     parser = nlp.add_pipe(NAME, config={"labels": True})
     nlp.initialize()
     parser.encoder._encode = None
-    assert parse_strings(nlp(TEXT)) == parse_strings(own(TEXT))
+    assert parse_strings(nlp(text)) == parse_strings(alone(text))
 
 
-def test_what_cannot_give_labels_says_so(load_tiny):
+def test_what_cannot_give_labels_says_so(load_tiny, text):
     with pytest.raises(ConfigError, match="'cued' gives no labels"):
         load_tiny(labels=True)
     with pytest.raises(NotFittedError, match=r"No labeller ships.*parser\.learn"):
-        load_tiny(method="auto", labels=True)(TEXT)
+        load_tiny(method="auto", labels=True)(text)
 
 
-def test_labels_do_not_make_initialisation_train_a_scorer(labelled, tiny_encoder):
+def test_labels_do_not_make_initialisation_train_a_scorer(labelled, tiny_encoder, text):
     nlp = spacy.blank("en")
     parser = nlp.add_pipe(NAME, config={"encoder": tiny_encoder, "labels": True})
     nlp.initialize(lambda: [Example(doc := nlp.make_doc(SAMPLE_TEXT), doc)])
-    assert parser.learned.get(ScorerModel) is None and "NP" in labels(nlp(TEXT))
+    assert parser.learned.get(ScorerModel) is None and "NP" in labels(nlp(text))
 
 
-def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled):
+def test_learn_keeps_the_shipped_labels_only_where_the_users_match(labelled, gold):
     nlp = labelled(labels=False)
-    nlp.get_pipe(NAME).learn(GOLD[:1], progress=False)
-    assert scores(nlp).f1 > 75
+    nlp.get_pipe(NAME).learn(gold[:1], progress=False)
+    assert scores(nlp, gold).f1 > 75
     nlp = labelled(labels=False)
     tree = "(SATZ (NG (ART The) (N ferry)) (VG (V left) (NG (ART the) (N pier))))"
     nlp.get_pipe(NAME).learn([tree] * 5, progress=False)
@@ -228,10 +236,12 @@ def test_partial_trees_with_labels_leave_the_other_brackets_as_x(load_tiny):
     assert labels(doc) == {"S", "NP", "X"}
 
 
-def test_a_stopped_learn_goes_on_to_the_same_labeller(load_tiny, tmp_path, monkeypatch, capsys):
+def test_a_stopped_learn_goes_on_to_the_same_labeller(
+    load_tiny, tmp_path, monkeypatch, capsys, gold
+):
     def learn(folder):
         parser = load_tiny(method="refined").get_pipe(NAME)
-        return parser.learn(GOLD[:6], checkpoints=tmp_path / folder).to_bytes(exclude=["encoder"])
+        return parser.learn(gold[:6], checkpoints=tmp_path / folder).to_bytes(exclude=["encoder"])
 
     wanted, descend, steps = learn("whole"), loop._descend, iter(range(45))
     with monkeypatch.context() as patch, pytest.raises(StopIteration):

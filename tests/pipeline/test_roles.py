@@ -2,6 +2,7 @@
 
 import csv
 import json
+from collections import Counter
 
 import pytest
 import spacy
@@ -33,7 +34,7 @@ def nlp():
 
 def roles(doc):
     spans = (span for sentence in doc.sents for span in sentence._.constituents)
-    return [(span.text, own, span._.head_word.text) for span in spans for own in span._.functions]
+    return [(span.text, role, span._.head_word.text) for span in spans for role in span._.functions]
 
 
 def through_docbin(doc):
@@ -56,10 +57,10 @@ def test_heads_and_roles_survive_docbin_json_and_joining(nlp):
 def test_spans_have_their_labels(nlp):
     sentence = nlp(TEXT)[:]
     subject, verb, _ = children = list(sentence._.children)
-    assert [own.label_ for own in children] == ["NP", "VP", "."]
+    assert [child.label_ for child in children] == ["NP", "VP", "."]
     assert (subject._.parent.label_, verb[0]._.parent) == ("S", verb)
     assert {sentence: 1}[subject._.parent] and sentence == subject._.parent != verb
-    assert [own.label_ for own in subject._.constituents] == ["NP", "DT", "JJ", "NN"]
+    assert [child.label_ for child in subject._.constituents] == ["NP", "DT", "JJ", "NN"]
 
 
 def test_equal_spans_have_equal_hashes(nlp):
@@ -82,10 +83,12 @@ def test_only_printed_trees_show_roles_and_only_on_request(nlp):
     assert doc[:]._.tree[0].label() == "NP-SBJ" and "NP-SBJ" in doc[:]._.tree.to_svg()
     assert all("NP-SBJ" in str(tree) for tree, _ in parser.best_trees(TEXT, 2))
     assert doc[:3]._.labels == ("NP",) and roles(doc) == WANTED
-    for own in (doc, nlp(TEXT)):
-        assert [(s.text, s.label_) for s in own._.search("NP-OBJ")] == [("the harbour", "NP")]
-        assert not list(own._.search("/SBJ/ < IN")) and not list(own._.search("/^..-?.?BJ$/ < IN"))
-        assert [match["did"].text for match in own._.matches("S <<# /^VB/=did")] == ["left"]
+    for parsed in (doc, nlp(TEXT)):
+        assert [(s.text, s.label_) for s in parsed._.search("NP-OBJ")] == [("the harbour", "NP")]
+        assert not list(parsed._.search("/SBJ/ < IN")) and not list(
+            parsed._.search("/^..-?.?BJ$/ < IN")
+        )
+        assert [match["did"].text for match in parsed._.matches("S <<# /^VB/=did")] == ["left"]
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "spacy"])
@@ -108,10 +111,38 @@ def test_saved_output_is_searched_by_role_and_head(tmp_path, suffix, option):
 @pytest.mark.parametrize("command", [["parse"], ["view"], ["search", "S", "--format", "brackets"]])
 def test_each_command_prints_function_tags_on_request(command):
     plain, shown = (
-        headsup(*command, "-", *SMALL, own, stdin=TEXT.encode()).out
-        for own in ("--labels", "--function-tags")
+        headsup(*command, "-", *SMALL, option, stdin=TEXT.encode()).out
+        for option in ("--labels", "--function-tags")
     )
     assert "NP-OBJ" in shown and "NP" in plain and "OBJ" not in plain
+
+
+def test_english_tokens_have_the_heads_that_lead_to_the_head_words(nlp):
+    doc = through_docbin(nlp(f"{TEXT}\n\n?!"))
+    wanted = "ferry ferry left left left harbour left dawn left left"
+    assert [token._.grammar_head.text for token in doc[:10]] == wanted.split()
+    assert doc[10]._.grammar_head == doc[10] and "constituents_heads" not in doc.spans
+    marks = nlp("!?")
+    assert {token._.grammar_head for token in marks} == {marks[0]}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "forms"),
+    [
+        ("en", f"{TEXT} The sea was calm, and Jo is on the pier.", ["jsonl", "spacy", "mrg"]),
+        ("de", "Die alte Fähre hat den Hafen[1] im Nebel verlassen.", ["jsonl", "spacy"]),
+    ],
+)
+def test_saved_output_counts_the_head_words_that_its_text_does(tmp_path, language, text, forms):
+    (source := tmp_path / "text.txt").write_text(text, "utf-8")
+    options, counting = (*SMALL, "--lang", language), ("S|NP|VP|PP", "--count-by", "head")
+    table = headsup("search", counting[0], source, *counting[1:], *options).out
+    counted = {row["head"]: int(row["matches"]) for row in csv.DictReader(table.splitlines())}
+    (parsing := spacy.blank(language)).add_pipe(NAME, config={"method": "small", "labels": True})
+    assert counted == Counter(span._.head_word.text for span in parsing(text)._.search(counting[0]))
+    for form in forms:
+        headsup("parse", source, *options, "--function-tags", "-o", saved := tmp_path / f"a.{form}")
+        assert headsup("search", counting[0], saved, *counting[1:]).out == table, form
 
 
 def test_unlabelled_trees_say_why_they_have_no_heads():
@@ -119,6 +150,8 @@ def test_unlabelled_trees_say_why_they_have_no_heads():
     assert doc[2:3]._.head_word == doc[2]
     with pytest.raises(NotParsedError, match='"labels": True'):
         _ = doc[:]._.head_word
+    with pytest.raises(NotParsedError, match='"labels": True'):
+        _ = doc[0]._.grammar_head
 
 
 def test_a_model_of_an_earlier_release_has_heads_by_rule_and_no_roles():
@@ -144,7 +177,7 @@ def test_learn_takes_roles_and_heads_from_trees_and_distil_keeps_them(load_tiny,
     nlp.to_disk(tmp_path / "saved")
     doc = through_docbin((nlp := spacy.load(tmp_path / "saved"))(TAUGHT_TEXT))
     assert roles(doc) == TAUGHT_ROLES and doc[5:]._.head_word.text == "at"
-    assert [own.text for own in doc._.search("NG-WEN <<# the")] == ["the pier"]
+    assert [span.text for span in doc._.search("NG-WEN <<# the")] == ["the pier"]
     saved, options = tmp_path / "parsed.jsonl", ("--pipeline", tmp_path / "saved")
     headsup("parse", "-", *options, "-o", saved, stdin=TAUGHT_TEXT.encode())
     assert headsup("search", "NG-WEN <<# the", saved).out == "the pier\n"

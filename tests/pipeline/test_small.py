@@ -118,9 +118,9 @@ def test_the_command_goes_on_after_a_kill_to_the_same_model(tiny_pipeline, tmp_p
         return headsup("distil", SAMPLE_FILE, "--output", tmp_path / name, *options)
 
     whole, calls, agreement = distil("whole"), [], spans.agreement
-    teacher, pupil = (spacy.load(own) for own in (tiny_pipeline, tmp_path / "whole"))
+    teacher, pupil = (spacy.load(folder) for folder in (tiny_pipeline, tmp_path / "whole"))
     held_out = next(teacher(SAMPLE_TEXT).sents).text  # The first sentence is, and here no other.
-    ours, theirs = (own.get_pipe(NAME).trees(own(held_out))[0] for own in (pupil, teacher))
+    ours, theirs = (nlp.get_pipe(NAME).trees(nlp(held_out))[0] for nlp in (pupil, teacher))
     wanted = score_trees([ours], [GoldTree(theirs, (), tuple(map(is_word, theirs.tokens)))])
     assert json.loads(whole.out) == {"sentence_f1": wanted.sentence_f1, "sentences": 1}
     assert re.search(f"with cued.* 1 held-out .*F1 {wanted.sentence_f1:.1f}", whole.err)

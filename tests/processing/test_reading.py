@@ -6,7 +6,7 @@ import pytest
 
 from spacy_headsup.corpus.records import MAX_RECORD_CHARS, Record, Reject
 from spacy_headsup.errors import InputError
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.formats.docbin import read_docbin
 from spacy_headsup.processing.reading import InputFormat, Reading, read_records
 
@@ -165,8 +165,8 @@ def test_a_row_of_white_space_in_conllu_is_no_word(read, tmp_path, space):
     text = "".join(f"{n}\t{form}\t_\t_\t_\t_\t{to}\t_\t_\tSpaceAfter=No\n" for n, form, to in rows)
     [record] = read("a.conllu", text + "\n" + conllu(space).replace("_", "0"))
     assert (record.text, record.sentence.tokens) == ("Growers singso", ("Growers", "sing", "so"))
-    [tree] = read_dependencies(tmp_path / "a.conllu")
-    assert (tree.heads, tree.contractions) == ((2, 2, None), ((1, 3, "singso"),))
+    [gold] = read_conllu(tmp_path / "a.conllu")
+    assert (gold.tree.arcs.heads, gold.contractions) == ((2, 2, None), ((1, 3, "singso"),))
 
 
 def test_conllu_keeps_ids_and_spacing_and_skips_what_is_no_word(read):

@@ -8,7 +8,7 @@ import pytest
 from projects.data.english.copies import Copier, with_whole_compounds
 from projects.data.english.penn_trees import Source
 from projects.data.world.ud_phrases import labelled_phrases
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.trees import to_brackets
 
 
@@ -19,7 +19,7 @@ def phrases(tmp_path, written):
         for n, (form, tag, head, relation) in enumerate(rows, 1)
     )
     (file := tmp_path / "one.conllu").write_text("".join(lines), "utf-8")
-    tree = labelled_phrases(next(read_dependencies(file))).tree
+    tree = labelled_phrases(next(read_conllu(file))).tree
     return [f"{node.label} {' '.join(tree.tokens[node.start : node.end])}" for node in tree.nodes]
 
 

@@ -15,7 +15,7 @@ from projects.data.prepare import raw_text
 from projects.data.prepare.passages import passages
 from projects.data.repositories import Clone
 from spacy_headsup.errors import HeadsupError, HeadsupWarning
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.trees import read_treebank
 from tests.projects.support import commit, write_files
@@ -130,7 +130,7 @@ def as_conllu(spaced):
 
 
 def texts(file):
-    return [tree.sentence.text for tree in read_dependencies(file)]
+    return [tree.sentence.text for tree in read_conllu(file)]
 
 
 def test_treebanks_are_sampled_and_no_test_sentence_is_trained_on(prepare, pinned):

@@ -20,7 +20,7 @@ from spacy_headsup.io.checksums import checksum
 from spacy_headsup.models import shipped
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.networks import LabellerModel, ScorerModel, SmallModel
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from tests.projects.support import write_files
 from tests.support import ROOT, save_tiny_encoder
 
@@ -153,7 +153,7 @@ def test_the_counts_and_rankings_are_of_the_raw_text(made):
     assert cues.total["the"] == 2 * 12 and cues.after_break["the"] == 12
     assert "unread" not in cues.total
     assert json.loads(cues.made_from)["script"] == "projects/recipes/en_cues.py"
-    ranking = HeadRanking.load(made.package / "rankings" / "xlm-roberta-base.json")
+    ranking = AttentionRanking.load(made.package / "rankings" / "xlm-roberta-base.json")
     assert ranking.encoder == made.encoder.identity and ranking.made_from["sentences"] == 10
 
 

@@ -13,7 +13,7 @@ from spacy_headsup.io.checksums import checksum
 from spacy_headsup.models import shipped
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.networks import SmallDesign, SmallModel
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from tests.projects.support import commit, git, write_files
 from tests.support import ROOT
 
@@ -62,9 +62,12 @@ def test_recipes_run_one_after_another_and_each_file_says_where_it_came_from(pac
 def test_parts_without_weights_get_the_same_record(package):
     file = ROOT / "spacy_headsup" / "data" / "rankings" / "roberta-base.json"
     origin = start(package)
-    ship(HeadRanking.load(file), package / "ranking.json", origin)
+    ship(AttentionRanking.load(file), package / "ranking.json", origin)
     ship(Cues(Counter(dog=2), made_from="ours"), package / "cues.json", origin)
-    ranking, cues = HeadRanking.load(package / "ranking.json"), Cues.load(package / "cues.json")
+    ranking, cues = (
+        AttentionRanking.load(package / "ranking.json"),
+        Cues.load(package / "cues.json"),
+    )
     assert vars(origin).items() <= ranking.made_from.items()
     assert json.loads(cues.made_from) == {"text": "ours", **vars(origin)}
 

@@ -7,7 +7,7 @@ from projects.data.world.treebanks import TuningFile
 from projects.data.world.ud_phrases import labelled_phrases
 from projects.reports.everyday import checked_heads
 from projects.reports.multilingual import heads_of
-from spacy_headsup.formats.conllu import read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.trees import read_brackets, to_brackets
 
 FRENCH = """1 Jean-Luc PROPN 2 nsubj, 2 lit VERB 0 root, 3 Hugo PROPN 2 obj, 4-5 au _ _ _,
@@ -25,7 +25,7 @@ def read(tmp_path):
             for rows in sentences
         )
         (file := tmp_path / "some.conllu").write_text("\n".join(blocks), "utf-8")
-        return list(read_dependencies(file))
+        return list(read_conllu(file))
 
     return read
 
@@ -43,7 +43,8 @@ def test_a_tree_moves_to_spacys_tokens_and_loses_its_marks(read):
         f"{rest} (PUNCT .))"
     )
     bare = without_marks(moved, capitals=False)
-    assert (bare.sentence.text, bare.heads) == ("jean luc lit hugo au port", (2, 0, None, 2, 5, 2))
+    assert bare.sentence.text == "jean luc lit hugo au port"
+    assert bare.tree.arcs.heads == (2, 0, None, 2, 5, 2)
 
 
 def test_only_the_widest_phrase_of_a_subject_has_the_role(read):
@@ -66,4 +67,4 @@ def test_no_copy_of_a_held_out_tree_is_learnt_from(read):
 def test_a_wrong_head_is_counted_and_a_phrase_that_is_no_subtree_is_not(read):
     [gold] = read("1 old ADJ 2 amod, 2 men NOUN 3 nsubj, 3 eat VERB 0 root, 4 fish NOUN 3 obj")
     [(_, tree)] = read_brackets(["(S (NP (NOUN old) (ADJ men)) (VP (VERB eat) (NOUN fish)))"])
-    assert checked_heads(heads_of(tree), gold.phrases()) == [True, False]
+    assert checked_heads(heads_of(tree), gold) == [True, False]

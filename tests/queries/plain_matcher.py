@@ -32,10 +32,10 @@ class Plain:
         return self.parent.everything() if self.parent else [self, *self.below()]
 
     def sisters(self):
-        return [own for own in self.parent.children if own is not self] if self.parent else []
+        return [node for node in self.parent.children if node is not self] if self.parent else []
 
     def words(self):
-        return [own for own in self.below() if not own.children]
+        return [node for node in self.below() if not node.children]
 
     def head(self):
         labels = [child.label for child in self.children]

@@ -37,20 +37,20 @@ def nlp():
     ],
 )
 def test_cuts_fall_between_phrases_and_never_inside_a_word(most, wanted):
-    assert "|".join(own.text for own in doc_of(FERRY)[:]._.chunks(max_chars=most)) == wanted
+    assert "|".join(chunk.text for chunk in doc_of(FERRY)[:]._.chunks(max_chars=most)) == wanted
 
 
 def test_text_without_spaces_is_cut_between_phrases_and_not_before_a_mark():
     doc = doc_of("(S (PP (N 古い) (N 船) (P は)) (PU 、) (PP (N 港) (P を)) (V 出た) (PU 。))")
-    assert [own.text for own in doc._.chunks(6)] == ["古い船は、", "港を出た。"]
+    assert [chunk.text for chunk in doc._.chunks(6)] == ["古い船は、", "港を出た。"]
 
 
 def test_a_postposition_stays_with_the_word_before_it_and_a_preposition_with_the_next():
     hindi = "(PP (NP (ADJ purane) (NOUN bandar)) (ADP se))"
     doc = doc_of(f"(S (VP {hindi} (VERB chali)))")
-    assert [own.text for own in doc._.chunks(15)] == ["purane", "bandar se chali"]
+    assert [chunk.text for chunk in doc._.chunks(15)] == ["purane", "bandar se chali"]
     doc = doc_of("(S (VP (VERB kam) (PP (ADP aus) (NP (ADJ altem) (NOUN Hafenbau)))))")
-    assert [own.text for own in doc._.chunks(14)] == ["kam aus altem", "Hafenbau"]
+    assert [chunk.text for chunk in doc._.chunks(14)] == ["kam aus altem", "Hafenbau"]
 
 
 def test_a_blank_line_is_in_no_chunk_and_uses_up_no_length(nlp):
@@ -111,7 +111,7 @@ def test_chunks_cover_the_text_and_only_a_single_token_is_too_long(nlp, text, mo
         leaves = [token.i for chunk in found for token in chunk if not token.is_space]
         assert leaves == [token.i for token in whole if not token.is_space]
         assert all(c.text == c.text.strip() and "\n\n" not in c.text for c in found)
-        assert all(len(own) == 1 or 0 < len(own.text) <= most for own in found)
+        assert all(len(chunk) == 1 or 0 < len(chunk.text) <= most for chunk in found)
 
 
 @given(st.lists(st.tuples(st.integers(1, 6), st.integers(0, 9)), min_size=2, max_size=8))
@@ -128,7 +128,7 @@ def test_the_cuts_are_the_cheapest_of_all(tokens):
         return 1e9 * (max(sizes) > most) + shortness + sum(bonds[at] for at in cuts[1:-1])
 
     inner = range(1, len(tokens))
-    every = ([0, *own, len(tokens)] for n in range(len(tokens)) for own in combinations(inner, n))
+    every = ([0, *cuts, len(tokens)] for n in range(len(tokens)) for cuts in combinations(inner, n))
     assert cost(best_cuts(places, bonds, most)) == pytest.approx(min(map(cost, every)))
 
 

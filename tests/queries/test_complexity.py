@@ -94,7 +94,7 @@ def test_the_scores_equal_a_climb_from_each_word():
         for leaf in tree.treepositions("leaves"):
             path = [(tree[leaf[:at]], leaf[at]) for at in reversed(range(len(leaf) - 1))]
             yngve += sum(len(parent) - 1 - child for parent, child in path)
-            climb = [parent.label() for parent, _ in takewhile(lambda own: not own[1], path)]
+            climb = [parent.label() for parent, _ in takewhile(lambda step: not step[1], path)]
             for is_sentence, run in groupby(climb, key=lambda label: label.startswith("S")):
                 frazier += 1.5 if is_sentence else len(list(run))
         tally.add(gold.scored)

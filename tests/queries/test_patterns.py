@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from spacy_headsup import HeadsupWarning, PatternError
 from spacy_headsup.queries.forest import Forest
 from spacy_headsup.queries.patterns import Pattern, Searcher, names
-from spacy_headsup.trees import Tree, read_brackets, read_treebank
+from spacy_headsup.trees import Arcs, Tree, read_brackets, read_treebank
 from tests.queries.plain_matcher import RELATIONS, patterns, plain
 
 LEAVES = st.sampled_from(["(DT a)", "(NN a)", "(NN b)", "(VB b)", "(CC a)"])
@@ -46,14 +48,14 @@ def assert_as_plain(text, solutions, trees):
     assert [placed(hit.tree, hit.node) for hit in hits] == [described(at, n) for at, n, _ in wanted]
     for hit, (at, _, ways) in zip(hits, wanted, strict=True):
         named = {name: placed(at, place) for name, place in hit.named.items()}
-        assert named in [{k: described(at, v) for k, v in own.items() if k != "%"} for own in ways]
+        assert named in [{k: described(at, v) for k, v in way.items() if k != "%"} for way in ways]
     return len(hits)
 
 
 @settings(max_examples=400)
 @given(patterns(), st.lists(BRACKETS, min_size=1, max_size=2))
 def test_the_matches_and_their_names_are_the_plain_matchers(pattern, brackets):
-    assert_as_plain(*pattern, [tree_of(f"(S {own})") for own in (*brackets, SENTENCE)])
+    assert_as_plain(*pattern, [tree_of(f"(S {text})") for text in (*brackets, SENTENCE)])
 
 
 @pytest.mark.parametrize("sign", RELATIONS)
@@ -62,7 +64,7 @@ def test_each_relation_links_the_pairs_that_its_definition_does(sign):
     for label in ("NP", "VP", "DT", "NN", "a", "b"):
 
         def solutions(node, _, label=label):
-            return [{"other": own} for own in RELATIONS[sign](node) if own.label == label]
+            return [{"other": other} for other in RELATIONS[sign](node) if other.label == label]
 
         total += assert_as_plain(f"__ {sign} {label}=other", solutions, trees)
     assert total
@@ -71,7 +73,7 @@ def test_each_relation_links_the_pairs_that_its_definition_does(sign):
 @pytest.mark.filterwarnings("ignore:.*look like traces")
 def test_the_counts_are_those_of_tregex(shared_data):
     folder = shared_data.parent / "inputs" / "tregex"
-    forest = Forest([own.with_functions for own in read_treebank(folder / "trees.mrg").trees])
+    forest = Forest([gold.with_functions for gold in read_treebank(folder / "trees.mrg").trees])
     rows = [line.split("\t") for line in (folder / "counts.tsv").read_text().splitlines()]
     counts = {text: len(Searcher(Pattern(text)).find_in(forest)) for _, text in rows}
     assert len(rows) == 70 and counts == {text: int(count) for count, text in rows}
@@ -108,15 +110,24 @@ def test_spellings(pattern, wanted):
 
 def test_labels_can_be_seen_only_as_written_or_only_bare():
     each = ("NP", "@NP", "NP-SBJ-1")
-    assert [len(found(own, TAGGED, labels="written")) for own in each] == [0, 2, 1]
-    assert [len(found(own, TAGGED, labels="bare")) for own in each] == [2, 2, 0]
+    assert [len(found(name, TAGGED, labels="written")) for name in each] == [0, 2, 1]
+    assert [len(found(name, TAGGED, labels="bare")) for name in each] == [2, 2, 0]
 
 
-def test_a_models_heads_overrule_the_rules_and_other_labels_get_a_warning():
-    trees = [tree_of("(X (X (XX a) (XX b)) (XX c) (XX .))")] * 2
+def test_a_trees_arcs_overrule_the_rules_and_other_labels_get_a_warning():
+    bare = tree_of("(X (X (XX a) (XX b)) (XX c) (XX .))")
+    trees = [bare, replace(bare, arcs=Arcs.unlabelled([1, 2, None, 2]))]
     with pytest.warns(HeadsupWarning, match="head rules"):
-        hits = Searcher(Pattern("X")).find(trees, [None, (None, 0, 0, 0)], with_head_words=True)
-    assert [hit.head_word.index for hit in hits] == [3, 1, 0, 0]
+        hits = Searcher(Pattern("X")).find(trees, with_head_words=True)
+    assert [hit.head_word.index for hit in hits] == [0, 0, 2, 1]
+    with pytest.warns(HeadsupWarning, match="head rules"):
+        assert [hit.tree for hit in Searcher(Pattern("X <<# c")).find(trees)] == [1]
+
+
+def test_a_treebanks_head_child_is_collinss_and_its_head_word_is_ours():
+    tree = tree_of("(VP (VBD was) (ADVP-TMP (RB then)) (PP-LOC-PRD=2 (IN at) (NP (NN sea))))")
+    [hit] = Searcher(Pattern("VP <# VBD")).find([tree], with_head_words=True)
+    assert tree.tokens[hit.head_word.index] == "sea"
 
 
 @pytest.mark.parametrize(
@@ -183,12 +194,12 @@ def test_a_very_deep_tree_is_searched():
     ("pattern", "labels", "function_tags", "traces"),
     [
         *[
-            (own, True, False, False)
-            for own in ("NP", "/^VB/ < go", '"PRP$"', "-LRB-", "NOUN", "NP|X")
+            (text, True, False, False)
+            for text in ("NP", "/^VB/ < go", '"PRP$"', "-LRB-", "NOUN", "NP|X")
         ],
         *[
-            (own, False, False, False)
-            for own in (
+            (text, False, False, False)
+            for text in (
                 "X << NASA",
                 "X < (XX < TO)",
                 "NASA",
@@ -198,13 +209,16 @@ def test_a_very_deep_tree_is_searched():
                 "COVID-19",
             )
         ],
-        *[(own, True, True, False) for own in ("NP-SBJ < PRP", "/-TMP/", "/SBJ/")],
-        *[(own, True, False, True) for own in ("NP < -NONE-", 'NP << "*T*-1"', r"NP << /^\*PRO/")],
+        *[(text, True, True, False) for text in ("NP-SBJ < PRP", "/-TMP/", "/SBJ/")],
+        *[
+            (text, True, False, True)
+            for text in ("NP < -NONE-", 'NP << "*T*-1"', r"NP << /^\*PRO/")
+        ],
     ],
 )
 def test_what_a_pattern_names(pattern, labels, function_tags, traces):
-    own = Pattern(pattern)
-    assert (own.names_labels, own.names_function_tags, own.names_traces) == (
+    compiled = Pattern(pattern)
+    assert (compiled.names_labels, compiled.names_function_tags, compiled.names_traces) == (
         labels,
         function_tags,
         traces,

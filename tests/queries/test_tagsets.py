@@ -8,7 +8,7 @@ import spacy
 from safetensors import safe_open
 
 from spacy_headsup.errors import PatternError
-from spacy_headsup.pipeline.extensions.stored import store_trees, stored_trees
+from spacy_headsup.pipeline.codec import read_trees, store_trees
 from spacy_headsup.runs import ParserOptions, search_corpus
 from spacy_headsup.runs import search as searching
 from tests.support import DEMO_TREES, ROOT, headsup
@@ -73,7 +73,7 @@ def test_words_and_patterns_for_both_are_not(docs, language, pattern, count):
 
 def test_a_word_elsewhere_in_the_doc_counts(docs):
     doc = spacy.tokens.Doc.from_docs([docs["de"], docs["de"][:3].as_doc()])
-    first = next(stored_trees(docs["de"].spans["constituents"]))
+    first = read_trees(docs["de"])[0]
     tree = first.tree.select([True] * 3 + [False] * 3)
     store_trees(doc, [first, replace(first, tree=tree, positions=(6, 7, 8), chances=())])
     assert list(doc[6:]._.search("NP << CD")) == []
@@ -81,7 +81,7 @@ def test_a_word_elsewhere_in_the_doc_counts(docs):
 
 def test_a_taught_parser_may_have_any_label(docs):
     doc = docs["de"].copy()
-    store_trees(doc, [replace(t, is_taught=True) for t in stored_trees(doc.spans["constituents"])])
+    store_trees(doc, [replace(t, is_taught=True) for t in read_trees(doc)])
     assert list(doc._.search("SBAR")) == []
 
 

@@ -1,5 +1,7 @@
 """Every name that the docs have promised still works. Add to this file; never take from it."""
 
+import json
+import math
 import re
 from pathlib import Path
 
@@ -100,7 +102,7 @@ def test_the_parsers_config_members_and_extensions(tiny_encoder, tmp_path):
     )
     token = doc[0]._
     assert "The" in token.my_parse_string and "The" in token.my_parent.text
-    assert isinstance(token.my_labels, tuple)
+    assert token.my_labels == () and root[2]._.my_labels == ("VP",)
 
 
 @pytest.mark.parametrize(
@@ -115,13 +117,17 @@ def test_the_initialize_block(tiny_encoder, block):
     assert parser.ranking.made_from["sentences"] == block.get("max_sentences", 20)
 
 
-def test_the_registries(load_tiny):
+def test_the_registries(load_tiny, tiny_pipeline):
     nlp = load_tiny()
     windows = spacy.registry.get("span_getters", "spacy-headsup.sentences.v1")()
     assert [span.text for span in windows([nlp.make_doc("Go on. Stop.")])[0]] == ["Go on.", "Stop."]
     reader = spacy.registry.get("readers", "spacy-headsup.treebank.v1")
     scores = nlp.evaluate(reader(path=DEMO_TREES, dialect="penn", max_words=30)(nlp))
-    assert all(0 < scores[f"constituents_{key}"] < 1 for key in ("sent_f", "f", "p", "r"))
+    options = "--pipeline", tiny_pipeline, "--max-words", 30, "--json"
+    report = json.loads(headsup("evaluate", DEMO_TREES, *options).out)
+    names = {"sent_f": "sentence_f1", "f": "corpus_f1", "p": "precision", "r": "recall"}
+    for key, name in names.items():
+        assert 100 * scores[f"constituents_{key}"] == pytest.approx(report[name])
     assert scores["constituents_label_recall"] and scores["constituents_by_length"]
 
 
@@ -157,24 +163,26 @@ def test_parsing_a_corpus(tiny_pipeline, tmp_path):
     assert done.rejects_file.exists() and '"tree"' in (tmp_path / "out").read_text()
 
 
-def test_searching_and_measuring_a_corpus():
+def test_searching_and_measuring_a_corpus(tmp_path):
     options = {"parser": ParserOptions(labels=True, direction="auto"), "reading": Reading()}
     match = next(search_corpus("NP", DEMO_TREES, as_written=False, **options))
     assert set(match) >= {"text", "label", "start", "end", "file", "id", "line", "sentence"}
-    row = next(measure_corpus(DEMO_TREES, by="sentence", **options))
+    written = "(S (NP (PRP We)) (VP (VBP know) (SBAR (S (NP (PRP it)) (VP (VBD sank))))))"
+    (given := tmp_path / "one.mrg").write_text(written)
+    row = next(measure_corpus(given, by="sentence", **options))
     assert set(row) >= {"file", "id", "line", "sentence", "text", "max_depth", "yngve", "frazier"}
-    assert row["clauses"] >= row["t_units"] == 1 < row["mean_depth"]
+    assert (row["clauses"], row["t_units"], row["mean_depth"]) == (2, 1, 5)
 
 
 def test_the_grammars(tmp_path):
     gold = read_treebank(DEMO_TREES).scorable()
-    given, sentences = [own.tree for own in gold], [own.sentence for own in gold]
+    given, sentences = [truth.tree for truth in gold], [truth.sentence for truth in gold]
     recipe = grammars.preset("cpu", "scalar", from_trees=True).changed(epochs=1, nonterminals=2)
     assert isinstance(recipe, grammars.Recipe)
     result = grammars.induce(given, recipe, dev=sentences, checkpoint_dir=tmp_path)
     result.save(tmp_path), result.grammar.save(tmp_path / "copy")
     grammar = grammars.Grammar.load(tmp_path / "copy")
-    assert grammar.perplexity(sentences).value > 1
+    assert grammar.perplexity(sentences).value == pytest.approx(result.record["dev_perplexity"])
     [parsed] = grammars.parse(grammar, sentences[:1], decoding="viterbi")
     assert parsed.tokens == grammars.label(grammar, given[:1])[0].tokens
     assert grammars.analyse(grammar, gold).figures()["sentences"] == len(gold)
@@ -189,7 +197,7 @@ def test_the_grammars(tmp_path):
 
 def test_the_lexicalised_and_the_grounded_grammar(tmp_path):
     gold = read_treebank(DEMO_TREES).scorable()
-    given, sentences = [own.tree for own in gold], [own.sentence for own in gold]
+    given, sentences = [truth.tree for truth in gold], [truth.sentence for truth in gold]
     recipe = grammars.preset("cpu", "lexicalised").changed(epochs=1, start="parser")
     result = grammars.induce(sentences, recipe, guide=given, direction="head-initial")
     assert grammars.dependencies(result.grammar, sentences[:1])[0].count(None) == 1
@@ -220,7 +228,8 @@ def test_the_language_models(tmp_path):
     model = language_models.LanguageModel.load(tmp_path / "copy")
     sampling = language_models.Sampling(samples=2, temperature=2.0, seed=0)
     short = Sentence.from_tokens(["The", "dog"])
-    assert model.log_probs([short], sampling)[0] < 0 < model.perplexity([short], sampling).value
+    per_token = -model.log_probs([short], sampling)[0] / 3  # Two words and the end.
+    assert model.perplexity([short], sampling).value == pytest.approx(math.exp(per_token))
     assert len(model.surprisals(short, beam=2)) == 3
     (tmp_path / "pairs.tsv").write_text("grammatical\tungrammatical\nthe the that\tthat the the\n")
     pairs = language_models.read_pairs(tmp_path / "pairs.tsv", tokenise=str.split)
@@ -231,4 +240,6 @@ def test_the_language_models(tmp_path):
     config = {"model": str(tmp_path), "beam": 2, "spans_key": "mine", "prefix": "my_"}
     nlp.add_pipe("headsup_lm", config=config)
     doc = nlp("The dog barked")
-    assert doc[:]._.my_log_prob < -doc[0]._.my_surprisal < 0
+    wanted = model.surprisals(Sentence.from_tokens(["The", "dog", "barked"]), beam=2)
+    assert [token._.my_surprisal for token in doc] == pytest.approx(wanted[:-1], abs=1e-3)
+    assert doc[:]._.my_log_prob == pytest.approx(-sum(wanted), abs=3e-3)

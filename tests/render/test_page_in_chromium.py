@@ -188,7 +188,7 @@ def test_each_card_has_the_f1_of_its_marks_and_the_worst_can_come_first(visit, e
     assert f1 != sorted(f1) and f"{np.mean(f1):.1f}" == page.text_content("header b")
     for is_checked, wanted in ((True, sorted(f1)), (False, f1)):
         page.set_checked("#worst", is_checked)
-        assert page.locator(".f1").all_text_contents() == [f"F1 {own:.1f}" for own in wanted]
+        assert page.locator(".f1").all_text_contents() == [f"F1 {f1:.1f}" for f1 in wanted]
 
 
 @pytest.mark.downloads
@@ -266,7 +266,9 @@ def test_the_map_is_the_encoders_attention_also_after_back(
     model = transformers.AutoModel.from_pretrained(tiny_encoder, attn_implementation="eager")
     with torch.no_grad():
         wanted = model(**given, output_attentions=True).attentions[1][0, 2, 1:-1, 1:-1]
-    shown = [own.get_attribute("title").split()[-1] for own in page.locator("#attention td").all()]
+    shown = [
+        cell.get_attribute("title").split()[-1] for cell in page.locator("#attention td").all()
+    ]
     np.testing.assert_allclose(np.float32(shown), (wanted / wanted.sum(1, True)).ravel(), atol=0.01)
 
 

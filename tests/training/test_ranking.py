@@ -5,7 +5,7 @@ import pytest
 
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.errors import ConfigError, InputError
-from spacy_headsup.models.ranking import HeadRanking
+from spacy_headsup.models.ranking import AttentionRanking
 from spacy_headsup.models.shipped import SHIPPED
 from spacy_headsup.parsing.attention.merging import merge_trees
 from spacy_headsup.training.ranking import choose_k, ranking_by
@@ -50,17 +50,17 @@ def test_lower_scores_come_first(ranking):
 def test_saved_rankings_load_or_say_why_not(ranking, tmp_path, change, message):
     path = tmp_path / "ranking.json"
     ranking.save(path)
-    assert HeadRanking.load(path) == ranking
+    assert AttentionRanking.load(path) == ranking
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     with pytest.raises(InputError, match=message):
-        HeadRanking.load(path)
+        AttentionRanking.load(path)
 
 
 @pytest.mark.parametrize(
     "name", ["roberta-base", "xlm-roberta-base", "bert-base-cased", "bert-base-multilingual-cased"]
 )
 def test_shipped_rankings_record_how_they_were_made(name):
-    shipped = HeadRanking.load(SHIPPED / "rankings" / f"{name}.json")
+    shipped = AttentionRanking.load(SHIPPED / "rankings" / f"{name}.json")
     assert shipped.encoder.name.endswith(f"/{name}")
     assert {"script", "text", "sentences", "seed"} <= shipped.made_from.keys()
 

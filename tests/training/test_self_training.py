@@ -24,7 +24,11 @@ ENCODER = EncoderIdentity(
     fingerprint="",
     sketch=(),
 )
-TREES = [tree for tree in grammars.sample(known_grammar(), 400, max_words=9) if len(tree) > 3]
+
+
+@pytest.fixture(scope="module")
+def trees():
+    return [tree for tree in grammars.sample(known_grammar(), 400, max_words=9) if len(tree) > 3]
 
 
 def features(tags):
@@ -36,25 +40,25 @@ def features(tags):
 
 
 @pytest.fixture(scope="module")
-def examples():
+def examples(trees):
     torch.manual_seed(0)
-    return [features(tree.tags) for tree in TREES]
+    return [features(tree.tags) for tree in trees]
 
 
 @pytest.fixture(scope="module")
-def noisy():
+def noisy(trees):
     """A teacher that leans to the true spans, and errs at random."""
     generator, charts = np.random.default_rng(0), []
-    for tree in TREES:
+    for tree in trees:
         charts.append(0.6 * generator.random((len(tree) + 1,) * 2, np.float32))
         for span in tree.inner_spans():
             charts[-1][span] += 0.25
     return charts
 
 
-def recall(charts):
-    found = [t.inner_spans() & set(best_tree(c)) for t, c in zip(TREES, charts, strict=True)]
-    return sum(map(len, found)) / sum(len(tree.inner_spans()) for tree in TREES)
+def recall(trees, charts):
+    found = [t.inner_spans() & set(best_tree(c)) for t, c in zip(trees, charts, strict=True)]
+    return sum(map(len, found)) / sum(len(tree.inner_spans()) for tree in trees)
 
 
 @pytest.fixture(autouse=True)
@@ -63,9 +67,9 @@ def few_clusters(monkeypatch):
 
 
 @pytest.mark.parametrize("plan", [(0, 0), (0, 1)], ids=["alone", "with a grammar"])
-def test_the_scorer_beats_its_noisy_teacher(examples, noisy, plan):
+def test_the_scorer_beats_its_noisy_teacher(trees, examples, noisy, plan):
     scorer = SelfTraining(examples, noisy, ENCODER).run(plan, seed=0)
-    assert recall(probabilities(scorer, examples)) > recall(noisy) + 0.1
+    assert recall(trees, probabilities(scorer, examples)) > recall(trees, noisy) + 0.1
 
 
 def test_a_start_is_adapted_in_a_copy(examples, noisy):
@@ -78,10 +82,10 @@ def test_a_start_is_adapted_in_a_copy(examples, noisy):
     assert 0 < abs(adapted.arrays["edges.weight"] - before).max() < 0.02
 
 
-def test_the_grammar_beats_its_focus_and_gives_distributions_over_trees(examples, noisy):
+def test_the_grammar_beats_its_focus_and_gives_distributions_over_trees(trees, examples, noisy):
     charts = GrammarTeacher(layer=1, seed=0).span_probabilities(examples, noisy)
-    assert recall(charts) > recall(noisy) + 0.1
-    assert [chart.sum() for chart in charts] == pytest.approx([len(t) - 1 for t in TREES], abs=1e-3)
+    assert recall(trees, charts) > recall(trees, noisy) + 0.1
+    assert [chart.sum() for chart in charts] == pytest.approx([len(t) - 1 for t in trees], abs=1e-3)
 
 
 def test_the_grammar_abstains_where_it_has_nothing_to_train_on():

@@ -7,10 +7,11 @@ from itertools import accumulate, pairwise
 
 from spacy.language import Language
 
-from spacy_headsup.formats.conllu import DependencyTree
+from projects.data.ud import arcs_of
+from spacy_headsup.formats.conllu import gold_of_arcs
 from spacy_headsup.pipeline.sentences import place_sentence, tokenise
 from spacy_headsup.processing.loading import blank_pipeline
-from spacy_headsup.trees import Sentence, Span, is_word
+from spacy_headsup.trees import Arcs, GoldTree, Sentence, Span, is_word
 from spacy_headsup.trees.sentence import is_unspaced_script
 
 
@@ -24,7 +25,7 @@ def by_spacy(text: str, language: str) -> Sentence:
     return place_sentence(tokenise(pipeline(language), text)[:]).sentence
 
 
-def as_written(tree: DependencyTree) -> Sentence:
+def as_written(tree: GoldTree) -> Sentence:
     """Return a token for each word. A contraction is at its first word, and the rest are empty."""
     tokens, spaces = list(tree.sentence.tokens), list(tree.sentence.spaces)
     for start, end, spelling in tree.contractions:
@@ -43,11 +44,11 @@ def _letters(tokens: Sequence[str]) -> list[Span]:
     return spans
 
 
-def on_spacy_tokens(tree: DependencyTree, language: str) -> DependencyTree | None:
+def on_spacy_tokens(tree: GoldTree, language: str) -> GoldTree | None:
     """A token of several words is the highest of them. A word's later parts hang on its first."""
-    written = as_written(tree)
+    written, tags, arcs = as_written(tree), tree.tree.tags, arcs_of(tree)
     sentence, words = by_spacy(written.text, language), _letters(written.tokens)
-    height = {word: rank for rank, word in enumerate(tree.bottom_up())}
+    height = {word: rank for rank, word in enumerate(reversed(arcs.top_down()))}
     held = [
         [word for word, (first, after) in enumerate(words) if first < end and start < after]
         for start, end in _letters(sentence.tokens)
@@ -56,7 +57,7 @@ def on_spacy_tokens(tree: DependencyTree, language: str) -> DependencyTree | Non
         return None
 
     def standing(word: int, others: Sequence[int]) -> tuple[bool, bool, int]:
-        return tree.heads[word] not in others, tree.tags[word] != "PUNCT", height[word]
+        return arcs.heads[word] not in others, tags[word] != "PUNCT", height[word]
 
     stands_for = [max(covered, key=lambda word: standing(word, covered)) for covered in held]
     token_of: dict[int | None, int] = {}
@@ -69,27 +70,27 @@ def on_spacy_tokens(tree: DependencyTree, language: str) -> DependencyTree | Non
     rows = []
     for at, word in enumerate(stands_for):
         if token_of[word] == at:
-            rows.append((tree.tags[word], token_of.get(tree.heads[word]), tree.relations[word]))
+            rows.append((tags[word], token_of.get(arcs.heads[word]), arcs.relations[word]))
         elif is_word(sentence.tokens[at]):
-            rows.append((tree.tags[word], token_of[word], "flat"))
+            rows.append((tags[word], token_of[word], "flat"))
         else:
             rows.append(("PUNCT", token_of[word], "punct"))
-    moved = DependencyTree(sentence, *zip(*rows, strict=True), tree.place)
-    return moved if len(moved.bottom_up()) == len(sentence) else None
+    moved_tags, heads, relations = zip(*rows, strict=True)
+    moved = Arcs(heads, relations)
+    has_cycle = len(moved.top_down()) < len(sentence)
+    return None if has_cycle else gold_of_arcs(sentence, moved_tags, moved, tree.place)
 
 
-def without_marks(tree: DependencyTree, *, capitals: bool) -> DependencyTree | None:
+def without_marks(tree: GoldTree, *, capitals: bool) -> GoldTree | None:
     """Return None where a word depends on a mark."""
     tokens, spaces = tree.sentence.tokens, tree.sentence.spaces
-    kept = [at for at, token in enumerate(tokens) if is_word(token)]
-    numbers = {None: None} | {at: number for number, at in enumerate(kept)}
-    if not kept or any(tree.heads[at] not in numbers for at in kept):
+    arcs, kept = arcs_of(tree), tree.sentence.word_positions
+    if not kept or not {arcs.heads[at] for at in kept} <= {None, *kept}:
         return None
     gaps = [
         spaces[at] or (following > at + 1 and not is_unspaced_script(tokens[at][-1]))
         for at, following in pairwise(kept)
     ]
     words = (tokens[at] if capitals else tokens[at].lower() for at in kept)
-    rows = ((tree.tags[at], numbers[tree.heads[at]], tree.relations[at]) for at in kept)
-    sentence = Sentence(tuple(words), (*gaps, False))
-    return DependencyTree(sentence, *zip(*rows, strict=True), tree.place)
+    bare = tree.tree.select(list(map(is_word, tokens)))
+    return gold_of_arcs(Sentence(tuple(words), (*gaps, False)), bare.tags, bare.arcs, tree.place)

@@ -9,7 +9,7 @@ from pathlib import Path
 from projects.data.ud import dependency_trees
 from projects.data.world.tokens import on_spacy_tokens, without_marks
 from projects.data.world.ud_phrases import labelled_phrases
-from spacy_headsup.formats.conllu import DependencyTree, read_dependencies
+from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.trees import GoldTree
 
 # About this many sentences of each tuning file are held out, in runs, but at most a fifth.
@@ -20,12 +20,12 @@ _LONGEST = 80
 TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
 
 
-def phrases(trees: Iterable[DependencyTree | None]) -> list[GoldTree]:
+def phrases(trees: Iterable[GoldTree | None]) -> list[GoldTree]:
     every = filter(None, map(labelled_phrases, filter(None, trees)))
     return [gold for gold in every if gold.sentence.words]
 
 
-def first_tokens(trees: Iterable[DependencyTree | None], most: float) -> Iterator[DependencyTree]:
+def first_tokens(trees: Iterable[GoldTree | None], most: float) -> Iterator[GoldTree]:
     for tree in filter(None, trees):
         if most <= 0:
             return
@@ -38,9 +38,9 @@ class TuningFile:
     language: str
     # Whether it is in `ud`, or in `ud_more`.
     is_main: bool
-    trees: list[DependencyTree]
+    trees: list[GoldTree]
 
-    def _part(self, *, held_out: bool) -> list[DependencyTree]:
+    def _part(self, *, held_out: bool) -> list[GoldTree]:
         every = max(len(self.trees) // _HELD_OUT, 5)
         is_wanted = ((at // _RUN % every == 2) == held_out for at in range(len(self.trees)))
         return [tree for tree in compress(self.trees, is_wanted) if len(tree.sentence) <= _LONGEST]
@@ -69,9 +69,9 @@ class TuningFile:
         return phrases([*chosen, *copies])
 
 
-def more_trees(data: Path, part: str) -> dict[str, list[DependencyTree]]:
+def more_trees(data: Path, part: str) -> dict[str, list[GoldTree]]:
     files = sorted((data / "ud_more").glob(f"*-{part}.conllu.gz"))
-    return {file.name.partition("-")[0]: list(read_dependencies(file)) for file in files}
+    return {file.name.partition("-")[0]: list(read_conllu(file)) for file in files}
 
 
 def tuning_files(data: Path) -> list[TuningFile]:
@@ -84,7 +84,7 @@ def tuning_files(data: Path) -> list[TuningFile]:
     ]
 
 
-def reported_trees(data: Path) -> tuple[dict[str, list[DependencyTree]], ...]:
+def reported_trees(data: Path) -> tuple[dict[str, list[GoldTree]], ...]:
     """Return the test trees of `ud`, and those of `ud_more` in the other languages."""
     main = dependency_trees(data / "ud", "test")
     return main, {

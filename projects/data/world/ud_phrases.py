@@ -7,7 +7,7 @@ in groups: other conjuncts, subordinators, adpositions, the subject, auxiliaries
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from spacy_headsup.formats.conllu import DependencyTree
+from projects.data.ud import arcs_of
 from spacy_headsup.trees import GoldTree, Node, Span, is_word
 from spacy_headsup.trees.punctuation import with_tagged_punctuation
 from spacy_headsup.trees.tree import crosses, in_preorder, with_function_tags
@@ -110,24 +110,24 @@ def _phrases(words: Sequence[Word], size: int) -> list[Node]:
     return nodes
 
 
-def labelled_phrases(tree: DependencyTree) -> GoldTree | None:
+def labelled_phrases(tree: GoldTree) -> GoldTree | None:
     """Return None where the root is a mark."""
-    tokens = tree.sentence.tokens
-    is_scored = tuple(t != "PUNCT" and is_word(w) for w, t in zip(tokens, tree.tags, strict=True))
+    tokens, tags, arcs = tree.tree.tokens, tree.tree.tags, arcs_of(tree)
+    is_scored = tuple(t != "PUNCT" and is_word(w) for w, t in zip(tokens, tags, strict=True))
     leaves = [at for at, scored in enumerate(is_scored) if scored]
     places = {position: number for number, position in enumerate(leaves)}
     words = [
         Word(tag, relation.partition(":")[0], places.get(at))
-        for at, (tag, relation) in enumerate(zip(tree.tags, tree.relations, strict=True))
+        for at, (tag, relation) in enumerate(zip(tags, arcs.relations, strict=True))
     ]
     if any(word.at is None and word.relation == "root" for word in words):
         return None
-    for word, head in zip(words, tree.heads, strict=True):
+    for word, head in zip(words, arcs.heads, strict=True):
         while head is not None and words[head].at is None:
-            head = tree.heads[head]
+            head = arcs.heads[head]
         if head is not None and word.at is not None:
             words[head].children.append(word)
     nodes = in_preorder(_phrases(words, len(leaves)))
-    phrases = with_tagged_punctuation(tokens, leaves, nodes, tree.tags)
-    gold = GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place, heads=tree.heads)
+    phrases = replace(with_tagged_punctuation(tokens, leaves, nodes, tags), arcs=arcs)
+    gold = GoldTree(phrases, tree.sentence.spaces, is_scored, tree.place)
     return replace(gold, with_functions=with_function_tags(phrases))

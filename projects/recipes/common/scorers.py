@@ -29,7 +29,7 @@ class Student:
         self.identity = self.encoder.identity
         self.layers = self.identity.layers_like(*SCORER_LAYERS)
         cued = Cued(Setup("en", "dynamic", Learned(), lambda: self.encoder))
-        self.heads, self.english_counts = cued.heads.ranking.best(), cued.control.counts
+        self.heads, self.english_counts = cued.attention.ranking.best(), cued.control.counts
 
     def observe(self, sentences: Sequence[Sentence]) -> list[Observation]:
         seen = observe_all_heads(

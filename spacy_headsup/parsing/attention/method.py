@@ -6,20 +6,20 @@ from ...encoders.pieces import Encoded
 from ...encoders.threads import thread_count
 from ...errors import NotFittedError
 from ...models.learned import Learned
-from ...models.ranking import HeadRanking
+from ...models.ranking import AttentionRanking
 from ...models.shipped import shipped_for
 from ..decoding import Scores, Whole, stacked
 from ..method import Method, Needs, Output, Setup
 
 
 class AttentionMethod(Method):
-    name, reads, parts = "heads", Output.attentions, (HeadRanking,)
+    name, reads, parts = "heads", Output.attentions, (AttentionRanking,)
     can_fit = True
 
     def __init__(self, setup: Setup) -> None:
         self.encoder, self.k = setup.encoder(), setup.k
-        self.ranking = setup.learned.get(HeadRanking) or shipped_for(
-            HeadRanking, self.encoder.identity
+        self.ranking = setup.learned.get(AttentionRanking) or shipped_for(
+            AttentionRanking, self.encoder.identity
         )
         self.learned, self.is_ready = Learned(self.ranking), self.ranking is not None
 

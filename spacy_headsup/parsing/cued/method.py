@@ -21,12 +21,15 @@ class Cued(Method):
     can_fit = True
 
     def __init__(self, setup: Setup) -> None:
-        self.heads, self.control = AttentionMethod(setup), Control(setup)
-        self.learned = self.heads.learned.plus(*self.control.learned)
-        self.is_ready, self.wants_counts = self.heads.is_ready, self.control.wants_counts
+        self.attention, self.control = AttentionMethod(setup), Control(setup)
+        self.learned = self.attention.learned.plus(*self.control.learned)
+        self.is_ready, self.wants_counts = self.attention.is_ready, self.control.wants_counts
 
     def prepare(self) -> Needs:
-        best, linking = self.heads.prepare().heads, self.heads.encoder.identity.linking_heads
+        best, linking = (
+            self.attention.prepare().heads,
+            self.attention.encoder.identity.linking_heads,
+        )
         if self.wants_counts:
             lack = (
                 "No cues have been counted for this language, so the trees are worse than need be."

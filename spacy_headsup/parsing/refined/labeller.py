@@ -1,6 +1,7 @@
 """The labeller: a small network on an encoder's states, which labels spans and tags tokens."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, combinations, repeat
 
 import numpy as np
@@ -145,23 +146,12 @@ class Labeller(Network[LabellerModel]):
         heads = (
             cut_into(self.heads(vectors)[:, 0].tolist(), np.array(tokens)) if self.heads else None
         )
+        scores = Scores(
+            phrases=phrases, labeller=labeller, tags=tags, leaves=leaves, head_scores=heads
+        )
         if not brackets:
-            return Scores(
-                phrases=phrases,
-                labeller=labeller,
-                tags=tags,
-                leaves=leaves,
-                calibration=design.calibration,
-                head_scores=heads,
-            )
+            return replace(scores, calibration=design.calibration)
         is_bracket = np.eye(shape[1], k=1) + np.zeros(shape)
         is_bracket[brackets.chosen] = 1
         is_phrase = calibrated(phrases, *design.calibration or (1, 0)) * (phrases > 0)
-        return Scores(
-            phrases=support * is_phrase,
-            labeller=labeller,
-            tags=tags,
-            leaves=leaves,
-            preferred=is_bracket * phrases,
-            head_scores=heads,
-        )
+        return replace(scores, phrases=support * is_phrase, preferred=is_bracket * phrases)

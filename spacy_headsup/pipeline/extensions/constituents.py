@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span, Token
 
 from ...errors import NonConstituentError
-from ...trees import Node, Tree, to_brackets
+from ...trees import Node, to_brackets
 from ...trees.brackets import leaf_brackets
+from ..codec import TREES, PlacedTree, read_nodes, read_subtree
+from ..groups import StoredSentence, register_getters
 from ..sentences import is_leaf
-from .groups import StoredSentence, register_getters
-from .heads import head_word
+from .heads import grammar_head, head_word
 from .probability import probability
 from .queries import chunks, complexity, matches, search
 from .spans import LabelledSpan
-from .stored import TREES, stored_nodes, stored_subtree
 from .unlabelled import warn_if_unlabelled
 
 if TYPE_CHECKING:
@@ -34,23 +34,21 @@ class Constituent:
     span: tuple[int, int]
 
     def _in_doc(self, span: tuple[int, int]) -> Span:
-        if not self.sentence.has_kept(self.doc, span[0], span[1] - 1):
-            raise TREES.changed()
+        self.sentence.check_kept(span[0], span[1] - 1)
         positions = self.sentence.positions
-        nodes, tags, _ = stored_nodes(self.sentence, self.sentence.outline.equal(span))
+        nodes, tags, _ = read_nodes(self.sentence, self.sentence.outline.equal(span))
         first, last = positions[span[0]], positions[span[1] - 1]
         label = nodes[0].label if nodes else tags.get(span[0]) or self.doc[first].tag_
         return LabelledSpan(self.doc, first, last + 1, label)
 
     @property
     def _nodes(self) -> list[Node]:
-        return stored_nodes(self.sentence, self.sentence.outline.equal(self.span)).nodes
+        return read_nodes(self.sentence, self.sentence.outline.equal(self.span)).nodes
 
-    def _subtree(self) -> Tree | str:
-        if not self.sentence.has_kept(self.doc, *range(*self.span)):
-            raise TREES.changed()
+    def _subtree(self) -> PlacedTree | str:
+        self.sentence.check_kept(*range(*self.span))
         indices = self.sentence.outline.within(self.span)
-        return stored_subtree(self.sentence, indices, range(*self.span))
+        return read_subtree(self.sentence, indices, range(*self.span))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -72,23 +70,17 @@ class Constituent:
 
     @property
     def parse_string(self) -> str:
-        subtree = self._subtree()
-        return (
-            to_brackets(subtree)
-            if isinstance(subtree, Tree)
-            else leaf_brackets(subtree, self._word)
-        )
+        if isinstance(found := self._subtree(), str):
+            return leaf_brackets(found, self._word)
+        return to_brackets(found.tree, functions=found.shows_functions)
 
     @property
     def tree(self) -> "nltk.Tree":
         from ...render import notebook
 
-        subtree = self._subtree()
-        return (
-            notebook.drawable(subtree)
-            if isinstance(subtree, Tree)
-            else notebook.Tree(subtree, [self._word])
-        )
+        if isinstance(found := self._subtree(), str):
+            return notebook.Tree(found, [self._word])
+        return notebook.drawable(found.tree, functions=found.shows_functions)
 
     @property
     def constituents(self) -> Iterator[Span]:
@@ -130,8 +122,7 @@ def _get(name: str, prefix: str, item: Span | Token) -> Any:
             f"{item.text[:80]!r} is not a constituent. Start from a sentence, and go down "
             "through ._.children or ._.constituents."
         )
-    if not sentence.has_kept(doc, span[0], span[1] - 1):
-        raise TREES.changed()
+    sentence.check_kept(span[0], span[1] - 1)
     return getattr(Constituent(doc, sentence, span), name)
 
 
@@ -140,10 +131,11 @@ _VALUES: dict[str, Any] = {
     "complexity": complexity,
     "probability": probability,
     "head_word": head_word,
+    "grammar_head": grammar_head,
 }
 
 
-def _query(name: str, prefix: str, item: Doc | Span) -> Any:
+def _query(name: str, prefix: str, item: Doc | Span | Token) -> Any:
     return _VALUES[name](item, prefix) if name in _VALUES else partial(_METHODS[name], item, prefix)
 
 
@@ -151,9 +143,9 @@ def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
     shared = "labels", "functions", "parse_string", "parent"
     names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
     register_getters(_get, names, prefix, warn)
-    register_getters(
-        _query, {Doc: [*_METHODS, "complexity"], Span: [*_METHODS, *_VALUES]}, prefix, warn
-    )
+    of_docs = *_METHODS, "complexity"
+    queries = {Doc: of_docs, Span: (*of_docs, "probability", "head_word"), Token: ("grammar_head",)}
+    register_getters(_query, queries, prefix, warn)
 
 
 def register_on_import() -> None:

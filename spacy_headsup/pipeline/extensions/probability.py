@@ -7,8 +7,8 @@ from spacy.tokens import Span
 from ...errors import NotParsedError
 from ...trees import is_word
 from ...trees.tree import span_within
+from ..codec import CHANCES, TREES
 from ..sentences import is_leaf
-from .stored import CHANCES, TREES
 
 _NONE = (
     "This Doc has trees, but no probabilities. Only headsup_parser gives them, and Doc.from_docs, "
@@ -25,8 +25,7 @@ def probability(span: Span, prefix: str) -> float:
         return 0.0
     sentence = TREES.sentence_at(doc, prefix, wanted[0])
     first, last = sentence.positions[0], sentence.positions[-1]
-    if not sentence.has_kept(doc, *range(len(sentence.positions))):
-        raise TREES.changed()
+    sentence.check_kept(*range(len(sentence.positions)))
     if wanted[-1] > last or len(wanted) == len(sentence.positions):
         return float(wanted[-1] == last)
     if not any(is_word(doc[at].text) for at in sentence.positions):

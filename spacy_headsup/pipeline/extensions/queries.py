@@ -15,12 +15,12 @@ from ...queries.complexity import Measures, Tally
 from ...queries.forest import Place
 from ...queries.patterns import NameCheck, Pattern, Searcher, pattern_of
 from ...trees import Tree
+from ...trees.heads import with_arcs
 from ...trees.tree import span_within, with_function_tags
+from ..codec import TAUGHT, TREES, PlacedTree, read_tree
+from ..groups import StoredSentence
 from ..sentences import is_leaf
-from .groups import StoredSentence
-from .heads import heads_of
 from .spans import LabelledSpan
-from .stored import TAUGHT, TREES, PlacedTree, placed_tree
 from .unlabelled import warn_if_unlabelled
 
 
@@ -35,11 +35,14 @@ def _sentences(item: Doc | Span, prefix: str) -> Iterator[StoredSentence]:
     while position < span.end:
         if is_leaf(span.doc[position]):
             sentence = TREES.sentence_at(span.doc, prefix, position)
-            if not sentence.has_kept(span.doc, *range(len(sentence.positions))):
-                raise TREES.changed()
+            sentence.check_kept(*range(len(sentence.positions)))
             yield sentence
             position = sentence.positions[-1]
         position += 1
+
+
+def _trees(item: Doc | Span, prefix: str) -> Iterator[PlacedTree]:
+    return (read_tree(sentence, arcs=False) for sentence in _sentences(item, prefix))
 
 
 @dataclass(frozen=True)
@@ -68,17 +71,17 @@ def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
     sentences, doc = list(_sentences(item, prefix)), whole.doc
     for sentence in sentences if compiled.names_labels else ():
         warn_if_unlabelled(sentence, stacklevel=2)
-    placed = list(map(placed_tree, sentences))
-    heads = [heads_of(doc, prefix, sentence) for sentence in placed if compiled.uses_heads]
+    placed = [read_tree(sentence, arcs=compiled.uses_heads) for sentence in sentences]
 
     def span_of(sentence: PlacedTree, place: Place) -> Span:
         start, end = sentence.doc_range(*place.span(sentence.tree))
         return LabelledSpan(doc, start, end, place.label(sentence.tree))
 
-    trees = [with_function_tags(p.tree) if compiled.may_name_functions else p.tree for p in placed]
+    trees = [with_arcs(each.tree) if compiled.uses_heads else each.tree for each in placed]
+    trees = list(map(with_function_tags, trees)) if compiled.may_name_functions else trees
     if trees:
         _check_names(compiled, trees, doc, prefix)
-    for hit in Searcher(compiled).find(trees, heads):
+    for hit in Searcher(compiled).find(trees):
         span = span_of(placed[hit.tree], hit.node)
         if whole.start <= span.start and span.end <= whole.end:
             named = {name: span_of(placed[hit.tree], place) for name, place in hit.named.items()}
@@ -90,10 +93,10 @@ def _check_names(pattern: Pattern, trees: list[Tree], doc: Doc, prefix: str) -> 
     """A name that is foreign to some sentences may be a word or a learnt label of the others."""
     check = NameCheck(pattern, may_be_taught=TAUGHT in TREES.find(doc, prefix).attrs)
     check.add(trees)
-    for sentence in _sentences(doc, prefix):
+    for placed in _trees(doc, prefix):
         if not check.has_doubts:
             return
-        check.add([with_function_tags(placed_tree(sentence).tree)])
+        check.add([with_function_tags(placed.tree)])
     check.refuse_foreign()
 
 
@@ -107,7 +110,7 @@ def chunks(item: Doc | Span, prefix: str, max_chars: int) -> list[Span]:
         raise ConfigError(f"max_chars must be a whole number above 0, not {max_chars!r}.")
     span, found = _whole(item), []
     doc = span.doc
-    for placed in map(placed_tree, _sentences(item, prefix)):
+    for placed in _trees(item, prefix):
         positions = placed.positions
         places = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in positions]
         gaps = [""] + [
@@ -131,7 +134,7 @@ def _has_blank_line(gap: str) -> bool:
 
 def complexity(item: Doc | Span, prefix: str) -> Measures:
     span, tally = _whole(item), Tally()
-    trees = list(map(placed_tree, _sentences(item, prefix)))
+    trees = list(_trees(item, prefix))
     wholes = (span.doc[slice(*placed.doc_range(0, len(placed.tree)))] for placed in trees)
     offsets = [
         (whole.start_char - span.start_char, whole.end_char - span.start_char) for whole in wholes

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
+from ..groups import GroupFormat, register_getters
 from ..sentences import PlacedSentence, is_leaf
-from .groups import GroupFormat, register_getters
 
 DEFAULT_KEY = "surprisals"
 SURPRISALS = GroupFormat("headsup-lm:1:", "label_", "surprisals", "headsup_lm")
@@ -45,8 +45,7 @@ def _surprisal(token: Token, prefix: str, ends_within: Span | None = None) -> fl
         return 0.0
     sentence = SURPRISALS.sentence_at(token.doc, prefix, token.i)
     leaf, positions = bisect_left(sentence.positions, token.i), sentence.positions
-    if not sentence.has_kept(token.doc, leaf):
-        raise SURPRISALS.changed()
+    sentence.check_kept(leaf)
     indices = [index for index in sentence.outline.equal((leaf, leaf + 1)) if index]
     if ends_within is not None and token.i == positions[-1] and ends_within.start <= positions[0]:
         indices.append(0)

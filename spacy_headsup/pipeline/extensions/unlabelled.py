@@ -6,7 +6,7 @@ from weakref import WeakSet
 from ...errors import HeadsupWarning
 from ...trees import is_word
 from ...trees.tree import PHRASE_LABEL
-from .groups import StoredSentence
+from ..groups import StoredSentence
 
 _UNLABELLED = (
     "These trees are unlabelled, so every phrase is X. For NP, VP and the like, add the component "

@@ -1,16 +1,16 @@
 """The `headsup_grammar` component."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from spacy.tokens import Doc
 
 from ...errors import ConfigError, NotParsedError
 from ...grammars import Grammar
-from ...grammars.parsing import check_decoding, label_headed, parse_headed
+from ...grammars.parsing import check_decoding, label, parse
+from ..codec import PlacedTree, read_group
 from ..component import ModelComponent
-from ..extensions import constituents, heads
-from ..extensions.stored import PlacedTree, stored_trees
 from ..sentences import placed_sentences
 
 MODES = ("parse", "label")
@@ -37,31 +37,15 @@ class HeadsupGrammar(ModelComponent):
 
     MODEL, SETTING = Grammar, "grammar"
 
-    @staticmethod
-    def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
-        constituents.register_extensions(prefix, warn=warn)
-        heads.register_extensions(prefix, warn=warn)
-
     def predict(self, docs: Sequence[Doc]) -> list[list[PlacedTree]]:
         if self.settings.mode == "label":
             given = [self._given_trees(doc) for doc in docs]
-            positions = [[placed.positions for placed in in_doc] for in_doc in given]
-            trees = label_headed(
-                self.trained, [placed.tree for in_doc in given for placed in in_doc]
-            )
-        else:
-            found = [placed_sentences(doc) for doc in docs]
-            positions = [[placed.positions for placed in in_doc] for in_doc in found]
-            sentences = [placed.sentence for in_doc in found for placed in in_doc]
-            trees = parse_headed(self.trained, sentences, self.settings.decoding)
-        rest = iter(trees)
-        return [
-            [
-                PlacedTree(tree, at, heads=heads)
-                for at, (tree, heads) in zip(in_doc, rest, strict=False)
-            ]
-            for in_doc in positions
-        ]
+            trees = iter(label(self.trained, [placed.tree for placed in chain(*given)]))
+            return [[replace(placed, tree=next(trees)) for placed in in_doc] for in_doc in given]
+        found = [placed_sentences(doc) for doc in docs]
+        sentences = [placed.sentence for placed in chain(*found)]
+        trees = iter(parse(self.trained, sentences, decoding=self.settings.decoding))
+        return [[PlacedTree(next(trees), placed.positions) for placed in each] for each in found]
 
     def _given_trees(self, doc: Doc) -> list[PlacedTree]:
         if self.settings.spans_key not in doc.spans:
@@ -69,4 +53,4 @@ class HeadsupGrammar(ModelComponent):
                 f"{self.name} labels trees, and doc.spans[{self.settings.spans_key!r}] has none. "
                 'Put headsup_parser before it, or set mode to "parse".'
             )
-        return list(stored_trees(doc.spans[self.settings.spans_key]))
+        return read_group(doc.spans[self.settings.spans_key])

@@ -5,14 +5,11 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..extensions.heads import register_extensions
-from ..extensions.stored import DEFAULT_KEY
+from ..codec import DEFAULT_KEY
 from ..gold import SCORE_KEYS
 from ..parser import factory  # noqa: F401 (registers the scorer that the default config names)
 
 GRAMMAR_FACTORY = "headsup_grammar"
-
-register_extensions(warn=False)
 
 
 @Language.factory(

@@ -9,8 +9,8 @@ import catalogue
 from spacy.language import Language
 from spacy.util import registry
 
+from ..codec import DEFAULT_KEY
 from ..extensions.constituents import register_on_import
-from ..extensions.stored import DEFAULT_KEY
 from ..gold import SCORE_KEYS, read_examples, score_examples
 
 PARSER_FACTORY = "headsup_parser"

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ...trees.parts_of_speech import universal_tags
 from ...trees.tree import WORD_TAG
-from ..extensions.stored import PlacedTree
+from ..codec import PlacedTree
 
 
 @dataclass(frozen=True)

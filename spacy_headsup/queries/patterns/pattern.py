@@ -4,18 +4,20 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import HeadsupWarning
-from ...trees import Tree
+from ...trees import Tree, is_word
+from ...trees.dialects import with_bare_labels
+from ...trees.heads import head_of, ruled_arcs, with_arcs
 from ...trees.heads.collins import PENN_LABELS
 from ...trees.parts_of_speech import UNIVERSAL_TAGS
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
-from ..forest import ROOT, Forest, Label, Place
-from ..heads import TokenHeads
+from ..forest import ROOT, Forest, Kind, Label, Place
 from .matching import FIRST_STEPS, STEPS_EACH, Matching
 from .names import Names
 from .reading import read_pattern
@@ -29,7 +31,7 @@ _ANY_FUNCTION = re.compile(r"-[A-Z]{2}")
 _NO_LETTERS = re.compile(r"\\[pP]\{\w+\}|\\.|\(\?\w+|\[[^]]*-[^]]*\]")
 _NO_RULES = (
     "The head rules are for the Penn Treebank's labels and tags, and these trees have others. So "
-    "a phrase's head is only its first or its last child."
+    "a phrase's head is mostly just its first or its last child."
 )
 _TRACE = re.compile(r"NONE|^\*|^/.*\\\*")
 
@@ -110,7 +112,7 @@ class Hit(NamedTuple):
     node: Place
     # A name in a part of the pattern that was not needed is missing.
     named: dict[str, Place]
-    head_word: Place | None
+    head_word: Place | None = None
 
 
 class Searcher:
@@ -126,15 +128,29 @@ class Searcher:
         """The names that have fitted nothing so far."""
         return list(dict.fromkeys(name.text for name in self._unseen))
 
-    def find(
-        self,
-        trees: Sequence[Tree],
-        heads: Sequence[TokenHeads | None] = (),
-        with_head_words: bool = False,
-    ) -> list[Hit]:
-        return self.find_in(Forest(trees, heads), with_head_words) if trees else []
+    def find(self, trees: Sequence[Tree], *, with_head_words: bool = False) -> list[Hit]:
+        """In a tree that has no arcs, `<#` follows Collins's rules, and head words follow ours."""
+        hits = self.find_in(Forest(trees)) if trees else []
+        if not with_head_words:
+            return hits
+        headed = {at: self._headed(trees[at]) for at in {hit.tree for hit in hits}}
+        words = (head_of(headed[hit.tree], hit.node.span(trees[hit.tree])) for hit in hits)
+        pairs = zip(hits, words, strict=True)
+        return [hit._replace(head_word=Place(Kind.word, word)) for hit, word in pairs]
 
-    def find_in(self, forest: Forest, with_head_words: bool = False) -> list[Hit]:
+    def _headed(self, tree: Tree) -> Tree:
+        if tree.arcs or (tree := with_arcs(with_bare_labels(tree))).arcs:
+            return tree
+        if any(map(is_word, tree.tokens)):
+            self._warn_of_heads()
+        return replace(tree, arcs=ruled_arcs(tree))
+
+    def _warn_of_heads(self) -> None:
+        if self._doubts_heads:
+            warnings.warn(_NO_RULES, HeadsupWarning, stacklevel=3)
+        self._doubts_heads = False
+
+    def find_in(self, forest: Forest) -> list[Hit]:
         """Return each node that matches, once, in preorder."""
         steps = min(self._steps, FIRST_STEPS) + STEPS_EACH * len(forest)
         matching, condition = (
@@ -149,15 +165,9 @@ class Searcher:
                 if (bound := next(matching.solutions(condition, node, {}), None)) is None:
                     continue
                 named = {n: forest.place(at) for n, at in bound.items() if isinstance(at, int)}
-            head = forest.head_word(node) if with_head_words else None
-            hits.append(Hit(tree, Place(kind, index), named, head))
-        if (
-            (with_head_words or self.pattern.uses_heads)
-            and self._doubts_heads
-            and not forest.suits_head_rules
-        ):
-            warnings.warn(_NO_RULES, HeadsupWarning, stacklevel=2)
-            self._doubts_heads = False
+            hits.append(Hit(tree, Place(kind, index), named))
+        if self.pattern.uses_heads and not forest.suits_head_rules:
+            self._warn_of_heads()
         self._unseen = [name for name in self._unseen if not matching.mask(name).any()]
         self._steps = matching.steps
         return hits

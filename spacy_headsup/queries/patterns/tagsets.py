@@ -8,33 +8,22 @@ from ...errors import PatternError
 from ...trees import Tree
 from ...trees.dialects import category
 from ...trees.heads.collins import PENN_LABELS
-from ...trees.parts_of_speech import PENN_TAGS, UNIVERSAL_TAGS
+from ...trees.parts_of_speech import PENN_TAGS, PENN_TAGS_BY_PART, UNIVERSAL_TAGS
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
 from ..forest import ROOT, Kind, Label
 from .names import Names
 from .pattern import Pattern, each_once, is_in_capitals
 from .syntax import AnyOf, Condition, IsWord, Name, Related
 
-# For each universal tag, the Penn tags that its words have.
-_COUNTERPARTS = {
-    "ADJ": "JJ JJR JJS AFX",
+# For each universal tag, the Penn tags that its words have. Some words have two readings.
+_COUNTERPARTS = PENN_TAGS_BY_PART | {
     "ADP": "IN RP TO",
-    "ADV": "RB RBR RBS WRB",
-    "AUX": "MD VB VBD VBG VBN VBP VBZ",
-    "CCONJ": "CC",
+    "AUX": f"MD {PENN_TAGS_BY_PART['VERB']}",
     "DET": "DT PDT WDT PRP$",
-    "INTJ": "UH",
-    "NOUN": "NN NNS",
-    "NUM": "CD",
-    "PART": "POS TO",
-    "PRON": "PRP PRP$ WP WP$ WDT EX",
-    "PROPN": "NNP NNPS",
-    "PUNCT": ". , : `` '' -LRB- -RRB- HYPH NFP",
     "SCONJ": "IN",
-    "VERB": "VB VBD VBG VBN VBP VBZ",
-    "X": "FW LS ADD GW",
+    "SYM": "",
 }
-_PAIRS = [(tag, penn) for tag, tags in _COUNTERPARTS.items() for penn in tags.split()]
+_PAIRS = [(tag, penn) for tag, tags in sorted(_COUNTERPARTS.items()) for penn in tags.split()]
 _CHILD_LINKS = "child", "nth child", "only child", "head child"
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from ..charts.attention import attention_charts as head_charts
+from ..charts.attention import attention_charts
 from ..encoders.pieces import MAX_WHOLE_WORDS, Source
 from ..errors import ConfigError
-from ..models.ranking import HeadRanking
+from ..models.ranking import AttentionRanking
 from ..parsing.attention.merging import merge_trees
 from ..trees import Sentence, with_punctuation
 from .svg import interactive_svg
@@ -18,8 +18,8 @@ from .svg import interactive_svg
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 410, 14, 226
 
 
-def heads_view(
-    ranking: HeadRanking,
+def attention_view(
+    ranking: AttentionRanking,
     k: int,
     encoder: Source,
     sentence: Sentence,
@@ -33,7 +33,7 @@ def heads_view(
             f"{identity.layers - 1}, and heads from 0 to {identity.heads_per_layer - 1}."
         )
     attention = _attention(encoder, sentence, identity.heads)
-    (charts,) = head_charts([attention])
+    (charts,) = attention_charts([attention])
     trees = [
         with_punctuation(sentence.tokens, sentence.word_positions, merge_trees(heights))
         for heights in charts.heights
@@ -70,7 +70,7 @@ def heads_view(
         "best": scores.min(),
         "worst": scores.max(),
         "sentence": sentence,
-        "attention": base64.b64encode((255 * shares).round().astype(np.uint8).tobytes()).decode(),
+        "shares": base64.b64encode((255 * shares).round().astype(np.uint8).tobytes()).decode(),
         "trees": [interactive_svg(tree, "The chosen head's tree", None, True) for tree in trees],
     }
 

@@ -16,9 +16,9 @@ from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ...errors import HeadsupError, HeadsupWarning, NotParsedError
-from ...trees.tree import Outline, span_within
-from ..sentences import is_leaf
+from ..errors import HeadsupError, HeadsupWarning, NotParsedError
+from ..trees.tree import Outline, span_within
+from .sentences import is_leaf
 
 
 def _checksum(tokens: Sequence[str]) -> str:
@@ -29,6 +29,7 @@ def _checksum(tokens: Sequence[str]) -> str:
 class StoredSentence:
     """Where a sentence lies. Labels are read from the group each time, so they can be edited."""
 
+    format: "GroupFormat"
     group: SpanGroup
     # Its first span's index in the group, and each of its spans over its leaves.
     first: int
@@ -43,9 +44,12 @@ class StoredSentence:
     def outline(self) -> Outline:
         return Outline(self.spans)
 
-    def has_kept(self, doc: Doc, *leaves: int) -> bool:
+    def check_kept(self, *leaves: int) -> None:
+        """Raise an error if one of these leaves has changed since the sentence was read."""
+        doc = self.group.doc
         tokens = [doc[self.positions[leaf]] for leaf in leaves]
-        return [(token.idx, token.orth) for token in tokens] == [self.leaves[at] for at in leaves]
+        if [(token.idx, token.orth) for token in tokens] != [self.leaves[at] for at in leaves]:
+            raise self.format.changed()
 
 
 # For each Doc and group: their state, and the sentences read so far by their leaves' positions.
@@ -65,6 +69,9 @@ class GroupFormat:
 
     def mark(self, tokens: Sequence[str], prefix: str, notes: str = "") -> str:
         return f"{self.header}{_checksum(tokens)}{notes}:{prefix}"
+
+    def prefix_of(self, mark: str) -> str:
+        return mark[len(self.header) :].split(":", 1)[1]
 
     def changed(self) -> NotParsedError:
         return NotParsedError(
@@ -99,7 +106,7 @@ class GroupFormat:
                 raise HeadsupError(
                     f"A later release stored these {self.what}. Upgrade spacy-headsup."
                 )
-            if mark.startswith(self.header) and mark[len(self.header) :].split(":", 1)[1] == prefix:
+            if mark.startswith(self.header) and self.prefix_of(mark) == prefix:
                 return group
         raise failure
 
@@ -141,7 +148,10 @@ class GroupFormat:
             if self._is_header(span):
                 break
             spans.append(span_within(positions, (span.start, span.end)))
-        return StoredSentence(group, first, spans, positions, [(t.idx, t.orth) for t in leaves])
+        read = [(token.idx, token.orth) for token in leaves]
+        return StoredSentence(
+            format=self, group=group, first=first, spans=spans, positions=positions, leaves=read
+        )
 
 
 def register_getters(

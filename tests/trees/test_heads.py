@@ -1,8 +1,8 @@
 import pytest
 
-from spacy_headsup.queries.head_words import marked_dependencies, ruled_dependencies
-from spacy_headsup.trees import Node, Tree, read_brackets
-from spacy_headsup.trees.dialects import category, functions_of
+from spacy_headsup.trees import read_brackets
+from spacy_headsup.trees.dialects import functions_of, with_bare_labels
+from spacy_headsup.trees.heads import marked_arcs, ruled_arcs
 
 
 def tree_of(written):
@@ -35,16 +35,14 @@ def tree_of(written):
     ],
 )
 def test_the_rules_choose_the_word_with_the_meaning(head, written):
-    tree = tree_of(written)
-    nodes = (Node(a, b, category(own), 1, functions_of(own)) for a, b, own, *_ in tree.nodes)
-    heads = ruled_dependencies(Tree(tree.tokens, tuple(nodes), tree.tags))
-    assert [token for token, own in zip(tree.tokens, heads, strict=True) if own is None] == [head]
+    tree = with_bare_labels(tree_of(written))
+    assert tree.tokens[ruled_arcs(tree).heads.index(None)] == head
 
 
 def test_a_treebanks_marks_overrule_the_rules():
     tree = tree_of("(PP (IN-HD before) (NP (DT the) (NN dawn)))")
-    assert marked_dependencies(tree) == (None, 2, 0)
-    assert marked_dependencies(tree_of("(PP-TMP (IN before) (NP (NN dawn)))")) is None
+    assert marked_arcs(tree).heads == (None, 2, 0)
+    assert marked_arcs(tree_of("(PP-TMP (IN before) (NP (NN dawn)))")) is None
 
 
 def test_function_tags_are_read_without_indices_and_features():
