@@ -172,10 +172,16 @@ class _Prose:
             shown = _SPACES.sub(" ", whole).split(_BREAK)
             lines = (self._join.lines(line.split("\n")) for line in shown)
             text = self._join.lines(lines, keep_breaks=True)
-            is_heading = block in _HEADINGS or (block in _CAPTIONS and not is_finished(text))
-            self._records.append(
-                Record(self._file, self._start, text, is_heading=is_heading, is_item=block == "li")
+            may_be_label = block in _CAPTIONS and not is_finished(text)
+            record = Record(
+                file=self._file,
+                line=self._start,
+                text=text,
+                is_heading=block in _HEADINGS or may_be_label,
+                is_guess=may_be_label,
+                is_item=block == "li",
             )
+            self._records.append(record)
         elif any(map(is_word, whole)):
             self._left_out[kinds.CODE] += 1
         self._parts, self._has_prose = [], False

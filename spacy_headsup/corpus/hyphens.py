@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
+from ..languages.telling import english_words
 from ..trees.sentence import is_unspaced_script
 
-ENGLISH_WORDS = Path(__file__).parent.parent / "data" / "en" / "words.txt"
 _LONGEST_WORD = 60
 _BROKEN = re.compile(r"([^\W\d_]+)[-\u2010]$")
 _HYPHEN = re.compile(r"\w[-\u2010\xad]")
@@ -16,11 +14,6 @@ _REST = re.compile(r"([^\W\d_]+)")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)?")
 # As in "pre- and post-war".
 _AFTER_HANGING_HYPHEN = {"and", "or", "und", "oder", "og", "och"}
-
-
-@cache
-def _english_words() -> frozenset[str]:
-    return frozenset(ENGLISH_WORDS.read_text("utf-8").split())
 
 
 class Joiner:
@@ -53,8 +46,8 @@ class Joiner:
         first, second = broken[1].lower(), rest[1].lower()
         if f"{first}-{second}" in self._spellings:
             return line
-        if first + second in self._spellings or first + second in _english_words():
+        if first + second in self._spellings or first + second in english_words():
             return line[:-1]
         if second in _AFTER_HANGING_HYPHEN:
             return f"{line} "
-        return line if {first, second} <= _english_words() else line[:-1]
+        return line if {first, second} <= english_words() else line[:-1]

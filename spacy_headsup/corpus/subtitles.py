@@ -32,12 +32,13 @@ _CUE_START = re.compile(
 _NOTE = re.compile(r"\n\n(?:NOTE\b|STYLE\n|REGION\n)(?:.|\n(?!\n))*+")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>\n]*)>\s*")
 _TIMES_AND_RUBY = re.compile(r"<\d[\d:.]*>|<rt>[^<]*")
-_SOUND = re.compile(
-    r"\[[^][]*\]|\((?=[^()]*[A-Z]{3})[^()a-z]*\)|^(?:- ?)?[(（][^()（）]*[)）](?![.,!?])",
-    re.MULTILINE,
+_BRACKETS = re.compile(r"(?:\[[^][]*\] *|[(（][^()（）]*(?<![.!?。])[)）] *)+")
+_USUAL_SOUND = re.compile(
+    r"(?i).(?:(?:laugh|sigh|cough|gasp|chuckl|groan)\w*|music|applause|inaudible|[ _\xa0]+)\W+"
 )
 _TURN = re.compile(r"(?:[-‐–—](?!\d)|>>+)\s*")
-_NAME = re.compile(r"^([^\W\d][\w .'’-]{0,40}):(?: |$)", re.MULTILINE)
+_NO_NAME = "(?i:warning|caution|danger|attention|note|notice|important|tip|update|step|chapter)"
+_NAME = re.compile(rf"(?!{_NO_NAME}\b)([^\W\d][\w .'’()-]{{0,40}}):(?: |$)")
 
 
 def _cues(file: str, text: str, left_out: LeftOut) -> Iterator[tuple[int, pysubs2.SSAEvent]]:
@@ -74,14 +75,38 @@ def _new_lines(shown: list[str], lines: list[str]) -> list[str]:
     return lines
 
 
+def _is_sound(brackets: re.Match[str]) -> bool:
+    """Brackets inside a sentence are part of it, as in "She said [the mayor] had lied"."""
+    before = brackets.string[: brackets.start()].rpartition("\n")[2].rpartition("\0")[2].strip()
+    after = brackets.string[brackets.end() :][:1]
+    starts_sentence = is_finished(before) or not any(map(is_word, before))
+    goes_on = after.islower() or after in tuple(".,!?'’")
+    return (starts_sentence and not goes_on) or bool(_USUAL_SOUND.fullmatch(brackets[0]))
+
+
+def _without_sounds(text: str, left_out: LeftOut) -> str:
+    left_out["descriptions of sounds"] += sum(map(_is_sound, _BRACKETS.finditer(text)))
+    return re.sub("[♪♫]", "", _BRACKETS.sub(lambda b: " " if _is_sound(b) else b[0], text))
+
+
+def _speakers(text: str) -> set[str]:
+    """Return the names that begin lines. One label alone is likelier to be speech."""
+    lines = (" ".join(line.split()).lstrip("-‐–—> ") for line in re.split("[\n\0]", text))
+    labels = Counter(label[1] for label in map(_NAME.match, lines) if label)
+    names = {label for label, count in labels.items() if label.istitle() and count > 2}
+    in_capitals = list(filter(str.isupper, labels.elements()))
+    return names.union(in_capitals) if len(in_capitals) > 1 else names
+
+
 def _speech(file: str, text: str, left_out: LeftOut) -> Iterator[tuple[int, str, int, bool]]:
     """Yield each line of speech with its number, the pause before it, and if a turn starts."""
-    names, speaker, is_turn = Counter(_NAME.findall(text)), "", False
+    cues = [
+        (number, cue, _without_sounds(unescape(cue.plaintext), left_out))
+        for number, cue in _cues(file, text, left_out)
+    ]
+    names, speaker, is_turn = _speakers("\n".join(words for *_, words in cues)), "", False
     shown, shown_until, spoken_until = list[str](), 0, 0
-    for number, cue in _cues(file, text, left_out):
-        words, sounds = _SOUND.subn("", unescape(cue.plaintext))
-        left_out["descriptions of sounds"] += sounds
-        words = re.sub("[♪♫]", "", words)
+    for number, cue, words in cues:
         lines = [" ".join(line.split()) for line in words.split("\n") if line.strip()]
         # People do say "No." twice.
         is_said_again = lines == shown and len(words.split()) < 4 and cue.duration > _FRAME_MS
@@ -93,8 +118,7 @@ def _speech(file: str, text: str, left_out: LeftOut) -> Iterator[tuple[int, str,
             name, _, line = line.rpartition("\0")
             if dash := _TURN.match(line):
                 line = line[dash.end() :]
-            label = _NAME.match(line)
-            if label and (label[1].isupper() or (label[1].istitle() and names[label[1]] > 2)):
+            if (label := _NAME.match(line)) and label[1] in names:
                 name, line = label[1], line[label.end() :]
                 left_out["names of speakers"] += 1
             is_turn |= bool(dash) or name not in ("", speaker)

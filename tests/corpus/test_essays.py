@@ -48,6 +48,13 @@ def test_every_form_of_an_essay_gives_one_row():
         assert rows(output)[0] == table
 
 
+def test_a_cell_with_a_clause_is_a_sentence():
+    cells = "Ann | I stayed at home because it rained\nBo | We went to the sea and we swam"
+    Path("a.md").write_text(f"Name | Answer\n--- | ---\n{cells}\n", "utf-8")
+    [row], result = rows("a.md")
+    assert (row["sentences"], result.err) == ("2", "Left out: headings and header lines (4).\n")
+
+
 @pytest.mark.parametrize(
     "line", ["We left at dawn", "The mill closed.[2]", "“We never—”", "Go home"]
 )

@@ -56,7 +56,10 @@ def srt(*cues, pause=0):
         (["It was", "-5 at night."], "It was -5 at night."),
         (["ANN: We left", "ANN: at dawn", ">> Why?"], "We left at dawn|Why?"),
         (["Remember: go home."], "Remember: go home."),
-        (["[door\nslams]", "(sighs) We left (BANG) early.", "♪ ♪"], "We left early."),
+        (["[door\nslams]", "(sighs) We left [laughs] early. (BANG)", "♪ ♪"], "We left early."),
+        (["- [Ann] Go.\n- (BANG) [bell] Why?"], "Go.|Why?"),
+        (["<i>ANN (ON PHONE): Go.</i>", "- BO: (yawns) Why?"], "Go.|Why?"),
+        (["ANN: Go.", "NOTE: It is shut.", "BO: Why?"], "Go. NOTE: It is shut.|Why?"),
         (["We left (all of us) early."], "We left (all of us) early."),
         (["I thought...", "...that you knew."], "I thought that you knew."),
         (["we pick", "we pick\nthe apples", "the apples\nin May"], "we pick the apples in May"),
@@ -67,6 +70,23 @@ def srt(*cues, pause=0):
 )
 def test_cues_give_their_speech(file, cues, wanted):
     assert texts(file, srt(*cues)) == wanted.split("|")
+
+
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "He works for the agency (NASA) in Texas.",
+        "He works for the agency (NASA)\nin Texas.",
+        "He works for the agency\n(NASA).",
+        "She said [the mayor] had lied.",
+        "[The mayor] had lied.",
+        "(It was late.)",
+        "WARNING: the bridge is closed.",
+        "PLAN B: we swim.",
+    ],
+)
+def test_speech_that_looks_like_a_sound_or_a_name_is_kept(file, speech):
+    assert texts(file, srt(speech)) == [speech.replace("\n", " ")]
 
 
 @pytest.mark.parametrize("name", ["a.vtt", "saved"])
