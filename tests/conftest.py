@@ -80,7 +80,9 @@ def load_tiny(tiny_pipeline):
     """Return a function that loads the tiny pipeline with other settings."""
 
     def load(**config):
-        return spacy.load(tiny_pipeline, config={"components": {"headsup_parser": config}})
+        changes = {"components": {"headsup_parser": config}}
+        # The saved tokenizer equals the blank one, and reading it takes a third of the time.
+        return spacy.load(tiny_pipeline, config=changes, exclude=["tokenizer"])
 
     return load
 

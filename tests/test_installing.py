@@ -137,15 +137,17 @@ def test_a_full_install_from_git_prints_trees(source, tmp_path):
 
 def test_the_light_requirements_are_the_full_ones_without_the_heavy():
     every = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    light = [own for own in every if Requirement(own).name.replace("-", "_") not in HEAVY_PACKAGES]
+    light = [
+        line for line in every if Requirement(line).name.replace("-", "_") not in HEAVY_PACKAGES
+    ]
     lines = (ROOT / "requirements-light.txt").read_text("utf-8").splitlines()
     assert [line for line in lines if not line.startswith("#")] == light
 
 
 def test_every_imported_package_is_declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    extras = (own for name, own in project["optional-dependencies"].items() if name != "dev")
-    lines = [*project["dependencies"], *(line for own in extras for line in own)]
+    extras = (extra for name, extra in project["optional-dependencies"].items() if name != "dev")
+    lines = [*project["dependencies"], *(line for extra in extras for line in extra)]
     declared = {canonicalize_name(Requirement(line).name) for line in lines}
     names = {parts[0] for module in MODULES for parts in imported(module)}
     providers = importlib.metadata.packages_distributions()

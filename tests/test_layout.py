@@ -5,7 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+from spacy_headsup.cli.main import app
 from spacy_headsup.parsing.methods import METHODS
 from tests.support import ROOT
 
@@ -24,6 +26,8 @@ MODULES = [
     for path in sorted(PACKAGE.rglob("*.py"))
     if path not in (PACKAGE / "__init__.py", PACKAGE / "__main__.py")
 ]
+SCRIPTS = sorted(ROOT.glob("projects/**/[!_]*.py"))
+SOURCES = [*PACKAGE.rglob("*.py"), *ROOT.glob("projects/**/*.py")]
 
 
 def imported(module):
@@ -43,7 +47,7 @@ def test_imports_follow_the_layers(module):
         if package == "spacy_headsup":
             assert LAYERS.index(rest[0]) <= LAYERS.index(layer)
         elif package in ("spacy", "spacy_transformers"):
-            assert layer in LAYERS[-6:]
+            assert layer in LAYERS[LAYERS.index("pipeline") :] and layer != "cli"
         elif package in ("torch", "transformers"):
             assert layer not in WITHOUT_TORCH
 
@@ -70,16 +74,28 @@ def test_the_components_know_no_class_of_method():
         assert not imported_modules(module) & methods, module
 
 
+def test_runs_has_only_the_commands_files():
+    commands = set(get_command(app).commands)
+    files = {path.with_suffix("").as_posix() for path in MODULES if path.parts[0] == "runs"}
+    # The benchmarks have a folder to themselves.
+    assert files == {f"runs/{name}" for name in {*commands, "__init__"} - {"benchmark"}}
+
+
+def test_the_readers_of_documents_write_no_output():
+    writers = {Path("io", f"{name}.py") for name in ("outputs", "tables", "writing")}
+    assert writers <= set(MODULES)
+    for module in (path for path in MODULES if path.parts[0] == "corpus"):
+        assert not imported_modules(module) & writers, module
+
+
 def test_nothing_edits_the_path_or_reads_the_stack():
-    for file in (*PACKAGE.rglob("*.py"), *ROOT.glob("projects/**/*.py")):
+    for file in SOURCES:
         assert not re.search(r"sys\.path|_getframe|currentframe", file.read_text("utf-8")), file
 
 
-@pytest.mark.parametrize(
-    "script", sorted(ROOT.glob("projects/*/[!_]*.py")), ids=lambda path: path.name
-)
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: str(path.relative_to(ROOT)))
 def test_a_workflows_script_loads_and_leaves_the_commands_alone(script):
-    importlib.import_module(f"projects.{script.parent.name}.{script.stem}")
+    importlib.import_module(".".join(script.relative_to(ROOT).with_suffix("").parts))
     assert "spacy_headsup.cli" not in script.read_text("utf-8")
 
 

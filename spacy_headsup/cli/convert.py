@@ -14,6 +14,6 @@ def convert(
     encoding: options.Encoding = None,
 ) -> None:
     """Turn a treebank into a DocBin, which is what `spacy evaluate` reads."""
-    from ..runs.evaluate import convert_treebank
+    from ..runs.convert import convert_treebank
 
     print(convert_treebank(gold, output, dialect, encoding), file=sys.stderr)

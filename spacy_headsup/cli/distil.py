@@ -24,8 +24,8 @@ def distil(
     reading: Reading,
     parser: ParserOptions,
 ) -> None:
-    """Teach a small, fast model the parser's trees, and save it as a pipeline. It can resume."""
-    from ..runs.fit import distil_pipeline
+    """Teach a small, fast model the parser's trees. It can resume."""
+    from ..runs.distil import distil_pipeline
 
     chosen = DistilOptions(max_sentences, epochs, seed)
     agreement = distil_pipeline(source, output, reading, parser, chosen)

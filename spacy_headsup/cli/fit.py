@@ -32,7 +32,10 @@ def fit(
     dialect: options.Dialect = None,
     parser: Annotated[ParserOptions, "pipeline lang encoder method labels direction k gpu"],
 ) -> None:
-    """Learn from raw text or from trees, and save the pipeline. The default method is refined."""
+    """Learn from raw text or from trees, and save the pipeline.
+
+    The default method is refined.
+    """
     from ..processing.inputs import Corpus
     from ..processing.saving import pipeline_folder
     from ..runs.fit import fit_pipeline

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -29,6 +30,22 @@ Decoding = Annotated[
 ]
 
 
+@dataclass
+class Overrides:
+    epochs: Annotated[int | None, setting("Passes over the input.", min=1)] = None
+    nonterminals: Annotated[int | None, setting("Phrase symbols.", min=1)] = None
+    preterminals: Annotated[int | None, setting("Word symbols.", min=1)] = None
+    embedding_size: Annotated[int | None, setting("Width of the rule networks.", min=1)] = None
+    z_rules: Annotated[str | None, setting("What z conditions: all, symbols, words or none.")] = (
+        None
+    )
+    image_encoder: Annotated[str | None, setting("For grounded: a Hugging Face model.")] = None
+    vocabulary_size: Annotated[int | None, setting("Most words to know.", min=1)] = None
+    max_words: Annotated[int | None, setting("Skip longer sentences.", min=2)] = None
+    batch_size: Annotated[int | None, setting("Sentences in a step.", min=1)] = None
+    learning_rate: Annotated[float | None, setting("Adam's first rate.")] = None
+
+
 def train(
     source: Annotated[
         str,
@@ -50,18 +67,7 @@ def train(
     ] = None,
     dev: options.Dev = None,
     preset: Annotated[Preset, option("Sizes for a CPU, or the papers'.")] = "cpu",
-    epochs: Annotated[int | None, setting("Passes over the input.", min=1)] = None,
-    nonterminals: Annotated[int | None, setting("Phrase symbols.", min=1)] = None,
-    preterminals: Annotated[int | None, setting("Word symbols.", min=1)] = None,
-    embedding_size: Annotated[int | None, setting("Width of the rule networks.", min=1)] = None,
-    z_rules: Annotated[
-        str | None, setting("What z conditions: all, symbols, words or none.")
-    ] = None,
-    image_encoder: Annotated[str | None, setting("For grounded: a Hugging Face model.")] = None,
-    vocabulary_size: Annotated[int | None, setting("Most words to know.", min=1)] = None,
-    max_words: Annotated[int | None, setting("Skip longer sentences.", min=2)] = None,
-    batch_size: Annotated[int | None, setting("Sentences in a step.", min=1)] = None,
-    learning_rate: Annotated[float | None, setting("Adam's first rate.")] = None,
+    overrides: Overrides,
     seed: options.Seed = 0,
     checkpoint_seconds: options.CheckpointSeconds = 60,
     restart: options.Restart = False,
@@ -72,25 +78,15 @@ def train(
     """Train a grammar. Punctuation is left out, and a treebank's labels and tags go unread."""
     from .. import grammars
     from ..processing.training import Training
+    from ..runs.grammar import train_grammar
 
     from_trees = learn_from == "trees"
     recipe = grammars.preset(preset, kind, from_trees=from_trees).changed(
-        start=start,
-        image_encoder=image_encoder,
-        epochs=epochs,
-        nonterminals=nonterminals,
-        preterminals=preterminals,
-        embedding_size=embedding_size,
-        z_rules=z_rules,
-        vocabulary_size=vocabulary_size,
-        max_words=max_words,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        seed=seed,
+        start=start, seed=seed, **asdict(overrides)
     )
     training = Training(source, output, dev, restart, checkpoint_seconds, reading, parser)
     with claimed(output):
-        trained = training.grammar(recipe, from_trees=from_trees)
+        trained = train_grammar(training, recipe, from_trees=from_trees)
     print(json.dumps(trained.record) if as_json else f"Saved to {output}: {trained}.")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,6 +21,27 @@ Folder = Annotated[
 Text = Annotated[str, typer.Argument(metavar="TEXT", help="Text, or a treebank's words.")]
 
 
+@dataclass
+class Learning:
+    epochs: Annotated[int | None, setting("Passes over the input.")] = None
+    max_words: Annotated[int | None, setting("Skip longer sentences.")] = None
+    samples: Annotated[int | None, setting("A urnng's trees for each sentence.")] = None
+    batch_size: Annotated[int | None, setting("Sentences in a step.")] = None
+    learning_rate: Annotated[float | None, setting("Adam's first rate.")] = None
+
+
+@dataclass
+class Shape:
+    size: Annotated[int | None, setting("Width of embeddings and states.")] = None
+    layers: Annotated[int | None, setting("Of the LSTM or stack LSTM.")] = None
+    inference_size: Annotated[int | None, setting("Width of the inference network.")] = None
+    dropout: Annotated[float | None, setting("On the LSTM's inputs and outputs.")] = None
+    vocabulary_size: Annotated[int | None, setting("Most words to know.")] = None
+    suffixes: Annotated[
+        int | None, setting("Read words as stems, with so many suffixes. 0: whole.")
+    ] = None
+
+
 def train(
     source: Annotated[str, typer.Argument(metavar="INPUT", help="Raw text, or a treebank.")],
     *,
@@ -31,19 +53,8 @@ def train(
     ] = None,
     dev: options.Dev = None,
     preset: Annotated[Preset, option("Sizes for a CPU, or the paper's.")] = "cpu",
-    epochs: Annotated[int | None, setting("Passes over the input.")] = None,
-    size: Annotated[int | None, setting("Width of embeddings and states.")] = None,
-    layers: Annotated[int | None, setting("Of the LSTM or stack LSTM.")] = None,
-    inference_size: Annotated[int | None, setting("Width of the inference network.")] = None,
-    dropout: Annotated[float | None, setting("On the LSTM's inputs and outputs.")] = None,
-    vocabulary_size: Annotated[int | None, setting("Most words to know.")] = None,
-    suffixes: Annotated[
-        int | None, setting("Read words as stems, with so many suffixes. 0: whole.")
-    ] = None,
-    max_words: Annotated[int | None, setting("Skip longer sentences.")] = None,
-    samples: Annotated[int | None, setting("A urnng's trees for each sentence.")] = None,
-    batch_size: Annotated[int | None, setting("Sentences in a step.")] = None,
-    learning_rate: Annotated[float | None, setting("Adam's first rate.")] = None,
+    learning: Learning,
+    shape: Shape,
     seed: options.Seed = 0,
     restart: options.Restart = False,
     checkpoint_seconds: options.CheckpointSeconds = 60,
@@ -54,31 +65,16 @@ def train(
     """Train a language model. An RNNG takes a treebank's binarised trees, or parses raw text."""
     from .. import language_models
     from ..processing.training import Training
+    from ..runs.lm import train_language_model
 
-    shape = {
-        "size": size,
-        "layers": layers,
-        "inference_size": inference_size,
-        "dropout": dropout,
-        "vocabulary_size": vocabulary_size,
-        "suffixes": suffixes,
-    }
-    if init and (
-        given := [name.replace("_", "-") for name, value in shape.items() if value is not None]
-    ):
+    given = [name.replace("_", "-") for name, value in asdict(shape).items() if value is not None]
+    if init and given:
         raise ConfigError(f"The model of --init has its own --{given[0]}. Leave that out.")
-    recipe = language_models.preset(preset, kind, fine_tuning=init is not None).changed(
-        **shape,
-        epochs=epochs,
-        max_words=max_words,
-        samples=samples,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        seed=seed,
-    )
+    usual = language_models.preset(preset, kind, fine_tuning=init is not None)
+    recipe = usual.changed(seed=seed, **asdict(learning), **asdict(shape))
     training = Training(source, output, dev, restart, checkpoint_seconds, reading, parser)
     with claimed(output):
-        trained = training.language_model(recipe, init, grammar)
+        trained = train_language_model(training, recipe, init, grammar)
     print(json.dumps(trained.record) if as_json else f"Saved to {output}: {trained}.")
 
 

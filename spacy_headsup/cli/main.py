@@ -28,22 +28,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-add_commands(
-    app,
-    claiming_output(parse.parse),
-    claiming_output(search.search),
-    claiming_output(measure.measure),
-    claiming_output(view.view),
-    fit.fit,
-    distil.distil,
-    annotate.annotate,
-    claiming_output(rank.rank),
-    claiming_output(evaluate.evaluate),
-    claiming_output(convert.convert),
-    benchmark.benchmark,
-)
-app.add_typer(grammar.app, name="grammar")
-app.add_typer(lm.app, name="lm")
+using = parse.parse, search.search, measure.measure, view.view
+add_commands(app, *map(claiming_output, using), panel="Using the parser")
+add_commands(app, annotate.annotate, fit.fit, distil.distil, panel="Teaching it")
+research = evaluate.evaluate, convert.convert, rank.rank
+add_commands(app, *map(claiming_output, research), benchmark.benchmark, panel="Research")
+app.add_typer(grammar.app, name="grammar", rich_help_panel="Research")
+app.add_typer(lm.app, name="lm", rich_help_panel="Research")
 
 
 def main() -> None:

@@ -1,12 +1,13 @@
 """The options that several commands share.
 
 A command's parameter whose type is a dataclass stands for an option for each of its fields, or for
-those that its annotation lists, as in `Annotated[ParserOptions, "lang encoder"]`.
+those that its annotation lists, as in `Annotated[ParserOptions, "lang encoder"]`. A field's help is
+in its own annotation or, where the class is not the command line's, in the table here.
 """
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass
 from functools import partial, wraps
 from pathlib import Path
@@ -25,6 +26,11 @@ Preset = Literal["cpu", "paper"]
 
 def option(help: str, *names: str, panel: str | None = None, **more: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **more)
+
+
+def format_option(formats: Iterable[str], usual: str, panel: str | None = None) -> Any:
+    help = f"{', '.join(formats)}. Default: by suffix, else {usual}."
+    return option(help, "--format", panel=panel, metavar="FORMAT")
 
 
 _parser = partial(option, panel="Parser", show_default=False)
@@ -118,9 +124,11 @@ def exit_if_rejected(count: int, advice: str = "") -> None:
         raise typer.Exit(REJECTS_STATUS)
 
 
-def add_commands(app: typer.Typer, *functions: Callable[..., None]) -> None:
+def add_commands(
+    app: typer.Typer, *functions: Callable[..., None], panel: str | None = None
+) -> None:
     for function in functions:
-        app.command()(_with_groups(function))
+        app.command(rich_help_panel=panel)(_with_groups(function))
 
 
 def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
@@ -131,10 +139,12 @@ def _with_groups(function: Callable[..., None]) -> Callable[..., None]:
             get_args(parameter.annotation) if is_annotated else (parameter.annotation, "")
         )
         if isinstance(kind, type) and is_dataclass(kind):
-            names = listed.split() or [f.name for f in fields(kind) if f.name in _FIELDS]
+            declared = {f.name: f.type for f in fields(kind) if get_origin(f.type) is Annotated}
+            known = _FIELDS | declared
+            names = listed.split() or [f.name for f in fields(kind) if f.name in known]
             groups[parameter.name] = kind, names
             parameters += [
-                parameter.replace(name=name, default=getattr(kind, name), annotation=_FIELDS[name])
+                parameter.replace(name=name, default=getattr(kind, name), annotation=known[name])
                 for name in names
             ]
         else:

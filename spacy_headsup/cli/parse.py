@@ -9,7 +9,7 @@ import typer
 
 from ..formats.kinds import OutputFormat
 from ..runs import ParserOptions, Reading
-from .options import exit_if_rejected, option
+from .options import exit_if_rejected, format_option, option
 
 _output, _dask = partial(option, panel="Output"), partial(option, panel="Dask")
 
@@ -29,12 +29,7 @@ def parse(
         ),
     ] = None,
     output_format: Annotated[
-        OutputFormat | None,
-        _output(
-            "brackets, jsonl or spacy. Default: by suffix, else brackets.",
-            "--format",
-            metavar="FORMAT",
-        ),
+        OutputFormat | None, format_option(OutputFormat, "brackets", panel="Output")
     ] = None,
     best: Annotated[
         int | None, _output("Add each sentence's K best trees, in JSONL.", metavar="K")

@@ -22,7 +22,7 @@ def rank(
     parser: Annotated[ParserOptions, "pipeline lang encoder gpu"],
 ) -> None:
     """Rank an encoder's attention heads on raw text, best first."""
-    from ..runs.fit import rank_corpus
+    from ..runs.rank import rank_corpus
 
     ranking = rank_corpus(source, output, reading, parser, fitting)
     if as_json:

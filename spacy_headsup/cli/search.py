@@ -9,7 +9,7 @@ from ..errors import ConfigError
 from ..formats.kinds import MatchFormat
 from ..runs import ParserOptions, Reading
 from . import options
-from .options import option
+from .options import format_option, option
 
 
 def search(
@@ -25,9 +25,7 @@ def search(
         ),
     ] = None,
     output: Annotated[Path | None, option("Default: standard output.", "--output", "-o")] = None,
-    form: Annotated[
-        MatchFormat | None, option("Default: by suffix, else text.", "--format")
-    ] = None,
+    form: Annotated[MatchFormat | None, format_option(MatchFormat, "text")] = None,
     as_written: Annotated[
         bool | None,
         option(

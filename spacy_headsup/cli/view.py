@@ -12,7 +12,7 @@ from ..errors import ConfigError
 from ..formats.kinds import Picture
 from ..runs import ParserOptions, Reading
 from . import options
-from .options import option
+from .options import format_option, option
 
 
 def view(
@@ -26,7 +26,7 @@ def view(
     output: Annotated[
         Path | None, option("A .html, .svg, .tex or .txt file.", "--output", "-o")
     ] = None,
-    picture: Annotated[Picture | None, option("Default: by suffix, else text.", "--format")] = None,
+    picture: Annotated[Picture | None, format_option(Picture, "text")] = None,
     gold: Annotated[
         Path | None, option("Trees to compare with. Without INPUT, parse their words.")
     ] = None,
@@ -58,7 +58,9 @@ def view(
         reading=replace(reading, dialect=dialect),
         options=parser,
         pattern=search,
+        with_attention=heads or bool(head),
+        head=(int(layer), int(number)) if head else None,
     )
-    shown.draw(output, picture, heads or bool(head), (int(layer), int(number)) if head else None)
+    shown.draw(output, picture)
     if shown.has_more and not sentence:
         print(f"Drew the first {len(wanted):,} sentences. See --max-sentences.", file=sys.stderr)

@@ -14,7 +14,7 @@ from ..errors import ConfigError, OutputError
 from .reading import STDIN, PathLike
 from .receipts import drop_orphaned_receipts
 from .temporary import LOCK, hidden_beside, locked, remove_leftovers
-from .writing import check_writable, is_stream, real_path, writing_to
+from .writing import check_writable, is_stream, names_folder, real_path, writing_to
 
 # A run that looks for leftovers holds each lock for a moment.
 _PATIENCE_SECONDS = 0.1
@@ -57,9 +57,7 @@ def claiming_output(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def claiming(*, output: PathLike | None, **given: Any) -> None:
         name = "" if output in (None, STDIN) else str(output)
-        is_folder = isinstance(output, str) and (
-            name.endswith(("/", os.sep)) or os.path.isdir(name)
-        )
+        is_folder = isinstance(output, str) and names_folder(name)
         with (claimed if is_folder else claimed_file)(name or None):
             command(output=output, **given)
 

@@ -91,7 +91,7 @@ def opened(path: PathLike) -> Iterator[Any]:
     except UnicodeError as error:
         problem = f"cannot be decoded ({error}). Save it as UTF-8."
         raise InputError(display_name(path), problem) from error
-    except Exception as error:  # Each decompressor has errors of its entry.
+    except Exception as error:  # Each decompressor has errors of its own.
         cause = getattr(error, "strerror", None) or f"its packed data is damaged: {error}"
         raise InputError(display_name(path), f"cannot be read ({cause}).") from error
 

@@ -38,6 +38,10 @@ def is_stream(path: PathLike) -> bool:
     return is_special or any(map(_DESCRIPTOR.fullmatch, names))
 
 
+def names_folder(name: str) -> bool:
+    return name.endswith(("/", os.sep)) or os.path.isdir(name)
+
+
 @contextmanager
 def writing_to(path: PathLike) -> Iterator[None]:
     """Name the output, not a temporary file, when the disk is full or a folder is closed to us."""

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from spacy.language import Language
 
-from ..corpus.records import Item, Record, same_name
+from ..corpus.records import Record, same_name
 from ..encoders.devices import default_device
 from ..encoders.images import encode_images
 from ..errors import InputError
@@ -27,18 +26,15 @@ class Captions:
 
     @classmethod
     def read(cls, corpus: Corpus, options: ParserOptions) -> "Captions":
-        nlp, captions = corpus.tokeniser(options), cls([], [])
+        nlp, sentences, images = corpus.tokeniser(options), list[Sentence](), list[Path]()
         for item in corpus:
-            captions.add(item, nlp)
-        if not captions.sentences:
+            found = placed_sentences(make_doc(nlp, item))
+            assert isinstance(item, Record)
+            sentences += (placed.sentence for placed in found)
+            images += [_image_of(item)] * len(found)
+        if not sentences:
             raise InputError(corpus.source, "there is no caption here.")
-        return captions
-
-    def add(self, item: Item, nlp: Language) -> None:
-        found = placed_sentences(make_doc(nlp, item))
-        assert isinstance(item, Record)
-        self.sentences.extend(placed.sentence for placed in found)
-        self.images.extend([_image_of(item)] * len(found))
+        return cls(sentences, images)
 
     def vectors(self, encoder: str) -> np.ndarray:
         return encode_images(self.images, encoder, default_device(), verbose=True)

@@ -18,7 +18,7 @@ from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences, set_sentence_starts, tokenise
 from ..trees import Sentence
 from .language import announce, in_language, with_languages
-from .loading import load_pipeline
+from .loading import Pipeline, load_pipeline
 from .options import ParserOptions
 from .reading import Reading, read_records
 
@@ -94,12 +94,13 @@ class Corpus:
             except InputError as error:
                 Reject.of(error).warn()
 
+    def pipeline(self, options: ParserOptions) -> Pipeline:
+        """For a command with one pipeline: load it, in the corpus's language."""
+        return load_pipeline(self.with_language(options), tokenised=self.is_tokenised)
+
     def tokeniser(self, options: ParserOptions) -> Language:
         # The parser that comes with the pipeline is never run, so it loads no encoder.
-        options = self.with_language(options)
-        return load_pipeline(
-            ParserOptions(options.pipeline, options.lang), tokenised=self.is_tokenised
-        ).nlp
+        return self.pipeline(ParserOptions(options.pipeline, options.lang)).nlp
 
     def each_sentence(self, options: ParserOptions) -> Iterator[Sentence]:
         """Yield the sentences. Of a treebank, only the tokens are kept."""

@@ -1,7 +1,8 @@
 """Saving a pipeline into a folder that a user names."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import OutputError
@@ -9,8 +10,9 @@ from ..io.access import Access
 from ..io.locks import claimed
 from ..io.outputs import check_all_replaceable, is_forced, updating_folder
 from ..io.reading import list_files
-from ..io.writing import check_apart
-from ..models.folder import MANIFEST, parser_files
+from ..io.writing import check_apart, real_path
+from ..models.folder import MANIFEST, check_parser_folder, parser_files
+from ..models.learned import Learned
 from .loading import Pipeline
 
 _SPACYS_FILES = (
@@ -40,3 +42,26 @@ def save_pipeline(pipeline: Pipeline, output: Path, like: Access | None = None) 
     stale = (Path(pipeline.parser.name, file) for file in parser_files())
     with updating_folder(output, stale, like=like) as new:
         pipeline.nlp.to_disk(new)
+
+
+@contextmanager
+def training_into(output: Path, pipeline: Pipeline, *, is_taught: bool) -> Iterator[Path]:
+    """Yield a folder for checkpoints, which stays until the pipeline has been saved."""
+    parser = pipeline.parser
+    check_parser_folder(old_parser := output / parser.name, {})
+    keeps_lessons = is_taught or is_forced() or parser.learned.from_users_trees
+    if not keeps_lessons and Learned.load(old_parser).from_users_trees:
+        raise OutputError(
+            f"The parser in {output} has learnt from trees, and this one has not. Go on from it "
+            f"with --pipeline {output}, choose another folder, or replace it with --force."
+        )
+    checkpoints = real_path(output).with_name(f".{real_path(output).name}.checkpoints")
+    with suppress(OSError):  # A method that needs them will report it.
+        checkpoints.mkdir(0o700, exist_ok=True)  # They hold the user's words.
+    try:
+        yield checkpoints
+    finally:
+        with suppress(OSError):  # It goes if nothing was kept in it.
+            checkpoints.rmdir()
+    save_pipeline(pipeline, output)
+    shutil.rmtree(checkpoints, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""A pipeline over a corpus. The commands are thin layers over these functions."""
+"""One file for each command's work, as functions. `cli/` only reads the options and reports."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -26,7 +26,7 @@ from ..parsing.methods import methods_named
 from ..parsing.parser import Parser
 from ..pipeline.sentences import placed_sentences
 from ..processing.inputs import Corpus
-from ..processing.loading import Pipeline, load_pipeline
+from ..processing.loading import Pipeline
 from ..processing.options import ParserOptions
 from ..processing.preparing import prepare
 from ..processing.reading import Reading
@@ -92,8 +92,8 @@ def annotating(
         corpus = Corpus(source, reading)
         if options.labels is None and not (options.pipeline or options.encoder):
             options = replace(options, labels=methods_named(options.method or "auto")[0].can_label)
-        nlp, parser = load_pipeline(corpus.with_language(options), tokenised=corpus.is_tokenised)
-        prepare(Pipeline(nlp, parser), corpus)
+        nlp, parser = pipeline = corpus.pipeline(options)
+        prepare(pipeline, corpus)
         every = [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
         if not (sentences := [sentence for sentence in every if len(sentence) <= MAX_TOKENS]):
             raise InputError(

@@ -1,21 +1,17 @@
-"""Scoring a parser or a file of trees against a treebank, and turning one into a DocBin."""
+"""`headsup evaluate`: scoring a parser, or a file of trees, against a treebank."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import DocBin
-from spacy.vocab import Vocab
-
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
 from ..evaluation.phrases import phrase_report
 from ..evaluation.report import bracket_report
 from ..formats.conllu import DEPENDENCIES, read_gold
-from ..formats.kinds import BRACKETS, DOCBIN
+from ..formats.kinds import BRACKETS
 from ..io.outputs import write_output
-from ..pipeline.gold import gold_doc
 from ..processing.language import for_treebank
 from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
@@ -77,12 +73,9 @@ class Evaluation:
             found, controls, told = self._parse(pipeline, treebank, chosen, short)
         if self.output is not None:
             wanted = {*chosen, *(truth for truth in short if truth in found)}
-            lines = (
-                to_brackets(found[t], functions=functions) if t in found else ""
-                for t in treebank.trees
-                if t in wanted
-            )
-            write_output(self.output, "".join(f"{line or '(())'}\n" for line in lines))
+            written = (found.get(truth) for truth in treebank.trees if truth in wanted)
+            lines = (to_brackets(tree, functions=functions) if tree else "(())" for tree in written)
+            write_output(self.output, "".join(f"{line}\n" for line in lines))
         gold = [truth for truth in chosen if truth in found and (rival is None or truth in rival)]
         if not gold:
             raise InputError(self.gold, "no sentence to score has the predictions' tokens.")
@@ -132,15 +125,3 @@ class Evaluation:
         if len(predictions.trees) == len(chosen) < len(treebank.scorable()):
             treebank = Treebank(tuple(chosen), treebank.dialect)
         return match_predictions(predictions, treebank)
-
-
-def convert_treebank(gold: Path, output: Path, dialect: str | None, encoding: str | None) -> str:
-    """Write the DocBin that `spacy evaluate` reads, and return a summary."""
-    DOCBIN.check_output(output, gold)
-    treebank, vocab = read_treebank(gold, dialect, encoding), Vocab()
-    docs = DocBin(docs=(gold_doc(vocab, tree) for tree in treebank.trees if tree.tree.tokens))
-    if not len(docs):
-        raise InputError(gold, "it has no text.")
-    write_output(output, docs.to_bytes())
-    left_out = f"Leaves that are not text, and are left out: {sum(treebank.left_out.values()):,}."
-    return f"Wrote {len(docs)} trees (dialect: {treebank.dialect.name}). {left_out}"

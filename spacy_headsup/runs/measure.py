@@ -1,4 +1,4 @@
-"""A corpus's syntactic complexity, as a table."""
+"""`headsup measure`: a corpus's syntactic complexity, as a table."""
 
 import warnings
 from collections import Counter, defaultdict

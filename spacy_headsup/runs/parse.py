@@ -1,6 +1,5 @@
-"""Parsing a corpus: from records to a stream, a file or a folder of shards."""
+"""`headsup parse`: from records to a stream, a file or a folder of shards."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -18,7 +17,14 @@ from ..formats.shards import ShardFolder
 from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
 from ..io.reading import STDIN, PathLike
 from ..io.terminal import as_shown
-from ..io.writing import check_apart, check_outside, check_writable, is_stream, writing_to
+from ..io.writing import (
+    check_apart,
+    check_outside,
+    check_writable,
+    is_stream,
+    names_folder,
+    writing_to,
+)
 from ..parsing.parser import check_best
 from ..processing import cluster
 from ..processing.batches import Batch, BatchParser, Parsed, cut_into_batches, cut_into_shards
@@ -55,65 +61,27 @@ def parse_corpus(
 ) -> Summary:
     """Do what `headsup parse` does. docs/corpora.md says what each argument means."""
     name = "" if output in (None, STDIN) else str(output)
-    choices = parser or ParserOptions(), reading or Reading(), output_format
-    with forcing(force):
-        return _parse_corpus(source, name, *choices, rejects, workers, scheduler, best)
-
-
-def _parse_corpus(
-    source: PathLike,
-    name: str,
-    options: ParserOptions,
-    reading: Reading,
-    output_format: str | None,
-    rejects: PathLike | None,
-    workers: int | None,
-    scheduler: str | None,
-    best: int | None,
-) -> Summary:
-    usual = OutputFormat.brackets if best is None else OutputFormat.jsonl
-    kind = OutputFormat(output_format) if output_format else OutputFormat.for_name(name) or usual
-    if best is not None:
-        check_best(best)
-        if kind is not usual:
-            raise ConfigError("--best writes JSONL. Give --format jsonl, or --output FILE.jsonl.")
-    is_sharded = bool(name) and (name.endswith(("/", os.sep)) or Path(name).is_dir())
-    if kind is OutputFormat.spacy and not name:
-        raise ConfigError("--format spacy is binary. Give --output FILE.spacy, or --output DIR/.")
+    options, form = parser or ParserOptions(), _chosen_format(name, output_format, best)
     if workers and scheduler:
         raise ConfigError(
             "Give --workers for a local cluster or --scheduler for another, not both."
         )
     if uses_dask := bool(workers or scheduler):
         cluster.require_dask(is_local=not scheduler)
-    check_outside(str(source), name, rejects)
-    if is_sharded:
-        check_writable(Path(name, REJECTS_NAME))
-    elif name:
-        check_apart(name, source, rejects)
-        if not output_format:
-            kind.kind.check_suffix(name)
-    if rejects is None and name and not is_stream(name):
-        rejects = Path(name, REJECTS_NAME) if is_sharded else f"{name}.{REJECTS_NAME}"
-    rejects_file = None if rejects is None else Path(rejects)
-    with forcing():  # The other checks come first, and then one refusal names all the files.
-        REJECTS.check_output(rejects_file, source)
-    if not is_sharded:
-        check_all_replaceable(filter(None, (name, rejects_file)))
-    elif rejects_file and objection_to(rejects_file):
-        check_all_replaceable([rejects_file, *ShardFolder(Path(name), kind.kind.suffix).files()])
-
-    corpus = Corpus(str(source), reading)
-    folder = ShardFolder(Path(name), kind.kind.suffix) if is_sharded else None
-    # With a cluster, only the workers need a GPU.
-    pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
-    items = Lookahead[Item](pipelines.served(pipelines.records(corpus)), characters)
-    next(items.head(1))  # The first pipeline is made ready before anything is written.
-    local = BatchParser(pipelines, kind, best)
-    with writing_to(name or "standard output"), ExitStack() as stack:
-        run = Run(
-            items, partial(map, local), kind, stack.enter_context(logging_rejects(rejects_file))
+    folder = ShardFolder(Path(name), form.kind.suffix) if names_folder(name) else None
+    with forcing(force), ExitStack() as stack:
+        rejects_file = _checked_outputs(
+            source, name, folder, rejects, None if output_format else form
         )
+        corpus = Corpus(str(source), reading or Reading())
+        # With a cluster, only the workers need a GPU.
+        pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
+        items = Lookahead[Item](pipelines.served(pipelines.records(corpus)), characters)
+        next(items.head(1))  # The first pipeline is made ready before anything is written.
+        local = BatchParser(pipelines, form, best)
+        stack.enter_context(writing_to(name or "standard output"))
+        log = stack.enter_context(logging_rejects(rejects_file))
+        run = Run(items=items, parse=partial(map, local), format=form, rejects=log)
         if uses_dask:
             client = stack.enter_context(cluster.connected(scheduler, workers))
             job = WorkerJob.of(local, options, workers)
@@ -125,7 +93,46 @@ def _parse_corpus(
             run.to_file(name)
         else:
             run.to_stream()
-    return Summary(run.records, run.sentences, run.kept_shards, run.rejects.count, rejects_file)
+    return Summary(run.records, run.sentences, run.kept_shards, log.count, rejects_file)
+
+
+def _chosen_format(name: str, given: str | None, best: int | None) -> OutputFormat:
+    usual = OutputFormat.brackets if best is None else OutputFormat.jsonl
+    form = OutputFormat(given) if given else OutputFormat.for_name(name) or usual
+    if best is not None:
+        check_best(best)
+        if form is not usual:
+            raise ConfigError("--best writes JSONL. Give --format jsonl, or --output FILE.jsonl.")
+    if form is OutputFormat.spacy and not name:
+        raise ConfigError("--format spacy is binary. Give --output FILE.spacy, or --output DIR/.")
+    return form
+
+
+def _checked_outputs(
+    source: PathLike,
+    name: str,
+    folder: ShardFolder | None,
+    rejects: PathLike | None,
+    guessed: OutputFormat | None,
+) -> Path | None:
+    """Check that all may be written, and return the file for rejects."""
+    check_outside(str(source), name, rejects)
+    if folder:
+        check_writable(Path(name, REJECTS_NAME))
+    elif name:
+        check_apart(name, source, rejects)
+        if guessed:
+            guessed.kind.check_suffix(name)
+    if rejects is None and name and not is_stream(name):
+        rejects = Path(name, REJECTS_NAME) if folder else f"{name}.{REJECTS_NAME}"
+    rejects_file = None if rejects is None else Path(rejects)
+    with forcing():  # The other checks come first, and then one refusal names all the files.
+        REJECTS.check_output(rejects_file, source)
+    if not folder:
+        check_all_replaceable(filter(None, (name, rejects_file)))
+    elif rejects_file and objection_to(rejects_file):
+        check_all_replaceable([rejects_file, *folder.files()])
+    return rejects_file
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Searching a corpus's trees for a pattern."""
+"""`headsup search`: searching a corpus's trees for a pattern."""
 
 import json
 import tempfile
@@ -21,13 +21,13 @@ from ..io.tables import write_table
 from ..io.writing import check_apart, check_outside
 from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
+from ..processing.options import ParserOptions
 from ..processing.reading import Reading
 from ..queries.patterns import NameCheck, Pattern, Searcher
 from ..queries.patterns.tagsets import ENGLISH, tagsets_of
 from ..trees import Tree
 from ..trees.heads import with_arcs
 from ..trees.tree import PHRASE_LABEL, WORD_TAG
-from . import ParserOptions
 
 _UNLABELLED = (
     "The pattern names labels, but these trees have none: every phrase is X. Search the text "

@@ -1,4 +1,4 @@
-"""Drawing a corpus's trees: parsed, or read, and matched to gold trees."""
+"""`headsup view`: drawing a corpus's trees, parsed or read, and matched to gold trees."""
 
 import warnings
 from collections.abc import Iterable, Iterator
@@ -50,29 +50,25 @@ class View:
     reading: Reading
     options: ParserOptions
     pattern: str | None = None
+    # Whether to add the attention heads, and the layer and number of the one to open.
+    with_attention: bool = False
+    head: tuple[int, int] | None = None
     # Whether the input goes on after the sentences that were asked for.
     has_more: bool = False
     origin: str = "The trees are the file's own."
-    _has_heads: bool = False
     # The pipelines that have parsed, by their languages.
     _used: dict[str, Pipeline] = field(default_factory=dict)
 
-    def draw(
-        self,
-        output: Path | None,
-        picture: Picture | None,
-        heads: bool,
-        head: tuple[int, int] | None,
-    ) -> None:
+    def draw(self, output: Path | None, picture: Picture | None) -> None:
         if self.source is None and self.gold is None:
             raise ConfigError("Give INPUT, or --gold FILE, or both.")
         if (picture := picture or Picture.for_name(output or "a.txt")) is None:
             raise ConfigError("End --output in .html, .svg, .tex or .txt, or give --format.")
-        if (heads or self.gold) and picture is not Picture.html:
+        if (self.with_attention or self.gold) and picture is not Picture.html:
             raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
-        if self.pattern is not None and (heads or self.gold):
+        if self.pattern is not None and (self.with_attention or self.gold):
             raise ConfigError("--search does not go with --gold or --heads. Leave one out.")
-        name, self._has_heads = self.source or str(self.gold), heads
+        name = self.source or str(self.gold)
         if output is not None:
             check_outside(name, output)
             check_apart(output, self.source, self.gold)
@@ -90,32 +86,19 @@ class View:
                 else "no sentence matches the pattern."
             )
             raise InputError(display_name(name), problem)
-        parts: Iterable[str]
-        if picture is Picture.html:
-            parts = [
-                self._page(
-                    entries, display_name(name), self._probe(entries, head) if heads else None
-                )
-            ]
-        elif picture is Picture.svg:
-            parts = [
-                to_svg(
-                    [entry.tree for entry in entries],
-                    bool(self._used),
-                    [entry.found for entry in entries],
-                )
-            ]
-        else:  # One at a time, because a deep tree's drawing is far larger than its brackets.
-            drawn = (
-                to_forest(e.tree, e.found)
-                if picture is Picture.forest
-                else to_text(e.tree, e.found) + "\n"
-                for e in entries
-            )
-            parts = ("\n" * bool(number) + part for number, part in enumerate(drawn))
-        write_or_print(output, parts)
+        write_or_print(output, self._drawn(entries, picture, display_name(name)))
 
-    def _page(self, entries: list[Entry], name: str, heads: dict[str, Any] | None) -> str:
+    def _drawn(self, entries: list[Entry], picture: Picture, name: str) -> Iterable[str]:
+        if picture is Picture.html:
+            return [self._page(entries, name)]
+        trees, found = [entry.tree for entry in entries], [entry.found for entry in entries]
+        if picture is Picture.svg:
+            return [to_svg(trees, bool(self._used), found)]
+        draw, end = (to_forest, "") if picture is Picture.forest else (to_text, "\n")
+        # One at a time, because a deep tree's drawing is far larger than its brackets.
+        return ("\n" * bool(n) + part + end for n, part in enumerate(map(draw, trees, found)))
+
+    def _page(self, entries: list[Entry], name: str) -> str:
         code = next(iter(self._used), self.options.lang)
         is_cut = self.has_more and len(self.wanted) > 1
         return to_page(
@@ -124,11 +107,11 @@ class View:
             note=f"The first {len(entries):,} sentences. " * is_cut + self.origin,
             first=self.wanted.start + 1,
             language=code or "",
-            attention=heads,
+            attention=self._probe(entries) if self.with_attention else None,
             has_confidence=bool(self._used),
         )
 
-    def _probe(self, entries: list[Entry], head: tuple[int, int] | None) -> dict[str, Any]:
+    def _probe(self, entries: list[Entry]) -> dict[str, Any]:
         from ..render.attention import attention_view
 
         # A heading of one word has no tree to show.
@@ -144,21 +127,19 @@ class View:
         if parser.ranking is None:
             raise ConfigError("This encoder has no ranking. Make one with `headsup rank`.")
         k = len(parser.ranking.best(parser.settings.k))
-        return attention_view(parser.ranking, k, parser.encoder, entry.sentence, head)
+        return attention_view(parser.ranking, k, parser.encoder, entry.sentence, self.head)
 
     def _entries(self) -> list[Entry]:
-        source, wanted = self.source, self.wanted
+        source, wanted, reading = self.source, self.wanted, self.reading
         treebank = (
-            read_treebank(self.gold, self.reading.dialect, self.reading.encoding)
-            if self.gold
-            else None
+            read_treebank(self.gold, reading.dialect, reading.encoding) if self.gold else None
         )
         if source is None:
             assert treebank is not None
             return self._parsed_gold(treebank)
         pattern = None if self.pattern is None else Pattern(self.pattern)
-        corpus = Corpus(source, self.reading)
-        if self.reading.dialect and not (treebank or corpus.is_treebank):
+        corpus = Corpus(source, reading)
+        if reading.dialect and not (treebank or corpus.is_treebank):
             raise ConfigError("--dialect is for bracketed trees, and INPUT has none. Leave it out.")
         if pattern is not None:
             search = Search(pattern, corpus, self.options)
@@ -183,7 +164,7 @@ class View:
 
     def _given(self, record: Record, places: list[Place]) -> Entry:
         # Attention is between words, so the page of heads has no traces.
-        if self._has_heads and record.written:
+        if self.with_attention and record.written:
             return Entry(record.written.sentence, record.written.tree)
         return with_traces(record, self.options.function_tags is not False, places)
 
@@ -231,25 +212,17 @@ class View:
     def _parsed(
         self, docs: Iterable[tuple[Pipeline, Doc]], batch_size: int = 100
     ) -> Iterator[Entry]:
-        runs = groupby(docs, key=lambda pair: pair[0])
-        entries = (
-            entry
-            for pipeline, pairs in runs
-            for entry in self._parsed_by(pipeline, (doc for _, doc in pairs), batch_size)
-        )
-        return iter(progress_bar(entries, description="Parsing"))
-
-    def _parsed_by(
-        self, pipeline: Pipeline, docs: Iterable[Doc], batch_size: int
-    ) -> Iterator[Entry]:
-        nlp, parser = pipeline
-        self._used[code := nlp.lang or ""] = pipeline
-        methods = dict.fromkeys(used.parser.core().description for used in self._used.values())
-        self.origin = f"Parsed by the method {' and '.join(methods)}."
-        for doc, trees in pipeline.parsed(docs, batch_size):
-            for each in located(doc, trees):
-                tree = with_function_tags(each.tree) if parser.settings.function_tags else each.tree
-                yield Entry(each.sentence, tree, language=code)
+        with progress_bar(description="Parsing") as bar:
+            for pipeline, pairs in groupby(docs, key=lambda pair: pair[0]):
+                self._used[code := pipeline.nlp.lang or ""] = pipeline
+                methods = (used.parser.core().description for used in self._used.values())
+                self.origin = f"Parsed by the method {' and '.join(dict.fromkeys(methods))}."
+                shows_functions = pipeline.parser.settings.function_tags
+                for doc, trees in pipeline.parsed((doc for _, doc in pairs), batch_size):
+                    for each in located(doc, trees):
+                        tree = with_function_tags(each.tree) if shows_functions else each.tree
+                        yield Entry(each.sentence, tree, language=code)
+                        bar.update()
 
 
 def _docs(pipelines: Pipelines, corpus: Corpus) -> Iterator[tuple[Pipeline, Doc]]:

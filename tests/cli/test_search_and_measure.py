@@ -34,8 +34,8 @@ def nlp():
 
 def matches(*arguments):
     return [
-        json.loads(own)
-        for own in headsup("search", *arguments, "--format", "jsonl").out.splitlines()
+        json.loads(line)
+        for line in headsup("search", *arguments, "--format", "jsonl").out.splitlines()
     ]
 
 
@@ -63,9 +63,11 @@ def test_a_pattern_with_labels_turns_them_on_and_offsets_are_the_files():
 def test_our_output_is_not_parsed_again(name):
     form = ["--format", "jsonl"] * name.endswith("/")
     headsup("parse", "story.txt", "--labels", "-o", name, *form, *SMALL)
-    wanted = [own["text"] for own in matches("NP|PRN", "story.txt", *SMALL)]
+    wanted = [match["text"] for match in matches("NP|PRN", "story.txt", *SMALL)]
     found = matches("NP|PRN", name, *UNPARSED)
-    assert [own["text"] for own in found] == wanted and any("(the boat)" in own for own in wanted)
+    assert [match["text"] for match in found] == wanted and any(
+        "(the boat)" in text for text in wanted
+    )
     if name != "out.mrg":  # Brackets keep neither the file's name nor its headings.
         assert (
             headsup("measure", name, *UNPARSED).out == headsup("measure", "story.txt", *SMALL).out
@@ -101,13 +103,13 @@ def test_a_treebank_is_cleaned_unless_the_pattern_needs_more():
 
 def test_outputs_replace_only_what_we_wrote_there(tmp_path):
     (tmp_path / "mine.csv").write_text("file,grade\n")
-    for command, own in (
+    for command, output in (
         (["search", "NP"], "a.txt"),
         (["search", "NP"], "a.jsonl"),
         (["measure"], "a.csv"),
     ):
         for _ in range(2):
-            assert headsup(*command, "gold.mrg", "-o", own).status == 0
+            assert headsup(*command, "gold.mrg", "-o", output).status == 0
         for other in ("story.txt", "gold.mrg", "mine.csv"):
             assert headsup(*command, "gold.mrg", "-o", other).status == 1
     assert (tmp_path / "a.txt").read_text() == "We\ntoday\n"
@@ -162,11 +164,11 @@ def test_the_extensions(nlp):
     [phrase] = doc._.search("NP < JJ")
     assert (phrase.text, phrase.label_) == ("The old ferry", "NP")
     assert list(first._.search("NP < JJ")) == [phrase] and not list(second._.search("NP < JJ"))
-    assert [own.text for own in phrase._.search("JJ >> S")] == ["old"]
+    assert [span.text for span in phrase._.search("JJ >> S")] == ["old"]
 
     [row] = measure_corpus("story.txt", parser=ParserOptions(method="small"))
     assert {"file": "story.txt", **doc._.complexity, "language": "en"} == row
-    assert [own._.complexity["words"] for own in (heading, first, phrase)] == [2, 6, 3]
+    assert [span._.complexity["words"] for span in (heading, first, phrase)] == [2, 6, 3]
     with pytest.raises(NonConstituentError):
         _ = first[2:4]._.complexity
     with pytest.raises(PatternError):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 import spacy
@@ -75,7 +76,7 @@ def test_a_doc_gives_the_named_nodes():
         None,
         ["who", "did", "what"],
     )
-    assert [own["who"].text for own in doc[6:]._.matches(WHO_DID)] == ["It"]
+    assert [match["who"].text for match in doc[6:]._.matches(WHO_DID)] == ["It"]
 
 
 @pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
@@ -83,7 +84,7 @@ def test_a_lexicalised_grammars_heads_are_used():
     nlp = spacy.blank("en")
     nlp.add_pipe("headsup_grammar", config={"grammar": str(ROOT / "tests/releases/v2/lexicalised")})
     found = list(nlp("The old ferry left the harbour.")._.matches("/^NT/ <<# (__=word !< __)"))
-    assert len(found) == 5 and all(own["word"][0] == own.span._.head_word for own in found)
+    assert len(found) == 5 and all(match["word"][0] == match.span._.head_word for match in found)
 
 
 def test_a_word_in_capitals_is_a_word_and_an_unknown_name_gets_a_warning():
@@ -157,6 +158,28 @@ def test_a_column_is_told_from_another_thing_of_its_name(tmp_path, name):
     assert table(*arguments, f"input_{name}")[1][0] == "mine"
     wanted = {"label": "NP", "text": "the old dog", "head": "dog", "file": "a.csv", "kind": "old"}
     assert table(*arguments, other)[1][0] == wanted[name]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "heads"),
+    [
+        ("en", "The mayor's dog has been in the garden. It is calm.", {"dog", "garden", "calm"}),
+        ("de", "Der alte Hund hat im Garten geschlafen.", {"Hund", "Garten", "geschlafen"}),
+    ],
+)
+@pytest.mark.parametrize("labels", ["--labels", "--function-tags"])
+def test_the_same_heads_are_counted_in_text_and_in_our_output_of_it(language, text, heads, labels):
+    Path("story.txt").write_text(text)
+    counting = "--lang", language, "--count-by", "head"
+    wanted = table("__ < (__ < __)", "story.txt", *counting)
+    counted = {row[0] for row in wanted}
+    assert heads <= counted and not {"has", "been", "in", "hat"} & counted
+    for name in ("out.jsonl", "out.spacy"):
+        assert (
+            headsup("parse", "story.txt", "--lang", language, labels, "-o", name, *SMALL).status
+            == 0
+        )
+        assert table("__ < (__ < __)", name, *counting) == wanted
 
 
 def test_a_named_node_is_told_from_the_match():

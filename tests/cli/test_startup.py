@@ -1,7 +1,10 @@
+import re
 import subprocess
 import sys
 
 import pytest
+
+from tests.support import headsup
 
 HEAVY = {"numba", "nltk", "dask", "distributed", "matplotlib", "onnx", "onnxruntime"}
 
@@ -31,3 +34,12 @@ def test_importing_the_package_before_spacy_registers_the_extensions(imports):
     assert "spacy" in imported_by(
         f"import {imports}\nassert spacy.tokens.Span.has_extension('tree')"
     )
+
+
+def test_the_help_groups_the_commands():
+    panels = re.sub(r"\x1b\[[\d;]*m", "", headsup("--help").out).split("╭─ ")[2:]
+    assert {panel.split(" ─")[0]: re.findall(r"(?m)^│ (\w+)", panel) for panel in panels} == {
+        "Using the parser": ["parse", "search", "measure", "view"],
+        "Teaching it": ["annotate", "fit", "distil"],
+        "Research": ["evaluate", "convert", "rank", "benchmark", "grammar", "lm"],
+    }
