@@ -128,7 +128,9 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     joint = after[len(following) : len(following) + 1]
 
     low, next_low = word.lower(), following.lower()
-    shape, next_shape = _shape(word), _shape(following)
+    # A number with a sign on it, as in "$20" and "10:30", is no ordinal and no list's number.
+    shape = "$9" if word.isdecimal() and lead.strip(" \n(") else _shape(word)
+    next_shape = _shape(following)
     shapes, size = f"{shape} {next_shape}", min(len(word), 9)
     usage, next_usage = lexicon(low), lexicon(next_low)
     has_vowel = _VOWEL.search(low) is not None
