@@ -51,11 +51,7 @@ def scored_arcs(tree: Tree, scores: Sequence[float]) -> Arcs:
     """Return the arcs by which each phrase's head is its word with the highest score."""
 
     def best(_: int, children: list[Child]) -> int:
-        return max((child.head for child in words_among(tree, children)), key=scores.__getitem__)
+        return max([child.head for child in children], key=ranks.__getitem__)
 
+    ranks = list(zip(map(is_word, tree.tokens), scores, strict=True))
     return arcs_from_phrases(tree, best)
-
-
-def words_among(tree: Tree, children: list[Child]) -> list[Child]:
-    """Return the children whose heads are words, or all if there is none."""
-    return [child for child in children if is_word(tree.tokens[child.head])] or children

@@ -12,8 +12,9 @@ from functools import partial
 from ..arcs import Arcs
 from ..dialects import category, functions_of, set_of
 from ..parts_of_speech import BE, PENN_TAGS, UNIVERSAL_TAGS
+from ..sentence import is_word
 from ..tree import Tree
-from .phrases import Child, arcs_from_phrases, words_among
+from .phrases import Child, arcs_from_phrases
 
 # The function tags with which treebanks mark a head child.
 HEAD_TAGS = frozenset({"HD", "H"})
@@ -89,7 +90,7 @@ def _by_rule(tree: Tree, label: str, children: list[Child]) -> int:
     if len(children) == 1:
         return children[0].head
     children = _first_conjunct(tree, label, children)
-    words = words_among(tree, children)
+    words = [child for child in children if is_word(tree.tokens[child.head])] or children
     words = [child for child in words if child.label not in _ASIDES] or words
     return (_RULES.get(label, _of_any)(tree, words) or _of_any(tree, words) or words[0]).head
 
