@@ -67,10 +67,14 @@ class Writer:
         matches = (_PLAIN.fullmatch(sentence) for sentence in self.sentences)
         self._plain = [(match[1], match[2]) for match in matches if match and len(match[1]) > 8]
         inner = [word for body, _ in self._plain for word in WORD.findall(body)[1:]]
-        self._names = [word for word in inner if word.istitle() and len(word) > 2] or inner
+        names = [word for word in inner if word.istitle() and len(word) > 2]
+        # In a script with no capitals, the few words that have one are foreign.
+        has_capitals = 2 * sum(body[0].isupper() for body, _ in self._plain) > len(self._plain)
+        self._names = (has_capitals and names) or [w for w in inner if not w.isascii()] or inner
         firsts = Counter(WORD.findall(body)[0] for body, _ in self._plain)
         common = {word for word, _ in firsts.most_common(8)}
-        self._opened = [body + stop for body, stop in self._plain if WORD.search(body)[0] in common]
+        opened = [body + stop for body, stop in self._plain if WORD.search(body)[0] in common]
+        self._opened = sorted(opened, key=len)[: len(opened) // 2 + 1]
         verbs = {piece.split()[-1] for piece in self.pieces.get("speaker", ())}
         self._reports = [body + stop for body, stop in self._plain if verbs & {*body.split()[1:2]}]
 
@@ -179,11 +183,11 @@ class Writer:
         """After a name, which may be a title's, only a common opening starts in lower case."""
         ending, following = self._sentence(), self._sentence()
         if self.chance.random() < 0.4:
-            ending = f"{self._body()}{self.space}{self._name()}."
+            ending = f"{self._body(5)}{self.space}{self._name()}."
             following = self.chance.choice(self._opened)
         hasty = following[0].lower() + following[1:]
         mark = self.chance.choice(self._marks())
-        return [ending[:-1] + mark, self.chance.choice([following, following, hasty])]
+        return [ending[:-1] + mark, self.chance.choice([following, hasty])]
 
     def _before_report(self) -> list[str]:
         """A sentence that only begins as a speaker does, as in "He said nothing", is a new one."""
@@ -270,7 +274,8 @@ class Writer:
 
     def _ending_in_number(self) -> list[str]:
         year = str(self.chance.randint(1500, 2030))
-        return [f"{self._body()} {self.chance.choice([year, self._number()])}."]
+        number = self.chance.choice([year, self._number()] * 2 + [f"${self._number()}"])
+        return [f"{self._body()} {number}."]
 
     def _ending_in_name(self) -> list[str]:
         """As in "vitamin C." and "Charles IV.", where the stop is the sentence's."""

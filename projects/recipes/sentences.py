@@ -31,7 +31,7 @@ _MORE_RAW = {"en": "raw_everyday/*.txt.gz", "de": "raw_other/de/0*.txt"}
 _FOLDS = 4
 # A weight is stored in 8 bits, with so many steps to a unit of log-odds.
 _STEPS = 32
-_KEPT_WEIGHTS = 250_000
+_KEPT_WEIGHTS = 300_000
 _UNKNOWN = WordClass(0, 0, 0)
 # A line, a tweet or a verse may hold several sentences, so a plain end inside one teaches nothing.
 _PLAIN_END = regex.compile(
@@ -109,7 +109,9 @@ def _runs(language: str, text: Text, settings: Settings, chance: random.Random) 
     taken += [line for line in raw if not _INNER_STOP.search(line)][: settings.raw_lines]
     writer = Writer(language, [*gold, *raw[:10_000]], pieces, chance)
     count = settings.written * (8 if language == "en" else 3 if language in ("zh", "ja") else 1)
-    runs = [Run([sentence], False) for sentence in (*gold, *taken)]
+    # People's cuts are worth more than a rule's, and each copy gets other neighbours.
+    copies = 1 if language == "en" else 3
+    runs = [Run([sentence], False) for sentence in (*gold * copies, *taken)]
     runs += [Run(sentences, True) for sentences in writer.written(count)]
     chance.shuffle(runs)
     return runs
