@@ -88,6 +88,19 @@ def test_the_readers_of_documents_write_no_output():
         assert not imported_modules(module) & writers, module
 
 
+def variables(source):
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Name(id=name) | ast.arg(arg=name) | ast.Attribute(attr=name):
+                yield name
+
+
+def test_no_variable_is_named_own():
+    assert set(variables("lambda a: [b.c for b in d]")) == set("abcd")
+    named = {file for file in SOURCES if {"own", "_own"} & set(variables(file.read_text("utf-8")))}
+    assert named <= {PACKAGE / "pipeline" / name for name in ("boundaries.py", "tokens.py")}
+
+
 def test_nothing_edits_the_path_or_reads_the_stack():
     for file in SOURCES:
         assert not re.search(r"sys\.path|_getframe|currentframe", file.read_text("utf-8")), file

@@ -4,15 +4,15 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, groupby, islice
+from itertools import chain, compress, groupby
 from pathlib import Path
-from typing import Any
 
 from ..corpus.headings import sentences_to_count
 from ..corpus.left_out import HEADINGS
 from ..errors import HeadsupWarning
 from ..formats.analysed import Analysed, Located
 from ..formats.kinds import Unit
+from ..formats.measures import PLACES, Row, measure_cells
 from ..io.reading import PathLike
 from ..io.tables import write_table
 from ..languages.codes import UNKNOWN
@@ -21,14 +21,6 @@ from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.reading import Reading
 from ..queries.complexity import Tally
-
-Row = dict[str, Any]
-
-_PLACES = {
-    Unit.file: ["file"],
-    Unit.record: ["file", "id", "line"],
-    Unit.sentence: ["file", "id", "line", "sentence", "text"],
-}
 
 
 class _Total(Tally):
@@ -60,7 +52,7 @@ class Measuring:
                 told.add(reason)
             if tally.counts["sentences"] or self.by is not Unit.sentence:
                 codes = " ".join(sorted(parts, key=lambda code: -parts[code].counts["words"]))
-                row = {key: place[key] for key in _PLACES[self.by]} | tally.measures()
+                row = {key: place[key] for key in PLACES[self.by]} | tally.measures()
                 yield row | {"language": codes or place.get("language")}
         self.trees.corpus.left_out.report()
 
@@ -91,14 +83,7 @@ class Measuring:
         return [(record.language, sentence) for sentence in counted]
 
     def write(self, output: Path | None) -> None:
-        write_table(self._cells(), output)
-
-    def _cells(self) -> Iterator[Iterable[object]]:
-        rows = iter(self)
-        first = list(islice(rows, 1))  # An input with no text is refused before the header.
-        yield [*_PLACES[self.by], *Tally().measures(), "language"]
-        for row in chain(first, rows):
-            yield [round(cell, 4) if isinstance(cell, float) else cell for cell in row.values()]
+        write_table(measure_cells(iter(self), self.by), output)
 
 
 def measure_corpus(
