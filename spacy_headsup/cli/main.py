@@ -28,11 +28,23 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-using = parse.parse, search.search, measure.measure, view.view
-add_commands(app, *map(claiming_output, using), panel="Using the parser")
+add_commands(
+    app,
+    claiming_output(parse.parse),
+    claiming_output(search.search),
+    claiming_output(measure.measure),
+    claiming_output(view.view),
+    panel="Using the parser",
+)
 add_commands(app, annotate.annotate, fit.fit, distil.distil, panel="Teaching it")
-research = evaluate.evaluate, convert.convert, rank.rank
-add_commands(app, *map(claiming_output, research), benchmark.benchmark, panel="Research")
+add_commands(
+    app,
+    claiming_output(evaluate.evaluate),
+    claiming_output(convert.convert),
+    claiming_output(rank.rank),
+    benchmark.benchmark,
+    panel="Research",
+)
 app.add_typer(grammar.app, name="grammar", rich_help_panel="Research")
 app.add_typer(lm.app, name="lm", rich_help_panel="Research")
 
