@@ -58,7 +58,7 @@ def of_treebank(record: Record, as_written: bool) -> Analysed:
     """A tree that is `as_written` keeps its empty elements and its spelling."""
     assert record.written and record.uncleaned
     gold = _as_written(record.uncleaned) if as_written else record.written
-    is_heading = gold.tree.nodes[0].label in _HEADING_LABELS
+    is_heading = record.is_heading or gold.tree.nodes[0].label in _HEADING_LABELS
     record = replace(record, text=gold.sentence.text, written=gold, is_heading=is_heading)
     return Analysed(record, [Located(gold.tree, gold.sentence.character_spans())])
 

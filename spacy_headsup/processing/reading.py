@@ -24,6 +24,7 @@ from ..formats.brackets import read_treebank_words
 from ..formats.conllu import is_conllu_row, read_conllu_words
 from ..formats.jsonl import stored_record
 from ..formats.rejects import is_list_of_rejects
+from ..io.outputs import has_receipt
 from ..io.reading import (
     STDIN,
     PathLike,
@@ -243,6 +244,8 @@ def _read_file(
             items = read_conllu_words(name, lines)
         case InputFormat.treebank:
             items = read_treebank_words(name, lines, reading.dialect)
+            if has_receipt(path):  # Our brackets do not mark their text's headings.
+                items = with_guessed_headings(items)
         case InputFormat.docbin:
             items = read_docbin(path)
     if reading.lines is Lines.sentence or kind is InputFormat.tokens:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..corpus.records import in_groups
-from ..errors import HeadsupWarning
+from ..errors import HeadsupWarning, PatternError
 from ..formats.analysed import Analysed, Located
 from ..formats.frequencies import frequencies
 from ..formats.kinds import MatchFormat
@@ -26,12 +26,17 @@ from ..processing.reading import Reading
 from ..queries.patterns import NameCheck, Pattern, Searcher
 from ..queries.patterns.tagsets import ENGLISH, tagsets_of
 from ..trees import Tree
+from ..trees.dialects import category
 from ..trees.heads import with_arcs
 from ..trees.tree import PHRASE_LABEL, WORD_TAG
 
 _UNLABELLED = (
     "The pattern names labels, but these trees have none: every phrase is X. Search the text "
     "itself, or parse it again with --labels."
+)
+_NO_ROLES = (
+    "The pattern names a role or function tag, but these trees have none. Search the text itself, "
+    "or parse it again with --function-tags."
 )
 # Enough for the arrays to pay, and few enough to keep memory flat.
 _BATCH_RECORDS, _BATCH_TOKENS = 2000, 20_000
@@ -61,7 +66,8 @@ class Search:
 
     def sentences(self) -> Iterator[Searched]:
         """Yield every sentence, with its matches if it has any."""
-        searcher, has_labels, has_words = Searcher(self.pattern, self._labels), False, False
+        searcher = Searcher(self.pattern, self._labels)
+        has_labels = has_roles = has_words = has_matches = False
         pairs = ((record, sentence) for record in self.trees for sentence in record.sentences)
         for batch in in_groups(
             pairs, lambda pair: len(pair[1].tree), _BATCH_RECORDS, _BATCH_TOKENS
@@ -69,18 +75,22 @@ class Search:
             trees = [self._searched(within, sentence.tree) for within, sentence in batch]
             self._check_names([within for within, _ in batch], trees)
             has_labels = has_labels or any(map(_has_labels, trees))
+            has_roles = has_roles or any(_may_have_roles(within) for within, _ in batch)
             has_words = True
             searched = [Searched(within, self._shown(within, s), []) for within, s in batch]
             for hit in searcher.find(trees, with_head_words=self._with_head_words):
                 within, sentence, matches = searched[hit.tree]
                 matches.append(Match(within, sentence, hit))
+                has_matches = True
             yield from searched
         self.names.refuse_foreign()
-        if has_words and self.pattern.names_labels and not has_labels:
-            warnings.warn(_UNLABELLED, HeadsupWarning, stacklevel=2)
-        elif has_words and (unseen := searcher.unseen_names):
-            advice = " These trees may have no function tags." * self.pattern.names_function_tags
-            message = f"No label, tag or word in the input matches {', '.join(unseen)}.{advice}"
+        if has_words and not has_matches:
+            if self.pattern.names_labels and not has_labels:
+                raise PatternError(_UNLABELLED)
+            if self.pattern.names_function_tags and not has_roles:
+                raise PatternError(_NO_ROLES)
+        if has_words and (unseen := searcher.unseen_names):
+            message = f"No label, tag or word in the input matches {', '.join(unseen)}."
             warnings.warn(message, HeadsupWarning, stacklevel=2)
 
     def _check_names(self, records: list[Analysed], trees: list[Tree]) -> None:
@@ -160,3 +170,9 @@ def output_format(output: Path | None, given: MatchFormat | None, source: str) -
 
 def _has_labels(tree: Tree) -> bool:
     return not {*(node.label for node in tree.nodes), *tree.tags} <= {PHRASE_LABEL, WORD_TAG}
+
+
+def _may_have_roles(within: Analysed) -> bool:
+    """Our parses always have theirs. Brackets have only those that were printed."""
+    written = within.record.uncleaned
+    return written is None or any(node.label != category(node.label) for node in written.nodes)

@@ -68,7 +68,7 @@ def test_our_output_is_not_parsed_again(name):
     assert [match["text"] for match in found] == wanted and any(
         "(the boat)" in text for text in wanted
     )
-    if name != "out.mrg":  # Brackets keep neither the file's name nor its headings.
+    if name != "out.mrg":  # Brackets do not keep the file's name.
         assert (
             headsup("measure", name, *UNPARSED).out == headsup("measure", "story.txt", *SMALL).out
         )
@@ -77,7 +77,7 @@ def test_our_output_is_not_parsed_again(name):
 def test_unlabelled_output_and_damaged_output_are_reported(tmp_path):
     headsup("parse", "story.txt", "-o", "out.jsonl", *SMALL)
     result = headsup("search", "NP", "out.jsonl", "--count")
-    assert result.out == "0\n" and result.err.count("these trees have none") == 1
+    assert (result.status, result.out) == (1, "") and result.err.count("these trees have none") == 1
     text = (tmp_path / "out.jsonl").read_text()
     for old, new, problem in [
         ('"version": 1', '"version": 2', "Upgrade"),
@@ -193,3 +193,19 @@ def test_spacy_evaluate_prints_our_f1(nlp, tmp_path, capsys):
     spacy.cli.evaluate("model", tmp_path / "gold.spacy", spans_key="constituents", silent=False)
     report = json.loads(headsup("evaluate", DEMO_TREES, "--pipeline", "model", "--json").out)
     assert f"SPAN F {report['corpus_f1']:.2f}" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_role_is_refused_on_brackets_that_have_none():
+    headsup("parse", "story.txt", "--labels", "-o", "bare.mrg", *SMALL)
+    headsup("parse", "story.txt", "--function-tags", "-o", "roles.mrg", *SMALL)
+    result = headsup("search", "NP-SBJ", "bare.mrg")
+    assert result.status == 1 and "--function-tags" in result.err
+    assert headsup("search", "NP-SBJ < zebra", "roles.mrg").status == 0
+
+
+def test_our_brackets_have_the_measures_of_their_text(tmp_path):
+    text = "My Town\n\nIt is small.\n\nThe old harbour\n\nWe left at dawn\n\nIt is wet."
+    (tmp_path / "essay.txt").write_text(text)
+    headsup("parse", "essay.txt", "--labels", "-o", "essay.mrg", *SMALL)
+    wanted = headsup("measure", "essay.txt", *SMALL).out
+    assert headsup("measure", "essay.mrg").out == wanted.replace("essay.txt", "essay.mrg")
