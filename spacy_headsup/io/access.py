@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from .reading import PathLike
+from .reading import PathLike, list_files
 
 _ACL = "system.posix_acl_access"
 
@@ -30,6 +30,13 @@ class Access:
             with suppress(OSError):
                 acl = os.getxattr(path, _ACL)
         return cls(owner=status.st_uid, group=status.st_gid, mode=status.st_mode & 0o3777, acl=acl)
+
+    @classmethod
+    def if_private(cls, source: PathLike) -> "Access | None":
+        """Return that of an input's least readable part, unless anyone may read all of it."""
+        parts = filter(None, map(cls.of, [source, *list_files(source)]))
+        private = (part for part in parts if not part.mode & 0o004)
+        return min(private, key=lambda part: part.mode & 0o040, default=None)
 
     @classmethod
     def for_new(cls, path: PathLike, like: "Access | None") -> "Access | None":

@@ -1,9 +1,11 @@
 """Saving a pipeline into a folder that a user names."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from spacy.strings import StringStore
 
 from ..errors import OutputError
 from ..io.access import Access
@@ -37,17 +39,25 @@ def pipeline_folder(output: Path, source: str | None) -> Iterator[None]:
         yield
 
 
-def save_pipeline(pipeline: Pipeline, output: Path, like: Access | None = None) -> None:
-    """`like` is the access of the file whose words it has learnt."""
+def save_pipeline(
+    pipeline: Pipeline, output: Path, strings: Iterable[str], like: Access | None
+) -> None:
+    """`like` is the access of the file that it has learnt from.
+
+    Its vocabulary has kept every token that it has read, so only the earlier `strings` are saved.
+    """
     stale = (Path(pipeline.parser.name, file) for file in parser_files())
     with updating_folder(output, stale, like=like) as new:
-        pipeline.nlp.to_disk(new)
+        pipeline.nlp.to_disk(new, exclude=["strings"])
+        StringStore(strings).to_disk(new / "vocab" / "strings.json")
 
 
 @contextmanager
-def training_into(output: Path, pipeline: Pipeline, *, is_taught: bool) -> Iterator[Path]:
+def training_into(
+    output: Path, pipeline: Pipeline, source: str | None, *, is_taught: bool
+) -> Iterator[Path]:
     """Yield a folder for checkpoints, which stays until the pipeline has been saved."""
-    parser = pipeline.parser
+    parser, strings = pipeline.parser, list(pipeline.nlp.vocab.strings)
     check_parser_folder(old_parser := output / parser.name, {})
     keeps_lessons = is_taught or is_forced() or parser.learned.from_users_trees
     if not keeps_lessons and Learned.load(old_parser).from_users_trees:
@@ -63,5 +73,5 @@ def training_into(output: Path, pipeline: Pipeline, *, is_taught: bool) -> Itera
     finally:
         with suppress(OSError):  # It goes if nothing was kept in it.
             checkpoints.rmdir()
-    save_pipeline(pipeline, output)
+    save_pipeline(pipeline, output, strings, Access.if_private(source) if source else None)
     shutil.rmtree(checkpoints, ignore_errors=True)

@@ -1,7 +1,7 @@
 """`headsup annotate`: a corpus, a pipeline that learns, and the editor between them."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -48,6 +48,8 @@ class PipelineLearner:
     start: Learned
     folder: Path
     treebank: Path
+    # The vocabulary's strings from before the text was read.
+    strings: Sequence[str] = ()
 
     def learn(self, trees: list[Tree]) -> Parser:
         self.parser.forget(self.start)
@@ -56,7 +58,8 @@ class PipelineLearner:
         return self.parser.core()
 
     def save(self) -> str:
-        save_pipeline(Pipeline(self.nlp, self.parser), self.folder, Access.of(self.treebank))
+        pipeline = Pipeline(self.nlp, self.parser)
+        save_pipeline(pipeline, self.folder, self.strings, Access.of(self.treebank))
         return str(self.folder)
 
 
@@ -93,6 +96,7 @@ def annotating(
         if options.labels is None and not (options.pipeline or options.encoder):
             options = replace(options, labels=methods_named(options.method or "auto")[0].can_label)
         nlp, parser = pipeline = corpus.pipeline(options)
+        strings = list(nlp.vocab.strings)
         prepare(pipeline, corpus)
         every = [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
         if not (sentences := [sentence for sentence in every if len(sentence) <= MAX_TOKENS]):
@@ -102,7 +106,12 @@ def annotating(
         if long := len(every) - len(sentences):
             print(f"Sentences of over {MAX_TOKENS} tokens left out: {long:,}.", file=sys.stderr)
         learner = PipelineLearner(
-            nlp=nlp, parser=parser, start=parser.learned, folder=saved, treebank=output
+            nlp=nlp,
+            parser=parser,
+            start=parser.learned,
+            folder=saved,
+            treebank=output,
+            strings=strings,
         )
         for folder in _folders_with_lessons(accepted, saved, is_named):
             remove_leftovers(folder)

@@ -21,6 +21,6 @@ def distil_pipeline(
     with pipeline_folder(output, source):
         corpus = Corpus(source, reading)
         nlp, parser = pipeline = corpus.pipeline(teacher)
-        with training_into(output, pipeline, is_taught=False) as folder:
+        with training_into(output, pipeline, source, is_taught=False) as folder:
             prepare(pipeline, corpus)
             return parser.distil(corpus.docs(nlp), **asdict(replace(options, checkpoints=folder)))

@@ -31,7 +31,8 @@ def fit_pipeline(
     nlp, parser = pipeline
     if treebank is not None:
         learner(parser.core())  # A method that cannot learn says so now.
-    with training_into(output, pipeline, is_taught=treebank is not None) as folder:
+    source = corpus.source if corpus else None
+    with training_into(output, pipeline, source, is_taught=treebank is not None) as folder:
         if corpus is not None:
             parser.fit_with(corpus.docs(nlp), replace(options, checkpoints=folder))
         if treebank is not None:
