@@ -126,8 +126,9 @@ def surprisal(
     from ..processing.inputs import Corpus
     from ..render.lm_report import surprisal_rows
 
-    model = LanguageModel.load(folder)
-    sys.stdout.writelines(surprisal_rows(model, Corpus(source, reading).sentences(language), beam))
+    model, corpus = LanguageModel.load(folder), Corpus(source, reading)
+    sentences = corpus.sentences(corpus.with_language(language, keeps_all=True))
+    sys.stdout.writelines(surprisal_rows(model, sentences, beam))
 
 
 app = typer.Typer(help="Train an LSTM, an RNNG or a URNNG, and score it.", no_args_is_help=True)

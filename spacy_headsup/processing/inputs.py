@@ -62,10 +62,11 @@ class Corpus:
             return with_languages(items)
         return (replace(i, language=given) if isinstance(i, Record) else i for i in items)
 
-    def with_language(self, options: ParserOptions) -> ParserOptions:
+    def with_language(self, options: ParserOptions, *, keeps_all: bool = False) -> ParserOptions:
         """For a command with one pipeline: fill in the language, unless it is given.
 
-        It is that of most of the first text. From then on, records in others are left out.
+        It is that of most of the first text. From then on, records in others are left out,
+        unless it `keeps_all` for an output that is matched to its input by position.
         """
         if options.names_a_language:
             return options
@@ -75,7 +76,8 @@ class Corpus:
                 if isinstance(item, Record) and item.language:
                     sizes[item.language] += len(item.text)
             self._language = max(sizes, key=sizes.__getitem__, default=ENGLISH)
-            self._items = Lookahead(self._only_in(self._language, told), characters)
+            kept = told if keeps_all else self._only_in(self._language, told)
+            self._items = Lookahead(kept, characters)
             announce(self._language, "Most of the text" if len(sizes) > 1 else "The text")
         return in_language(options, self._language)
 

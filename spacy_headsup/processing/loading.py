@@ -78,10 +78,10 @@ def load_pipeline(
         raise ConfigError(f"spaCy finds no GPU. {advice}")
     if options.pipeline is None:
         nlp = blank_pipeline(options.lang or "en", tokenised=tokenised)
-    elif options.lang is not None:
-        raise ConfigError("A saved pipeline has its own language. Leave out --lang.")
     else:
         nlp = _saved_pipeline(options.pipeline)
+        if options.lang not in (None, nlp.lang):
+            raise ConfigError(f"This pipeline's language is {nlp.lang!r}. Leave out --lang.")
     names = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == PARSER_FACTORY]
     if names and options.encoder is not None:
         raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")

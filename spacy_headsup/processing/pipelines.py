@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.records import Item, Lookahead, Record, Reject
-from ..errors import HeadsupError, InputError, NotFittedError
-from ..languages.codes import UNKNOWN
+from ..errors import ConfigError, HeadsupError, InputError, NotFittedError
+from ..languages.codes import UNKNOWN, are_twins
+from ..languages.telling import other_language
 from ..models.shipped import no_small_model
 from .inputs import Corpus, make_doc, needing_text
 from .language import announce
@@ -98,7 +100,19 @@ class Pipelines:
         if error is None and self.ready[choice].nlp.lang == UNKNOWN:
             served = self.ready[choice].parser.core().method.languages
             error = no_small_model(code) if served and code not in (*served, UNKNOWN) else None
+        elif error is None and self._is_foreign(record, nlp := self.ready[choice].nlp):
+            error = ConfigError(
+                f"The pipeline's language is {nlp.lang!r}. To parse it all the same, give "
+                f"--lang {nlp.lang}."
+            )
         return f"it is in the language {code!r}. {error}" if error else ""
+
+    def _is_foreign(self, record: Record, nlp: Language) -> bool:
+        """The pipeline's own text may be taken for a neighbour's, so it must be ruled out too."""
+        expected = nlp.lang or UNKNOWN
+        if not self.options.pipeline or are_twins(record.language or expected, expected):
+            return False
+        return other_language([record.text], expected, nlp.Defaults.stop_words) is not None
 
     def _prepare(self, choice: Choice, records: Iterable[Record]) -> None:
         try:

@@ -68,6 +68,7 @@ def write_parses(
     kind = CONLLU if as_conllu else BRACKETS
     check_outside(corpus.source, output)
     kind.check_output(output, corpus.source)
+    language = corpus.with_language(language, keeps_all=True)
     sentences = needing_text(corpus.each_sentence(language), corpus.source)
     write_or_print(output, _texts(grammar, sentences, as_conllu, decoding))
 

@@ -13,7 +13,7 @@ from spacy_headsup import HeadsupWarning
 from spacy_headsup.pipeline.parser import encoders
 from spacy_headsup.processing.inputs import Corpus
 from spacy_headsup.runs import ParserOptions, Reading
-from tests.support import SAMPLE_TEXT, headsup
+from tests.support import ROOT, SAMPLE_TEXT, headsup
 
 GERMAN = (
     "Meine Stadt hat zwei Brücken, die über den Fluss führen. Im Sommer gehen wir oft schwimmen, "
@@ -243,3 +243,42 @@ def test_another_languages_pipeline_warns_too():
     nlp.add_pipe("headsup_parser", config={"method": "small", "labels": True})
     with pytest.warns(HeadsupWarning, match='blank\\("ru"\\)'):
         nlp(RUSSIAN * 10)
+
+
+def test_a_saved_pipeline_rejects_another_language_unless_its_own_is_given(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("headsup_parser", config={"method": "small"})
+    nlp.to_disk(tmp_path)
+    command = "parse", "-", "--pipeline", tmp_path
+    text = f"{ENGLISH}\n\n{GERMAN}\n\n{ENGLISH}".encode()
+    result = headsup(*command, stdin=text)
+    assert (result.status, len(result.out.splitlines())) == (3, 4)
+    assert "line 3: it is in the language 'de'" in result.err and "--lang en" in result.err
+    result = headsup(*command, "--lang", "en", stdin=text)
+    assert (result.status, len(result.out.splitlines())) == (0, 7)
+    assert "Leave out --lang" in headsup(*command, "--lang", "de", stdin=text).err
+
+
+@pytest.mark.filterwarnings("ignore:The text has only")
+def test_a_pipeline_keeps_its_text_in_a_language_that_the_identifier_lacks(tiny_encoder, tmp_path):
+    nlp = spacy.blank("hsb")
+    nlp.add_pipe("headsup_parser", config={"method": "heads", "encoder": tiny_encoder})
+    nlp.get_pipe("headsup_parser").fit(SAMPLE_TEXT.split(". ")[:5], progress=False)
+    nlp.to_disk(tmp_path)
+    sorbian = (
+        "Naše město ma dwaj mostaj. W lěću chodźimy husto do rěki płuwać, dokelž je woda ćopła."
+    )
+    result = headsup("parse", "-", "--pipeline", tmp_path, stdin=sorbian.encode())
+    assert (result.status, len(result.out.splitlines())) == (0, 2)
+
+
+def test_outputs_that_go_by_position_leave_out_no_language():
+    text, stored = (
+        f"{ENGLISH}\n\n{GERMAN}\n\n{ENGLISH}\n\n{ENGLISH}".encode(),
+        ROOT / "tests/releases/v1",
+    )
+    assert (
+        len(headsup("grammar", "parse", stored / "grammar", "-", stdin=text).out.splitlines()) == 9
+    )
+    rows = headsup("lm", "surprisal", stored / "lm", "-", stdin=text).out.splitlines()
+    assert list(csv.DictReader(rows, delimiter="\t"))[-1]["sentence"] == "9"
