@@ -98,7 +98,7 @@ def variables(source):
 def test_no_variable_is_named_own():
     assert set(variables("lambda a: [b.c for b in d]")) == set("abcd")
     named = {file for file in SOURCES if {"own", "_own"} & set(variables(file.read_text("utf-8")))}
-    assert named <= {PACKAGE / "pipeline" / name for name in ("boundaries.py", "tokens.py")}
+    assert not named
 
 
 def test_nothing_edits_the_path_or_reads_the_stack():

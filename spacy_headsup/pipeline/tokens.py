@@ -1,27 +1,41 @@
-"""Mending the tokens that hasty typing, note marks and invisible characters have spoilt."""
+"""Mending the tokens that hasty typing, note marks, invisible characters and stops have spoilt."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
+import regex
 from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+from ..trees import Span, is_word
 from ..trees.cleaning import APOSTROPHES, INVISIBLE, WIDE_MARKS
-from ..trees.sentence import NOTE_MARK
+from ..trees.sentence import NOTE_MARK, REMARK, STOPS
+from .boundaries import find_starts
 
-_WIDE = "".join(WIDE_MARKS)
+# Stops and commas that spaCy leaves on their words, such as those of Armenian and Amharic.
+_MARKS = "".join(sorted({*WIDE_MARKS, *STOPS, *"՝፣፤፥፦"} - {*".!?…"}))
+_AFTER_MARK = r"(?<=[.,;:!?\"”’)])"
+# "[sic]" and "[to his wife]" have a space or an opening quote before them, and a remark has none.
+_REMARK = rf"(?:(?<=[\w{STOPS},;:)\]])|(?<=\S[\"”’]))(?:{REMARK})(?!\w)"
 # Each of these parts a run of characters as spaces would. "m²" and "U.S.Army" stay whole.
 _APART = re.compile(
-    rf"(?=\[)(?:{NOTE_MARK})|(?:(?<=[^\W\d]{{3}})|(?<=[.,;:!?\"”’)]))(?:{NOTE_MARK})|[{_WIDE}]"
-    r"|(?<![A-Z.!?])(?=[.!?]+(?:[A-Z][a-z]|[AI](?![\w.])))(?P<stop>[.!?]+)"
+    rf"(?=\[)(?:{NOTE_MARK})|(?:(?<=[^\W\d]{{3}})|{_AFTER_MARK})(?:{NOTE_MARK})"
+    rf"|(?<!\w(?=\[\w\])){_REMARK}|[{_MARKS}]|፡፡"
+    rf"|(?P<stop>(?<![A-Z.!?])[.!?]++(?=[A-Z][a-z]|[AI](?![\w.]))|[.!?](?=\[))"
 )
 _APOSTROPHE = re.compile(rf"(?<=[^\W\d])[{APOSTROPHES[:-1]}](?=[^\W\d])|(?<=s)[´ʼ＇](?!\w)")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_SUSPECT = re.compile(rf"[{INVISIBLE}{APOSTROPHES[:-1]}{_WIDE}⁰¹²³⁴-⁹]|\[\^?\d|[.!?][A-Z]")
+_SUSPECT = re.compile(rf"[{INVISIBLE}{APOSTROPHES[:-1]}{_MARKS}፡⁰¹²³⁴-⁹\[]|[.!?][A-Z]")
 _ADDRESS = re.compile(r"://|@|www\.")
-_RUN, _LONGEST_RUN = re.compile(r"\S+"), 200
+_RUN, _LONGEST_RUN = re.compile(rf"(?:{_REMARK}|\S)+"), 200
+_LETTER_WITH_ACCENTS = regex.compile(r"\X")
+# A word or a number with a stop on it. "U.S." and "C." keep theirs, as in the treebanks.
+_WITH_STOP = regex.compile(r"(?!\p{Latin}\.)[^.]*[\w\p{S}]\.|[\d.]*\d\.")
 _ANNOTATIONS = "TAG", "POS", "MORPH", "LEMMA", "DEP", "ENT_IOB"
 
 
@@ -36,35 +50,61 @@ def mend_tokens(nlp: Language, doc: Doc) -> None:
     tokenizer = nlp.tokenizer
     if type(tokenizer) is not Tokenizer:
         return
+    texts, spaces = token_columns(doc)
     text = "".join(
-        [own + " " if space else own for own, space in zip(*token_columns(doc), strict=True)]
+        [word + " " if space else word for word, space in zip(texts, spaces, strict=True)]
     )
-    if not _SUSPECT.search(text):
-        return
+    if _is_suspect(text) and _is_bare(doc):
+        _cut_again(doc, text, list(_clean_cuts(doc, text, tokenizer)))
+        texts, spaces = token_columns(doc)
+    stopped = [
+        at
+        for at, word in enumerate(texts)
+        if word[-1] == "." != word
+        and _WITH_STOP.fullmatch(word)
+        and (word[0].isdecimal() or word not in tokenizer.rules)
+    ]
+    if stopped and _is_bare(doc):
+        _cut_again(doc, text, list(_with_stops_apart(doc, texts, spaces, stopped)))
+
+
+def _is_suspect(text: str) -> bool:
+    return bool(_SUSPECT.search(text)) or not unicodedata.is_normalized("NFC", text)
+
+
+def _is_bare(doc: Doc) -> bool:
     has_extras = doc.spans or doc.user_data or doc.user_hooks or doc.tensor.size
     has_sentences = len(doc) > 1 and doc.has_annotation("SENT_START")
-    if has_extras or has_sentences or any(map(doc.has_annotation, _ANNOTATIONS)):
-        return
-    starts = {token.idx: token.norm_ for token in doc}
-    ends, before = {token.idx + len(token) for token in doc}, dict(starts)
+    return not (has_extras or has_sentences or any(map(doc.has_annotation, _ANNOTATIONS)))
+
+
+def _cuts(doc: Doc, offset: int = 0) -> list[Span]:
+    return [(offset + token.idx, offset + token.idx + len(token)) for token in doc]
+
+
+def _clean_cuts(doc: Doc, text: str, tokenizer: Callable[[str], Doc]) -> Iterator[Span]:
+    """Yield where each token should lie. A run that the tokenizer did not cut is the user's."""
+    cuts, done = _cuts(doc), 0
     for run in _RUN.finditer(text):
-        if len(run[0]) <= _LONGEST_RUN and _SUSPECT.search(run[0]) and not _ADDRESS.search(run[0]):
-            own = [at for at in range(len(run[0])) if run.start() + at in starts]
-            mended = _starts(run[0], tokenizer)
-            if own != mended and own == [token.idx for token in tokenizer(run[0])]:
-                ends -= {run.start() + at for at in own[1:]}
-                ends |= {run.start() + at for at in mended[1:]}
-                for at in own:
-                    del starts[run.start() + at]
-                starts |= {run.start() + at: "" for at in mended}
-    if starts != before:
-        _cut_again(doc, text, sorted(starts.items()), sorted(ends))
+        if len(run[0]) <= _LONGEST_RUN and _is_suspect(run[0]) and not _ADDRESS.search(run[0]):
+            first, after = (bisect_left(cuts, (edge,)) for edge in run.span())
+            if cuts[first:after] == _cuts(tokenizer(run[0]), run.start()):
+                yield from cuts[done:first]
+                starts = [run.start() + start for start in _starts(run[0], tokenizer)]
+                for start, following in pairwise([*starts, run.end()]):
+                    yield start, start + len(text[start:following].rstrip())
+                done = after
+    yield from cuts[done:]
 
 
 def _starts(run: str, tokenizer: Callable[[str], Doc]) -> list[int]:
     """Return where each token starts. What is invisible goes with the token before."""
     visible = [at for at, character in enumerate(run) if not _INVISIBLE.match(character)]
-    clean = _APOSTROPHE.sub("'", _INVISIBLE.sub("", run))
+    clean, origins = "", list[int]()
+    for letter in _LETTER_WITH_ACCENTS.finditer(_INVISIBLE.sub("", run)):
+        clean += (composed := unicodedata.normalize("NFC", letter[0]))
+        origins += [visible[letter.start()]] * len(composed)
+    clean = _APOSTROPHE.sub("'", clean)
     starts, done = [], 0
     for mark in _APART.finditer(clean):
         end = mark.end() if mark["stop"] else mark.start()  # "Mr." keeps its stop.
@@ -72,17 +112,31 @@ def _starts(run: str, tokenizer: Callable[[str], Doc]) -> list[int]:
         starts += [] if mark["stop"] else [end]
         done = mark.end()
     starts += [done + token.idx for token in tokenizer(clean[done:])]
-    return [0, *(visible[start] for start in starts[1:])]
+    return sorted({0, *(origins[start] for start in starts[1:])})
 
 
-def _cut_again(doc: Doc, text: str, starts: list[tuple[int, str]], ends: list[int]) -> None:
+def _with_stops_apart(
+    doc: Doc, texts: Sequence[str], spaces: Sequence[object], stopped: Sequence[int]
+) -> Iterator[Span]:
+    """Take the stop off a sentence's last word. Inside it, an ordinal keeps its stop."""
+    ends, apart = [*find_starts(doc, texts, spaces)[1:], len(texts)], set()
+    for at in stopped:
+        end = ends[bisect_left(ends, at + 1)]
+        if not any(is_word(texts[after]) or texts[after] in STOPS for after in range(at + 1, end)):
+            apart.add(at)
+    for at, (start, end) in enumerate(_cuts(doc)):
+        yield from [(start, end - 1), (end - 1, end)] if at in apart else [(start, end)]
+
+
+def _cut_again(doc: Doc, text: str, cuts: list[Span]) -> None:
     """Make the Doc anew, in place. spaCy's retokenizer would walk all of it for each cut."""
-    words = [text[start:end] for (start, _), end in zip(starts, ends, strict=True)]
-    following = [*(start for start, _ in starts[1:]), len(text)]
-    spaces = [end < start for end, start in zip(ends, following, strict=True)]
+    if cuts == (earlier := _cuts(doc)):
+        return
+    norms = dict(zip(earlier, [token.norm_ for token in doc], strict=True))
+    spaces = [end < start for (_, end), (start, _) in pairwise([*cuts, (len(text), 0)])]
     memory, cats, context = doc.mem, doc.cats, doc._context
-    Doc.__init__(doc, doc.vocab, words, spaces)
+    Doc.__init__(doc, doc.vocab, [text[start:end] for start, end in cuts], spaces)
     doc.mem.own_pyref(memory)  # type: ignore[attr-defined]  # A Token may still point into it.
     doc.cats, doc._context = cats, context
-    for token, (_, norm) in zip(doc, starts, strict=True):
-        token.norm_ = norm or token.norm_
+    for token, cut in zip(doc, cuts, strict=True):
+        token.norm_ = norms.get(cut, token.norm_)

@@ -124,7 +124,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     word, second_last = (match[0] if match else "" for match in (last, next(earlier, None)))
     lead = before[last.start() - 1 : last.start()] if last else ""
     trail = before[last.end() :][-3:] if last else "^"
-    following, second, third, *_ = *WORD.findall(after, endpos=_NEAR), "", "", ""
+    following, second, third, *_ = [*WORD.findall(after, endpos=_NEAR), "", "", ""]
     joint = after[len(following) : len(following) + 1]
 
     low, next_low = word.lower(), following.lower()
