@@ -14,7 +14,7 @@ from tests.support import ROOT
 PACKAGE = ROOT / "spacy_headsup"
 # A module may import only from its own layer and those before it.
 LAYERS = [
-    *("errors", "progress", "io", "languages", "trees", "queries", "charts", "evaluation"),
+    *("errors", "progress", "languages", "io", "trees", "queries", "charts", "evaluation"),
     *("corpus", "cues", "models", "sentences", "encoders", "parsing", "training", "grammars"),
     *("language_models", "render", "annotation", "pipeline", "formats", "processing", "runs"),
     *("benchmarks", "cli"),

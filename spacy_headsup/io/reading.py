@@ -15,6 +15,7 @@ import charset_normalizer
 from xopen import xopen
 
 from ..errors import HeadsupWarning, InputError
+from ..languages.code_pages import WESTERN, likelier_encoding
 
 PathLike = str | os.PathLike[str]
 
@@ -117,7 +118,7 @@ def _encoding_of(head: bytes) -> str:
         sample = head[: len(head) - cut]
         if found := charset_normalizer.from_bytes(sample, cp_isolation=choices, threshold=1).best():
             return found.encoding
-    return "cp1252"
+    return WESTERN
 
 
 def read_lines(
@@ -137,7 +138,10 @@ def read_lines(
         head = raw.peek(_SAMPLED_BYTES)
         known = encoding or (declared and declared(head))
         with _as_text(raw, name, known or _encoding_of(head)) as text:
-            is_guess = not known and text.encoding == "cp1252"
+            is_guess = not known and text.encoding == WESTERN
+            if is_guess and 0 not in head and (other := likelier_encoding(head)):
+                problem = f"the file is neither UTF-8 nor Windows-1252, but perhaps {other}."
+                raise InputError(name, f"{problem} {_ENCODING_ADVICE}")
             while line := text.readline(MAX_LINE_CHARS + 1):
                 number += 1
                 line = line.removesuffix("\n")

@@ -1,6 +1,7 @@
 """What a text says of its language. Names say nothing, and plain English needs no identifier."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
@@ -106,6 +107,7 @@ class Evidence:
         if len(text) > _PIECES * _PIECE_CHARS:
             starts = range(0, len(text) - _PIECE_CHARS, len(text) // _PIECES)
             text = " ".join(text[start : start + _PIECE_CHARS] for start in starts)
+        text = unicodedata.normalize("NFC", text)
         self.text = text.lower() if text.isupper() and len(text.split()) > 4 else text
         self.prose = _prose(self.text)
         self.words: list[str] = _WORD.findall(self.prose.lower())

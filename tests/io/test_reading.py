@@ -49,3 +49,33 @@ def test_what_a_system_leaves_in_a_folder_is_skipped_and_counted(tmp_path):
         (tmp_path / name).write_text("It rained.")
     assert list_files(tmp_path, skipped := Counter()) == [tmp_path / "a.txt"]
     assert skipped == {"hidden files": 4}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Wczoraj poszłam do sklepu i kupiłam świeży chleb, a potem wróciłam do domu."),
+        ("cp1250", "Včera jsem šla do města a koupila jsem čerstvý chléb."),
+        ("cp1254", "Dün akşam eve döndüm ve sıcak bir çay içtim."),
+        ("cp1257", "Vakar nuėjau į parduotuvę ir nusipirkau šviežios duonos."),
+        ("mac_roman", "The café’s door was shut."),
+        ("mac_roman", "Wir fahren morgen an die Küste."),
+    ],
+)
+def test_another_code_page_is_refused_by_name(read, encoding, text):
+    with pytest.raises(InputError, match=f"perhaps {encoding}.*--encoding"):
+        read(text.encode(encoding))
+
+
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Où est passée la sœur de mon père ? Elle était là à midi.",
+        "¿Dónde está el niño? Mañana vendrá a la estación.",
+        "Í gær fór ég í búðina og keypti brauð, því að það var búið.",
+        "Bhí na daoine ag caint faoi Thír na nÓg.",
+    ],
+)
+def test_western_text_is_not_taken_for_another_code_page(read, text):
+    assert read(text.encode("cp1252")) == [text]

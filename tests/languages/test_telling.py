@@ -27,6 +27,7 @@ def of_file(*texts, minor=()):
     [
         ("Pan Wałęsa left Łódź.", "en"),
         ("François Mitterrand met José María Aznar in São Paulo.", "en"),
+        ("Rene\u0301-Le\u0301vesque left.", "en"),
         ("Пушкин left Москва.", "en"),
         ("I love 北京.", "en"),
         ("Nguyễn Văn Thiệu, Þórður Guðjónsson", None),
