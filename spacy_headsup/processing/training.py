@@ -8,6 +8,7 @@ import torch
 
 from ..corpus.records import Record
 from ..errors import InputError
+from ..io.access import Access
 from ..io.outputs import check_all_replaceable, remove_output
 from ..io.writing import check_outside
 from ..progress import progress_bar
@@ -38,7 +39,7 @@ class Training:
             remove_output(self.output / CHECKPOINT_NAME)
         seconds = self.checkpoint_seconds
         trained = train(checkpoint_dir=self.output, checkpoint_seconds=seconds, verbose=True)
-        trained.save(self.output)
+        trained.save(self.output, like=Access.if_private(self.source))
         return trained
 
     def start(self, kind: type[Model]) -> tuple[Corpus, list[Sentence] | None]:

@@ -26,3 +26,12 @@ def test_a_saved_pipeline_has_no_list_of_its_tokens(command, source, tiny_pipeli
     assert ADDRESS not in (output / "vocab" / "strings.json").read_text("utf-8")
     assert not output.stat().st_mode & 0o077
     assert parse_strings(spacy.load(output)("Dogs bark."))
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o644])
+def test_a_models_vocabulary_is_as_private_as_its_text(mode, source, tmp_path):
+    (source / "a.txt").chmod(mode)
+    options = "--kind", "lstm", "--size", 8, "--epochs", 1, "--output", tmp_path / "out"
+    assert headsup("lm", "train", source, *options).status == 0
+    usual = (tmp_path / "out" / "training.json").stat().st_mode
+    assert (tmp_path / "out" / "model.safetensors").stat().st_mode & 0o777 == mode & usual

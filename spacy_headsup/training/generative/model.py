@@ -8,6 +8,7 @@ from torch import nn
 
 from ...encoders.devices import seeded
 from ...errors import InputError, OutputError
+from ...io.access import Access
 from ...io.checksums import checksum
 from ...io.formats import Format, built
 from ...io.outputs import FORCE_ADVICE, check_replaceable, forcing, is_forced, write_output
@@ -69,12 +70,15 @@ class Model:
                 problem = "is the record of another kind of model."
                 raise OutputError(f"{record} {problem} {FORCE_ADVICE}") from error
 
-    def save(self, folder: PathLike, *, force: bool = False) -> None:
-        """Write the model into a folder. The folder's other files stay."""
+    def save(self, folder: PathLike, *, force: bool = False, like: Access | None = None) -> None:
+        """Write the model into a folder. The folder's other files stay.
+
+        `like` is the access of a private text, whose words are in the vocabulary.
+        """
         file = Path(folder, self.STORED.FILE)
         is_saved_back = file.is_file() and self._read_from == (file.resolve(), checksum(file))
         with forcing(force or is_saved_back):
-            write_output(file, self.to_bytes())
+            write_output(file, self.to_bytes(), like)
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:
@@ -108,8 +112,8 @@ class Trained(Generic[M]):
     def __str__(self) -> str:
         return "epoch {best_epoch}, dev perplexity {dev_perplexity:.1f}".format(**self.record)
 
-    def save(self, folder: PathLike, *, force: bool = False) -> None:
+    def save(self, folder: PathLike, *, force: bool = False, like: Access | None = None) -> None:
         with forcing(force):
             self.model.check_folder(folder)
-            self.model.save(folder)
+            self.model.save(folder, like=like)
             write_output(Path(folder, RECORD_FILE), self.model.RECORD_FORMAT.text(self.record))
