@@ -120,7 +120,7 @@ def read_gold(path: PathLike, dialect: str | None = None, encoding: str | None =
     if dialect or not (found := [file for file in files if _is_conllu(file, encoding)]):
         return read_treebank(path, dialect, encoding)
     trees = tuple(gold for file in found for gold in read_conllu(file, encoding))
-    names = {match[1] if (match := _UD_NAME.match(file.name)) else "xx" for file in found}
+    names = {match[1] if (match := _UD_NAME.match(file.name)) else "" for file in found}
     return Treebank(trees, Dialect(DEPENDENCIES, names.pop() if len(names) == 1 else "xx", None))
 
 

@@ -56,7 +56,7 @@ def for_texts(options: ParserOptions, texts: Collection[str]) -> ParserOptions:
 def for_treebank(options: ParserOptions, treebank: Treebank) -> ParserOptions:
     """Take the dialect's language. Penn's labels, and unknown ones, serve many languages."""
     dialect = treebank.dialect
-    if dialect.name in ("generic", "penn"):
+    if dialect.name in ("generic", "penn") or not dialect.language:
         step = max(len(treebank.trees) // _SAMPLED_TREES, 1)
         return for_texts(options, [gold.sentence.text for gold in treebank.trees[::step]])
     return options if options.names_a_language else replace(options, lang=dialect.language)

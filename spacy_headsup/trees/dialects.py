@@ -40,6 +40,7 @@ def with_bare_labels(tree: Tree) -> Tree:
 @dataclass(frozen=True)
 class Dialect:
     name: str
+    # Empty where only the text can tell.
     language: str
     # None where the tags are unknown: then the token's characters decide.
     punctuation_tags: frozenset[str] | None

@@ -87,9 +87,9 @@ def test_phrases_equal_their_plain_definition(data, size):
 
 
 @pytest.mark.parametrize(
-    ("name", "language"), [("tr_boun-ud-dev.conllu", "tr"), ("my.conllu", "xx"), ("my.txt", "xx")]
+    ("name", "language"), [("tr_boun-ud-dev.conllu", "tr"), ("my.conllu", ""), ("my.txt", "")]
 )
-def test_the_language_comes_from_uds_file_names_alone(tmp_path, name, language):
+def test_the_language_is_in_uds_file_names(tmp_path, name, language):
     (tmp_path / name).write_text(conllu(CAT).replace("\n", "\r\n"), "utf-16")
     treebank = read_gold(name)
     assert (treebank.dialect.language, len(treebank.trees)) == (language, 1)

@@ -282,3 +282,13 @@ def test_outputs_that_go_by_position_leave_out_no_language():
     )
     rows = headsup("lm", "surprisal", stored / "lm", "-", stdin=text).out.splitlines()
     assert list(csv.DictReader(rows, delimiter="\t"))[-1]["sentence"] == "9"
+
+
+def test_a_conllu_file_whose_name_says_nothing_has_the_language_of_its_text(tmp_path):
+    words = zip(["The", "old", "ferry", "has", "left", "the", "harbour"], "3355075", strict=True)
+    rows = (
+        f"{at}\t{w}\t_\tNOUN\t_\t_\t{head}\tdep\t_\t_\n" for at, (w, head) in enumerate(words, 1)
+    )
+    (gold := tmp_path / "gold.conllu").write_text("".join(rows))
+    told, given = (headsup("evaluate", gold, *SMALL, *lang) for lang in ([], ["--lang", "en"]))
+    assert (told.status, told.out) == (0, given.out)
