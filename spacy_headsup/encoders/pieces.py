@@ -19,8 +19,14 @@ _BOUNDARY_STRENGTH = {
     **dict.fromkeys(";:；：", 3),
     **dict.fromkeys([",", "，", "、", "—", "–", "--"], 2),
 }
+_CLAUSE_OPENERS = {"and", "but", "or", "because", "although", "while", "when", "which", "who"}
 T = TypeVar("T")
 NO_ATTENTION = np.empty((0, 0, 0), np.float32)
+
+
+def _signs_of_a_new_phrase(before: str, after: str) -> tuple[bool, ...]:
+    """The strongest comes first. In Latin letters, a short word mostly leans on the next."""
+    return after.lower() in _CLAUSE_OPENERS, before.isascii() and len(before) > 3 >= len(after)
 
 
 @dataclass(frozen=True)
@@ -39,10 +45,11 @@ class Piece:
         """Cut at the strongest punctuation in the middle half. There are two tokens or more."""
         tokens, spaces = self.sentence.tokens, self.sentence.spaces
 
-        def strength(cut: int) -> tuple[int, bool, int]:
+        def strength(cut: int) -> tuple[int, bool, tuple[bool, ...], int]:
             before = tokens[cut - 1]
             mark = _BOUNDARY_STRENGTH.get(before, int(spaces[cut - 1] and not is_word(before)))
-            return mark, spaces[cut - 1], -abs(2 * cut - len(tokens))
+            hints = () if mark else _signs_of_a_new_phrase(before, tokens[cut])
+            return mark, spaces[cut - 1], hints, -abs(2 * cut - len(tokens))
 
         margin = max(len(tokens) // 4, 1)
         cut = max(range(margin, len(tokens) - margin + 1), key=strength)

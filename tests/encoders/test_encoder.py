@@ -169,3 +169,10 @@ def test_the_store_gives_back_what_it_saved_without_the_encoder(tiny_encoder, tm
 def test_a_folder_without_a_model_is_a_clear_error(tmp_path):
     with pytest.raises(EncoderError, match="Cannot load the encoder"):
         Encoder.load(tmp_path)
+
+
+@pytest.mark.parametrize("opener", ["and", "in"])
+def test_a_long_sentence_without_punctuation_is_cut_before_a_phrase(opener):
+    tokens = f"{opener} the older women offered bread ".split() * 17
+    _, second = cut_into_pieces([Sentence.from_tokens(tokens)])
+    assert second.sentence.tokens[0] == opener
