@@ -18,8 +18,10 @@ UNSPACED = "zh", "ja"
 
 _ENDING = regex.compile(rf"(?:[{STOPS}]|(?<=\p{{Greek}});|(?<=[\p{{Armenian}}\d]\W*):)\W*$")
 _PLAIN = regex.compile(r"(\w[\w ,'’，、-]*\w)([.。։።।۔?？!！;؟])")
+_MARK = regex.compile(r"[\"“”()?!,]|\.+(?=\W*$)")
 _QUOTES = ['""', '""', "“”", "“”", "„“", "„”", "«»", ("« ", " »"), "»«", "‘’", "''", "””"]
-_UNSPACED_QUOTES = ["“”", "“”", "「」", "「」", "『』", '""']
+_UNSPACED_MARK = regex.compile(r"[\"“”()?!,]|\.+(?=\W*$)")
+_QUOTES = ["“”", "“”", "「」", "「」", "『』", '""']
 _WIDE = str.maketrans("0123456789.", "０１２３４５６７８９．")
 _EMOJI = ["🙂", "😂", "👍", "❤️", "🎉🎉", ":)", ":-(", ";)"]
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VIII", "XII", "XIV", "XIX", "XX"]
@@ -308,6 +310,7 @@ def as_typed(sentences: list[str], language: str, chance: random.Random) -> Para
         "mixed": 2,
         "upper": 1,
         "tight": 2,
+        "spaced": 3,
     }
     match chance.choices(list(styles), list(styles.values()))[0]:
         case "lower":
@@ -316,6 +319,8 @@ def as_typed(sentences: list[str], language: str, chance: random.Random) -> Para
             sentences = [chance.choice([text, text[0].lower() + text[1:]]) for text in sentences]
         case "upper":
             sentences = [text.upper() for text in sentences]
+        case "spaced" if language not in UNSPACED:
+            sentences = [" ".join(_MARK.sub(r" \g<0> ", text).split()) for text in sentences]
         case "tight" if language not in UNSPACED:
             spaces = ["" if text[0].isupper() else " " for text in [*sentences[1:], " "]]
             stop = chance.choice([".", " ."])

@@ -100,7 +100,9 @@ def _runs(language: str, text: Text, settings: Settings, chance: random.Random) 
     pieces = read_pieces().get(language, {})
     # The rules that cut the raw text took some abbreviations for ends.
     no_ends = tuple(f" {p}" for kind in ("title", "number", "inner") for p in pieces.get(kind, ()))
-    gold = [sentence.strip() for sentence in text.gold if ends_in_stop(sentence)]
+    # Only the English treebanks have letters, whose greetings end in a colon.
+    is_whole = (lambda s: ends_in_stop(s) or s.endswith(":")) if language == "en" else ends_in_stop
+    gold = [sentence.strip() for sentence in text.gold if is_whole(sentence)]
     raw = [line.strip() for line in text.raw if ends_in_stop(line) and not line.endswith(no_ends)]
     raw = [line for line in raw if line[0].title() == line[0]]
     chance.shuffle(raw)

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 import regex
 from spacy.attrs import ORTH, SPACY
@@ -47,7 +48,7 @@ def token_columns(doc: Doc) -> tuple[list[str], list[int]]:
 
 def mend_tokens(nlp: Language, doc: Doc) -> None:
     """Cut the text as its clean form would be cut. Tokens that anything relies on are left."""
-    tokenizer = nlp.tokenizer
+    tokenizer: Any = nlp.tokenizer
     if type(tokenizer) is not Tokenizer:
         return
     texts, spaces = token_columns(doc)

@@ -27,20 +27,21 @@ _CAPITALISED = regex.compile(r"\p{Lu}")
 _BRACKET = re.compile(r"[()\[\]（）《》〈〉【】]")
 _PAIRS = {"(_)", "[_]", "（_）", "《_》", "〈_〉", "【_】"}
 _QUOTE = re.compile(r"[\"“”„«»「」『』]")
+_COLON_FOR_STOP = re.compile("[\u0530-\u058f\u1200-\u137f]")
 _SPACES = re.compile(r"\s+")
 _KINDS_OF_MARK = [
     (regex.compile(pattern), kind)
     for pattern, kind in [
         (r"\.(?: ?\.)+|…+", "…"),
         (r"[?!？！؟፧‼⁇⁈⁉;;]+", "?"),
-        (rf"(?:(?![?…])[{STOPS}:፡])+", "."),
+        (rf"(?:(?![?…])[{STOPS}፡])+", "."),
         (r"[\p{Pi}\p{Pf}\"'`„‚「」『』]+", '"'),
         (r"\p{Ps}+", "("),
         (r"\p{Pe}+", ")"),
         (r"\p{Pd}+", "-"),
         (r"[,，、،]+", ","),
         (r"[\p{So}\ufe0f\u200d]+", "☺"),
-        (r"[^ …?.\"(),☺-]+", "*"),
+        (r"[^ …?.:\"(),☺-]+", "*"),
     ]
 ]
 
@@ -124,7 +125,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     word, second_last = (match[0] if match else "" for match in (last, next(earlier, None)))
     lead = before[last.start() - 1 : last.start()] if last else ""
     trail = before[last.end() :][-3:] if last else "^"
-    following, second, third, *_ = [*WORD.findall(after, endpos=_NEAR), "", "", ""]
+    following, second, third = [*WORD.findall(after, endpos=_NEAR), "", "", ""][:3]
     joint = after[len(following) : len(following) + 1]
 
     low, next_low = word.lower(), following.lower()
@@ -146,13 +147,17 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     clause = after[: match.start()] if (match := _CLAUSE_END.search(after)) else after
     clause_end = after[len(clause) : len(clause) + 1]
     brackets, quotes = _enclosure(before, after)
+    colon = "." if _COLON_FOR_STOP.search(before[-12:]) else ":"
+    # A straight quote between spaces shows only by the count whether it opens or closes.
+    parity = [part.count('"') % 2 for part in (so_far, before, after)]
     is_counted = word.isdecimal() and (
         f"{int(word) + 1}. " in after or f"{int(word) - 1}. " in before
     )
 
     for place in gap.places:
         marks = _SPACES.sub(" ", f"{text[start:place][-8:]}|{text[place:end][:6]}")
-        left, right = _kinds(text[start:place][-12:].strip()), _kinds(text[place:end][:6])
+        closing = text[start:place][-12:].strip().replace(":", colon)
+        left, right = _kinds(closing), _kinds(text[place:end][:6])
         cut = f"{left}{' ' * text[place - 1].isspace()}|{right}"
         # A full stop may be an abbreviation's, and what follows a quote may be its speaker.
         stop = left[:1] + _kinds(trail)
@@ -190,6 +195,8 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
             f"following,kind {following} {kind}",
             f"second {second.lower()} {kind}",
             f"third {third.lower()} {kind}",
+            f"first {first} {stop} {behind}",
+            f"parity {parity} {marks}",
             f"clause,ahead {left[-1:]} {clause[-1:]}{clause_end} {min(len(clause) // 8, 3)}",
             *(f"end {before[-count:]}{stop}" for count in (1, 2, 3)),
             *(f"start {kind} {after[:count]}" for count in (1, 3)),
