@@ -20,8 +20,7 @@ _ENDING = regex.compile(rf"(?:[{STOPS}]|(?<=\p{{Greek}});|(?<=[\p{{Armenian}}\d]
 _PLAIN = regex.compile(r"(\w[\w ,'’，、-]*\w)([.。։።।۔?？!！;؟])")
 _MARK = regex.compile(r"[\"“”()?!,]|\.+(?=\W*$)")
 _QUOTES = ['""', '""', "“”", "“”", "„“", "„”", "«»", ("« ", " »"), "»«", "‘’", "''", "””"]
-_UNSPACED_MARK = regex.compile(r"[\"“”()?!,]|\.+(?=\W*$)")
-_QUOTES = ["“”", "“”", "「」", "「」", "『』", '""']
+_UNSPACED_QUOTES = ["“”", "“”", "「」", "「」", "『』", '""']
 _WIDE = str.maketrans("0123456789.", "０１２３４５６７８９．")
 _EMOJI = ["🙂", "😂", "👍", "❤️", "🎉🎉", ":)", ":-(", ";)"]
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VIII", "XII", "XIV", "XIX", "XX"]
