@@ -57,7 +57,8 @@ def treebank(path):
 
 
 def test_every_shipped_model_has_a_floor():
-    assert {row[0] for row in FLOORS} == set(shipped_checksums())
+    # That of the sentence splitter is in tests/sentences.
+    assert {"sentences.safetensors", *(row[0] for row in FLOORS)} == set(shipped_checksums())
 
 
 @pytest.mark.downloads

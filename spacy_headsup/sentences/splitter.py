@@ -14,6 +14,8 @@ from .gaps import Gap, find_gaps
 
 _WORD_BEFORE = re.compile(r" ([A-Z]?[a-zà-ž]{2,23})\Z")
 _CAPITALISED = re.compile(r"\. [\"“]?([A-Z][a-z]*)[ ,'’]")
+# A score is in 32nds of log-odds. This bound was chosen on held-out tuning sentences.
+_LEAST_SCORE = -12
 _CLASSES = list(map(WordClass.of, range(256)))
 
 
@@ -51,7 +53,7 @@ class Splitter:
 
     def best_place(self, text: str, gap: Gap, language: str) -> int | None:
         scores = [self._score(seen, language) for seen in features(text, gap, self.word_class)]
-        return gap.places[scores.index(max(scores))] if max(scores) > 0 else None
+        return gap.places[scores.index(max(scores))] if max(scores) > _LEAST_SCORE else None
 
     def is_plain_end(self, text: str, gap: Gap) -> bool:
         """Most ends lie between a whole word and a capital, and need none of the slow features."""

@@ -49,7 +49,8 @@ def scored(gold, predicted):
 def test_a_reported_treebank_gives_its_words(reported, parse, name):
     wanted = (reported / name).with_suffix(".words").read_text("utf-8").splitlines()
     assert words(reported / name) == wanted
-    assert len(nltk.Tree.fromstring(parse(reported / name).out).leaves()) == len(wanted[0].split())
+    parsed = nltk.Tree.fromstring(parse(reported / name, "--lang", "en").out)
+    assert len(parsed.leaves()) == len(wanted[0].split())
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_empty_input_is_an_error(parse):
     ],
 )
 def test_text_that_will_parse_badly_gets_a_warning(parse, text, warning):
-    result = parse("-", stdin=text.encode())
+    result = parse("-", "--lang", "en", stdin=text.encode())
     assert result.status == 0 and result.out and warning in result.err
 
 

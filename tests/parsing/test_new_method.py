@@ -10,6 +10,7 @@ def test_one_row_gives_a_method_every_command_and_it_needs_no_encoder(monkeypatc
     monkeypatch.chdir(tmp_path)
     fitted = headsup("fit", SAMPLE_FILE, "--lang", "de", "--method", "control", "--output", "saved")
     assert fitted.status == 0 and (tmp_path / "saved/headsup_parser/cues.json").exists()
-    assert "23 trees" in headsup("parse", SAMPLE_FILE, "--pipeline", "saved", "-o", "out/").err
+    saved = "--pipeline", "saved", "--lang", "de"
+    assert "23 trees" in headsup("parse", SAMPLE_FILE, *saved, "-o", "out/").err
     assert headsup("evaluate", DEMO_TREES, "--pipeline", "saved").out.startswith("control: 20")
-    assert "ferry" in headsup("view", SAMPLE_FILE, "--pipeline", "saved").out
+    assert "ferry" in headsup("view", SAMPLE_FILE, *saved).out

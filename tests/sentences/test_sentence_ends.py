@@ -67,6 +67,7 @@ def test_the_reported_inputs(reported, name, language, starts):
         ("el", "Θα βρέξει απόψε\u037e |Μάλλον όχι."),
         ("en", "The U.S. Senate met. |Dr. Lee flew to St. Louis on Jan. 5. |It was cold."),
         ("en", '"It is late. |We must go. |Hurry up," she said. |"Fine."'),
+        ("en", "Thank you for the map. |It shows two towns: Bath and Wells."),
         ("es", "¿Dónde estás? |¡Ven aquí! |El Sr. García llegó. |—¿Qué? —dijo él."),
         ("fi", "Hän syntyi 3. toukokuuta 1950. |Sitten hän muutti esim. Turkuun."),
         ("fr", "Il pleut. |«\u00a0Pourquoi\u202f?\u00a0» demanda-t-il. |M. Dupont se tut."),
