@@ -125,7 +125,8 @@ class Writer:
         if kind == "final":
             piece = pick([piece, f"{self._number()} {piece}", f"{self._name()} {piece}"])
             last, before_name = f"{self._body()} {piece}", f"{self._body()} {piece} {self._name()}."
-            return [pick([self._spliced(piece), last] * 4 + [before_name])]
+            runs = [[self._spliced(piece)]] * 4 + [[last], [last, pick(self._opened)]] * 2
+            return pick([*runs, [before_name]])
         followers = {"title": [self._name()], "number": [self._number()]}
         anything = [self._name(), self._number(), pick(self._body().lower().split())]
         phrase = f"{piece} {pick(followers.get(kind, anything))}"
@@ -261,8 +262,11 @@ class Writer:
         initials = [f"{self._name()[0]}." for _ in range(self.chance.choice([1, 1, 2]))]
         given = self.chance.choice(["", f"{self._name()} "])
         name = f"{given}{self.chance.choice(['', ' ']).join(initials)} {self._name()}"
+        # Some names are all in capitals, and some are a letter alone, as in "E. coli".
+        name = self.chance.choice([name] * 4 + [name.upper(), initials[0], initials[0]])
         opening = f"{name} {self._sentence().lower()}"
-        return [self.chance.choice([self._spliced(name), f"{self._body()} {name}.", opening])]
+        endings = [] if name.endswith(".") else [f"{self._body()} {name}."]
+        return [self.chance.choice([self._spliced(name), opening, *endings])]
 
     def _with_cut_word(self) -> list[str]:
         """People shorten any word, and no list has them all."""
@@ -283,7 +287,8 @@ class Writer:
         if not self._name().istitle():
             return self._short()
         letter, ruler = self._name()[0], f"{self._name()} {self.chance.choice(_ROMAN)}"
-        return [f"{self._body().capitalize()} {self.chance.choice([letter, ruler])}."]
+        ending = f"{self._body().capitalize()} {self.chance.choice([letter, ruler])}."
+        return [ending, self.chance.choice(self._opened)]
 
     def _with_emoji(self) -> list[str]:
         return [f"{self._sentence('.!!?')} {self.chance.choice(_EMOJI)}"]

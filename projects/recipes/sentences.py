@@ -100,9 +100,7 @@ def _runs(language: str, text: Text, settings: Settings, chance: random.Random) 
     pieces = read_pieces().get(language, {})
     # The rules that cut the raw text took some abbreviations for ends.
     no_ends = tuple(f" {p}" for kind in ("title", "number", "inner") for p in pieces.get(kind, ()))
-    # Only the English treebanks have letters, whose greetings end in a colon.
-    is_whole = (lambda s: ends_in_stop(s) or s.endswith(":")) if language == "en" else ends_in_stop
-    gold = [sentence.strip() for sentence in text.gold if is_whole(sentence)]
+    gold = [sentence.strip() for sentence in text.gold if ends_in_stop(sentence)]
     raw = [line.strip() for line in text.raw if ends_in_stop(line) and not line.endswith(no_ends)]
     raw = [line for line in raw if line[0].title() == line[0]]
     chance.shuffle(raw)

@@ -27,21 +27,20 @@ _CAPITALISED = regex.compile(r"\p{Lu}")
 _BRACKET = re.compile(r"[()\[\]（）《》〈〉【】]")
 _PAIRS = {"(_)", "[_]", "（_）", "《_》", "〈_〉", "【_】"}
 _QUOTE = re.compile(r"[\"“”„«»「」『』]")
-_COLON_FOR_STOP = re.compile("[\u0530-\u058f\u1200-\u137f]")
 _SPACES = re.compile(r"\s+")
 _KINDS_OF_MARK = [
     (regex.compile(pattern), kind)
     for pattern, kind in [
         (r"\.(?: ?\.)+|…+", "…"),
         (r"[?!？！؟፧‼⁇⁈⁉;;]+", "?"),
-        (rf"(?:(?![?…])[{STOPS}፡])+", "."),
+        (rf"(?:(?![?…])[{STOPS}:፡])+", "."),
         (r"[\p{Pi}\p{Pf}\"'`„‚「」『』]+", '"'),
         (r"\p{Ps}+", "("),
         (r"\p{Pe}+", ")"),
         (r"\p{Pd}+", "-"),
         (r"[,，、،]+", ","),
         (r"[\p{So}\ufe0f\u200d]+", "☺"),
-        (r"[^ …?.:\"(),☺-]+", "*"),
+        (r"[^ …?.\"(),☺-]+", "*"),
     ]
 ]
 
@@ -131,7 +130,8 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     low, next_low = word.lower(), following.lower()
     # A number with a sign on it, as in "$20" and "10:30", is no ordinal and no list's number.
     shape = "$9" if word.isdecimal() and lead.strip(" \n(") else _shape(word)
-    next_shape = _shape(following)
+    # Nor is a word an abbreviation if a bracket parts it from the stop.
+    shape, next_shape = ")" if ")" in trail else shape, _shape(following)
     shapes, size = f"{shape} {next_shape}", min(len(word), 9)
     usage, next_usage = lexicon(low), lexicon(next_low)
     has_vowel = _VOWEL.search(low) is not None
@@ -147,7 +147,6 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
     clause = after[: match.start()] if (match := _CLAUSE_END.search(after)) else after
     clause_end = after[len(clause) : len(clause) + 1]
     brackets, quotes = _enclosure(before, after)
-    colon = "." if _COLON_FOR_STOP.search(before[-12:]) else ":"
     # A straight quote between spaces shows only by the count whether it opens or closes.
     parity = [part.count('"') % 2 for part in (so_far, before, after)]
     is_counted = word.isdecimal() and (
@@ -156,8 +155,7 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
 
     for place in gap.places:
         marks = _SPACES.sub(" ", f"{text[start:place][-8:]}|{text[place:end][:6]}")
-        closing = text[start:place][-12:].strip().replace(":", colon)
-        left, right = _kinds(closing), _kinds(text[place:end][:6])
+        left, right = _kinds(text[start:place][-12:].strip()), _kinds(text[place:end][:6])
         cut = f"{left}{' ' * text[place - 1].isspace()}|{right}"
         # A full stop may be an abbreviation's, and what follows a quote may be its speaker.
         stop = left[:1] + _kinds(trail)
@@ -195,7 +193,6 @@ def features(text: str, gap: Gap, lexicon: Lexicon) -> Iterator[list[str]]:
             f"following,kind {following} {kind}",
             f"second {second.lower()} {kind}",
             f"third {third.lower()} {kind}",
-            f"first {first} {stop} {behind}",
             f"parity {parity} {marks}",
             f"clause,ahead {left[-1:]} {clause[-1:]}{clause_end} {min(len(clause) // 8, 3)}",
             *(f"end {before[-count:]}{stop}" for count in (1, 2, 3)),

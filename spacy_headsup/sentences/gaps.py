@@ -9,10 +9,9 @@ import regex
 
 from ..trees.sentence import STOPS
 
-# A colon may end a greeting or a heading.
 # Greek asks with a semicolon, and keyboards give Armenian and Amharic a colon for their stop.
 _GAP = regex.compile(
-    rf"[{STOPS};:፡](?:(?<=[{STOPS}])|(?<=:)(?= \W?\p{{Lu}})|(?<=\p{{Greek}}\W{{0,3}};)"
+    rf"[{STOPS};:፡](?:(?<=[{STOPS}])|(?<=\p{{Greek}}\W{{0,3}};)"
     r"|(?<=[\p{Armenian}\p{Ethiopic}][\W\d]{0,12}[:፡]))(?<!\w፡(?!፡))[^\p{L}\p{N}]*"
 )
 _MOST_PLACES = 6
