@@ -167,7 +167,7 @@ def test_the_warnings_advice_works(text, code, monkeypatch):
     monkeypatch.setitem(sys.modules, "natto", None)
     with pytest.warns(HeadsupWarning, match="in another") as said:
         pipeline("en")(text)
-    advice = re.search(r"Use (.*), or --lang", str(said[0].message))[1]
+    advice = re.search(r"Use (.*), or --lang", str(said.pop(HeadsupWarning).message))[1]
     doc = eval(advice)(text)
     assert doc.lang_ == code and len(doc) > 5
     assert code != "ko" or advice in (ROOT / "docs" / "languages.md").read_text("utf-8")
