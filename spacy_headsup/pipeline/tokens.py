@@ -56,8 +56,10 @@ def mend_tokens(nlp: Language, doc: Doc) -> None:
         [word + " " if space else word for word, space in zip(texts, spaces, strict=True)]
     )
     if _is_suspect(text) and _is_bare(doc):
-        _cut_again(doc, text, list(_clean_cuts(doc, text, tokenizer)))
-        texts, spaces = token_columns(doc)
+        cuts = _cuts(doc)
+        if (clean := list(_clean_cuts(cuts, text, tokenizer))) != cuts:
+            _cut_again(doc, text, clean)
+            texts, spaces = token_columns(doc)
     stopped = [
         at
         for at, word in enumerate(texts)
@@ -65,8 +67,8 @@ def mend_tokens(nlp: Language, doc: Doc) -> None:
         and _WITH_STOP.fullmatch(word)
         and (word[0].isdecimal() or word not in tokenizer.rules)
     ]
-    if stopped and _is_bare(doc):
-        _cut_again(doc, text, list(_with_stops_apart(doc, texts, spaces, stopped)))
+    if stopped and _is_bare(doc) and (last := _last_in_sentence(doc, texts, spaces, stopped)):
+        _cut_again(doc, text, list(_with_stops_apart(_cuts(doc), last)))
 
 
 def _is_suspect(text: str) -> bool:
@@ -83,9 +85,9 @@ def _cuts(doc: Doc, offset: int = 0) -> list[Span]:
     return [(offset + token.idx, offset + token.idx + len(token)) for token in doc]
 
 
-def _clean_cuts(doc: Doc, text: str, tokenizer: Callable[[str], Doc]) -> Iterator[Span]:
+def _clean_cuts(cuts: list[Span], text: str, tokenizer: Callable[[str], Doc]) -> Iterator[Span]:
     """Yield where each token should lie. A run that the tokenizer did not cut is the user's."""
-    cuts, done = _cuts(doc), 0
+    done = 0
     for run in _RUN.finditer(text):
         if len(run[0]) <= _LONGEST_RUN and _is_suspect(run[0]) and not _ADDRESS.search(run[0]):
             first, after = (bisect_left(cuts, (edge,)) for edge in run.span())
@@ -116,24 +118,26 @@ def _starts(run: str, tokenizer: Callable[[str], Doc]) -> list[int]:
     return sorted({0, *(origins[start] for start in starts[1:])})
 
 
-def _with_stops_apart(
+def _last_in_sentence(
     doc: Doc, texts: Sequence[str], spaces: Sequence[object], stopped: Sequence[int]
-) -> Iterator[Span]:
-    """Take the stop off a sentence's last word. Inside it, an ordinal keeps its stop."""
-    ends, apart = [*find_starts(doc, texts, spaces)[1:], len(texts)], set()
+) -> set[int]:
+    """Return the stopped words that end a sentence. Inside one, an ordinal keeps its stop."""
+    ends, last = [*find_starts(doc, texts, spaces)[1:], len(texts)], set()
     for at in stopped:
         end = ends[bisect_left(ends, at + 1)]
         if not any(is_word(texts[after]) or texts[after] in STOPS for after in range(at + 1, end)):
-            apart.add(at)
-    for at, (start, end) in enumerate(_cuts(doc)):
-        yield from [(start, end - 1), (end - 1, end)] if at in apart else [(start, end)]
+            last.add(at)
+    return last
+
+
+def _with_stops_apart(cuts: Sequence[Span], words: set[int]) -> Iterator[Span]:
+    for at, (start, end) in enumerate(cuts):
+        yield from [(start, end - 1), (end - 1, end)] if at in words else [(start, end)]
 
 
 def _cut_again(doc: Doc, text: str, cuts: list[Span]) -> None:
     """Make the Doc anew, in place. spaCy's retokenizer would walk all of it for each cut."""
-    if cuts == (earlier := _cuts(doc)):
-        return
-    norms = dict(zip(earlier, [token.norm_ for token in doc], strict=True))
+    norms = dict(zip(_cuts(doc), [token.norm_ for token in doc], strict=True))
     spaces = [end < start for (_, end), (start, _) in pairwise([*cuts, (len(text), 0)])]
     memory, cats, context = doc.mem, doc.cats, doc._context
     Doc.__init__(doc, doc.vocab, [text[start:end] for start, end in cuts], spaces)
