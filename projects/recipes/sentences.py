@@ -19,7 +19,7 @@ from projects.shipping import Origin, ship
 from projects.steps import run_script
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.io.reading import read_lines
-from spacy_headsup.models.sentence_ends import SLOTS, SentenceDesign, SentenceModel
+from spacy_headsup.models.sentence_ends import SLOTS, STEPS, SentenceDesign, SentenceModel
 from spacy_headsup.sentences.features import WORD, WordClass, features, hashed, word_key
 from spacy_headsup.sentences.gaps import Gap, find_gaps
 from spacy_headsup.trees import read_treebank
@@ -29,8 +29,6 @@ _ENGLISH_UD, _MASC, _RAW_WORLD = "en_ud/*.conllu.gz", "en_masc_full/*.mrg", "raw
 _MORE_RAW = {"en": "raw_everyday/*.txt.gz", "de": "raw_other/de/0*.txt"}
 # A word's class is counted on the other folds, so that training meets unknown words as users do.
 _FOLDS = 4
-# A weight is stored in 8 bits, with so many steps to a unit of log-odds.
-_STEPS = 32
 _KEPT_WEIGHTS = 300_000
 _UNKNOWN = WordClass(0, 0, 0)
 # A line, a tweet or a verse may hold several sentences, so a plain end inside one teaches nothing.
@@ -242,7 +240,7 @@ def stored(
     by_key = {word_key(word): classes[word].number for word in sorted(classes)}
     keys = sorted(by_key)
     slots = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_KEPT_WEIGHTS])
-    steps = (weights[slots] * _STEPS).round().clip(-127, 127).astype(np.int8)
+    steps = (weights[slots] * STEPS).round().clip(-127, 127).astype(np.int8)
     # The format's arrays are of bytes.
     arrays = {
         "slots": slots[steps != 0].astype("<u4").view(np.uint8),

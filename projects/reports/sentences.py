@@ -85,12 +85,17 @@ def boundary_scores(found: Cut, gold: Cut) -> dict[str, float]:
     }
 
 
+def paragraphs(trees: Iterable[GoldTree], language: str) -> tuple[list[str], Cut]:
+    """Join the sentences that end in a stop. Return the paragraphs, and the sentences of each."""
+    whole = [tree.sentence.text for tree in trees if ends_in_stop(tree.sentence.text)]
+    gold = [whole[at : at + _PARAGRAPH] for at in range(0, len(whole), _PARAGRAPH)]
+    return list(map(("" if language in UNSPACED else " ").join, gold)), gold
+
+
 def by_language(data: Path) -> dict[str, dict[str, float]]:
     scores = {}
     for language, trees in more_trees(data, "test").items():
-        whole = [tree.sentence.text for tree in trees if ends_in_stop(tree.sentence.text)]
-        gold = [whole[at : at + _PARAGRAPH] for at in range(0, len(whole), _PARAGRAPH)]
-        texts = list(map(("" if language in UNSPACED else " ").join, gold))
+        texts, gold = paragraphs(trees, language)
         scores[language] = boundary_scores(parsed_sentences(texts, language), gold)
     columns = {name: [row[name] for row in scores.values()] for name in scores[language]}
     return scores | {"Mean": {name: mean(column) for name, column in columns.items()}}

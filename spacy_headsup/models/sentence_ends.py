@@ -9,6 +9,8 @@ from .networks import Weights
 
 # A feature's hash gives it one of so many slots. With fewer, rare features would share them.
 SLOTS = 1 << 24
+# A weight is stored in 8 bits, with so many steps to a unit of log-odds.
+STEPS = 32
 
 
 @dataclass(frozen=True)

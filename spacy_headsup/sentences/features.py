@@ -1,4 +1,4 @@
-"""What is seen round a place at which a sentence may start. No feature names a word or language."""
+"""What is seen round a place at which a sentence may start. It is the same for all languages."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -7,15 +7,15 @@ from functools import cache
 
 import numpy as np
 
-from ..models.sentence_ends import SLOTS, SentenceModel
+from ..models.sentence_ends import SLOTS, STEPS, SentenceModel
 from ..models.shipped import shipped
 from .features import WordClass, features, hashed, word_key
 from .gaps import Gap, find_gaps
 
 _WORD_BEFORE = re.compile(r" ([A-Z]?[a-zà-ž]{2,23})\Z")
 _CAPITALISED = re.compile(r"\. [\"“]?([A-Z][a-z]*)[ ,'’]")
-# A score is in 32nds of log-odds. This bound was chosen on held-out tuning sentences.
-_LEAST_SCORE = -12
+# These log-odds were chosen on held-out tuning sentences.
+_LEAST_SCORE = -0.375 * STEPS
 _CLASSES = list(map(WordClass.of, range(256)))
 
 

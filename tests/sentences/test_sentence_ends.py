@@ -12,8 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from projects.data.world.treebanks import more_trees
-from projects.recipes.sentence_text import UNSPACED, ends_in_stop, joined
-from projects.reports.sentences import boundary_scores
+from projects.reports.sentences import boundary_scores, paragraphs
 from spacy_headsup.pipeline.sentences import sentence_spans, tokenise
 from spacy_headsup.sentences.gaps import find_gaps
 from spacy_headsup.sentences.splitter import shipped_splitter
@@ -154,8 +153,6 @@ def test_the_model_agrees_on_the_ends_that_are_too_plain_to_ask_it():
 def test_the_test_files_of_ud_more(shared_data):
     scores = {}
     for language, trees in more_trees(shared_data, "test").items():
-        whole = [tree.sentence.text for tree in trees[:100] if ends_in_stop(tree.sentence.text)]
-        gold = [whole[at : at + 5] for at in range(0, len(whole), 5)]
-        texts = (joined(group, [" " * (language not in UNSPACED)] * 5).text for group in gold)
+        texts, gold = paragraphs(trees[:100], language)
         scores[language] = boundary_scores([cut(text, language) for text in texts], gold)["F1"]
     assert len(scores) == 49 and sum(scores.values()) / 49 > 98
