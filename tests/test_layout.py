@@ -16,11 +16,11 @@ PACKAGE = ROOT / "spacy_headsup"
 LAYERS = [
     *("errors", "progress", "languages", "io", "trees", "queries", "charts", "evaluation"),
     *("corpus", "cues", "models", "sentences", "encoders", "parsing", "training", "grammars"),
-    *("language_models", "render", "annotation", "pipeline", "formats", "processing", "runs"),
-    *("benchmarks", "cli"),
+    *("language_models", "render", "server", "annotation", "pipeline", "formats", "processing"),
+    *("runs", "benchmarks", "cli"),
 ]
 WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
-WITHOUT_TORCH |= {"errors", "progress", "languages", "sentences", "annotation", "cli"}
+WITHOUT_TORCH |= {"errors", "progress", "languages", "sentences", "server", "annotation", "cli"}
 MODULES = [
     path.relative_to(PACKAGE)
     for path in sorted(PACKAGE.rglob("*.py"))

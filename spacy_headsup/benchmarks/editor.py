@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from ..annotation.routes import serving
 from ..annotation.session import Session
 from ..processing.reading import InputFormat, Reading
 from ..runs import ParserOptions
-from ..runs.annotate import annotating, server
+from ..runs.annotate import annotating
 from .timing import rounded, timed_sentences
 
 WORDS, _CORRECTIONS, _TAUGHT = 40, 30, 20
@@ -32,7 +33,7 @@ def measure(source: str | None, options: ParserOptions) -> dict[str, Any]:
         work = str(text), Path(name, "trees.mrg"), None, reading
         with (
             annotating(*work, options, "text") as (session, _),
-            server().serving(session) as address,
+            serving(session) as address,
         ):
             while session.left > 1:
                 session.accept()

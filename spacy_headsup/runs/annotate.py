@@ -4,18 +4,16 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
 
 from ..annotation.accepted import AcceptedTrees
 from ..annotation.guessing import Guesser
+from ..annotation.routes import serving
 from ..annotation.session import Order, Session
-from ..errors import InputError, NotInstalledError
+from ..errors import InputError
 from ..formats.kinds import BRACKETS
 from ..io.access import Access
 from ..io.reading import display_name
@@ -127,18 +125,8 @@ def annotating(
         yield session, nlp
 
 
-def server() -> ModuleType:
-    if not all(map(find_spec, ("flask", "waitress"))):
-        raise NotInstalledError(
-            "The editor needs a small server. Run `pip install flask waitress`, or `pip install "
-            "'.[annotate]'` in your clone of spacy-headsup."
-        )
-    return import_module("..annotation.server", __package__)
-
-
 def serve(work: AbstractContextManager[tuple[Session, Language]], port: int) -> None:
     """Serve until Ctrl+C. Learning runs in this thread, so that the key stops it cleanly too."""
-    serving = server().serving
     print("Reading the text, and loading the parser.", file=sys.stderr)
     with work as (session, nlp):
         with serving(session, port, nlp.lang or "") as address, suppress(KeyboardInterrupt):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 import spacy
 
-from spacy_headsup.annotation.server import MAX_REQUEST_BYTES, serving
+from spacy_headsup.annotation.routes import MAX_REQUEST_BYTES, serving
 from spacy_headsup.benchmarks import editor
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import read_treebank
