@@ -1,0 +1,47 @@
+"""From each word's relation to the role of its phrase."""
+
+from dataclasses import replace
+
+from ..tree import Tree, as_nodes
+from .phrases import head_of
+
+_ARGUMENTS = {"nsubj": "SBJ", "csubj": "SBJ", "obj": "OBJ"}
+# A relative, a complement and an adverbial clause.
+_CLAUSES = {"acl": "REL", "ccomp": "CMP", "xcomp": "CMP", "advcl": "ADV"}
+ROLES_OF_ARCS = tuple(dict.fromkeys([*_ARGUMENTS.values(), *_CLAUSES.values()]))
+
+
+def with_roles_of_arcs(tree: Tree) -> Tree:
+    """Give each word's role to the widest phrase that it heads, in place of the tree's roles.
+
+    Arcs and phrases need not agree: a VP takes no role, and only an S takes a clause's.
+    A tree without relations stays as it is.
+    """
+    if not tree.arcs or not tree.arcs.has_relations:
+        return tree
+    waiting = _roles_of_words(tree)
+    rows = []
+    for start, end, label, confidence, _ in tree.nodes:
+        roles: tuple[str, ...] = ()
+        if waiting and label != "VP":
+            head = start if end - start == 1 else head_of(tree, (start, end))
+            if head in waiting and (label == "S" or waiting[head] in ("SBJ", "OBJ")):
+                roles = (waiting.pop(head),)
+        rows.append((start, end, label, confidence, roles))
+    return replace(tree, nodes=tuple(as_nodes(rows)))
+
+
+def _roles_of_words(tree: Tree) -> dict[int, str]:
+    assert tree.arcs is not None
+    heads, relations = tree.arcs.heads, tree.arcs.relations
+    kinds = [relation.partition(":")[0] for relation in relations]
+    known = _ARGUMENTS | _CLAUSES
+    roles = {at: known[kind] for at, kind in enumerate(kinds) if kind in known}
+    # Many treebanks write `acl` for every clause on a noun. It is a complement if a subordinator
+    # or an adposition brings it in: "the hope that she comes". A suffix, as Japanese て, does not.
+    for at, (head, kind) in enumerate(zip(heads, kinds, strict=True)):
+        if head is None or kind not in ("mark", "case") or kinds[head] != "acl":
+            continue
+        if not relations[head].startswith("acl:rel") and (at < head or tree.tags[at] == "ADP"):
+            roles[head] = "CMP"
+    return roles
