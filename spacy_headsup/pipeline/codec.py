@@ -1,7 +1,7 @@
 """The one codec between a Tree and a Doc. docs/reference.md describes what is stored.
 
-The nodes and tags are one SpanGroup, in preorder. The arcs are a second: a span for the sentence,
-and then one for each leaf, whose label is its relation and whose `kb_id` is the step to its head.
+The nodes and tags are one SpanGroup, in preorder. Arcs that are not on the tokens are a second: a
+span for the sentence, and then one for each leaf, with its relation and the step to its head.
 """
 
 import re
@@ -14,7 +14,9 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..errors import NotParsedError
 from ..trees import Arcs, Node, Tree
 from ..trees.arcs import ANY_RELATION
+from ..trees.relations import has_relations
 from ..trees.tree import WORD_TAG, as_nodes
+from .dependencies import read_dependencies, store_dependencies
 from .groups import GroupFormat, StoredSentence
 
 DEFAULT_KEY = "constituents"
@@ -51,8 +53,14 @@ class PlacedTree:
 
 
 def store_trees(
-    doc: Doc, trees: Sequence[PlacedTree], key: str = DEFAULT_KEY, prefix: str = ""
+    doc: Doc,
+    trees: Sequence[PlacedTree],
+    key: str = DEFAULT_KEY,
+    prefix: str = "",
+    *,
+    dependencies: bool = False,
 ) -> None:
+    """With `dependencies`, arcs with relations go on the tokens, unless another's are there."""
     attrs: dict[str, object] = {TAUGHT: True} if any(placed.is_taught for placed in trees) else {}
     if pieces := [
         [[placed.positions[at] for at in leaves], table]
@@ -62,7 +70,10 @@ def store_trees(
         attrs[CHANCES] = pieces
     spans = [span for placed in trees for span in _node_spans(doc, placed, prefix)]
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
-    if spans := [span for placed in trees for span in _arc_spans(doc, placed, prefix)]:
+    arcs = [(each.tree.tokens, each.positions, each.tree.arcs) for each in trees if each.tree.arcs]
+    is_wanted = dependencies and all(has_relations(placed.tree) for placed in trees)
+    apart = () if store_dependencies(doc, arcs if is_wanted else None, key, prefix) else trees
+    if spans := [span for placed in apart for span in _arc_spans(doc, placed, prefix)]:
         doc.spans[f"{key}_heads"] = SpanGroup(doc, name=f"{key}_heads", spans=spans)
     else:  # Those of earlier trees would overrule the rules.
         doc.spans.pop(f"{key}_heads", None)
@@ -160,7 +171,7 @@ def _read_arcs(sentence: StoredSentence) -> Arcs | None:
     try:
         found = _ARCS.sentence_at(sentence.group.doc, prefix, sentence.positions[0])
     except NotParsedError:
-        return None
+        return read_dependencies(sentence, prefix)
     if found.positions != sentence.positions:
         return None
     spans = [found.group[found.first + 1 + leaf] for leaf in range(len(found.positions))]

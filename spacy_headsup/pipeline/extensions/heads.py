@@ -10,6 +10,7 @@ from ...trees import Tree, is_word
 from ...trees.heads import head_of, ruled_arcs, with_arcs
 from ...trees.tree import PHRASE_LABEL, span_within
 from ..codec import TREES, read_tree
+from ..dependencies import read_dependencies
 from ..groups import StoredSentence
 from ..sentences import is_leaf
 
@@ -43,8 +44,22 @@ def grammar_head(token: Token, prefix: str) -> Token:
     return token.doc[sentence.positions[head]]
 
 
+def _is_on_tokens(span: Span, prefix: str) -> bool:
+    """Tell whether the trees' arcs are those that spaCy sees."""
+    try:
+        sentence = TREES.sentence_at(span.doc, prefix, next(filter(is_leaf, span)).i)
+    except (NotParsedError, StopIteration):
+        return False
+    if (name := "on tokens") not in sentence.derived:
+        arcs = read_dependencies(sentence, prefix)
+        sentence.derived[name] = arcs is not None and arcs == read_tree(sentence).tree.arcs
+    return sentence.derived[name]
+
+
 def head_word(span: Span, prefix: str) -> Token | None:
     """Of several sentences' heads, the first that is nearest to its root is taken."""
+    if _is_on_tokens(span, prefix):
+        return span.root
     words = [token for token in span if is_word(token.text)]
     if len(words) < 2:
         return next(iter(words or span), None)

@@ -11,8 +11,16 @@ from spacy.tokens import Doc, Span
 
 from ...errors import HeadsupError, NotParsedError
 from ...trees import Tree
-from ..codec import TREES, PlacedTree, as_stored, read_group, read_tree
-from ..sentences import place_sentence, placed_sentences, tokenise, warn_of_characters, whole_spans
+from ...trees.relations import has_relations, rooted_arcs
+from ..codec import TREES, PlacedTree, as_stored, read_group, read_tree, store_trees
+from ..sentences import (
+    give_boundaries,
+    place_sentence,
+    placed_sentences,
+    tokenise,
+    warn_of_characters,
+    whole_spans,
+)
 from ..tokens import mend_tokens
 from .language import check_served, warn_of_language
 from .saving import Saving
@@ -106,9 +114,22 @@ class HeadsupParser(Teaching, Saving):
             for doc in docs:
                 drop_attention(doc)
         tagging = Tagging.in_pipeline(pipelines[-1], self, self.settings.keep_tags)
-        pairs = zip(docs, predictions, strict=True)
-        tagged = ([tagging(doc, tree) for tree in each] for doc, each in pairs)
-        return super().set_annotations(docs, tagged)
+        settings, stored = self.settings, []
+        # spaCy's parser would take some of our arcs for its own.
+        fills_arcs = settings.dependencies and "token.dep" not in tagging.assigned_later
+        for doc, trees in zip(docs, predictions, strict=True):
+            if is_related := any(has_relations(placed.tree) for placed in trees):
+                trees = list(map(_rooted, trees))
+            stored.append(trees := tagging(doc, trees))
+            give_boundaries(doc, [placed.positions[0] for placed in trees])
+            store_trees(
+                doc,
+                trees,
+                settings.spans_key,
+                settings.prefix,
+                dependencies=fills_arcs and is_related,
+            )
+        return stored
 
     def parsed(self, nlp: Language, docs: Iterable[Doc]) -> list[tuple[Doc, list[PlacedTree]]]:
         """Run Docs through a pipeline that it is in, and return each with its trees."""
@@ -120,3 +141,9 @@ class HeadsupParser(Teaching, Saving):
 
     def trees(self, doc: Doc) -> list[Tree]:
         return [placed.tree for placed in read_group(doc.spans[self.settings.spans_key])]
+
+
+def _rooted(placed: PlacedTree) -> PlacedTree:
+    if (arcs := rooted_arcs(placed.tree)) is placed.tree.arcs:
+        return placed
+    return replace(placed, tree=replace(placed.tree, arcs=arcs))

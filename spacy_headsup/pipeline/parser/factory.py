@@ -20,7 +20,15 @@ register_on_import()
 
 @Language.factory(
     PARSER_FACTORY,
-    assigns=["doc.spans", "token.is_sent_start", "doc.sents", "token.tag", "token.pos"],
+    assigns=[
+        "doc.spans",
+        "token.is_sent_start",
+        "doc.sents",
+        "token.tag",
+        "token.pos",
+        "token.head",
+        "token.dep",
+    ],
     default_config={
         "encoder": None,
         "upstream": None,
@@ -38,6 +46,7 @@ register_on_import()
         "direction": "auto",
         "keep_tags": False,
         "function_tags": False,
+        "dependencies": True,
         "scorer": {"@scorers": "spacy-headsup.parser_scorer.v1"},
     },
     # Training does not change the parser, so its score must not choose the best checkpoint.
@@ -62,6 +71,7 @@ def make_parser(
     direction: str,
     keep_tags: bool,
     function_tags: bool,
+    dependencies: bool,
     scorer: Callable[..., dict[str, Any]] | None,
 ) -> Any:
     from .component import HeadsupParser
@@ -84,6 +94,7 @@ def make_parser(
         direction=direction,
         keep_tags=keep_tags,
         function_tags=function_tags,
+        dependencies=dependencies,
     )
     return HeadsupParser(nlp, name, settings, scorer)
 

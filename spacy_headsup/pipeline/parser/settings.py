@@ -31,6 +31,7 @@ class Settings:
     direction: str = "auto"
     keep_tags: bool = False
     function_tags: bool = False
+    dependencies: bool = True
 
     def __post_init__(self) -> None:
         check_k(self.k)

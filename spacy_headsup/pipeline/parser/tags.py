@@ -1,7 +1,11 @@
 """The parser's tags on a Doc's tokens, beside those of other components."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+import numpy as np
+from spacy.attrs import POS, TAG
 from spacy.language import Language
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
@@ -9,6 +13,9 @@ from spacy.tokens import Doc
 from ...trees.parts_of_speech import universal_tags
 from ...trees.tree import WORD_TAG
 from ..codec import PlacedTree
+
+_COLUMNS: Any = [TAG, POS]
+_PARTS = {name: int(number) for name, number in IDS.items()}
 
 
 @dataclass(frozen=True)
@@ -30,25 +37,35 @@ class Tagging:
                 later.update(nlp.get_pipe_meta(name).assigns)
         return cls(nlp.lang == "en", keeps_earlier, frozenset())
 
-    def __call__(self, doc: Doc, placed: PlacedTree) -> PlacedTree:
+    def __call__(self, doc: Doc, trees: Sequence[PlacedTree]) -> list[PlacedTree]:
+        if all(tag == WORD_TAG for placed in trees for tag in placed.tree.tags):
+            return list(trees)
+        tags, parts = doc.to_array(_COLUMNS).T.tolist()
+        names = {tag for placed in trees for tag in placed.tree.tags}
+        hashes = {name: doc.vocab.strings.add(name) for name in names}
+        tagged = [self._fill(placed, tags, parts, hashes) for placed in trees]
+        doc.from_array(_COLUMNS, np.array([tags, parts], np.uint64).T)
+        return tagged
+
+    def _fill(
+        self, placed: PlacedTree, tags: list[int], parts: list[int], hashes: Mapping[str, int]
+    ) -> PlacedTree:
+        """Write into the Doc's columns of tags and parts of speech."""
         tree = placed.tree
         if set(tree.tags) == {WORD_TAG}:
             return placed
         fills_tag = "token.tag" not in self.assigned_later
-        fills_pos = fills_tag and "token.pos" not in self.assigned_later
-        parts = universal_tags(tree) if self.is_english else tree.tags
-        on_tokens, numbers = set(), [IDS.get(part, 0) for part in parts]
-        for leaf, (at, tag, part) in enumerate(
-            zip(placed.positions, tree.tags, numbers, strict=True)
-        ):
-            token = doc[at]
-            if token.tag:
-                if self.keeps_earlier or token.tag_ == tag:
+        if fills_tag and "token.pos" not in self.assigned_later:
+            found = universal_tags(tree) if self.is_english else tree.tags
+            for at, part in zip(placed.positions, found, strict=True):
+                parts[at] = parts[at] or _PARTS.get(part, 0)
+        on_tokens = set()
+        for leaf, (at, tag) in enumerate(zip(placed.positions, tree.tags, strict=True)):
+            if tags[at]:
+                if self.keeps_earlier or tags[at] == hashes[tag]:
                     on_tokens.add(leaf)
             elif fills_tag and tag != WORD_TAG:
-                token.tag_ = tag
+                tags[at] = hashes[tag]
                 on_tokens.add(leaf)
-            if fills_pos and not token.pos:
-                token.pos = part
         is_left = self.keeps_earlier and not fills_tag
         return replace(placed, on_tokens=range(len(tree)) if is_left else on_tokens)

@@ -1,0 +1,143 @@
+"""Arcs in spaCy's own `token.head` and `token.dep`, and how ours are told from another component's.
+
+A SpanGroup marks them as ours: a span for each sentence, whose `kb_id` is its arcs' checksum.
+"""
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from spacy.attrs import DEP, HEAD, SENT_START
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import NotParsedError
+from ..trees import Arcs
+from ..trees.arcs import ANY_RELATION
+from ..trees.relations import ROOT
+from .groups import GroupFormat, StoredSentence
+from .noun_chunks import (
+    MARK_KEY,
+    NounChunks,
+    has_labels_of_spacy,
+    is_label_of_spacy,
+    tokens_outside,
+)
+from .sentences import is_leaf
+
+_MARKS = GroupFormat("headsup-arcs:1:", "label_", "dependencies", "headsup_parser")
+# Programs that are written for spaCy look for this spelling.
+_SPACY_ROOT = "ROOT"
+_COLUMNS: Any = [HEAD, DEP]
+
+# A sentence's words, the index in its Doc of each, and their arcs.
+PlacedArcs = tuple[Sequence[str], Sequence[int], Arcs]
+
+
+def store_dependencies(
+    doc: Doc, sentences: Sequence[PlacedArcs] | None, key: str, prefix: str
+) -> bool:
+    """Put the arcs, or none, on the tokens in place of our earlier ones. Tell if they are there."""
+    if len(doc) and doc.has_annotation(DEP):
+        if not _are_ours(doc, key):
+            # Ours, edited, are still in labels that spaCy's rule for noun chunks may misread.
+            if sentences is None or has_labels_of_spacy(doc):
+                _unmark(doc, key)
+            return False
+        if sentences is None:
+            _clear(doc)
+    if sentences is None:
+        _unmark(doc, key)
+        return False
+    rows = _rows(doc, sentences)
+    doc.from_array(_COLUMNS, rows)
+    marks = []
+    for words, positions, _ in sentences:
+        start, end = positions[0], positions[-1] + 1
+        mark = _MARKS.mark(words, prefix)
+        marks.append(Span(doc, start, end, mark, None, None, _checksum(rows[start:end])))
+    doc.spans[MARK_KEY + key] = SpanGroup(doc, name=MARK_KEY + key, spans=marks)
+    return True
+
+
+def _rows(doc: Doc, sentences: Sequence[PlacedArcs]) -> np.ndarray:
+    """Return each token's step to its head, and its relation's hash."""
+    steps = [
+        0 if head is None else positions[head] - at
+        for _, positions, arcs in sentences
+        for at, head in zip(positions, arcs.heads, strict=True)
+    ]
+    relations = list(chain.from_iterable(arcs.relations for _, _, arcs in sentences))
+    add = doc.vocab.strings.add
+    hashes = {name: add(_SPACY_ROOT if name == ROOT else name) for name in set(relations)}
+    leaves = list(chain.from_iterable(positions for _, positions, _ in sentences))
+    rows = np.zeros((len(doc), 2), np.uint64)
+    rows[leaves, 0] = np.array(steps, np.int64).view(np.uint64)
+    rows[leaves, 1] = np.fromiter(map(hashes.__getitem__, relations), np.uint64, len(leaves))
+    if len(leaves) < len(doc):
+        _attach_spaces(doc, leaves, rows)
+    return rows
+
+
+def _attach_spaces(doc: Doc, leaves: Sequence[int], rows: np.ndarray) -> None:
+    """spaCy reads the sentences from the heads, so white space hangs on a leaf of its sentence."""
+    add, steps = doc.vocab.strings.add, rows.view(np.int64)[:, 0]
+    starts = [sentence.start for sentence in doc.sents]
+    for start, end in pairwise([*starts, len(doc)]):
+        for at in (start + np.flatnonzero(rows[start:end, 1] == 0)).tolist():
+            after = bisect_left(leaves, at)
+            near = leaves[max(after - 1, 0) : after + 1]
+            head = next((leaf for leaf in near if start <= leaf < end), start)
+            if rows[head, 1] == add("punct"):  # `span.root` passes over a mark with no children.
+                head += int(steps[head])
+            steps[at], rows[at, 1] = head - at, add(_SPACY_ROOT if head == at else ANY_RELATION)
+
+
+def _checksum(rows: np.ndarray) -> str:
+    return f"{zlib.crc32(rows.astype('<u8').tobytes()) & 0xFFFF:04x}"
+
+
+def _are_ours(doc: Doc, key: str) -> bool:
+    group = doc.spans.get(MARK_KEY + key)
+    if group is None:  # `Span.as_doc` keeps the rule for noun chunks, and no spans.
+        return doc.noun_chunks_iterator == NounChunks(key) and not has_labels_of_spacy(doc)
+    try:
+        marks = [group[sentence.first] for sentence in _MARKS.sentences(group)]
+    except NotParsedError:  # Merging or splitting tokens has rewritten the arcs.
+        return not has_labels_of_spacy(doc)
+    rows, others = doc.to_array(_COLUMNS), tokens_outside(doc, ((m.start, m.end) for m in marks))
+    is_same = all(_checksum(rows[mark.start : mark.end]) == mark.kb_id_ for mark in marks)
+    return is_same and not any(token.dep and is_leaf(token) for token in others)
+
+
+def _clear(doc: Doc) -> None:
+    """spaCy forgets a token's children only when it is given relations, and then the sentences."""
+    starts, rows = doc.to_array(SENT_START), np.zeros((len(doc), 2), np.uint64)
+    rows[:, 1] = doc.vocab.strings.add(_SPACY_ROOT)
+    doc.from_array(_COLUMNS, rows)
+    doc.from_array([DEP, SENT_START], np.column_stack([rows[:, 0], starts]))
+
+
+def _unmark(doc: Doc, key: str) -> None:
+    doc.spans.pop(MARK_KEY + key, None)
+    if doc.noun_chunks_iterator == NounChunks(key):
+        doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+
+
+def read_dependencies(sentence: StoredSentence, prefix: str) -> Arcs | None:
+    """Return the arcs that we put on its tokens, with a user's edits if they still make a tree."""
+    doc, positions = sentence.group.doc, sentence.positions
+    try:
+        if _MARKS.sentence_at(doc, prefix, positions[0]).positions != positions:
+            return None
+    except NotParsedError:
+        return None
+    leaves, tokens = {at: leaf for leaf, at in enumerate(positions)}, [doc[at] for at in positions]
+    heads = [leaves.get(token.head.i) for token in tokens]
+    relations = tuple(ROOT if token.dep_ == _SPACY_ROOT else token.dep_ for token in tokens)
+    if None in heads or "" in relations or any(map(is_label_of_spacy, relations)):
+        return None
+    arcs = Arcs(tuple(None if head == at else head for at, head in enumerate(heads)), relations)
+    return arcs if len(arcs.top_down()) == len(positions) else None
