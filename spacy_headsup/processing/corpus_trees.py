@@ -1,6 +1,6 @@
 """A corpus's trees: those that it holds already, and for the rest, a parser's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -38,10 +38,13 @@ class CorpusTrees:
     # Whether a treebank's trees keep their empty elements and their spelling.
     uncleaned: bool = False
     rejected: int = 0
+    # What `parsed` gave for this corpus before. With it, nothing is read or parsed again.
+    kept: Iterable[Analysed | Reject] | None = None
     _files: set[str] = field(default_factory=set)
 
     def __iter__(self) -> Iterator[Analysed]:
-        for number, item in enumerate(self._in_order(), 1):
+        items = self.parsed(Pipelines(self.options)) if self.kept is None else self.kept
+        for number, item in enumerate(items, 1):
             if isinstance(item, Reject):
                 self._files.add(item.file)
                 self.rejected += 1
@@ -69,12 +72,13 @@ class CorpusTrees:
             "line": record.line,
         }
 
-    def _in_order(self) -> Iterator[Analysed | Reject]:
-        pipelines = Pipelines(self.options)
+    def parsed(
+        self, pipelines: Pipelines, batch_chars: int = BATCH_CHARS
+    ) -> Iterator[Analysed | Reject]:
         parser = BatchParser(pipelines)
         stream = pipelines.served(self._stored(i) or i for i in pipelines.records(self.corpus))
         with progress_bar(description="Reading") as bar:
-            for items in in_groups(stream, _characters, SHARD_RECORDS, BATCH_CHARS):
+            for items in in_groups(stream, _characters, SHARD_RECORDS, batch_chars):
                 with parser.parsed([i for i in items if isinstance(i, Record)]) as results:
                     parsed = iter([r if isinstance(r, Reject) else r[0] for r in results])
                 for item in items:
