@@ -1,7 +1,7 @@
 """JSON Lines: an object a line, with the text in one field."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from ..errors import InputError
@@ -10,6 +10,7 @@ from ..trees.brackets import unescape_tokens
 from .records import JSONL_KEY, Item, Lookahead, Record, Reject, no_such_field, same_name
 
 _KINDS = {type(None): "null", dict: "an object", list: "a list of other things", bool: "a boolean"}
+_KINDS |= {int: "a number", float: "a number"}
 
 
 def parse_object(line: str) -> dict[str, Any]:
@@ -57,16 +58,19 @@ def _check_start(file: str, sample: list[str], field: str) -> None:
         raise no_such_field(file, "field", field, names)
 
 
+def name_among(names: Collection[str], field: str) -> str | None:
+    return field if field in names else next((n for n in names if same_name(n, field)), None)
+
+
 def record_of(file: str, number: int, fields: dict[str, Any], field: str) -> Record:
-    name = field if field in fields else next((n for n in fields if same_name(n, field)), None)
-    if name is None:
+    if (name := name_among(fields, field)) is None:
         raise ValueError(f"the record has no field {field!r}.")
     value = fields[name]
     if isinstance(value, str):
-        return Record(file, number, value, fields)
+        return Record(file=file, line=number, text=value, fields=fields, text_field=name)
     if isinstance(value, list) and all(isinstance(token, str) and token for token in value):
         return Record.of_sentence(
             file, number, Sentence.from_tokens(unescape_tokens(value)), fields
         )
-    kind = _KINDS.get(type(value), "a number")
+    kind = _KINDS.get(type(value), f"of the type {type(value).__name__}")
     raise ValueError(f"the field {name!r} must be text or a list of tokens, and is {kind}.")

@@ -29,6 +29,8 @@ class Record:
     text: str
     # What JSONL output keeps. None where the format has no fields.
     fields: dict[str, Any] | None = None
+    # The one of them that holds the text, where that is known.
+    text_field: str | None = None
     is_one_sentence: bool = False
     # The tokens, where the input gives them.
     sentence: Sentence | None = None

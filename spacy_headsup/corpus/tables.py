@@ -45,7 +45,7 @@ def read_table(file: str, lines: Lookahead[str], field: str, usual: str) -> Iter
     if not any(line.strip() for line in sample):
         return
     header = _find_header(file, sample, field, usual)
-    names, width = _distinct(header.names), len(header.names)
+    names, width = distinct_names(header.names), len(header.names)
     for line, cells, problem in _rows(lines, header.delimiter, width):
         if line <= header.line or (header.line and _trimmed(cells) == header.names):
             continue  # A title, or the header again where tables were joined.
@@ -58,7 +58,8 @@ def read_table(file: str, lines: Lookahead[str], field: str, usual: str) -> Iter
             yield Reject(file, line, f"{problem} Put quotes round text with {header.delimiter!r}.")
         else:
             fields = dict(zip(names, cells + [""] * width, strict=False))
-            yield Record(file, line, cells[header.column], fields)
+            text, name = cells[header.column], names[header.column]
+            yield Record(file=file, line=line, text=text, fields=fields, text_field=name)
 
 
 def _trimmed(cells: Sequence[str]) -> list[str]:
@@ -69,7 +70,7 @@ def _trimmed(cells: Sequence[str]) -> list[str]:
     return trimmed
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     return [
         name if name and name not in names[:index] else f"{name or 'column'}_{index + 1}"
         for index, name in enumerate(names)

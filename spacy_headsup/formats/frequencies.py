@@ -9,7 +9,8 @@ from ..corpus.records import same_name
 from ..errors import ConfigError
 from ..trees import is_word
 from .analysed import Analysed
-from .matches import Match, Searched, as_cell, on_one_line
+from .matches import Match, Searched, on_one_line
+from .rows import as_cell, input_columns
 
 _OF_A_MATCH: dict[str, Callable[[Match], str]] = {
     "text": Match.text,
@@ -33,12 +34,13 @@ class _Key:
         """Return the record's value, which is empty if the key is one of each match."""
         values = {
             f"{prefix}_{key}": value
-            for prefix, fields in [("match", record.place), ("input", record.columns)]
+            for prefix, fields in [("match", record.place), ("input", input_columns(record))]
             for key, value in fields.items()
             if same_name(key, self.name) or same_name(f"{prefix}_{key}", self.name)
         }
-        if "input_language" in map(str.lower, values):  # A table's word for it goes before ours.
-            values.pop("match_language", None)
+        for name in ("language", "id"):  # A table's word for these goes before ours.
+            if f"input_{name}" in map(str.lower, values):
+                values.pop(f"match_{name}", None)
         if len(meanings := [*self._meanings, *values]) > 1:
             raise ConfigError(
                 f"--count-by {self.name} could mean {' or '.join(meanings)}. Give one of those: "

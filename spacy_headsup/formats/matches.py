@@ -1,9 +1,7 @@
 """A search's matches, and their outputs: a line or a row for each."""
 
-import json
 import re
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +12,7 @@ from ..trees.brackets import leaf_brackets
 from .analysed import Analysed, Located
 from .jsonl import json_line
 from .kinds import MatchFormat
+from .rows import Carrying, Row, input_columns, place_of, with_others
 
 _CONTEXT = 40
 _OF_A_MATCH = "text", "label", "start", "end", "file", "id", "line", "sentence", "language"
@@ -37,17 +36,24 @@ class Match:
         label = place.label(self.sentence.tree)
         return {"text": self.text(place), "label": label, "start": start, "end": end}
 
-    def to_dict(self) -> dict[str, Any]:
-        more = {
-            "nodes": {name: self.node(place) for name, place in self.hit.named.items()},
-            "columns": self.within.columns,
-        }
-        return {
-            **self.node(self.hit.node),
-            **self.within.place,
-            "sentence": self.text(Place(Kind.root, 0)),
-            **{key: value for key, value in more.items() if value},
-        }
+    def _cells(self) -> Row:
+        sentence = self.text(Place(Kind.root, 0))
+        language = {"language": self.within.place["language"]}
+        return self.node(self.hit.node) | place_of(self.within) | {"sentence": sentence} | language
+
+    def nested(self) -> Row:
+        """Return its named nodes and the input's columns, as JSONL has them."""
+        nodes = {name: self.node(place) for name, place in self.hit.named.items()}
+        both = {"nodes": nodes, "columns": input_columns(self.within)}
+        return {key: value for key, value in both.items() if value}
+
+    def to_dict(self) -> Row:
+        return self._cells() | self.nested()
+
+    def to_row(self, names: Sequence[str]) -> Carrying:
+        named = self.hit.named
+        texts = {name: self.text(named[name]) if name in named else None for name in names}
+        return Carrying(with_others(self._cells(), texts, "node_"), input_columns(self.within))
 
     def to_brackets(self) -> str:
         tree, node = self.sentence.tree, self.hit.node
@@ -82,28 +88,5 @@ def match_line(match: Match, form: MatchFormat) -> str:
     return f"{before:>{_CONTEXT}}[{on_one_line(match.text())}]{after:<{_CONTEXT}}  {source}\n"
 
 
-def as_cell(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value
-
-
-def match_rows(matches: Iterable[Match], names: Sequence[str]) -> Iterator[list[Any]]:
-    """The rows wait on disk, because a later file may bring another column."""
-    columns = dict[str, None]()
-    with tempfile.TemporaryFile("w+") as waiting:
-        for match in matches:
-            columns |= dict.fromkeys(match.within.columns)
-            print(json.dumps(match.to_dict()), file=waiting)
-        header = list(_OF_A_MATCH)
-        for prefix, name in [
-            *(("node_", node) for node in names),
-            *(("input_", column) for column in columns),
-        ]:
-            while name in header:
-                name = prefix + name
-            header.append(name)
-        yield header
-        waiting.seek(0)
-        for row in map(json.loads, waiting):
-            named = (row.get("nodes", {}).get(name, {}).get("text") for name in names)
-            carried = map(row.get("columns", {}).get, columns)
-            yield list(map(as_cell, [*map(row.get, _OF_A_MATCH), *named, *carried]))
+def match_header(names: Sequence[str]) -> list[str]:
+    return list(with_others(dict.fromkeys(_OF_A_MATCH), dict.fromkeys(names), "node_"))

@@ -63,9 +63,11 @@ class CorpusTrees:
     def _place(self, analysed: Analysed, number: int) -> dict[str, Any]:
         """What we have parsed before still names the file that it came from."""
         record, fields = analysed.record, analysed.record.fields or {}
+        record_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
+        if self.corpus.is_in_memory:
+            return {"id": record_id}
         if analysed.has_our_fields and (JSONL_KEY in fields or record.doc_bytes):
             return {key: fields[key] for key in ("file", "id", "line")}
-        record_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
         return {
             "file": name_within(record.file, self.corpus.source),
             "id": record_id,
@@ -76,7 +78,8 @@ class CorpusTrees:
         self, pipelines: Pipelines, batch_chars: int = BATCH_CHARS
     ) -> Iterator[Analysed | Reject]:
         parser = BatchParser(pipelines)
-        stream = pipelines.served(self._stored(i) or i for i in pipelines.records(self.corpus))
+        read = (self._stored(item) or item for item in pipelines.records(self.corpus))
+        stream = pipelines.served(read, may_be_blank=self.corpus.is_in_memory)
         with progress_bar(description="Reading") as bar:
             for items in in_groups(stream, _characters, SHARD_RECORDS, batch_chars):
                 with parser.parsed([i for i in items if isinstance(i, Record)]) as results:

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.left_out import LeftOut
 from ..corpus.records import Item, Lookahead, Record, Reject, characters
+from ..corpus.texts import TEXTS, Texts
 from ..errors import HeadsupError, InputError
 from ..formats.docbin import read_docbin
 from ..io.reading import display_name
@@ -20,7 +21,7 @@ from ..trees import Sentence
 from .language import announce, in_language, with_languages
 from .loading import Pipeline, load_pipeline
 from .options import ParserOptions
-from .reading import Reading, read_records
+from .reading import Reading, Source, path_of, read_given, read_records
 
 _FIRST_RECORDS = 100
 # What a command with one pipeline tells its language from.
@@ -32,10 +33,15 @@ T = TypeVar("T")
 class Corpus:
     """An input's records. It is opened at once, so a mistake shows before a model is loaded."""
 
-    def __init__(self, source: str, reading: Reading, reports: bool = True) -> None:
+    def __init__(self, source: Source, reading: Reading, reports: bool = True) -> None:
         """Unless it `reports`, the caller is to say what was left out."""
-        self.source, self.left_out, self._reports = source, LeftOut(), reports
-        read = read_records(source, reading, read_docbin, self.left_out)
+        path = path_of(source)
+        self.source, self.is_in_memory = TEXTS if path is None else path, path is None
+        self.left_out, self._reports = LeftOut(), reports
+        if path is None:
+            read = read_given(cast(Texts, source), reading)
+        else:
+            read = read_records(path, reading, read_docbin, self.left_out)
         self._items = Lookahead(read, characters)
         first = list(self.head(_FIRST_RECORDS))
         records = [item for item in first if isinstance(item, Record)]
@@ -57,7 +63,7 @@ class Corpus:
 
     def in_languages(self, given: str | None) -> Iterator[Item]:
         """Yield each record with its language: the one that is given, or else that of its text."""
-        items = needing_text(self, self.source)
+        items = iter(self) if self.is_in_memory else needing_text(self, self.source)
         if given is None:
             return with_languages(items)
         return (replace(i, language=given) if isinstance(i, Record) else i for i in items)
@@ -113,7 +119,9 @@ class Corpus:
         return list(self.each_sentence(options))
 
 
-def needing_text(items: Iterable[T], source: str = "The input") -> Iterator[T]:
+def needing_text(
+    items: Iterable[T], source: str = "The input", may_be_blank: bool = False
+) -> Iterator[T]:
     """Yield nothing until some text has come, so that no output is replaced by an empty one."""
     stream, held = iter(items), []
     for item in stream:
@@ -124,7 +132,9 @@ def needing_text(items: Iterable[T], source: str = "The input") -> Iterator[T]:
             return
     if rejects := [item for item in held if isinstance(item, Reject)]:
         raise HeadsupError(f"No record can be parsed. {rejects[0]}")
-    raise InputError(display_name(source), "it has no text.")
+    if not may_be_blank:
+        raise InputError(display_name(source), "it has no text.")
+    yield from held
 
 
 def make_doc(nlp: Language, item: Item) -> Doc:

@@ -72,11 +72,14 @@ class Pipelines:
         given = self.options.lang
         return corpus.in_languages(None if given == UNKNOWN else given)
 
-    def served(self, items: Iterable[Record | Reject | T]) -> Iterator[Record | Reject | T]:
+    def served(
+        self, items: Iterable[Record | Reject | T], may_be_blank: bool = False
+    ) -> Iterator[Record | Reject | T]:
         """Have a pipeline ready for each record, or reject it. To reject all is an error."""
         checked = self._with_problems(Lookahead(items, _size))
         files = groupby(checked, key=lambda pair: getattr(pair[0], "file", None))
-        return needing_text(chain.from_iterable(_with_rejects(pairs) for _, pairs in files))
+        served = chain.from_iterable(_with_rejects(pairs) for _, pairs in files)
+        return needing_text(served, may_be_blank=may_be_blank)
 
     def _with_problems(
         self, stream: Lookahead[Record | Reject | T]

@@ -1,5 +1,6 @@
 """From a file, a folder or standard input to records, in whichever format."""
 
+import os
 import re
 import sys
 import warnings
@@ -18,6 +19,7 @@ from ..corpus.left_out import LeftOut
 from ..corpus.plain import Lines, read_plain
 from ..corpus.records import MAX_RECORD_CHARS, TOO_LONG, Item, Lookahead, Record, Reject, characters
 from ..corpus.tables import read_table
+from ..corpus.texts import Texts, read_texts
 from ..corpus.tokenised import read_tokens
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..formats.brackets import read_treebank_words
@@ -79,6 +81,9 @@ _TREE_START = re.compile(r"(?:\(\s*+[^\s()]*+\s*+){2,}+[^\s()]")
 _PAGE_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>])", re.IGNORECASE)
 _SUBTITLES_START = re.compile(r"\s*(WEBVTT\b|(\d+\s+)?\d+:[\d:]+[.,]\d+ *--> *\d+:\d)")
 
+# A file, a folder or `-`, or else the texts themselves.
+Source = PathLike | Texts
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -92,6 +97,7 @@ class Reading:
     dialect: str | None = None
 
     def __post_init__(self) -> None:
+        vars(self)["field"] = str(self.field)  # A DataFrame's columns may be numbers.
         try:  # Python programs give these two as strings.
             vars(self)["lines"] = Lines(self.lines)
             vars(self)["input_format"] = self.input_format and InputFormat(self.input_format)
@@ -100,6 +106,10 @@ class Reading:
 
 
 DocBinReader = Callable[[str], Iterator[Item]]
+
+
+def path_of(source: Source) -> str | None:
+    return str(source) if isinstance(source, str | os.PathLike) else None
 
 
 def input_files(source: str, left_out: LeftOut) -> list[str]:
@@ -131,6 +141,16 @@ def read_records(
             if not is_folder:
                 raise
             yield Reject(display_name(path), error.line, error.problem)
+
+
+def read_given(texts: Texts, reading: Reading) -> Iterator[Item]:
+    for item in read_texts(texts, reading.field):
+        if characters(item) > MAX_RECORD_CHARS:
+            yield Reject(item.file, item.line, TOO_LONG)
+        elif reading.lines is Lines.sentence and isinstance(item, Record):
+            yield replace(item, is_one_sentence=True)
+        else:
+            yield item
 
 
 def name_within(path: PathLike, source: str) -> str:

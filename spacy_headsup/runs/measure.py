@@ -2,9 +2,9 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, compress, groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 from ..corpus.headings import sentences_to_count
@@ -12,15 +12,18 @@ from ..corpus.left_out import HEADINGS
 from ..errors import HeadsupWarning
 from ..formats.analysed import Analysed, Located
 from ..formats.kinds import Unit
-from ..formats.measures import PLACES, Row, measure_cells
-from ..io.reading import PathLike
+from ..formats.measures import measure_header
+from ..formats.rows import Carrying, Row, input_columns, place_of, sentence_place, table_cells
 from ..io.tables import write_table
 from ..languages.codes import UNKNOWN
 from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
-from ..processing.reading import Reading
+from ..processing.reading import Reading, Source, path_of
 from ..queries.complexity import Tally
+
+# A tally for each of a row's languages.
+_Parts = defaultdict[str, Tally]
 
 
 class _Total(Tally):
@@ -36,62 +39,90 @@ class _Total(Tally):
 
 
 class Measuring:
-    def __init__(self, source: PathLike, by: Unit, options: ParserOptions, reading: Reading):
+    def __init__(self, source: Source, by: Unit, options: ParserOptions, reading: Reading):
         labelled = replace(options, labels=True) if options.labels is None else options
-        self.by, self.trees = by, CorpusTrees(Corpus(str(source), reading, reports=False), labelled)
+        self.by, self.trees = by, CorpusTrees(Corpus(source, reading, reports=False), labelled)
+        self._told: set[str] = set()
 
     def __iter__(self) -> Iterator[Row]:
-        told: set[str] = set()
-        for place, sentences in self._groups():
-            parts = defaultdict[str, Tally](Tally)
-            for language, sentence in sentences:
-                parts[language or UNKNOWN].add(sentence.tree)
-            tally = _Total(list(parts.values()))
-            for reason in (reason for reason in tally.left_empty() if reason not in told):
-                warnings.warn(reason, HeadsupWarning, stacklevel=2)
-                told.add(reason)
-            if tally.counts["sentences"] or self.by is not Unit.sentence:
-                codes = " ".join(sorted(parts, key=lambda code: -parts[code].counts["words"]))
-                row = {key: place[key] for key in PLACES[self.by]} | tally.measures()
-                yield row | {"language": codes or place.get("language")}
+        return map(Carrying.flat, self._rows())
+
+    def _rows(self) -> Iterator[Carrying]:
+        match self.by:
+            case Unit.file:
+                yield from self._by_file()
+            case Unit.record:
+                yield from self._by_record()
+            case Unit.sentence:
+                yield from self._by_sentence()
         self.trees.corpus.left_out.report()
 
-    def _groups(self) -> Iterator[tuple[Row, Iterable[tuple[str | None, Located]]]]:
-        """Yield each row's place, and its sentences with their languages."""
-        if self.by is Unit.file:
-            for name, records in groupby(self.trees, key=lambda record: record.place["file"]):
-                yield {"file": name}, chain.from_iterable(map(self._counted, records))
-            yield from (({"file": name}, ()) for name in self.trees.empty_files())
-            return
-        for analysed in self.trees:
-            if self.by is Unit.record:
-                if (counted := self._counted(analysed)) or not analysed.record.is_heading:
-                    yield analysed.place, counted
-                continue
-            for number, (language, sentence) in enumerate(self._counted(analysed), 1):
-                text = analysed.record.text[slice(*sentence.characters())]
-                place = analysed.place | {"sentence": number, "text": " ".join(text.split())}
-                yield place, [(language, sentence)]
+    def _by_file(self) -> Iterator[Carrying]:
+        """A file's row carries the columns that have one value in all of its records."""
+        for name, records in groupby(self.trees, key=lambda record: record.place.get("file")):
+            parts, shared = _Parts(Tally), None
+            for analysed in records:
+                _add(parts, analysed, self._counted(analysed))
+                columns = input_columns(analysed)
+                shared = columns if shared is None else _in_both(shared, columns)
+            yield Carrying(self._measured({"file": name} if name else {}, parts), shared or {})
+        for name in self.trees.empty_files():
+            yield Carrying(self._measured({"file": name}, {}), {})
 
-    def _counted(self, analysed: Analysed) -> list[tuple[str | None, Located]]:
+    def _by_record(self) -> Iterator[Carrying]:
+        for analysed in self.trees:
+            if (counted := self._counted(analysed)) or not analysed.record.is_heading:
+                row = self._measured(place_of(analysed), _add(_Parts(Tally), analysed, counted))
+                row["language"] = row["language"] or analysed.record.language
+                yield Carrying(row, input_columns(analysed))
+
+    def _by_sentence(self) -> Iterator[Carrying]:
+        for analysed in self.trees:
+            for number, sentence in enumerate(self._counted(analysed), 1):
+                place = sentence_place(analysed, number, sentence)
+                row = self._measured(place, _add(_Parts(Tally), analysed, [sentence]))
+                if row["sentences"]:
+                    yield Carrying(row, input_columns(analysed))
+
+    def _measured(self, place: Row, parts: Mapping[str, Tally]) -> Row:
+        tally = _Total(list(parts.values()))
+        for reason in (reason for reason in tally.left_empty() if reason not in self._told):
+            warnings.warn(reason, HeadsupWarning, stacklevel=2)
+            self._told.add(reason)
+        codes = " ".join(sorted(parts, key=lambda code: -parts[code].counts["words"]))
+        return place | tally.measures() | {"language": codes or None}
+
+    def _counted(self, analysed: Analysed) -> list[Located]:
         record, sentences, counted = analysed.record, analysed.sentences, []
         if record.is_guess or not record.is_heading:
             spans, trees = [s.characters() for s in sentences], [s.tree for s in sentences]
             flags = sentences_to_count(record.text, spans, trees, record.is_guess)
             counted = list(compress(sentences, flags))
         self.trees.corpus.left_out[HEADINGS] += len(sentences) - len(counted)
-        return [(record.language, sentence) for sentence in counted]
+        return counted
 
     def write(self, output: Path | None) -> None:
-        write_table(measure_cells(iter(self), self.by), output)
+        write_table(table_cells(self._rows(), measure_header(self.by)), output)
+
+
+def _add(parts: _Parts, analysed: Analysed, sentences: Iterable[Located]) -> _Parts:
+    for sentence in sentences:
+        parts[analysed.record.language or UNKNOWN].add(sentence.tree)
+    return parts
+
+
+def _in_both(first: Row, second: Row) -> Row:
+    """Cells are compared as they are written, since those of a DataFrame may be arrays."""
+    return {name: cell for name, cell in first.items() if str(second.get(name)) == str(cell)}
 
 
 def measure_corpus(
-    source: PathLike,
+    source: Source,
     *,
-    by: str = "file",
+    by: str | None = None,
     parser: ParserOptions | None = None,
     reading: Reading | None = None,
 ) -> Iterator[Row]:
     """Yield the rows of `headsup measure`. An empty cell is None."""
-    return iter(Measuring(source, Unit(by), parser or ParserOptions(), reading or Reading()))
+    unit = Unit(by or (Unit.record if path_of(source) is None else Unit.file))
+    return iter(Measuring(source, unit, parser or ParserOptions(), reading or Reading()))

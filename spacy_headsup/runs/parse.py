@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..corpus.records import Item, Lookahead, Reject, characters
+from ..corpus.texts import as_json
 from ..errors import ConfigError
 from ..formats.kinds import OutputFormat
 from ..formats.parsed import joined
 from ..formats.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
+from ..formats.rows import Carrying, Row, input_columns, sentence_place
 from ..formats.shards import ShardFolder
 from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
 from ..io.reading import STDIN, PathLike
@@ -28,12 +30,14 @@ from ..io.writing import (
 from ..parsing.parser import check_best
 from ..processing import cluster
 from ..processing.batches import Batch, BatchParser, Parsed, cut_into_batches, cut_into_shards
+from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.pipelines import Pipelines
-from ..processing.reading import Reading
+from ..processing.reading import Reading, Source, path_of
 from ..processing.workers import WorkerJob, parse_on_worker, worker_tasks
 from ..progress import progress_bar
+from ..trees import to_brackets
 
 
 class Summary(NamedTuple):
@@ -47,7 +51,7 @@ class Summary(NamedTuple):
 
 
 def parse_corpus(
-    source: PathLike,
+    source: Source,
     output: PathLike | None = None,
     *,
     parser: ParserOptions | None = None,
@@ -58,8 +62,19 @@ def parse_corpus(
     scheduler: str | None = None,
     best: int | None = None,
     force: bool = False,
-) -> Summary:
-    """Do what `headsup parse` does. docs/corpora.md says what each argument means."""
+) -> Any:
+    """Do what `headsup parse` does, and return a `Summary`. docs/corpora.md has the arguments.
+
+    Texts in memory, with no output, give a list with a row for each sentence instead.
+    """
+    if path_of(source) is None and output is None:
+        if output_format or rejects or workers or scheduler or best:
+            raise ConfigError(
+                "output_format, rejects, workers, scheduler and best need an output. Without one, "
+                "texts give a row for each sentence."
+            )
+        corpus = Corpus(source, reading or Reading())
+        return list(_sentence_rows(CorpusTrees(corpus, parser or ParserOptions())))
     name = "" if output in (None, STDIN) else str(output)
     options, form = parser or ParserOptions(), _chosen_format(name, output_format, best)
     if workers and scheduler:
@@ -71,12 +86,14 @@ def parse_corpus(
     folder = ShardFolder(Path(name), form.kind.suffix) if names_folder(name) else None
     with forcing(force), ExitStack() as stack:
         rejects_file = _checked_outputs(
-            source, name, folder, rejects, None if output_format else form
+            path_of(source), name, folder, rejects, None if output_format else form
         )
-        corpus = Corpus(str(source), reading or Reading())
+        corpus = Corpus(source, reading or Reading())
         # With a cluster, only the workers need a GPU.
         pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
-        items = Lookahead[Item](pipelines.served(pipelines.records(corpus)), characters)
+        records = pipelines.records(corpus)
+        storable = map(as_json, records) if corpus.is_in_memory else records
+        items = Lookahead[Item](pipelines.served(storable), characters)
         next(items.head(1))  # The first pipeline is made ready before anything is written.
         local = BatchParser(pipelines, form, best)
         stack.enter_context(writing_to(name or "standard output"))
@@ -96,6 +113,21 @@ def parse_corpus(
     return Summary(run.records, run.sentences, run.kept_shards, log.count, rejects_file)
 
 
+def _sentence_rows(trees: CorpusTrees) -> Iterator[Row]:
+    for analysed in trees:
+        for number, sentence in enumerate(analysed.sentences, 1):
+            start, end = sentence.characters()
+            tree = to_brackets(sentence.tree, functions=analysed.shows_functions)
+            parsed = {
+                "start": start,
+                "end": end,
+                "tree": tree,
+                "language": analysed.record.language,
+            }
+            row = sentence_place(analysed, number, sentence) | parsed
+            yield Carrying(row, input_columns(analysed)).flat()
+
+
 def _chosen_format(name: str, given: str | None, best: int | None) -> OutputFormat:
     usual = OutputFormat.brackets if best is None else OutputFormat.jsonl
     form = OutputFormat(given) if given else OutputFormat.for_name(name) or usual
@@ -109,14 +141,15 @@ def _chosen_format(name: str, given: str | None, best: int | None) -> OutputForm
 
 
 def _checked_outputs(
-    source: PathLike,
+    source: str | None,
     name: str,
     folder: ShardFolder | None,
     rejects: PathLike | None,
     guessed: OutputFormat | None,
 ) -> Path | None:
     """Check that all may be written, and return the file for rejects."""
-    check_outside(str(source), name, rejects)
+    if source:
+        check_outside(source, name, rejects)
     if folder:
         check_writable(Path(name, REJECTS_NAME))
     elif name:

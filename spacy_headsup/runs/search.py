@@ -1,28 +1,26 @@
 """`headsup search`: searching a corpus's trees for a pattern."""
 
-import json
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..corpus.records import in_groups
 from ..errors import HeadsupWarning, PatternError
 from ..formats.analysed import Analysed, Located
 from ..formats.frequencies import frequencies
 from ..formats.kinds import MatchFormat
-from ..formats.matches import Match, Searched, match_line, match_rows
+from ..formats.matches import Match, Searched, match_header, match_line
+from ..formats.rows import Row, held_back, table_cells, with_others
 from ..io.outputs import check_replaceable, has_receipt, write_or_print
-from ..io.reading import PathLike
 from ..io.tables import write_table
 from ..io.writing import check_apart, check_outside
 from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
-from ..processing.reading import Reading
+from ..processing.reading import Reading, Source
 from ..queries.patterns import NameCheck, Pattern, Searcher
 from ..queries.patterns.tagsets import ENGLISH, tagsets_of
 from ..trees import Tree
@@ -114,10 +112,7 @@ class Search:
         if not self.names.may_refuse:
             yield from results
             return
-        with tempfile.TemporaryFile("w+") as waiting:
-            waiting.writelines(f"{json.dumps(result)}\n" for result in results)
-            waiting.seek(0)
-            yield from map(json.loads, waiting)
+        yield from held_back(results)
 
     def _searched(self, within: Analysed, tree: Tree) -> Tree:
         if not within.is_parsed:  # It gets no arcs, so it follows Collins's rules, as in Tregex.
@@ -137,23 +132,31 @@ class Search:
         if count_by:
             write_table(frequencies(self.sentences(), count_by, self.pattern.node_names), output)
         elif form is MatchFormat.csv:
-            write_table(match_rows(self, self.pattern.node_names), output)
+            names = self.pattern.node_names
+            rows = (match.to_row(names) for match in self)
+            write_table(table_cells(rows, match_header(names)), output)
         else:
             write_or_print(output, self.once_checked(match_line(match, form) for match in self))
 
 
 def search_corpus(
     pattern: str,
-    source: PathLike,
+    source: Source,
     *,
     parser: ParserOptions | None = None,
     reading: Reading | None = None,
     as_written: bool | None = None,
-) -> Iterator[dict[str, Any]]:
-    """Yield what `headsup search --format jsonl` prints."""
-    compiled, corpus = Pattern(pattern), Corpus(str(source), reading or Reading())
+) -> Iterator[Row]:
+    """Yield the rows of `headsup search --format csv`. Those of a file have JSONL's keys too."""
+    compiled, corpus = Pattern(pattern), Corpus(source, reading or Reading())
     search = Search(compiled, corpus, parser or ParserOptions(), as_written)
-    return search.once_checked(match.to_dict() for match in search)
+
+    def row_of(match: Match) -> Row:
+        ours, columns = match.to_row(compiled.node_names)
+        nested = {} if corpus.is_in_memory else match.nested()
+        return with_others(ours | nested, columns, "input_")
+
+    return search.once_checked(map(row_of, search))
 
 
 def output_format(output: Path | None, given: MatchFormat | None, source: str) -> MatchFormat:
