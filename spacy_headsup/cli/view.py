@@ -24,7 +24,7 @@ def view(
     ] = None,
     *,
     output: Annotated[
-        Path | None, option("A .html, .svg, .tex or .txt file.", "--output", "-o")
+        Path | None, option("A .html, .png, .pdf, .svg, .tex or .txt file.", "--output", "-o")
     ] = None,
     picture: Annotated[Picture | None, format_option(Picture, "text")] = None,
     gold: Annotated[
@@ -34,6 +34,12 @@ def view(
         str | None,
         option("Show only the sentences that match, and mark the matches.", metavar="PATTERN"),
     ] = None,
+    plain: Annotated[bool, option("Draw black on white.", "--plain")] = False,
+    no_tags: Annotated[bool, option("Hide the words' tags.", "--no-tags")] = False,
+    roof: Annotated[
+        str | None, option("Draw the phrases that match as triangles.", metavar="PATTERN")
+    ] = None,
+    arcs: Annotated[bool, option("Draw the dependencies between the words.", "--arcs")] = False,
     sentence: Annotated[int | None, option("Show only this sentence.", min=1)] = None,
     max_sentences: Annotated[int, option("Show at most this many.", min=1)] = 500,
     heads: Annotated[
@@ -44,7 +50,8 @@ def view(
     dialect: options.Dialect = None,
     parser: ParserOptions,
 ) -> None:
-    """Draw trees: in the terminal, as a page to explore, as SVG or as LaTeX."""
+    """Draw trees: in the terminal, as a page to explore, as a picture or as LaTeX."""
+    from ..render.style import Style
     from ..runs.view import View
 
     if head and not re.fullmatch(r"\d{1,4} *, *\d{1,4}", head):
@@ -58,9 +65,10 @@ def view(
         reading=replace(reading, dialect=dialect),
         options=parser,
         pattern=search,
+        style=Style(plain=plain, tags=not no_tags, roof=roof, arcs=arcs),
         with_attention=heads or bool(head),
         head=(int(layer), int(number)) if head else None,
     )
     shown.draw(output, picture)
     if shown.has_more and not sentence:
-        print(f"Drew the first {len(wanted):,} sentences. See --max-sentences.", file=sys.stderr)
+        print(f"Drew {shown.extent()}. See --max-sentences.", file=sys.stderr)

@@ -44,6 +44,8 @@ class MatchFormat(NamedFormat):
 class Picture(NamedFormat):
     html = "html", FileKind("a page of trees", ".html .htm")
     svg = "svg", FileKind("a picture of trees", ".svg")
+    png = "png", FileKind("a picture of trees", ".png")
+    pdf = "pdf", FileKind("pages of trees", ".pdf")
     forest = "forest", FileKind("trees in LaTeX", ".tex")
     text = "text", FileKind("drawn trees", ".txt")
 

@@ -1,9 +1,10 @@
-"""A treebank's trees for a picture, with their traces."""
+"""A corpus's trees for a picture: a treebank's with their traces, and matches marked."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ..corpus.records import Record
+from ..formats.analysed import Analysed, Located
 from ..queries.forest import Kind, Place
 from ..render.layout import Found
 from ..render.page import Entry
@@ -14,6 +15,30 @@ from ..trees.treebank import clean_tree, is_wrapped
 
 # Stand-ins that take a trace through the cleaning. The character is for private use.
 _TRACE_TAG, _TRACE_MARK = "TRACE", "\ue000"
+
+
+def entry_of(
+    within: Analysed,
+    sentence: Located,
+    places: Sequence[Place] = (),
+    number: int | None = None,
+    is_uncleaned: bool = False,
+    with_functions: bool = True,
+) -> Entry:
+    """`is_uncleaned` says that the sentence, in which the places lie, has its traces already."""
+    if within.record.uncleaned and not is_uncleaned:
+        return replace(with_traces(within.record, with_functions, places), number=number)
+    found = Found(
+        nodes={place.index for place in places if place.kind < Kind.tag},
+        words={place.index for place in places if place.kind >= Kind.tag},
+    )
+    return Entry(
+        sentence=sentence.sentence,
+        tree=sentence.tree,
+        found=found,
+        number=number,
+        language=within.record.language or "",
+    )
 
 
 def with_traces(record: Record, with_functions: bool, places: Sequence[Place] = ()) -> Entry:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from ..evaluation.many_to_one import Alignment
 from ..trees import Tree
-from .svg import to_svg
+from .pictures import to_svg
 
 _CELL_INCHES = 0.24
 _OTHER = "other"

@@ -37,6 +37,8 @@ def text_width(text: str, size: float) -> float:
             return 1.3
         if unicodedata.east_asian_width(character) in "WF":
             return 1.05
+        if "\u0900" <= character <= "\u097f":  # Devanagari, whose vowel signs are thin.
+            return 0.35 if category == "Mc" else 0.85
         if character > "\u07ff" or character in "жмфшщыюЖМФШЩЫЮæœÆŒسشصض":
             return 1.1
         return _WIDTHS.get(character, 0.8 if character.isupper() else 0.66)
@@ -94,9 +96,8 @@ class PlacedNode:
 
 
 class Layout:
-    def __init__(self, tree: Tree) -> None:
-        check_size(tree)
-        self.is_right_to_left = is_right_to_left(tree.tokens)
+    def __init__(self, tree: Tree, is_right_to_left: bool) -> None:
+        self.is_right_to_left = is_right_to_left
         self.has_tags = any(map(shown_label, tree.tags))
         is_labelled = any(shown_label(node.label) for node in tree.nodes)
         self.level = _LABELLED_LEVEL if is_labelled else _PLAIN_LEVEL

@@ -1,17 +1,22 @@
 """An nltk tree that draws itself. Importing this loads nltk."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import nltk
 
 from .. import trees
+from ..errors import ConfigError
+from ..io.outputs import write_output
+from ..io.reading import PathLike
 from ..io.terminal import spelled_out
 from ..trees.brackets import escape
 from ..trees.tree import with_function_tags
-from .forest import to_forest
-from .svg import to_svg
-from .terminal import to_text
+from .pictures import picture
+from .style import Style
+
+_FORMS = {".png": "png", ".pdf": "pdf", ".svg": "svg", ".tex": "forest", ".txt": "text"}
 
 
 class Tree(nltk.Tree):
@@ -30,24 +35,34 @@ class Tree(nltk.Tree):
         """Escape brackets and spaces, so that nltk reads `str(tree)` back. The leaves stay."""
         return _escaped(self).pformat(*arguments, **options)
 
-    def _drawn(self) -> trees.Tree:
-        current = trees.from_nltk(self)
-        source = self._source.nodes if self._source else ()
-        is_unchanged = [node[:3] for node in source] == [node[:3] for node in current.nodes]
-        return replace(current, nodes=source) if is_unchanged else current
+    def _drawn(self) -> tuple[trees.Tree, bool]:
+        """Return the tree, and whether it is unchanged, and so has its confidence and arcs."""
+        current, source = trees.from_nltk(self), self._source
+        if source is None or [n[:3] for n in source.nodes] != [n[:3] for n in current.nodes]:
+            return current, False
+        return replace(current, nodes=source.nodes, arcs=source.arcs), True
 
-    def to_svg(self) -> str:
+    def _picture(self, form: str, options: Any) -> bytes:
+        drawn, has_confidence = self._drawn()
+        return picture([drawn], form, Style(**options), has_confidence=has_confidence)
+
+    def save(self, path: PathLike, **options: Any) -> None:
+        """Write a .png, .pdf, .svg, .tex or .txt file. The options are the fields of `Style`."""
+        if (form := _FORMS.get(Path(path).suffix.lower())) is None:
+            raise ConfigError(f"End the name {path} in one of {', '.join(_FORMS)}.")
+        write_output(path, self._picture(form, options))
+
+    def to_svg(self, **options: Any) -> str:
         """Return an SVG picture, with doubtful nodes fainter."""
-        drawn = self._drawn()
-        return to_svg([drawn], self._source is not None and drawn.nodes is self._source.nodes)
+        return self._picture("svg", options).decode()
 
-    def to_forest(self) -> str:
+    def to_forest(self, **options: Any) -> str:
         """Return a LaTeX `forest` environment."""
-        return to_forest(self._drawn())
+        return self._picture("forest", options).decode()
 
-    def to_text(self) -> str:
+    def to_text(self, **options: Any) -> str:
         """Return a drawing for a terminal, a word a line."""
-        return spelled_out(to_text(self._drawn()))  # It is for printing.
+        return spelled_out(self._picture("text", options).decode()[:-1])  # It is for printing.
 
     def _repr_svg_(self) -> str:
         return self.to_svg()

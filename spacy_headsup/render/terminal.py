@@ -3,13 +3,16 @@
 from itertools import count
 
 from ..trees import Node, Tree
-from .layout import Found, check_size, shown_label
+from .arcs import labelled_arcs
+from .layout import Found, shown_label
+from .style import USUAL, Style
 
 
-def to_text(tree: Tree, found: Found | None = None) -> str:
+def to_text(tree: Tree, found: Found | None = None, style: Style = USUAL) -> str:
     """What a search has `found` gets a star."""
-    check_size(tree)
-    nodes, words = found or Found()
+    shown = style.shown(tree, found)
+    tree, (nodes, words) = shown.tree, shown.found
+    roofed = {tree.nodes[at].start for at in shown.roofs}
     numbers = count()
     lines, line = [], ""
     # For each open node: the node, and what the lines below it start with.
@@ -33,6 +36,16 @@ def to_text(tree: Tree, found: Found | None = None) -> str:
             line += label and f"{label}─"
             unclosed.append((event, indent.ljust(len(line))))
         else:
-            tag = shown_label(tree.tags[event])
+            tag = "◁" if event in roofed else shown_label(tree.tags[event])
             lines.append(f"{line}{tag} {'★' * (event in words)}{tree.tokens[event]}")
     return "\n".join(lines)
+
+
+def arcs_text(tree: Tree) -> str:
+    """Return a line for each word, as in nsubj(left-3, ferry-2)."""
+    arcs = labelled_arcs(tree)
+    names = {None: "ROOT-0", **{at: f"{token}-{at + 1}" for at, token in enumerate(tree.tokens)}}
+    return "\n".join(
+        f"{relation}({names[head]}, {names[at]})"
+        for at, (head, relation) in enumerate(zip(arcs.heads, arcs.relations, strict=True))
+    )

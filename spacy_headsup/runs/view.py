@@ -14,12 +14,12 @@ from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
 from ..formats.docbin import located
 from ..formats.kinds import Picture
-from ..io.outputs import check_replaceable, write_or_print
+from ..io.outputs import check_replaceable, write_or_print, write_output
 from ..io.reading import display_name
 from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences
-from ..processing.given_trees import with_traces
+from ..processing.given_trees import entry_of, with_traces
 from ..processing.inputs import Corpus
 from ..processing.language import for_texts, for_treebank
 from ..processing.loading import Pipeline, load_pipeline
@@ -27,14 +27,14 @@ from ..processing.options import ParserOptions
 from ..processing.pipelines import Choice, Pipelines
 from ..processing.reading import Reading
 from ..progress import progress_bar
-from ..queries.forest import Kind, Place
+from ..queries.forest import Place
 from ..queries.patterns import Pattern
-from ..render.forest import to_forest
-from ..render.layout import Found
+from ..render import pictures
+from ..render.arcs import labelled_arcs
 from ..render.page import Entry, to_page
-from ..render.svg import to_svg
-from ..render.terminal import to_text
-from ..trees import GoldTree, Treebank, read_treebank
+from ..render.style import USUAL, Style
+from ..trees import GoldTree, Tree, Treebank, read_treebank
+from ..trees.relations import has_relations
 from ..trees.tree import with_function_tags
 from .search import Search
 
@@ -50,6 +50,7 @@ class View:
     reading: Reading
     options: ParserOptions
     pattern: str | None = None
+    style: Style = USUAL
     # Whether to add the attention heads, and the layer and number of the one to open.
     with_attention: bool = False
     head: tuple[int, int] | None = None
@@ -63,11 +64,21 @@ class View:
         if self.source is None and self.gold is None:
             raise ConfigError("Give INPUT, or --gold FILE, or both.")
         if (picture := picture or Picture.for_name(output or "a.txt")) is None:
-            raise ConfigError("End --output in .html, .svg, .tex or .txt, or give --format.")
+            raise ConfigError(
+                "End --output in .html, .png, .pdf, .svg, .tex or .txt, or give --format."
+            )
+        if output is None and picture in (Picture.png, Picture.pdf):
+            raise ConfigError(f"This picture needs a file. Give --output tree.{picture}.")
         if (self.with_attention or self.gold) and picture is not Picture.html:
             raise ConfigError("--heads and --gold are for the page. Give --output page.html.")
         if self.pattern is not None and (self.with_attention or self.gold):
             raise ConfigError("--search does not go with --gold or --heads. Leave one out.")
+        roof = self.style.roof
+        if roof is not None and self.gold:
+            raise ConfigError("--roof would hide the marks of --gold. Leave one out.")
+        needs_labels = self.style.arcs or (roof is not None and Pattern(roof).names_labels)
+        if needs_labels and self.options.labels is None:
+            self.options = replace(self.options, labels=True)
         name = self.source or str(self.gold)
         if output is not None:
             check_outside(name, output)
@@ -79,36 +90,56 @@ class View:
             entries = self._entries()
         if not entries:
             problem = (
-                f"there is no sentence {self.wanted.stop}."
+                f"there is no sentence {self.wanted.stop}{' that matches' * bool(self.pattern)}."
                 if self.wanted.start
                 else "it has no text."
                 if self.pattern is None
                 else "no sentence matches the pattern."
             )
             raise InputError(display_name(name), problem)
-        write_or_print(output, self._drawn(entries, picture, display_name(name)))
+        self._check_style([entry.tree for entry in entries])
+        self._write(output, entries, picture, display_name(name))
 
-    def _drawn(self, entries: list[Entry], picture: Picture, name: str) -> Iterable[str]:
-        if picture is Picture.html:
-            return [self._page(entries, name)]
+    def _check_style(self, trees: list[Tree]) -> None:
+        if self.style.arcs:
+            labelled_arcs(next(filter(has_relations, trees), trees[0]))
+        if self.style.roof is not None and not any(map(self.style.roofs, trees)):
+            message = f"No phrase matches --roof {self.style.roof}, so there is no triangle."
+            warnings.warn(message, HeadsupWarning, stacklevel=2)
+
+    def _write(self, output: Path | None, entries: list[Entry], form: Picture, name: str) -> None:
         trees, found = [entry.tree for entry in entries], [entry.found for entry in entries]
-        if picture is Picture.svg:
-            return [to_svg(trees, bool(self._used), found)]
-        draw, end = (to_forest, "") if picture is Picture.forest else (to_text, "\n")
-        # One at a time, because a deep tree's drawing is far larger than its brackets.
-        return ("\n" * bool(n) + part + end for n, part in enumerate(map(draw, trees, found)))
+        if form is Picture.html:
+            write_or_print(output, [self._page(entries, name)])
+        elif form in (Picture.forest, Picture.text):
+            write_or_print(output, pictures.written(trees, form, self.style, found))
+        elif output is None:
+            write_or_print(None, [pictures.to_svg(trees, bool(self._used), found, self.style)])
+        else:
+            write_output(output, pictures.picture(trees, form, self.style, found, bool(self._used)))
+
+    def extent(self) -> str:
+        """Say which of the sentences are drawn, if some are not."""
+        start, count = self.wanted.start, len(self.wanted)
+        if self.pattern is None:
+            if start or not self.has_more:
+                return f"sentence {start + 1:,}" * bool(start)
+            return f"the first {count:,} sentences" if count > 1 else "the first sentence"
+        if start or (self.has_more and count == 1):
+            return f"number {start + 1:,} of the sentences that match {self.pattern}"
+        return f"the {f'first {count:,} ' * self.has_more}sentences that match {self.pattern}"
 
     def _page(self, entries: list[Entry], name: str) -> str:
-        code = next(iter(self._used), self.options.lang)
-        is_cut = self.has_more and len(self.wanted) > 1
+        code, extent = next(iter(self._used), self.options.lang), self.extent()
         return to_page(
             entries,
             title=Path(name).name or name,
-            note=f"The first {len(entries):,} sentences. " * is_cut + self.origin,
+            note=(extent and f"{extent[0].upper()}{extent[1:]}. ") + self.origin,
             first=self.wanted.start + 1,
             language=code or "",
             attention=self._probe(entries) if self.with_attention else None,
             has_confidence=bool(self._used),
+            style=self.style,
         )
 
     def _probe(self, entries: list[Entry]) -> dict[str, Any]:
@@ -169,23 +200,16 @@ class View:
         return with_traces(record, self.options.function_tags is not False, places)
 
     def _found(self, search: Search) -> Iterator[Entry]:
-        self.origin = f"The sentences that match {self.pattern}, with the matches marked."
+        self.origin = "The matches are marked."
         for number, (within, sentence, matches) in enumerate(search.sentences(), 1):
-            if not (places := [match.hit.node for match in matches]):
-                continue
-            if within.record.uncleaned and not search.trees.uncleaned:
-                yield replace(self._given(within.record, places), number=number)
-            else:
-                found = Found(
-                    nodes={place.index for place in places if place.kind < Kind.tag},
-                    words={place.index for place in places if place.kind >= Kind.tag},
-                )
-                yield Entry(
-                    sentence=sentence.sentence,
-                    tree=sentence.tree,
-                    found=found,
-                    number=number,
-                    language=within.record.language or "",
+            if places := [match.hit.node for match in matches]:
+                yield entry_of(
+                    within,
+                    sentence,
+                    places,
+                    number,
+                    is_uncleaned=search.trees.uncleaned,
+                    with_functions=self.options.function_tags is not False,
                 )
 
     def _taken(self, items: Iterable[T]) -> list[T]:

@@ -109,7 +109,7 @@ def test_gold_words_and_the_same_text_give_the_same_marks(view, tmp_path):
     ("arguments", "message"),
     [
         ([], "Give INPUT"),
-        (["-", "-o", "a.png"], "End --output in"),
+        (["-", "-o", "a.jpg"], "End --output in"),
         (["-", "--heads"], "page.html"),
         (["-", "--sentence", 4], "no sentence 4"),
         (["-", "-o", "a.html", "--head", "seven"], "a layer and a head"),

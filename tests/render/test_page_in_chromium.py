@@ -11,6 +11,7 @@ from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
 
 MARKUP = ["<script>alert(1)</script>", "&amp;", "$5", "100%", "a_b", '"><img src=x>', "{{", "}}"]
 LABELLED = "(SENTENCE-LONG (NP-WIDE-LABEL (A-LONG-TAG I)) (VP-WIDE-LABEL (W a) (PP (W b) (W c))))"
+SHARED = ".correct, .mislabelled:not(.unscored)"
 OVERLAPS = """() => [...document.querySelectorAll("svg.tree")].flatMap((tree) => {
   const frame = tree.getBoundingClientRect();
   const boxes = [...tree.querySelectorAll("text, .dot")].map((e) => [e, e.getBoundingClientRect()])
@@ -67,7 +68,7 @@ def test_hover_lights_a_node_s_words_and_a_click_folds_it(visit, page_file):
 def test_the_keyboard_alone_is_enough(visit, page_file):
     page = visit(page_file)
     steps = [
-        ("Tab Tab Tab", "The old ferry left early"),
+        ("Tab Tab Tab Tab Tab", "The old ferry left early"),
         ("ArrowDown", "The old ferry"),
         ("ArrowDown", "old ferry"),
         ("ArrowUp Enter ArrowDown", "The old ferry"),
@@ -172,11 +173,10 @@ def assert_cards_agree_with_their_marks(page):
     found = []
     for card in page.locator(".sentence").all():
         ours, gold = card.locator(".tree").all()
-        correct, extra = (ours.locator(f".{mark}").count() for mark in ("correct", "extra"))
-        missed, words = gold.locator(".missed").count(), card.text_content()
-        assert gold.locator(".correct").count() == correct
-        assert f"{correct} correct, {extra} extra" in words and f"Gold: {missed} missed" in words
-        correct += ours.locator(".mislabelled:not(.unscored)").count()
+        correct, extra = (ours.locator(mark).count() for mark in (SHARED, ".extra:not(.unscored)"))
+        missed, words = gold.locator(".missed:not(.unscored)").count(), card.text_content()
+        assert gold.locator(SHARED).count() == correct
+        assert f"{correct} correct, {extra} extra, {missed} missed" in words
         found.append(200 * correct / (2 * correct + extra + missed) if extra + missed else 100)
         assert f"F1 {found[-1]:.1f} " in words
     return found
@@ -284,7 +284,7 @@ def test_a_wrong_label_is_marked_with_both_labels(visit, tmp_path):
     page = visit(tmp_path / "a.html")
     shown = page.locator(".mislabelled .label").all_text_contents()
     assert shown == ["ADJP ≠ NP", "SBAR ≠ PP", "NP ≠ ADJP", "PP ≠ SBAR"]
-    assert "1 correct, 0 extra, 2 with a wrong label" in page.text_content(".caption")
+    assert "2 correct, 0 extra, 0 missed · 2 wrong labels" in page.text_content(".caption")
     assert assert_cards_agree_with_their_marks(page) == [100] and page.evaluate(OVERLAPS) == []
 
 

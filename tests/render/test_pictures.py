@@ -9,7 +9,7 @@ import pytest
 from spacy_headsup.render.forest import to_forest
 from spacy_headsup.render.layout import is_right_to_left
 from spacy_headsup.render.notebook import drawable
-from spacy_headsup.render.svg import to_svg
+from spacy_headsup.render.pictures import to_svg
 from spacy_headsup.render.terminal import to_text
 from spacy_headsup.trees import Node, Tree, read_brackets, to_nltk
 

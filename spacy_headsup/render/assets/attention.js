@@ -34,4 +34,4 @@ ranking.addEventListener("keydown", (event) => {
 });
 showHead();
 // After Back, the browser puts back the chosen head without a change event.
-addEventListener("pageshow", () => setTimeout(showHead));
+for (const name of ["pageshow", "popstate"]) addEventListener(name, () => setTimeout(showHead));

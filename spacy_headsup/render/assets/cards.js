@@ -1,8 +1,17 @@
-// Case, accents, the vowel marks of Hebrew and Arabic, and the kind of apostrophe do not count.
+// The search box and the order of the viewer's cards.
+
+// Case, accents, the vowel marks of Hebrew and Arabic, and unseen characters do not count.
 // Other marks make another letter, as in が, so they are joined to theirs again.
-const OPTIONAL = /[\u0300-\u036f\u0640]|(?=\p{Mn})[\u0590-\u06ff\u08d3-\u08ff]/gu;
+const OPTIONAL = /[\u0300-\u036f\u0640\p{Cf}]|(?=\p{Mn})[\u0590-\u06ff\u08d3-\u08ff]/gu;
+// What a keyboard has, and the characters that print has in its place.
+const TYPED_FOR = { "'": "’‘‚ʼʻ`´′׳", '"': "“”„«»″״", "-": "‐‑–—−־", ا: "ٱ", ي: "یى", ك: "ک", σ: "ς" };
+for (let digit = 0; digit < 10; digit++) TYPED_FOR[digit] = String.fromCharCode(0x660 + digit, 0x6f0 + digit);
+const KEYS = new Map(Object.entries(TYPED_FOR).flatMap(([key, others]) => [...others].map((other) => [other, key])));
+const asTyped = (text) => text.replace(/[^a-z ]/gu, (character) => KEYS.get(character) ?? character);
 const plain = (text) =>
-  text.normalize("NFKD").replace(OPTIONAL, "").normalize("NFC").replace(/’/g, "'").toLowerCase();
+  asTyped(asTyped(text).normalize("NFKD").replace(OPTIONAL, "").normalize("NFC").toLowerCase()).replaceAll("''", '"');
+
+const search = document.getElementById("search");
 const sentences = [...document.querySelectorAll(".sentence")].map((card) => {
   let text = "";
   const words = [...card.querySelector(".text").childNodes].map((part) => {
@@ -32,7 +41,7 @@ function filter() {
 }
 
 const cards = document.getElementById("cards");
-const [fit, worst] = ["fit", "worst"].map((id) => document.getElementById(id));
+const worst = document.getElementById("worst");
 const barBottom = () => search.form.getBoundingClientRect().bottom;
 
 function scrollToFirstCard() {
@@ -63,5 +72,11 @@ function sort() {
   }
 }
 
-const shrink = () => document.body.classList.toggle("fitted", fit.checked);
-fit.addEventListener("change", shrink);
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "/" || event.target === search || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  // The bar sticks to the top only once the page has come that far.
+  if (barBottom() > innerHeight) search.form.scrollIntoView();
+  search.focus({ preventScroll: true });
+  search.select();
+});

@@ -1,10 +1,18 @@
 "use strict";
-// What the viewer and the editor both do to a drawn tree.
+// What the viewer, the editor and the app all do to a drawn tree.
 
 const nodeOf = (event) => event.target.closest?.(".node");
 const bringIntoView = (part, inline = "nearest") => part.scrollIntoView({ block: "nearest", inline });
 const isMirrored = (tree) => tree.dataset.side === "rtl";
 const forwardKey = (tree) => (isMirrored(tree) ? "ArrowLeft" : "ArrowRight");
+
+// Scroll until a card is this far from the top. Cards take their real heights only once they are near.
+let settling = 0;
+function holdAt(card, top, frames = 10) {
+  cancelAnimationFrame(settling);
+  scrollBy(0, card.getBoundingClientRect().top - top);
+  if (frames) settling = requestAnimationFrame(() => holdAt(card, top, frames - 1));
+}
 
 function unlightWords() {
   document.querySelectorAll(".lit").forEach((word) => word.classList.remove("lit"));

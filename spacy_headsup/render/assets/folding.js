@@ -1,6 +1,8 @@
 // Folding a node hides all below it, and squeezes its words' columns to the width of a summary.
 
 const PLACES = ["x", "cx", "d", "data-box"];
+const level = (node) => Number(node.getAttribute("aria-level"));
+const isOpen = (node) => node.getAttribute("aria-expanded") === "true";
 const drawn = new WeakMap();
 
 // Return an attribute as it was before any folding.
@@ -38,7 +40,7 @@ function fold(node) {
     if (!isOpen(other)) folded.push(other);
   }
   const tree = node.closest("svg");
-  tree.querySelectorAll(".summary").forEach((summary) => summary.remove());
+  tree.querySelectorAll(".summary, .summary-mark").forEach((summary) => summary.remove());
   tree.querySelectorAll(".words .folded-away").forEach((word) => word.classList.remove("folded-away"));
   squeeze(tree, folded.map((top) => summarise(tree, top)));
   putBack(node, left);
@@ -54,10 +56,21 @@ function summarise(tree, node) {
   summary.setAttribute("x", left + width / 2);
   summary.textContent = (texts.length > 2 ? [texts[0], "…", texts.at(-1)] : texts).join(" ");
   words[0].parentNode.append(summary);
+  let hidesMatch = false;
+  for (let below = node.nextElementSibling; below && level(below) > level(node); below = below.nextElementSibling) {
+    hidesMatch ||= below.querySelector(".found") !== null;
+  }
   for (const word of words) {
     const [spot, tag] = [word.previousElementSibling, word.nextElementSibling];
     const hidden = [word, spot?.matches(".found") && spot, tag.matches(".tag") && tag];
     for (const part of hidden.filter(Boolean)) part.classList.add("folded-away");
+    hidesMatch ||= Boolean(hidden[1]);
+  }
+  if (hidesMatch) {
+    const [mark, length] = [tree.querySelector(".found").cloneNode(), summary.getComputedTextLength() + 6];
+    const box = { x: left + (width - length) / 2, y: summary.getAttribute("y") - 16, width: length, height: 21 };
+    for (const [name, value] of Object.entries({ ...box, class: "found summary-mark" })) mark.setAttribute(name, value);
+    summary.before(mark);
   }
   const label = node.querySelector(".label")?.getComputedTextLength() ?? 0;
   return { left, width, room: Math.min(width, Math.max(summary.getComputedTextLength(), label) + 16) };
@@ -67,6 +80,11 @@ function squeeze(tree, folds) {
   const saved = (x, { left, width, room }) => Math.min(Math.max(x - left, 0), width) * (1 - room / width);
   const moved = (x) => Math.round(folds.reduce((rest, columns) => rest - saved(x, columns), Number(x)));
   const changes = {
+    // A mark keeps its width, and its middle stays on that of its text.
+    x: (x, part) => {
+      const half = part.matches(".found") ? part.getAttribute("width") / 2 : 0;
+      return moved(Number(x) + half) - half;
+    },
     d: (path) => path.replace(/([MLH])(\d+)/g, (_, step, x) => step + moved(x)),
     "data-box": (box) => {
       const [left, width] = box.split(" ").map(Number);
@@ -75,11 +93,12 @@ function squeeze(tree, folds) {
   };
   for (const name of PLACES) {
     for (const part of tree.querySelectorAll(`[${name}]`)) {
-      part.setAttribute(name, (changes[name] ?? moved)(original(part, name)));
+      part.setAttribute(name, (changes[name] ?? moved)(original(part, name), part));
     }
   }
   const width = moved(original(tree, "width"));
   tree.style.setProperty("--unfolded", width / original(tree, "width"));
+  tree.style.setProperty("--width", `${width}px`);
   tree.setAttribute("width", width);
   tree.setAttribute("viewBox", `0 0 ${width} ${tree.getAttribute("height")}`);
 }

@@ -1,4 +1,4 @@
-// The reader's place outlives a search, a reload and Back, and so do the search and the boxes.
+// The reader's place outlives a search, a reload and Back, and so do the search, the boxes and the head.
 
 // A place is the first card in view, and how far it is from the top.
 function placeNow() {
@@ -6,14 +6,10 @@ function placeNow() {
   return card && scrollY ? { id: card.id, top: card.getBoundingClientRect().top } : null;
 }
 
-let settling = 0;
-function goTo(place, frames = 10) {
+function goTo(place) {
   cancelAnimationFrame(settling);
   const card = place && document.getElementById(place.id);
-  if (!card) return scrollToFirstCard();
-  scrollBy(0, card.getBoundingClientRect().top - place.top);
-  // The cards take their real heights only once they are near.
-  if (frames) settling = requestAnimationFrame(() => goTo(place, frames - 1));
+  card ? holdAt(card, place.top) : scrollToFirstCard();
 }
 
 let beforeSearch = null;
@@ -31,18 +27,19 @@ worst?.addEventListener("change", () => {
 });
 
 function remember() {
-  const boxes = { fit: fit.checked, worst: worst?.checked };
+  const boxes = { fit: fit.checked, zoom, worst: worst?.checked, head: document.querySelector("#ranking :checked")?.value };
   history.replaceState({ ...boxes, query: search.value, place: placeNow(), beforeSearch }, "");
 }
 
 function restore() {
   const kept = history.state;
   if (kept) {
-    [fit.checked, search.value, beforeSearch] = [kept.fit, kept.query, kept.beforeSearch];
+    [fit.checked, zoom, search.value, beforeSearch] = [kept.fit, kept.zoom ?? 1, kept.query, kept.beforeSearch];
+    document.querySelectorAll("#ranking input").forEach((radio) => (radio.checked ||= radio.value === kept.head));
     if (worst) worst.checked = kept.worst;
   }
   isSearching = typed() !== "";
-  shrink(), sort(), filter();
+  rescale(), sort(), filter();
   if (kept) kept.place ? goTo(kept.place) : scrollTo(0, 0);
   remember();
 }

@@ -1,5 +1,4 @@
-const level = (node) => Number(node.getAttribute("aria-level"));
-const isOpen = (node) => node.getAttribute("aria-expanded") === "true";
+// Pointing at the nodes of any tree on the page, folding them, and walking them by keyboard.
 
 // A tree's nodes are siblings, in preorder.
 function* onwards(node, direction) {
@@ -53,13 +52,30 @@ document.addEventListener("click", (event) => {
   light(node);
 });
 
-const search = document.getElementById("search");
 document.addEventListener("keydown", (event) => {
   const node = nodeOf(event);
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && event.target !== search) search.focus({ preventScroll: true }), search.select();
-  else if (node && ["Enter", " "].includes(event.key)) fold(node), light(node);
+  if (node && ["Enter", " "].includes(event.key)) fold(node), light(node);
   else if (node && /^(Arrow|Home)/.test(event.key)) neighbour(node, event.key)?.focus({ preventScroll: true });
   else return;
   event.preventDefault();
 });
+
+// Scroll each wide drawing sideways to its first match, as it comes near.
+const matchWatcher = new IntersectionObserver((seen) => {
+  for (const { target: card } of seen.filter((entry) => entry.isIntersecting)) {
+    matchWatcher.unobserve(card);
+    for (const frame of card.querySelectorAll(".scroll")) {
+      const mark = frame.querySelector(".found:not(.folded-away, .folded-away *)")?.getBoundingClientRect();
+      const view = frame.getBoundingClientRect();
+      if (mark && (mark.left < view.left || mark.right > view.right)) {
+        frame.scrollLeft += (mark.left + mark.right - view.left - view.right) / 2;
+      }
+    }
+  }
+}, { rootMargin: "50%" });
+
+function showMatches(container) {
+  container.querySelectorAll(".sentence:has(.found)").forEach((card) => matchWatcher.observe(card));
+}
+document.addEventListener("rescaled", () => showMatches(document));
