@@ -9,10 +9,10 @@ from spacy_headsup.trees import Arcs, GoldTree
 PUD_TUNING = 500
 
 
-def dependency_trees(folder: Path, part: str) -> dict[str, list[GoldTree]]:
+def dependency_trees(folder: Path, part: str, language: str = "*") -> dict[str, list[GoldTree]]:
     """Return each language's trees of the part "dev" or "test"."""
     found = {}
-    for file in sorted(folder.glob("*-ud-test.conllu")):
+    for file in sorted(folder.glob(f"{language}_*-ud-test.conllu")):
         if "_pud-" in file.name:
             trees = list(read_conllu(file))
             trees = trees[:PUD_TUNING] if part == "dev" else trees[PUD_TUNING:]

@@ -2,14 +2,15 @@
 
 import random
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
+from itertools import compress, starmap
 from pathlib import Path
 
 from projects.data.ud import dependency_trees
 from projects.data.world.tokens import on_spacy_tokens, without_marks
 from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.formats.conllu import read_conllu
+from spacy_headsup.io.reading import read_lines
 from spacy_headsup.trees import GoldTree
 
 # About this many sentences of each tuning file are held out, in runs, but at most a fifth.
@@ -17,6 +18,8 @@ _HELD_OUT, _RUN = 60, 10
 # How much is copied, as a share of the tokens that are learnt from.
 _BY_SPACY, _UNPUNCTUATED = 0.15, 0.06
 _LONGEST = 80
+# One tree in so many is copied without its marks, and mostly without its capitals.
+_BARE_EVERY = 16
 TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
 
 
@@ -45,6 +48,24 @@ class TuningFile:
         is_wanted = ((at // _RUN % every == 2) == held_out for at in range(len(self.trees)))
         return [tree for tree in compress(self.trees, is_wanted) if len(tree.sentence) <= _LONGEST]
 
+    def trees_held_out(self) -> list[GoldTree]:
+        return self._part(held_out=True)
+
+    def trees_as_annotated(self) -> list[GoldTree]:
+        """Return those that are not held out, on the treebank's words."""
+        return self._part(held_out=False)
+
+    def trees_to_learn(self) -> list[GoldTree]:
+        """Return those that are not held out, and copies as users' text would have them."""
+        every, copies = self.trees_as_annotated(), list[GoldTree | None]()
+        for at, tree in enumerate(every):
+            moved = on_spacy_tokens(tree, self.language) or tree
+            if moved.tree.tokens != tree.tree.tokens:
+                copies.append(moved)
+            if at % _BARE_EVERY == 0:
+                copies.append(without_marks(moved, capitals=at // _BARE_EVERY % 4 == 0))
+        return [*every, *(copy for copy in copies if copy and len(copy.sentence) <= _LONGEST)]
+
     def held_out(self) -> list[GoldTree]:
         return phrases(self._part(held_out=True))
 
@@ -69,19 +90,34 @@ class TuningFile:
         return phrases([*chosen, *copies])
 
 
-def more_trees(data: Path, part: str) -> dict[str, list[GoldTree]]:
-    files = sorted((data / "ud_more").glob(f"*-{part}.conllu.gz"))
-    return {file.name.partition("-")[0]: list(read_conllu(file)) for file in files}
+def treebank_of(tree: GoldTree) -> str:
+    """Return a name such as ja_gsd, for a tuning tree or its copy. `ud` and `ud_more` agree."""
+    return tree.place.partition(":")[0]
 
 
-def tuning_files(data: Path) -> list[TuningFile]:
-    main = [
-        TuningFile(name, True, trees)
-        for name, trees in dependency_trees(data / "ud", "dev").items()
-    ]
-    return main + [
-        TuningFile(name, False, trees) for name, trees in more_trees(data, "train").items()
-    ]
+def _named(tree: GoldTree, treebank: str) -> GoldTree:
+    return replace(tree, place=f"{treebank}: {tree.place}")
+
+
+def _more_trees(file: Path, language: str) -> list[GoldTree]:
+    """A sent_id starts with its treebank's name, as in Japanese-GSD-1."""
+    ids = (line for line in read_lines(file) if line.startswith("# sent_id"))
+    names = (f"{language}_{line.split('-')[1].lower()}" for line in ids)
+    return list(starmap(_named, zip(read_conllu(file), names, strict=True)))
+
+
+def more_trees(data: Path, part: str, language: str = "*") -> dict[str, list[GoldTree]]:
+    files = sorted((data / "ud_more").glob(f"{language}-{part}.conllu.gz"))
+    return {(code := file.name.partition("-")[0]): _more_trees(file, code) for file in files}
+
+
+def tuning_files(data: Path, language: str = "*") -> list[TuningFile]:
+    files = []
+    for code, trees in dependency_trees(data / "ud", "dev", language).items():
+        treebank = Path(trees[0].place).name.partition("-")[0]
+        files.append(TuningFile(code, True, [_named(tree, treebank) for tree in trees]))
+    more = more_trees(data, "train", language)
+    return files + [TuningFile(code, False, trees) for code, trees in more.items()]
 
 
 def reported_trees(data: Path) -> tuple[dict[str, list[GoldTree]], ...]:
