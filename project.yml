@@ -33,7 +33,7 @@ workflows:
   multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, unseen-labels]
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
-  sentences: [data, sentence-tests, sentences-data, ship-sentences, score-sentences]
+  sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
   small: [data, labels-data, small-data, ship-small, score-small]
 
 commands:
@@ -119,6 +119,13 @@ commands:
       - "python -m projects.recipes.sentences assets spacy_headsup/data/sentences.safetensors"
     deps: ["assets"]
     outputs: ["spacy_headsup/data/sentences.safetensors"]
+
+  - name: ship-word-cuts
+    help: "Remake the model in the package that cuts words as the treebanks do."
+    script:
+      - "python -m projects.recipes.word_cuts assets spacy_headsup/data/word-cuts.safetensors"
+    deps: ["assets"]
+    outputs: ["spacy_headsup/data/word-cuts.safetensors"]
 
   - name: score-sentences
     help: "Score the sentence splitter in each language, and on MASC."

@@ -234,17 +234,22 @@ def prepared(
     return _examples(runs, usage, chance), usage.classes()
 
 
+def kept_weights(weights: np.ndarray, most: int) -> dict[str, np.ndarray]:
+    """Return the largest, with their slots. The format's arrays are of bytes."""
+    slots = np.sort(np.argsort(-np.abs(weights), kind="stable")[:most])
+    steps = (weights[slots] * STEPS).round().clip(-127, 127).astype(np.int8)
+    return {
+        "slots": slots[steps != 0].astype("<u4").view(np.uint8),
+        "weights": steps[steps != 0].view(np.uint8),
+    }
+
+
 def stored(
     weights: np.ndarray, classes: Mapping[str, WordClass], languages: Sequence[str]
 ) -> SentenceModel:
     by_key = {word_key(word): classes[word].number for word in sorted(classes)}
     keys = sorted(by_key)
-    slots = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_KEPT_WEIGHTS])
-    steps = (weights[slots] * STEPS).round().clip(-127, 127).astype(np.int8)
-    # The format's arrays are of bytes.
-    arrays = {
-        "slots": slots[steps != 0].astype("<u4").view(np.uint8),
-        "weights": steps[steps != 0].view(np.uint8),
+    arrays = kept_weights(weights, _KEPT_WEIGHTS) | {
         "keys": np.array(keys, "<u4").view(np.uint8),
         "classes": np.array([by_key[key] for key in keys], np.uint8),
     }

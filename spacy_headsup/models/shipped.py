@@ -15,6 +15,7 @@ from .manifest import Manifest
 from .networks import LabellerModel, ScorerModel, SmallModel
 from .ranking import AttentionRanking
 from .sentence_ends import SentenceModel
+from .word_cuts import CutModel
 
 SHIPPED = Path(__file__).parent.parent / "data"
 ANY_LANGUAGE = "xx"
@@ -28,6 +29,7 @@ _PLACES: dict[type, str] = {
     LabellerModel: "labels/{}-*.safetensors",
     SmallModel: "small/{}.safetensors",
     SentenceModel: "sentences.safetensors",
+    CutModel: "word-cuts.safetensors",
 }
 
 

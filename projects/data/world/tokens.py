@@ -44,6 +44,11 @@ def written_text(tree: GoldTree) -> str:
     return as_written(tree).text
 
 
+def uncut_sentence(tree: GoldTree, language: str) -> Sentence:
+    """Return its text as spaCy's tokenizer alone cuts it."""
+    return place_sentence(pipeline(language).make_doc(written_text(tree))[:]).sentence
+
+
 def _letters(tokens: Sequence[str]) -> list[Span]:
     """Return where each token lies in the text without spaces. An empty one shares its place."""
     spans: list[Span] = []

@@ -7,7 +7,7 @@ from itertools import compress, starmap
 from pathlib import Path
 
 from projects.data.ud import dependency_trees
-from projects.data.world.tokens import on_spacy_tokens, without_marks
+from projects.data.world.tokens import on_spacy_tokens, on_tokens, uncut_sentence, without_marks
 from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.io.reading import read_lines
@@ -20,6 +20,8 @@ _BY_SPACY, _UNPUNCTUATED = 0.15, 0.06
 _LONGEST = 80
 # One tree in so many is copied without its marks, and mostly without its capitals.
 _BARE_EVERY = 16
+# And one in so many on the tokens that we may not mend, as when a tagger has run first.
+_UNCUT_EVERY = 3
 TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
 
 
@@ -62,6 +64,10 @@ class TuningFile:
             moved = on_spacy_tokens(tree, self.language) or tree
             if moved.tree.tokens != tree.tree.tokens:
                 copies.append(moved)
+            if at % _UNCUT_EVERY == 1:
+                uncut = on_tokens(tree, uncut_sentence(tree, self.language), self.language)
+                if uncut and uncut.tree.tokens not in (moved.tree.tokens, tree.tree.tokens):
+                    copies.append(uncut)
             if at % _BARE_EVERY == 0:
                 copies.append(without_marks(moved, capitals=at // _BARE_EVERY % 4 == 0))
         return [*every, *(copy for copy in copies if copy and len(copy.sentence) <= _LONGEST)]
