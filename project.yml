@@ -30,7 +30,7 @@ workflows:
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
   labels: [data, labels-data, ship-labels, score-labels, everyday]
-  multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, unseen-labels]
+  multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, bracketed, unseen-labels]
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
   sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
@@ -349,6 +349,13 @@ commands:
       - "python -m projects.reports.multilingual roles assets outputs/store outputs/multilingual/roles.md"
     deps: ["assets/ud", "assets/ud_more", "spacy_headsup/data"]
     outputs: ["outputs/multilingual/languages.md", "outputs/multilingual/tokens.md", "outputs/multilingual/roles.md"]
+
+  - name: bracketed
+    help: "Score both against four treebanks that people bracketed. This is supervised."
+    script:
+      - "python -m projects.reports.bracketed assets outputs/store outputs/multilingual/bracketed.md"
+    deps: ["assets/fr_sequoia", "assets/id_icon", "assets/ja_keyaki", "assets/is_icepahc", "spacy_headsup/data"]
+    outputs: ["outputs/multilingual/bracketed.md"]
 
   - name: unseen-labels
     help: "Train the multilingual labeller briefly without five languages, and score it on them."

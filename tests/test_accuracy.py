@@ -4,7 +4,6 @@ from functools import cache
 
 import pytest
 
-from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.formats.conllu import read_conllu
@@ -12,6 +11,7 @@ from spacy_headsup.models.shipped import shipped_checksums
 from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import Treebank, read_treebank
+from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 MASC, GERMAN = "en_masc/test.mrg", "ud/de_gsd-ud-test.conllu"
 # The shipped file, the parser that uses it, the treebank, how many of its sentences, and the floor.

@@ -10,7 +10,6 @@ import spacy
 
 from projects.data.world.tokens import on_spacy_tokens, without_marks
 from projects.data.world.treebanks import more_trees, reported_trees
-from projects.data.world.ud_phrases import labelled_phrases
 from projects.reports.everyday import head_score, role_scores, roles_of
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
@@ -28,6 +27,7 @@ from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.states import StoredStates
 from spacy_headsup.trees import GoldTree, Tree
 from spacy_headsup.trees.heads import head_of, ruled_arcs
+from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 SAMPLE = 500
 PEERS = "de_core_news_sm", "zh_core_web_sm", "es_core_news_md", "fr_core_news_md"

@@ -7,9 +7,9 @@ import pytest
 
 from projects.data.english.copies import Copier, with_whole_compounds
 from projects.data.english.penn_trees import Source
-from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.trees import to_brackets
+from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 
 def phrases(tmp_path, written):

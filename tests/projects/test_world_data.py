@@ -4,11 +4,11 @@ import pytest
 
 from projects.data.world.tokens import on_spacy_tokens, without_marks
 from projects.data.world.treebanks import TuningFile
-from projects.data.world.ud_phrases import labelled_phrases
 from projects.reports.everyday import checked_heads
 from projects.reports.multilingual import heads_of
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.trees import read_brackets, to_brackets
+from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 FRENCH = """1 Jean-Luc PROPN 2 nsubj, 2 lit VERB 0 root, 3 Hugo PROPN 2 obj, 4-5 au _ _ _,
     4 à ADP 6 case, 5 le DET 6 det, 6 port NOUN 2 obl, 7 . PUNCT 2 punct"""

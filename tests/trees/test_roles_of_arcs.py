@@ -72,3 +72,11 @@ def test_a_tree_without_relations_keeps_its_roles():
     tree = replace(tree, nodes=(tree.nodes[0], tree.nodes[1]._replace(functions=("SBJ",))))
     for given in (tree, replace(tree, arcs=None)):
         assert "NP-SBJ" in to_brackets(with_roles_of_arcs(given), functions=True)
+
+
+def test_learnt_roles_stay_and_the_arcs_give_only_the_others():
+    tree = tree_of("(S (NP (X a)) (X b) (NP (X c)))", "nsubj/2 root/0 obj/2")
+    given = zip(tree.nodes, [("SBJ",), ("TMP",), ()], strict=True)
+    tree = replace(tree, nodes=tuple(node._replace(functions=roles) for node, roles in given))
+    found = with_roles_of_arcs(tree, learnt={"TMP", "OBJ"})
+    assert [node.functions for node in found.nodes] == [(), ("TMP", "SBJ"), ()]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from projects.data.ud import dependency_trees
 from projects.data.world.tokens import on_spacy_tokens, on_tokens, uncut_sentence, without_marks
-from projects.data.world.ud_phrases import labelled_phrases
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.trees import GoldTree
+from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 # About this many sentences of each tuning file are held out, in runs, but at most a fifth.
 _HELD_OUT, _RUN = 60, 10

@@ -1,5 +1,6 @@
 """From each word's relation to the role of its phrase."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..tree import Tree, as_nodes
@@ -7,26 +8,26 @@ from .phrases import head_of
 
 _ARGUMENTS = {"nsubj": "SBJ", "csubj": "SBJ", "obj": "OBJ"}
 # A relative, a complement and an adverbial clause.
-_CLAUSES = {"acl": "REL", "ccomp": "CMP", "xcomp": "CMP", "advcl": "ADV"}
+_CLAUSES = {"acl": "REL", "amod": "REL", "ccomp": "CMP", "xcomp": "CMP", "advcl": "ADV"}
 ROLES_OF_ARCS = tuple(dict.fromkeys([*_ARGUMENTS.values(), *_CLAUSES.values()]))
 
 
-def with_roles_of_arcs(tree: Tree) -> Tree:
+def with_roles_of_arcs(tree: Tree, learnt: Collection[str] = ()) -> Tree:
     """Give each word's role to the widest phrase that it heads, in place of the tree's roles.
 
     Arcs and phrases need not agree: a VP takes no role, and only an S takes a clause's.
-    A tree without relations stays as it is.
+    The roles in `learnt` stay as the tree has them, and a tree without relations stays as it is.
     """
     if not tree.arcs or not tree.arcs.has_relations:
         return tree
-    waiting = _roles_of_words(tree)
+    waiting = {at: role for at, role in _roles_of_words(tree).items() if role not in learnt}
     rows = []
-    for start, end, label, confidence, _ in tree.nodes:
-        roles: tuple[str, ...] = ()
+    for start, end, label, confidence, given in tree.nodes:
+        roles = given and tuple(role for role in given if role in learnt)
         if waiting and label != "VP":
             head = start if end - start == 1 else head_of(tree, (start, end))
             if head in waiting and (label == "S" or waiting[head] in ("SBJ", "OBJ")):
-                roles = (waiting.pop(head),)
+                roles += (waiting.pop(head),)
         rows.append((start, end, label, confidence, roles))
     return replace(tree, nodes=tuple(as_nodes(rows)))
 
