@@ -141,6 +141,13 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
 
+  - name: score-clauses
+    help: "Score the clauses on CaRB and on our own sentences."
+    script:
+      - "python -m projects.reports.clauses assets outputs/labels/clauses.md"
+    deps: ["assets/en_carb", "spacy_headsup/data"]
+    outputs: ["outputs/labels/clauses.md"]
+
   - name: best-trees
     help: "Score the ten best trees and the spans' probabilities."
     script:

@@ -7,6 +7,7 @@ from ..io.mistakes import report_mistakes
 from . import (
     annotate,
     benchmark,
+    clauses,
     convert,
     distil,
     evaluate,
@@ -32,6 +33,7 @@ add_commands(
     app,
     claiming_output(parse.parse),
     claiming_output(search.search),
+    claiming_output(clauses.clauses),
     claiming_output(measure.measure),
     claiming_output(view.view),
     panel="Using the parser",

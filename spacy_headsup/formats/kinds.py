@@ -7,6 +7,7 @@ from ..io.outputs import FileKind
 from ..io.reading import PathLike, suffix_of
 
 BRACKETS = FileKind("bracketed trees", ".mrg .psd .ptb")
+CLAUSES = FileKind("a table of clauses", ".csv .tsv")
 CONLLU = FileKind("dependency trees", ".conllu")
 DOCBIN = FileKind("a DocBin", ".spacy")
 MEASURES = FileKind("a table of measures", ".csv .tsv")

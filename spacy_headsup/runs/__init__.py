@@ -7,13 +7,26 @@ from ..processing.options import ParserOptions
 from ..processing.reading import Reading
 
 if TYPE_CHECKING:
+    from .clauses import clauses_corpus
     from .measure import measure_corpus
     from .parse import parse_corpus
     from .search import search_corpus
 
-__all__ = ["ParserOptions", "Reading", "measure_corpus", "parse_corpus", "search_corpus"]
+__all__ = [
+    "ParserOptions",
+    "Reading",
+    "clauses_corpus",
+    "measure_corpus",
+    "parse_corpus",
+    "search_corpus",
+]
 
-_MODULES = {"measure_corpus": "measure", "parse_corpus": "parse", "search_corpus": "search"}
+_MODULES = {
+    "clauses_corpus": "clauses",
+    "measure_corpus": "measure",
+    "parse_corpus": "parse",
+    "search_corpus": "search",
+}
 
 
 def __getattr__(name: str) -> Any:

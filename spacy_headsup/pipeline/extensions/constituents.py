@@ -15,6 +15,7 @@ from ...trees.brackets import leaf_brackets
 from ..codec import TREES, PlacedTree, read_nodes, read_subtree
 from ..groups import StoredSentence, register_getters
 from ..sentences import is_leaf
+from .clauses import clauses
 from .heads import grammar_head, head_word
 from .probability import probability
 from .queries import chunks, complexity, matches, search
@@ -128,6 +129,7 @@ def _get(name: str, prefix: str, item: Span | Token) -> Any:
 
 _METHODS: dict[str, Any] = {"search": search, "matches": matches, "chunks": chunks}
 _VALUES: dict[str, Any] = {
+    "clauses": clauses,
     "complexity": complexity,
     "probability": probability,
     "head_word": head_word,
@@ -143,7 +145,7 @@ def register_extensions(prefix: str = "", *, warn: bool = True) -> None:
     shared = "labels", "functions", "parse_string", "parent"
     names = {Token: shared, Span: (*shared, "tree", "children", "constituents", "confidence")}
     register_getters(_get, names, prefix, warn)
-    of_docs = *_METHODS, "complexity"
+    of_docs = *_METHODS, "clauses", "complexity"
     queries = {Doc: of_docs, Span: (*of_docs, "probability", "head_word"), Token: ("grammar_head",)}
     register_getters(_query, queries, prefix, warn)
 

@@ -1,0 +1,215 @@
+"""Which English clauses the sentence itself claims. What no rule here knows is not asserted."""
+
+from collections.abc import Container
+
+from .frames import Frame
+from .graph import Graph
+from .lexicon import (
+    ACHIEVING,
+    CAUSES,
+    CONDITIONS,
+    DEFINITE,
+    FUTURE,
+    HEDGES,
+    KNOWING,
+    PARTICIPLE_MARKS,
+    QUANTIFIERS,
+    SAYING,
+    SEEKING,
+    SUPPOSING,
+    TIMES,
+    VERB_HEDGES,
+    VIEWPOINTS,
+)
+
+_PHRASAL_CONDITIONS = frozenset({"long", "condition", "case", "event"})
+_CUES = HEDGES | VERB_HEDGES | VIEWPOINTS | CONDITIONS | SUPPOSING | _PHRASAL_CONDITIONS
+_COMPLEMENTS = ("obj", "ccomp", "xcomp")
+
+
+def mark_assertion(
+    graph: Graph, frames: list[Frame], owners: list[Frame | None], quoted: Container[int]
+) -> None:
+    # A hedge, a condition or a report takes in all that lies in these clauses or is joined to them.
+    hedged = set() if _CUES.isdisjoint(graph.words) else _hedged_by_words(graph, owners)
+    for frame in frames:
+        if frame.parent and frame.relation in ("advcl", "parataxis"):
+            if _is_reporter(frame):
+                frame.parent.first.reporter = frame
+                hedged.add(frame.parent.first)
+            elif _is_condition(frame):
+                hedged.add(frame.parent.first)
+    # The clauses that stand where a claim can, and those of them that nothing hedges.
+    placed: set[Frame] = set()
+    unhedged: set[Frame] = set()
+    for frame in frames:
+        parent, first = frame.parent, frame.first
+        if not parent:
+            is_placed = not graph.is_question and _is_statement(frame)
+        elif first is not frame:
+            is_placed = first in unhedged and not _may_be_reported(frame, first)
+        elif parent.first.reporter is frame:
+            is_placed = parent.first in placed
+        else:
+            is_placed = parent in unhedged and _is_claimed_in(frame, parent)
+        if is_placed and frame.verb not in quoted:
+            placed.add(frame)
+            if frame not in hedged:
+                unhedged.add(frame)
+        frame.is_asserted = (
+            frame in unhedged
+            and frame.subject is not None
+            and not frame.is_doubtful
+            and (frame.is_apposition or not _has_modal(frame))
+        )
+
+
+def _hedged_by_words(graph: Graph, owners: list[Frame | None]) -> set[Frame]:
+    found: set[Frame] = set()
+    for token, word in enumerate(graph.words):
+        if word not in _CUES or not (frame := owners[token]):
+            continue
+        head = graph.heads[token]
+        if word in HEDGES or (word in VERB_HEDGES and head == frame.head):
+            found.add(frame)
+        elif word in VIEWPOINTS:
+            if graph.words_below(token, "case") & {"in", "by", "per"} and head == frame.head:
+                found.add(frame)
+        elif _opens_condition(graph, token):
+            is_inside = frame.head in (token, head) and frame.first.relation != "ccomp"
+            if is_inside and frame.parent:
+                found |= {frame, frame.first.parent or frame.first}
+            elif frame.first.relation != "ccomp" or head != frame.head:
+                found.add(frame)
+        else:
+            continue
+        # A parser may hang these too low, and at a sentence's edge they are about all of it.
+        if token == 0 or (word == "according" and graph.word(token - 1) == ","):
+            while frame.parent:
+                frame = frame.parent
+            found.add(frame)
+    # What follows the last conjunct may be about the first too.
+    return found | {frame.first for frame in found if _ends_in_condition(frame)}
+
+
+def _ends_in_condition(frame: Frame) -> bool:
+    graph = frame.graph
+    return any(graph.words_below(at, "mark") & CONDITIONS for at in frame.below.get("advcl", ()))
+
+
+def _opens_condition(graph: Graph, token: int) -> bool:
+    word, before, after = graph.words[token], graph.word(token - 1), graph.word(token + 1)
+    if word == "long":
+        return before in ("as", "so") and after == "as"
+    if word in _PHRASAL_CONDITIONS:
+        preposition = graph.word(token - 2) if before == "the" else before
+        return preposition in ("in", "on") and (before != "the" or after in ("of", "that"))
+    if word in SUPPOSING:
+        is_verb = graph.relations[token] not in ("mark", "case", "advcl")
+        return after == "that" or not (is_verb or graph.below(token, "obj", "aux"))
+    return word in CONDITIONS and not (word == "if" and before == "as")
+
+
+def _is_reporter(frame: Frame) -> bool:
+    """As in "the plan, she said, has failed" and "as the press claims"."""
+    graph = frame.graph
+    if frame.relation == "advcl":
+        return frame.word in SAYING and "ccomp" not in frame.below and frame.marks == {"as"}
+    if frame.is_copular or "ccomp" in frame.below or graph.word(graph.start(frame.head) - 1) == ";":
+        return False
+    return frame.word in SAYING or not any(map(frame.below.get, (*_COMPLEMENTS, "obl")))
+
+
+def _is_condition(frame: Frame) -> bool:
+    """As in "had she known" and "when it rains"."""
+    if frame.relation != "advcl":
+        return False
+    marks = frame.marks
+    is_timeless = not marks.isdisjoint({"when", "once", "where"}) and not frame.is_past
+    return is_timeless or (not marks and frame.is_inverted)
+
+
+def _is_statement(frame: Frame) -> bool:
+    graph = frame.graph
+    if frame.is_apposition:
+        return True
+    if not frame.is_finite or not frame.subject or frame.marks - CAUSES:
+        return False
+    if frame.is_inverted and not frame.is_negated and not frame.is_copular:
+        return False
+    start = graph.start(frame.head)
+    return not graph.tags[start].startswith("W") or graph.heads[start] not in (
+        frame.head,
+        frame.subject.head,
+    )
+
+
+def _has_modal(frame: Frame) -> bool:
+    graph, leader = frame.graph, frame.leader
+    return graph.tags[leader] == "MD" and graph.words[leader] not in FUTURE
+
+
+def _may_be_reported(frame: Frame, above: Frame) -> bool:
+    """In "he said that it broke and fell", a parser cannot be trusted on where the report ends."""
+    reports = above.below.get("ccomp", ())
+    return any(above.head < at < frame.head for at in reports) and frame.word not in SAYING
+
+
+def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
+    """Tell whether it is claimed, given that nothing hedges the clause that holds it."""
+    graph, relation = frame.graph, frame.relation
+    if frame.antecedent and relation in ("acl", "appos", "advcl"):
+        return _is_about_something_real(frame, parent, frame.antecedent.head)
+    if graph.heads[frame.head] != parent.head or _may_be_reported(frame, parent):
+        return False
+    if relation == "parataxis":
+        is_report = parent.word in SAYING or not parent.is_asserted
+        return not is_report and _is_statement(frame)
+    holds = bool(parent.is_asserted) and not parent.is_negated
+    marks = frame.marks
+    if relation == "xcomp":
+        return holds and parent.word in ACHIEVING and not (frame.is_passive and not frame.helpers)
+    if relation == "ccomp":
+        is_plain = marks <= {"that"} and not graph.tags[graph.start(frame.head)].startswith("W")
+        return holds and parent.word in KNOWING and is_plain and frame.is_finite
+    if relation != "advcl" or len(marks) > 1:
+        return False
+    # "She did not go because it rained" may deny the reason.
+    is_apart = frame.head < parent.head or graph.is_set_off(frame.head)
+    if frame.is_finite:
+        is_fact = bool(marks & CAUSES or (marks & TIMES and frame.is_past))
+        return is_fact and (holds or is_apart)
+    is_participle = graph.tags[frame.leader] in ("VBG", "VBN") and not frame.has_subject
+    is_linked = bool(marks & PARTICIPLE_MARKS) if marks else is_apart
+    return holds and is_participle and is_linked and parent.is_past
+
+
+def _is_about_something_real(frame: Frame, host: Frame, noun: int) -> bool:
+    """ "The nurse who came" says that one came. "We need a nurse who drives" does not."""
+    graph = frame.graph
+    if host.head == noun and (host.is_negated or not host.is_asserted):
+        return False
+    determiners = graph.words_below(noun, "det", "amod", "cc")
+    if graph.words[noun] in QUANTIFIERS or determiners & QUANTIFIERS:
+        return False
+    is_name = graph.tags[noun].startswith("NNP")
+    is_definite = is_name or bool(determiners & DEFINITE) or _is_possessed(graph, noun)
+    if is_definite and (graph.is_set_off(frame.head) or (is_name and frame.is_apposition)):
+        return True
+    is_to_come = graph.words[host.tensed.leader] in FUTURE and not frame.is_past
+    if not host.is_asserted or is_to_come:
+        return False
+    if is_definite:
+        return True
+    # "Dogs that bark do not bite" is about a kind.
+    is_kind = bool(host.subject and host.subject.head == noun) and not host.is_past
+    return not (host.is_negated or host.word in SEEKING or is_kind or _is_lacking(graph, noun))
+
+
+def _is_possessed(graph: Graph, noun: int) -> bool:
+    return any(graph.subtypes[child] == "nmod:poss" for child in graph.children[noun])
+
+
+def _is_lacking(graph: Graph, noun: int) -> bool:
+    """As in "without a key that fits" and "the search for a cure that works"."""
+    return bool(graph.words_below(noun, "case") & {"without", "for", "like", "instead", "than"})
