@@ -34,6 +34,7 @@ workflows:
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
   sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
+  clauses: [clauses-data, score-clauses]
   small: [data, labels-data, small-data, ship-small, score-small]
 
 commands:
@@ -140,6 +141,13 @@ commands:
       - "python -m projects.reports.measures assets outputs/labels/documents.md"
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/documents.md"]
+
+  - name: clauses-data
+    help: "Get CaRB's sentences and their facts."
+    script:
+      - "python -m projects.data.get_data assets --sources projects/data/sources/clauses.json --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/clauses.json"]
+    outputs: ["assets/en_carb"]
 
   - name: score-clauses
     help: "Score the clauses on CaRB and on our own sentences."

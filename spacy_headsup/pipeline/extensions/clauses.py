@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span, Token
 from ...queries import clauses as core
 from ..codec import TREES
 from ..passages import read_passages
+from ..sentences import is_leaf
 
 _ANALYSIS: Any = [ORTH, TAG, HEAD, DEP]
 
@@ -97,10 +98,10 @@ def _all_clauses(doc: Doc, prefix: str) -> list[tuple[Sequence[int], core.Clause
 
 def clauses(item: Doc | Span, prefix: str) -> list[Clause]:
     """A Span has the clauses whose verbs lie in it."""
-    if isinstance(item, Doc):
-        return [Clause(item, *pair) for pair in _all_clauses(item, prefix)] if len(item) else []
-    if not len(item):
+    if not any(map(is_leaf, item)):
         return []
+    if isinstance(item, Doc):
+        return [Clause(item, *pair) for pair in _all_clauses(item, prefix)]
     doc = item.doc
     known, state = _found.setdefault(doc, {}), (TREES.find(doc, prefix), len(doc))
     found = known.get(prefix)

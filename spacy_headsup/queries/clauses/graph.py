@@ -11,7 +11,8 @@ from ...trees.relations import without_subtype
 # A token's index, or a word that the sentence lacks.
 Word = int | str
 
-_ASIDES = frozenset({"appos", "acl", "parataxis"})
+_ASIDES = frozenset({"appos", "parataxis"})
+_ENGLISH_ASIDES = _ASIDES | {"acl"}
 _BREAKS = frozenset({",", "(", "[", "-", "--", "–", "—", ":", ";", "，", "、", "（"})
 _QUESTION_MARKS = frozenset("?？؟\u037e")
 _CLOSERS = {"(": ")", "[": "]", "“": "”", "‘": "’", "«": "»", "„": "“", "``": "''", "`": "'"}
@@ -80,6 +81,8 @@ class Graph:
         head, fence, without, _, _ = role
         children = self.children
         low, high = (fence, len(children)) if fence < head else (-1, fence)
+        # German and Russian put a comma before every relative clause, so there it tells nothing.
+        asides = _ENGLISH_ASIDES if self.is_english else _ASIDES
         start = end = head
         while True:
             for child in children[start]:
@@ -91,7 +94,7 @@ class Graph:
         while True:
             for child in reversed(children[end]):
                 is_inside = end < child < high and child not in without
-                if is_inside and not (self.relations[child] in _ASIDES and self.is_set_off(child)):
+                if is_inside and not (self.relations[child] in asides and self.is_set_off(child)):
                     end = child
                     break
             else:

@@ -74,7 +74,7 @@ def _complements(frame: Frame) -> list[int] | None:
     """The one who is told is the object of "told her to go", as is the clause of "said he went"."""
     below = frame.below
     if not frame.graph.is_english:
-        return below.get("ccomp")
+        return below.get("ccomp") or below.get("xcomp")
     return below.get("iobj") or below.get("ccomp") or below.get("xcomp")
 
 
@@ -85,6 +85,9 @@ def _outside_phrase(frame: Frame) -> set[int]:
     for child in frame.below.get("conj", ()):
         if graph.tags[child] in VERB_TAGS or graph.below(child, "cop", "nsubj"):
             outside.add(child)
+    # Where the copula comes last, what stands before the subject is not the complement's.
+    if frame.subject and frame.subject.head < head:
+        outside.update(at for at in graph.children[head] if at < frame.subject.head)
     is_gradable = graph.tags[head].startswith(("JJ", "RB", "AD"))
     if is_gradable and graph.heads[head - 1] == head and graph.relations[head - 1] == "advmod":
         outside -= {head - 1} if graph.words[head - 1] not in NEGATIVE_ADVERBS else set()
@@ -310,7 +313,7 @@ def predicate_tokens(frame: Frame) -> list[int]:
         # We know no negative words there, so every small word stays with the verb.
         outside = _outside_phrase(frame)
         small = (at for at in graph.below(frame.head, "advmod", "expl") if at in outside)
-        found.update(at for at in small if not graph.children[at] or graph.below(at, "fixed"))
+        found.update(at for at in small if not graph.children[at])
         found.update(at for word in [*found] for at in graph.below(word, "fixed"))
     return sorted(found)
 

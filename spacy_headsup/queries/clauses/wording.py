@@ -54,7 +54,7 @@ def role_words(frame: Frame, role: Role) -> list[Word]:
 
 def clause_text(frame: Frame) -> str | None:
     graph = frame.graph
-    if not graph.is_english and frame.first.relation in ("acl", "xcomp", "appos"):
+    if not (graph.is_english or _stands_alone(frame)):
         return None
     if frame.is_apposition:
         assert frame.subject and frame.object
@@ -67,6 +67,14 @@ def clause_text(frame: Frame) -> str | None:
     text = joined(graph, words)
     first = text.split(" ", 1)[0]
     return (text[0].upper() + text[1:] if first.islower() else text) + _stop(frame, text)
+
+
+def _stands_alone(frame: Frame) -> bool:
+    """Tell it from the arcs alone: it is a main clause, or a subordinate one with a subject."""
+    relation = frame.first.relation
+    return relation in ("root", "parataxis") or (
+        relation in ("ccomp", "advcl") and frame.has_subject
+    )
 
 
 def _is_asking(frame: Frame) -> bool:
@@ -101,11 +109,15 @@ def _clause_words(frame: Frame) -> list[Word]:
         is_adverb = graph.relations[role.head] == "advmod" and len(words) == 1
         if place is None and is_rebuilt and role.head < start and not is_adverb:
             place = frame.head + 0.5 if role is frame.object else LAST
+        elif place is None and "'s" in words:
+            place = role.head
         placed += [(word if place is None else place, word) for word in words]  # type: ignore[misc]
     used = [*predicate, subject and subject.head]
     placed += [(at, at) for at in frame.below.get("expl", ()) if at not in used]
     verbs = _verb_words(frame, predicate) if graph.is_english else [(at, at) for at in predicate]
-    in_order = [word for _, word in sorted([*placed, *verbs], key=lambda pair: pair[0])]
+    in_order = [
+        word for _, word in sorted(dict.fromkeys([*placed, *verbs]), key=lambda pair: pair[0])
+    ]
     words = _punctuated(graph, in_order)
     is_bare = graph.is_english and not frame.helpers and frame.is_finite
     if is_bare and any(graph.words[at] in _JOINING for at in frame.negators):
