@@ -58,7 +58,8 @@ def treebank(path):
 
 def test_every_shipped_model_has_a_floor():
     # That of the sentence splitter is in tests/sentences.
-    assert {"sentences.safetensors", *(row[0] for row in FLOORS)} == set(shipped_checksums())
+    elsewhere = "sentences.safetensors", "word-cuts.safetensors"
+    assert {*elsewhere, *(row[0] for row in FLOORS)} == set(shipped_checksums())
 
 
 @pytest.mark.downloads

@@ -1,9 +1,10 @@
-"""Mending the tokens that hasty typing, note marks, invisible characters and stops have spoilt."""
+"""Mending a tokenizer's tokens: at note marks, invisible characters, stops, and inside words."""
 
 import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +14,8 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+from ..languages.codes import ENGLISH
+from ..sentences.words import shipped_cutter, stretch_pattern
 from ..trees import Span, is_word
 from ..trees.cleaning import APOSTROPHES, INVISIBLE, WIDE_MARKS
 from ..trees.sentence import NOTE_MARK, REMARK, STOPS
@@ -49,8 +52,45 @@ def token_columns(doc: Doc) -> tuple[list[str], list[int]]:
 def mend_tokens(nlp: Language, doc: Doc) -> None:
     """Cut the text as its clean form would be cut. Tokens that anything relies on are left."""
     tokenizer: Any = nlp.tokenizer
-    if type(tokenizer) is not Tokenizer:
+    if type(tokenizer) is Tokenizer:
+        _mend_marks(doc, tokenizer)
+    elif getattr(tokenizer, "segmenter", None) != "jieba":
         return
+    # A Doc that was made from a list of words has unknown spaces, or may be that one word.
+    is_ours = len(doc) > 1 and not doc.has_unknown_spaces
+    if is_ours and doc.lang_ != ENGLISH and doc.lang_ in shipped_cutter().languages:
+        _cut_words(doc, tokenizer)
+
+
+def _cut_words(doc: Doc, tokenizer: Any) -> None:
+    """Cut as the treebanks do, but keep the tokenizer's special cases and what it did not cut."""
+    if not _is_bare(doc):
+        return
+    text, cuts, language = doc.text, _cuts(doc), doc.lang_
+    firsts = {start: at for at, (start, _) in enumerate(cuts)}
+    afters = {end: at + 1 for at, (_, end) in enumerate(cuts)}
+    special, words, done = getattr(tokenizer, "rules", None) or (), list[Span](), 0
+    for match in stretch_pattern(language).finditer(text):
+        stretch, (start, end) = match[0], match.span()
+        if start in firsts and end in afters and stretch not in special:
+            given = tuple(cut - start for cut, _ in cuts[firsts[start] + 1 : afters[end]])
+            found = _word_cuts(stretch, given, language)
+            if found != given and given == tuple(token.idx for token in tokenizer(stretch))[1:]:
+                words += cuts[done : firsts[start]]
+                words += pairwise([start, *(start + cut for cut in found), end])
+                done = afters[end]
+    if done:
+        _cut_again(doc, text, words + cuts[done:])
+
+
+@lru_cache(maxsize=1 << 16)
+def _word_cuts(stretch: str, given: tuple[int, ...], language: str) -> tuple[int, ...]:
+    if len(stretch) > _LONGEST_RUN:
+        return given
+    return tuple(shipped_cutter().cuts(stretch, given, language))
+
+
+def _mend_marks(doc: Doc, tokenizer: Any) -> None:
     texts, spaces = token_columns(doc)
     text = "".join(
         [word + " " if space else word for word, space in zip(texts, spaces, strict=True)]
