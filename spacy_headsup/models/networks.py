@@ -68,7 +68,12 @@ class LabellerDesign:
     # A mark with one of these tags is bracketed as a word is: a possessive ' or a minus sign.
     word_tags: Sequence[str] = ()
     roles: Sequence[Role] = ()
+    # Whether it scores each token as its phrases' head. One that has relations needs no such score.
     has_heads: bool = False
+    # Those of its arcs, but for the root's. With none, it gives no arcs.
+    relations: Sequence[str] = ()
+    # Whether its phrases' roles follow from its arcs.
+    has_roles_of_arcs: bool = False
     context_layers: int = 2
     context_size: int = 384
     span_size: int = 192
@@ -82,7 +87,7 @@ class LabellerDesign:
 
 
 class LabellerModel(Weights[LabellerDesign]):
-    FILE, FORMAT, DESIGN = "labeller.safetensors", Format("headsup-labeller", 3), LabellerDesign
+    FILE, FORMAT, DESIGN = "labeller.safetensors", Format("headsup-labeller", 4), LabellerDesign
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,10 @@ class SmallDesign:
     # A mark with one of these tags is bracketed as a word is.
     word_tags: Sequence[str] = ()
     roles: Sequence[Role] = ()
+    # These three are as in a labeller.
     has_heads: bool = False
+    relations: Sequence[str] = ()
+    has_roles_of_arcs: bool = False
     layers: int = 2
     size: int = 160
     edge_size: int = 80
@@ -114,7 +122,7 @@ class SmallDesign:
 
 
 class SmallModel(Weights[SmallDesign]):
-    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 4), SmallDesign
+    FILE, FORMAT, DESIGN = "small.safetensors", Format("headsup-small", 5), SmallDesign
 
     @property
     def has_labels(self) -> bool:

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise, repeat, starmap
+from itertools import chain, pairwise, repeat, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from ..charts.cky import Chart, best_trees, uncrossed_best
+from ..charts.spanning import FORBIDDEN, best_heads
 from ..models.networks import Chain
-from ..trees import Node, Sentence, Span, Tree
-from ..trees.heads import scored_arcs
+from ..trees import Arcs, Node, Sentence, Span, Tree
+from ..trees.arcs import ROOT_RELATION
+from ..trees.heads import scored_arcs, with_roles_of_arcs
 from ..trees.punctuation import with_tagged_punctuation
 from ..trees.tree import PHRASE_LABEL, NodeRow, as_nodes, crossing_chart, span_within
 
@@ -56,6 +58,18 @@ class Labels(NamedTuple):
     functions: Mapping[tuple[int, str], tuple[str, ...]]
 
 
+class Attachments(NamedTuple):
+    """What a method says of the arcs."""
+
+    # A token's score for itself is that for being the root. The padding is not read.
+    scores: Float[np.ndarray, "pieces tokens heads"]
+    # Given how many places after each of the batch's tokens its head lies, it numbers the relations.
+    relate: Callable[[Int[np.ndarray, " all_tokens"]], Int[np.ndarray, " all_tokens"]]
+    relations: Sequence[str]
+    # Whether the phrases' roles follow from the arcs.
+    give_roles: bool
+
+
 @dataclass(frozen=True)
 class Scores:
     """What a method says of a batch of pieces."""
@@ -73,6 +87,7 @@ class Scores:
     calibration: Sequence[float] | None = None
     # A score for each token. A phrase's head is its word with the highest.
     head_scores: Sequence[Sequence[float]] | None = None
+    attachments: Attachments | None = None
 
     @classmethod
     def of(cls, charts: Sequence[Chart]) -> "Scores":
@@ -156,11 +171,32 @@ class Decoder:
             return list(as_nodes(nodes))
         tokens = self.sentences[piece].tokens
         tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
+        if attachments := self.scores.attachments:
+            tree = replace(tree, arcs=self.arcs[piece])
+            return with_roles_of_arcs(tree) if attachments.give_roles else tree
         heads = self.scores.head_scores
         return replace(tree, arcs=scored_arcs(tree, heads[piece])) if heads else tree
 
+    @cached_property
+    def arcs(self) -> list[Arcs]:
+        """Each piece's best tree, of those in which nothing depends on punctuation."""
+        assert self.scores.attachments is not None
+        scores, relate, relations, _ = self.scores.attachments
+        lengths, places = np.array(list(map(len, self.sentences))), np.arange(scores.shape[1])
+        costs = np.full((len(scores), 1, len(places)), FORBIDDEN, scores.dtype)
+        pieces = np.repeat(np.arange(len(scores)), self.sizes)
+        costs[pieces, 0, np.fromiter(chain.from_iterable(self.leaves), int)] = 0
+        heads, is_token = best_heads(scores + costs, lengths), places < lengths[:, None]
+        offsets = (heads - places)[is_token]
+        names = np.array([*relations, ROOT_RELATION], object)
+        named = names[np.where(offsets == 0, -1, relate(offsets))]
+        rooted = heads[is_token].astype(object)
+        rooted[offsets == 0] = None
+        columns = (map(tuple, cut_into(column, lengths)) for column in (rooted, named))
+        return list(map(Arcs, *columns))
+
     def root_score(self, piece: int) -> float:
-        """Of a long sentence's pieces, the one with the highest has the root."""
+        """Of a long sentence's pieces, the first with the highest has the root."""
         if not (heads := self.scores.head_scores):
             return 0.0
         return max(heads[piece][at] for at in self.sentences[piece].word_positions)
@@ -181,7 +217,7 @@ class Decoder:
         return chances
 
     def likely(self, least: float) -> Spans:
-        return _spans_where(self.chances >= least, self.sizes)
+        return spans_where(self.chances >= least, self.sizes)
 
 
 def decode(scores: Scores, sentences: Sequence[Sentence], whole: Whole) -> Sequence[Parse]:
@@ -193,7 +229,7 @@ def cut_into(values: list[Any] | np.ndarray, sizes: Int[np.ndarray, " parts"]) -
     return [listed[first:after] for first, after in pairwise([0, *sizes.cumsum().tolist()])]
 
 
-def _spans_where(is_wanted: np.ndarray, sizes: Sequence[int]) -> Spans:
+def spans_where(is_wanted: np.ndarray, sizes: Sequence[int] | np.ndarray) -> Spans:
     cells = Spans(*np.nonzero(is_wanted))
     ends_in_piece = cells.ends <= np.array(sizes)[cells.pieces]
     return cells.select((cells.starts < cells.ends) & ends_in_piece)
@@ -201,7 +237,7 @@ def _spans_where(is_wanted: np.ndarray, sizes: Sequence[int]) -> Spans:
 
 def _flat(chances: Float[np.ndarray, "pieces gaps gaps"], sizes: Sequence[int]) -> Spans:
     """A flat tree gains only by the spans that are more likely phrases than not."""
-    likely = _spans_where(chances > 0.5, sizes)
+    likely = spans_where(chances > 0.5, sizes)
     is_kept = uncrossed_best(*likely, chances[likely] - 0.5)
     in_preorder = np.lexsort((-likely.ends, likely.starts, likely.pieces))
     return likely.select(in_preorder[is_kept[in_preorder]])

@@ -1,14 +1,18 @@
-"""What the labeller and the small model share: chains of labels, and leaves."""
+"""What the labeller and the small model share: chains of labels, leaves and distances."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from ..models.networks import Chain, Role
 from ..trees import Sentence, is_word
 from .decoding import Labels
+
+# The kinds of distance to a head, on either side, by how far it is.
+_KINDS = np.array([0, 1, 2, 3, 4, 5, 5, 6, 6, 6, 7, 7, 7, 7, 7, 8])
+DISTANCES = 2 * int(_KINDS[-1]) + 1
 
 
 class Chains:
@@ -57,3 +61,7 @@ def tagged_leaves(sentence: Sentence, tags: Sequence[str], word_tags: Collection
 def shape_of(widths: Any, leaves: Any) -> Any:
     """Number the four cases of a span's being one leaf, and its being all of them."""
     return (widths == 1) + 2 * (widths == leaves)
+
+
+def distance_kinds(offsets: Int[np.ndarray, "*arcs"]) -> Int[np.ndarray, "*arcs"]:
+    return _KINDS[-1] + np.sign(offsets) * _KINDS.take(abs(offsets), mode="clip")

@@ -1,10 +1,11 @@
 """A stored model as a network in torch, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 
 from ..encoders.devices import seeded
@@ -48,6 +49,27 @@ def load_weights(network: nn.Module, arrays: Mapping[str, np.ndarray]) -> None:
     network.load_state_dict(
         {name: torch.tensor(as_floats(array)) for name, array in arrays.items()}
     )
+
+
+def on_device(array: np.ndarray, like: Tensor) -> Tensor:
+    """A GPU need not finish its work first."""
+    return torch.from_numpy(array).to(like.device, non_blocking=True)
+
+
+class Padding:
+    """Between the vectors of a batch's sentences one after another, and a row for each sentence."""
+
+    def __init__(self, lengths: Sequence[int] | np.ndarray, like: Tensor) -> None:
+        self.lengths = np.asarray(lengths)
+        self.is_token = np.arange(self.lengths.max()) < self.lengths[:, None]
+        self._places = on_device(np.flatnonzero(self.is_token), like)
+
+    def added(self, vectors: Float[Tensor, "all_tokens size"]) -> Float[Tensor, "batch most size"]:
+        zeros = vectors.new_zeros(self.is_token.size, vectors.shape[1])
+        return zeros.index_copy(0, self._places, vectors).view(*self.is_token.shape, -1)
+
+    def removed(self, rows: Float[Tensor, "batch most size"]) -> Float[Tensor, "all_tokens size"]:
+        return rows.flatten(0, 1).index_select(0, self._places)
 
 
 def head_scorer(size: int, is_wanted: bool) -> nn.Linear | None:

@@ -13,6 +13,7 @@ from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece
 from ..models.networks import NO_PHRASE, Chain, Role
 from ..trees import GoldTree, Node, Sentence, Span, Tree, is_word, with_punctuation
+from ..trees.arcs import ROOT_RELATION
 from ..trees.dialects import category, functions_of
 from ..trees.heads import HEAD_TAGS, head_of
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within, with_function_tags
@@ -43,6 +44,8 @@ class Example:
     filler: Chain = NO_PHRASE
     # Spans of tokens, with how likely a teacher finds each to be a phrase.
     chances: Sequence[tuple[int, int, float]] = ()
+    # False for a tree that has only arcs to teach.
+    has_phrases: bool = True
 
     @classmethod
     def taught(cls, sentence: Sentence, tree: Tree, source: Encoded | None = None) -> "Example":
@@ -89,7 +92,7 @@ class Example:
 
     def _over(self, leaves: Sequence[int], tree: Tree) -> Iterator[tuple[Span, Node]]:
         """Yield the nodes that the piece holds whole, each with its span of these leaves."""
-        offset, nodes = self.source.piece.start, tree.nodes
+        offset, nodes = self.source.piece.start, tree.nodes if self.has_phrases else ()
         if not self.is_whole:
             words = self.gold.sentence.word_positions
             first, after = span_within(words, (offset, offset + len(self)))
@@ -118,6 +121,16 @@ class Example:
             for function in functions_of(node.label)
             if function not in HEAD_TAGS
         ]
+
+    def arcs(self) -> Iterator[tuple[int, int, str]]:
+        """Yield each token whose head is in the piece, the head and the relation. A root has itself."""
+        if (arcs := self.gold.tree.arcs) and arcs.has_relations:
+            offset, heads = self.source.piece.start, self._within_piece(arcs.heads)
+            for at, head in enumerate(heads):
+                if head is None:
+                    yield at, at, ROOT_RELATION
+                elif 0 <= head - offset < len(heads):
+                    yield at, head - offset, arcs.relations[offset + at]
 
     def heads(self) -> list[tuple[int, int, int]]:
         """Return the start, the end and the head of each phrase of several tokens."""
@@ -157,7 +170,7 @@ def hold_out_runs(
 
 
 class Inventory(NamedTuple):
-    """The chains of labels and the tags that some lessons hold."""
+    """The chains of labels, the tags, the roles and the relations that some lessons hold."""
 
     chains: list[Chain]
     tags: list[str]
@@ -165,6 +178,7 @@ class Inventory(NamedTuple):
     word_tags: list[str]
     roles: list[Role]
     has_heads: bool
+    relations: list[str]
 
     @property
     def has_labels(self) -> bool:
@@ -173,11 +187,12 @@ class Inventory(NamedTuple):
     @classmethod
     def of(cls, lessons: Iterable[Lesson]) -> "Inventory":
         chains, every, on_leaves = Counter[Chain](), Counter[str](), Counter[str]()
-        roles, has_heads = Counter[Role](), False
+        roles, relations, has_heads = Counter[Role](), set[str](), False
         for example in (lesson.read() for lesson in lessons):
             leaves, tags = example.leaves, example.tags
             roles.update(role for _, role in example.roles(leaves) or ())
-            has_heads |= bool(example.gold.tree.arcs)
+            has_heads |= bool((arcs := example.gold.tree.arcs) and not arcs.has_relations)
+            relations.update(relation for _, _, relation in example.arcs())
             chains.update(example.chains(leaves).values())
             every.update(tags)
             on_leaves.update(tags[at] for at in leaves)
@@ -191,4 +206,5 @@ class Inventory(NamedTuple):
             word_tags=word_tags,
             roles=common_roles,
             has_heads=has_heads,
+            relations=sorted(relations - {ROOT_RELATION}),
         )

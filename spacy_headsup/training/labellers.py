@@ -22,7 +22,7 @@ def labeller_settings(
 
 
 def with_labels_of(design: LabellerDesign, examples: Sequence[Example]) -> LabellerDesign:
-    """Add the examples' chains, tags and roles to those that the design has."""
+    """Add the examples' chains, tags, roles and relations to those that the design has."""
     found = Inventory.of(examples)
     return replace(
         design,
@@ -31,6 +31,7 @@ def with_labels_of(design: LabellerDesign, examples: Sequence[Example]) -> Label
         word_tags=sorted({*design.word_tags, *found.word_tags}),
         roles=sorted({*design.roles, *found.roles}),
         has_heads=design.has_heads or found.has_heads,
+        relations=sorted({*design.relations, *found.relations}),
     )
 
 
@@ -48,9 +49,10 @@ def _copy_known(start: Labeller, labeller: Labeller) -> None:
         "output": (labeller.design.chains, start.design.chains),
         "tagger": (labeller.design.tags, start.design.tags),
         "functions": (labeller.design.roles, start.design.roles),
+        "arcs.output": (labeller.design.relations, start.design.relations),
     }
     for name in weights.keys() & old.keys() - {"prior"}:
-        if (layer := name.partition(".")[0]) not in rows:
+        if (layer := name.rpartition(".")[0]) not in rows:
             weights[name].copy_(old[name])
             continue
         labels, known = rows[layer]

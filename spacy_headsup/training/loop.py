@@ -26,6 +26,7 @@ from .checkpoints import Checkpoint, Epoch, History
 from .plan import TrainingSettings, plan_epochs
 
 Example = TypeVar("Example")
+_WARMING_SHARE = 0.05
 
 
 @dataclass
@@ -149,6 +150,7 @@ def _seed_step(seed: int, step: int, device: torch.device) -> None:
 
 def _rate_factor(settings: TrainingSettings, fraction_done: float, setbacks: int) -> float:
     factors = {"constant": 1.0, "linear": 1.0 - fraction_done, "plateau": 0.5**setbacks}
+    factors["warmed"] = min(0.01 + fraction_done / _WARMING_SHARE, factors["linear"])
     return factors[settings.schedule]
 
 
@@ -173,7 +175,7 @@ def _fingerprint(settings: TrainingSettings, lengths: Sequence[int], identity: s
     described = asdict(settings)
     if settings.batch_tokens is None:
         del described["batch_tokens"]
-    if settings.schedule != "linear":
+    if settings.schedule not in ("linear", "warmed"):
         del described["epochs"]  # no step depends on it, so a finished run can be extended
     text = json.dumps([described, [int(length) for length in lengths], identity])
     return hashlib.sha256(text.encode()).hexdigest()

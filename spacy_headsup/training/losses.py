@@ -1,31 +1,32 @@
 """The loss of each network of spans, on a batch of examples."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from ..charts.headed import headed_marginals
 from ..charts.tree_crf import sloping
 from ..encoders.devices import quick_arithmetic
-from ..models.networks import NO_PHRASE, Chain, LabellerDesign
-from ..parsing.decoding import Spans
-from ..parsing.labelling import shape_of, tagged_leaves
+from ..models.networks import NO_PHRASE, LabellerDesign
+from ..parsing.decoding import Spans, spans_where
+from ..parsing.labelling import shape_of
+from ..parsing.network import Padding, on_device
 from ..parsing.refined.labeller import Labeller
 from ..parsing.refined.scorer import SpanScorer
 from ..trees import Span
-from ..trees.tree import crossing_chart, span_within
+from ..trees.tree import crossing_chart
+from .answers import CERTAIN, UNKNOWN, Answers
 from .examples import Example
-from .student import Student
+from .ragged import Ragged
+from .student import Student, token_numbers
 
-_RULED_OUT, _UNKNOWN, _RAREST_SPAN, _SAFE_LEAD = -1e3, -100, 12, 1.0
+_RULED_OUT, _RAREST_SPAN, _SAFE_LEAD = -1e3, 12, 1.0
 # A few trees give few steps, in which scores that start at 0 must move far apart.
 _HEAD_SCALE = 8
 
@@ -85,150 +86,168 @@ class Unseen(NamedTuple):
 
 
 def labeller_loss(
-    labeller: Labeller,
-    batch: Sequence[Example],
-    spared: Unseen | None = None,
-    marks: Float[Tensor, "all_tokens size"] | None = None,
+    labeller: Labeller, batch: Sequence[Example], spared: Unseen | None = None
 ) -> Tensor:
     """It is not taught that a `spared` label, tag or role is rare."""
-    design, device, spared = labeller.design, labeller.prior.device, spared or Unseen()
-    numbers, leaves = _numbered(design.chains), [example.leaves for example in batch]
-    sampled = (_sampled_spans(*pair, numbers) for pair in zip(batch, leaves, strict=True))
-    edges, chains, weights = zip(*sampled, strict=True)
-    pieces = np.repeat(np.arange(len(batch)), list(map(len, chains)))
-    spans = Spans(pieces, *np.hstack(edges))
-    with quick_arithmetic(device):
-        vectors = labeller([example.source.with_layers(design.layers) for example in batch], marks)
-        hidden = labeller.span_vectors(vectors, list(map(len, batch)), leaves, spans)
+    states = labeller.states_of([e.source.with_layers(labeller.design.layers) for e in batch])
+    return labeller_error(labeller, states, Answers.of(batch, labeller.design), spared)
+
+
+def labeller_error(
+    labeller: Labeller,
+    states: Float[Tensor, "all_tokens layers width"],
+    answers: Answers,
+    spared: Unseen | None = None,
+) -> Tensor:
+    spared, padding, leaves = spared or Unseen(), Padding(answers.tokens.sizes, states), answers.leaves
+    chances, chains = _chances(answers), _chains(answers)
+    chances[(chains > 0) & (chances == 0)] = 1  # A filler counts as a phrase.
+    spans, weights = _sampled_spans(answers, chances)
+    places = answers.tokens.starts[leaves.examples] + leaves.columns[0]
+    with quick_arithmetic(states.device):
+        vectors = labeller(states, padding)
+        of_leaves = vectors.index_select(0, on_device(places, states))
+        hidden = labeller.span_vectors(of_leaves, leaves.sizes, spans)
         scores = labeller.chain_scores(hidden, spans)
-    right, weight = (torch.from_numpy(np.hstack(arrays)).to(device) for arrays in (chains, weights))
-    losses = functional.cross_entropy(
-        _sparing(scores, right, spared.chains), right, reduction="none"
-    )
-    is_phrase = np.hstack(chains) != numbers[NO_PHRASE]
-    phrases, of_phrases = spans.select(is_phrase), hidden[torch.from_numpy(is_phrase)]
-    loss = losses @ weight + _role_loss(labeller, of_phrases, phrases, batch, leaves, spared.roles)
-    loss = loss + _tag_loss(labeller, vectors, batch, spared.tags)
-    return (loss + _head_loss(labeller, vectors, batch)) / len(vectors)
+    right, chance = on_device(chains[spans], states), on_device(chances[spans], states)
+    logs = _sparing(scores, right, spared.chains).log_softmax(-1)
+    # Whether a span is a phrase is learnt from its chance, and which one from the tree.
+    of_any = logs[:, 1:].clamp(min=_RULED_OUT).logsumexp(-1)
+    of_chain = logs.gather(1, right.clamp(min=0)[:, None])[:, 0] - of_any
+    gains = (1 - chance) * logs[:, 0] + chance * of_any + (right > 0) * of_chain
+    rows = np.zeros(chains.shape, int)
+    rows[spans] = np.arange(len(weights))
+    of_phrases = rows[answers.phrases.examples, *answers.phrases.columns[:2]]
+    phrases = hidden.index_select(0, on_device(of_phrases, states))
+    loss = _role_loss(labeller, phrases, answers, spared.roles) - gains @ on_device(weights, states)
+    return (loss + _token_loss(labeller, vectors, padding, answers, spared.tags)) / len(vectors)
+
+
+def _chances(answers: Answers) -> Float[np.ndarray, "batch gaps gaps"]:
+    """Return how likely each span is to be a phrase: as the teacher says, or else as the tree."""
+    sizes = answers.leaves.sizes
+    chart = np.zeros((len(sizes), *2 * [sizes.max() + 1]), np.float32)
+    chart[answers.phrases.examples, *answers.phrases.columns[:2]] = 1
+    starts, ends, chances = answers.chances.columns
+    chart[answers.chances.examples, starts, ends] = chances / CERTAIN
+    return chart
+
+
+def _chains(answers: Answers) -> Int[np.ndarray, "batch gaps gaps"]:
+    gaps = np.arange(answers.leaves.sizes.max() + 1)
+    chart = answers.kinds.columns[2, :, None, None] * (gaps - gaps[:, None] > 1)
+    starts, ends, chains = answers.phrases.columns
+    chart[answers.phrases.examples, starts, ends] = chains
+    return chart
 
 
 def _sampled_spans(
-    example: Example, leaves: Sequence[int], numbers: Mapping[Chain, int]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return a sample of the spans, their chains, and weights that undo the sampling."""
-    chart = np.full((len(leaves) + 1, len(leaves) + 1), numbers[example.filler])
-    np.fill_diagonal(chart[:, 1:], numbers[NO_PHRASE])
-    crossed = np.zeros(chart.shape, np.float32)
-    for (start, end), labels in example.chains(leaves).items():
-        chart[start, end] = numbers.get(labels) or numbers[labels[:1]]
-        crossed[:start, start + 1 : end] += 1
-        crossed[start + 1 : end, end + 1 :] += 1
-    if example.brackets is not None:
-        spans = np.array([*example.brackets, *pairwise(range(len(leaves) + 1))]).T
-        return spans, chart[*spans], np.ones(spans.shape[1], np.float32)
-    # Most spans cross many brackets. Those are easy, so few of them are read.
-    spans = np.array(np.triu_indices(len(chart), 1))
-    weights = crossed[*spans].clip(1, _RAREST_SPAN)
-    is_read = torch.rand(len(weights)).numpy() * weights < 1
-    return spans[:, is_read], chart[*spans][is_read], weights[is_read]
+    answers: Answers, chances: Float[np.ndarray, "batch gaps gaps"]
+) -> tuple[Spans, Float[np.ndarray, " spans"]]:
+    """Return a sample of the spans, and weights that undo the sampling.
+
+    Most spans cross many brackets. Those are easy, so few of them are read.
+    """
+    weights = crossings(answers.phrases, chances.shape[1]).clip(1, _RAREST_SPAN).astype(np.float32)
+    weights[answers.chances.examples, *answers.chances.columns[:2]] = 1
+    is_read = torch.rand(weights.shape).numpy() * weights < 1
+    is_read[(answers.kinds.columns[0] == 0) | (answers.asked.sizes > 0)] = False
+    for listed in (answers.asked, answers.phrases):
+        cells = listed.examples, *listed.columns[:2]
+        is_read[cells], weights[cells] = True, 1
+    spans = spans_where(is_read, answers.leaves.sizes)
+    return spans, weights[spans]
+
+
+def crossings(phrases: Ragged, gaps: int) -> Int[np.ndarray, "batch gaps gaps"]:
+    """Count the phrases that each span crosses. Those that one is crossed by form two rectangles."""
+    corners = np.zeros((len(phrases.sizes), gaps + 1, gaps + 1), np.int16)
+    start, end = phrases.columns[:2]
+    for top, bottom, left, right in (0, start, start + 1, end), (start + 1, end, end + 1, gaps):
+        for row, column, sign in (top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1):
+            np.add.at(corners, (phrases.examples, row, column), sign)
+    return corners.cumsum(1, np.int16).cumsum(2, np.int16)[:, :-1, :-1]
 
 
 def student_loss(student: Student, batch: Sequence[Example]) -> Tensor:
-    design, device = student.design, student.widths.device
-    sentences, numbers = [example.sentence for example in batch], _numbered(design.chains)
-    leaves = [tagged_leaves(example.sentence, example.tags, design.word_tags) for example in batch]
-    with quick_arithmetic(device):
-        vectors = student(sentences)
-        gaps = student.gaps(vectors, list(map(len, sentences)))
-        scores = student.span_scores(
-            gaps, pad_sequence(list(map(torch.tensor, leaves)), True).to(device)
-        )
-    is_phrase, is_asked = np.zeros((2, *scores.shape), np.float32)
-    phrases, spans = [], []
-    for row, (example, places) in enumerate(zip(batch, leaves, strict=True)):
-        is_asked[row, :, : len(places) + 1] = 1
-        is_asked[row, 0, len(places)] = 0
-        for (start, end), labels in example.chains(places).items():
-            is_phrase[row, start, end] = 1
-            if (number := numbers.get(labels, numbers.get(labels[:1]))) is not None:
-                shape = shape_of(end - start, len(places))
-                phrases.append((row, places[start], places[end - 1] + 1, shape, number))
-                spans.append((row, start, end))
-        for start, end, chance in example.chances:
-            is_phrase[row, *span_within(places, (start, end))] = chance
-    # In a binary tree, single words are no phrases.
-    asked = torch.from_numpy(np.triu(is_asked, 1 if design.chains else 2)).to(device)
-    wanted = torch.from_numpy(is_phrase).to(device)
+    tokens = token_numbers(student.lexicon, (example.sentence for example in batch))
+    return student_error(student, tokens, Answers.of(batch, student.design))
+
+
+def student_error(student: Student, tokens: Ragged, answers: Answers) -> Tensor:
+    padding, sizes = Padding(tokens.sizes, student.widths), answers.leaves.sizes
+    leaves, chances = answers.leaves.padded()[..., 0], _chances(answers)
+    with quick_arithmetic(student.widths.device):
+        vectors = student(tokens, padding)
+        gaps = student.gaps(vectors, padding)
+        scores = student.span_scores(gaps, on_device(leaves, gaps))
+    # In a binary tree, single words are no phrases. The whole always is one.
+    places = np.arange(chances.shape[1])
+    is_asked = places - places[:, None] >= (1 if student.design.chains else 2)
+    is_asked = is_asked & (places <= (sizes * answers.kinds.columns[0])[:, None, None])
+    is_asked[np.arange(len(sizes)), 0, sizes] = False
+    wanted, asked = on_device(chances, gaps), on_device(is_asked, gaps).float()
     loss = functional.binary_cross_entropy_with_logits(scores, wanted, asked, reduction="sum")
-    if phrases:
-        table = torch.tensor(phrases, device=device)
-        with quick_arithmetic(device):
-            hidden = student.phrase_vectors(gaps, table[:, :4])
+    if student.design.chains:
+        rows, (starts, ends, chains) = answers.phrases.examples, answers.phrases.columns
+        shapes = shape_of(ends - starts, sizes[rows])
+        phrases = np.column_stack([rows, leaves[rows, starts], leaves[rows, ends - 1] + 1, shapes])
+        with quick_arithmetic(gaps.device):
+            hidden = student.phrase_vectors(gaps, on_device(phrases, gaps))
             guesses = student.output(hidden).float()
-        loss = loss + functional.cross_entropy(guesses, table[:, 4], reduction="sum")
-        loss = loss + _role_loss(student, hidden, Spans(*np.array(spans).T), batch, leaves)
-    tokens = torch.cat([row[: len(example)] for row, example in zip(vectors, batch, strict=True)])
-    loss = loss + _tag_loss(student, tokens, batch) + _head_loss(student, tokens, batch)
-    return loss / len(tokens)
+        loss = loss + functional.cross_entropy(guesses, on_device(chains, gaps), reduction="sum")
+        loss = loss + _role_loss(student, hidden, answers)
+    loss = loss + _token_loss(student, padding.removed(vectors), padding, answers)
+    return loss / len(tokens.values)
 
 
 def _role_loss(
     network: Labeller | Student,
     hidden: Float[Tensor, "phrases size"],
-    phrases: Spans,
-    batch: Sequence[Example],
-    leaves: Sequence[Sequence[int]],
+    answers: Answers,
     spared: Tensor | None = None,
 ) -> Tensor | float:
     if network.functions is None:
         return 0.0
-    numbers = _numbered(network.design.roles)
-    rows = _numbered(zip(*(column.tolist() for column in phrases), strict=True))
-    has_role, is_asked = np.zeros((2, len(rows), len(numbers)), np.float32)
-    for piece, roles in enumerate(map(Example.roles, batch, leaves)):
-        is_asked[phrases.pieces == piece] = roles is not None
-        for span, role in roles or ():
-            if (piece, *span) in rows and role in numbers:
-                has_role[rows[piece, *span], numbers[role]] = 1
+    has_role, is_asked = np.zeros((2, len(hidden), len(network.design.roles)), np.float32)
+    rows, roles = answers.roles.columns
+    has_role[answers.phrases.starts[answers.roles.examples] + rows, roles] = 1
+    is_asked[:] = answers.kinds.columns[1, answers.phrases.examples, None]
     if spared is not None:
         is_asked[:, spared.numpy()] = 0
-    wanted, asked = (torch.from_numpy(array).to(hidden.device) for array in (has_role, is_asked))
+    wanted, asked = on_device(has_role, hidden), on_device(is_asked, hidden)
     odds = network.functions(hidden.float())
     return functional.binary_cross_entropy_with_logits(odds, wanted, asked, reduction="sum")
 
 
-def _head_loss(
-    network: Labeller | Student, vectors: Float[Tensor, "all_tokens size"], batch: Sequence[Example]
-) -> Tensor | float:
-    """Each phrase chooses its head among its tokens."""
-    if network.heads is None:
-        return 0.0
-    rows = [(piece, *row) for piece, example in enumerate(batch) for row in example.heads()]
-    pieces, starts, ends, heads = torch.tensor(rows).long().view(-1, 4).to(vectors.device).T
-    scores = pad_sequence(list(network.heads(vectors)[:, 0].split(list(map(len, batch)))), True)
-    places = torch.arange(scores.shape[1], device=vectors.device)
-    is_outside = (places < starts[:, None]) | (places >= ends[:, None])
-    within = _HEAD_SCALE * functional.embedding(pieces, scores).masked_fill(is_outside, -math.inf)
-    return functional.cross_entropy(within, heads, reduction="sum")
-
-
-def _numbered(values: Iterable[Any]) -> dict[Any, int]:
-    return {value: number for number, value in enumerate(values)}
-
-
-def _tag_loss(
+def _token_loss(
     network: Labeller | Student,
     vectors: Float[Tensor, "all_tokens size"],
-    batch: Sequence[Example],
-    spared: Tensor | None = None,
+    padding: Padding,
+    answers: Answers,
+    spared_tags: Tensor | None = None,
 ) -> Tensor | float:
-    if network.tagger is None:
-        return 0.0
-    numbers = _numbered(network.design.tags)
-    tags = [numbers.get(tag, _UNKNOWN) for example in batch for tag in example.tags]
-    right = torch.tensor(tags, device=vectors.device)
-    guesses = _sparing(network.tagger(vectors), right, spared)
-    return functional.cross_entropy(guesses, right, reduction="sum")
+    """Return the loss on tags, heads and arcs."""
+    tags, heads, relations = on_device(answers.tokens.columns, vectors)
+    choices: list[tuple[Tensor, Tensor]] = []
+    if network.tagger is not None:
+        choices.append((_sparing(network.tagger(vectors), tags, spared_tags), tags))
+    if network.heads is not None:  # Each phrase chooses its head among its tokens.
+        pieces = on_device(answers.heads.examples, vectors)
+        starts, ends, chosen = on_device(answers.heads.columns, vectors)
+        scores = functional.embedding(pieces, padding.added(network.heads(vectors))[..., 0])
+        places = torch.arange(scores.shape[1], device=vectors.device)
+        is_outside = (places < starts[:, None]) | (places >= ends[:, None])
+        choices.append((_HEAD_SCALE * scores.masked_fill(is_outside, -math.inf), chosen))
+    if network.arcs is not None:
+        known = answers.tokens.columns[1]
+        offsets = np.where(known == UNKNOWN, 0, known - answers.tokens.places)
+        with quick_arithmetic(vectors.device):
+            scores = network.arcs(padding.added(vectors))
+            choices.append((network.arcs.relation_scores(vectors, offsets), relations))
+        scores = scores.masked_fill(on_device(~padding.is_token[:, None], vectors), -math.inf)
+        choices.append((padding.removed(scores), heads))
+    return sum(functional.cross_entropy(*choice, reduction="sum") for choice in choices)
 
 
 def _sparing(scores: Tensor, right: Tensor, spared: Tensor | None) -> Tensor:

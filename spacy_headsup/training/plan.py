@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..errors import ConfigError, TrainingError
 
-_SCHEDULES = ("constant", "linear", "plateau")
+_SCHEDULES = ("constant", "linear", "warmed", "plateau")
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,9 @@ class Curriculum:
 class TrainingSettings:
     """How to train.
 
-    `schedule` is "constant", "linear" (down to 0 at the last step) or "plateau" (halved after
-    each epoch that does not improve the dev measure). Weight decay is decoupled, as in AdamW.
+    `schedule` is "constant", "linear" (down to 0 at the last step), "warmed" (the same, after a
+    short rise from near 0) or "plateau" (halved after each epoch that does not improve the dev
+    measure). Weight decay is decoupled, as in AdamW.
     """
 
     epochs: int
@@ -37,7 +38,7 @@ class TrainingSettings:
     betas: tuple[float, float] = (0.9, 0.999)
     weight_decay: float = 0.0
     max_gradient_norm: float | None = None
-    schedule: Literal["constant", "linear", "plateau"] = "constant"
+    schedule: Literal["constant", "linear", "warmed", "plateau"] = "constant"
     curriculum: Curriculum | None = None
     seed: int = 0
     # A batch of long examples ends at this many tokens, before it has `batch_size` examples.

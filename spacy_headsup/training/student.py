@@ -1,22 +1,31 @@
 """The small model in torch: word vectors, a BiLSTM, and a score for each span from its two gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-import numpy as np
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.networks import SmallDesign, SmallModel
-from ..parsing.network import Network, head_scorer, sparse_output
+from ..parsing.attaching import arc_scorer
+from ..parsing.network import Network, Padding, head_scorer, on_device, sparse_output
 from ..parsing.refined.context import BothWays, in_context
 from ..parsing.small.words import UNKNOWN, Lexicon
 from ..trees import Sentence
+from .ragged import Ragged
 
 WORD_SIZE, _SPELLING_SIZE = 112, 64
 TABLE_TYPE = torch.float8_e4m3fn
 _WORD_DROPOUT, _DROPOUT = 0.04, 0.08
+
+
+def token_numbers(lexicon: Lexicon, sentences: Iterable[Sentence]) -> Ragged:
+    """Return what a student reads of each token. What follows a sentence is not its own."""
+    unspaced = lexicon.size - 2
+    pairs = (zip(s.tokens, [*s.spaces[:-1], False], strict=True) for s in sentences)
+    rows = ([(*lexicon[token], unspaced + space) for token, space in pair] for pair in pairs)
+    return Ragged.of(rows, len(lexicon[""]) + 1)
 
 
 class Student(Network[SmallModel]):
@@ -41,41 +50,31 @@ class Student(Network[SmallModel]):
         self.tagger = nn.Linear(size, len(design.tags)) if design.tags else None
         self.functions = sparse_output(edge, len(design.roles))
         self.heads = head_scorer(size, design.has_heads)
+        self.arcs = arc_scorer(size, edge, len(design.relations))
 
     def rounded(self, name: str, weights: Tensor) -> Tensor:
         """The two large tables get 8 bits, and the rest 16."""
         is_table = name in ("word_vectors", "spelling")
         return weights.half().to(TABLE_TYPE).view(torch.uint8) if is_table else weights.half()
 
-    def forward(self, sentences: Sequence[Sentence]) -> Float[Tensor, "batch tokens size"]:
-        return in_context(self.context, self._embedded(sentences), list(map(len, sentences)))
-
-    def _numbers(self, sentence: Sentence) -> Int[Tensor, "tokens features"]:
-        # What follows a sentence's last token is not the sentence's.
-        tokens = zip(sentence.tokens, [*sentence.spaces[:-1], False], strict=True)
-        unspaced = self.lexicon.size - 2
-        return torch.tensor([(*self.lexicon[token], unspaced + space) for token, space in tokens])
-
-    def _embedded(self, sentences: Sequence[Sentence]) -> Float[Tensor, "batch tokens size"]:
-        rows = list(map(self._numbers, sentences))
-        numbers = nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.widths.device)
-        fixed = self.lexicon.fixed
+    def forward(self, tokens: Ragged, padding: Padding) -> Float[Tensor, "batch tokens size"]:
+        numbers, fixed = on_device(tokens.values, self.widths).long(), self.lexicon.fixed
         if self.training:  # So it learns to read the words that it lacks by their spelling.
-            is_hidden = torch.rand_like(numbers[..., 0].float()) < _WORD_DROPOUT
-            numbers[..., : 2 * fixed][is_hidden] = UNKNOWN
-        words, spelt = self.vectors_of(numbers[..., :fixed]).flatten(2), numbers[..., fixed:]
-        learned = functional.embedding_bag(spelt.flatten(0, 1), self.spelling, mode="sum")
-        return self.projection(torch.cat([words, learned.view(*words.shape[:2], -1)], -1))
+            is_hidden = torch.rand_like(numbers[:, :1].float()) < _WORD_DROPOUT
+            numbers[:, : 2 * fixed].masked_fill_(is_hidden, UNKNOWN)
+        words = self.vectors_of(numbers[:, :fixed]).flatten(1)
+        learned = functional.embedding_bag(numbers[:, fixed:], self.spelling, mode="sum")
+        embedded = self.projection(torch.cat([words, learned], -1))
+        return in_context(self.context, padding.added(embedded), padding.lengths)
 
     def vectors_of(self, words: Int[Tensor, "*words"]) -> Float[Tensor, "*words size"]:
         return functional.embedding(words, self.word_vectors)
 
     def gaps(
-        self, vectors: Float[Tensor, "batch tokens size"], lengths: Sequence[int]
+        self, vectors: Float[Tensor, "batch tokens size"], padding: Padding
     ) -> Float[Tensor, "batch tokens+1 size"]:
         """Return a vector for the place before each token, and for that after the last."""
-        is_token = np.arange(vectors.shape[1]) < np.array(lengths)[:, None]
-        sides = self.sides(vectors) * torch.from_numpy(is_token[..., None]).to(vectors.device)
+        sides = self.sides(vectors) * on_device(padding.is_token[..., None], vectors)
         as_left, as_right = sides.chunk(2, -1)
         both = functional.pad(as_left, (0, 0, 1, 0))
         both[:, :-1] += as_right
@@ -86,8 +85,8 @@ class Student(Network[SmallModel]):
     ) -> Float[Tensor, "batch leaves+1 leaves+1"]:
         """Return the log-odds that each span of the leaves is a phrase, as `[start, end]`."""
         starts, ends = self.edges(gaps).chunk(2, -1)
-        rows = torch.arange(len(gaps), device=gaps.device)[:, None]
-        products = starts[rows, leaves] @ ends[rows, leaves + 1].transpose(1, 2)
+        firsts = leaves[..., None].expand(-1, -1, starts.shape[-1])
+        products = starts.gather(1, firsts) @ ends.gather(1, firsts + 1).transpose(1, 2)
         places = torch.arange(leaves.shape[1], device=gaps.device)
         widths = (places - places[:, None]).clamp(0, len(self.widths) - 1)
         by_width = functional.embedding(widths, self.widths[:, None])[..., 0]
@@ -98,7 +97,8 @@ class Student(Network[SmallModel]):
     ) -> Float[Tensor, "phrases edge_size"]:
         """A phrase is its row, its first and last gaps, and `shape_of` it."""
         rows, starts, ends, shapes = phrases.unbind(1)
-        opening, closing = self.roles(gaps).chunk(2, -1)
-        opening, closing = opening[rows, starts], closing[rows, ends]
+        opening, closing = self.roles(gaps).flatten(0, 1).chunk(2, -1)
+        opening = opening.index_select(0, rows * gaps.shape[1] + starts)
+        closing = closing.index_select(0, rows * gaps.shape[1] + ends)
         hidden = functional.gelu(opening + closing + self.shapes(shapes))
         return functional.gelu(self.mix(hidden + opening * closing))

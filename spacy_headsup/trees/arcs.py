@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress
 
-ANY_RELATION = "dep"
+ANY_RELATION, ROOT_RELATION = "dep", "root"
 
 
 @dataclass(frozen=True)

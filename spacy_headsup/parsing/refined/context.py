@@ -1,21 +1,27 @@
 """Putting each token's vector in the context of its sentence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
+import numpy as np
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..network import on_device
+
 
 def in_context(
-    layers: Iterable[nn.Module], vectors: Float[Tensor, "batch tokens size"], lengths: Sequence[int]
+    layers: Iterable[nn.Module],
+    vectors: Float[Tensor, "batch tokens size"],
+    lengths: Int[np.ndarray, " batch"],
 ) -> Float[Tensor, "batch tokens size"]:
-    """Each layer also gets each token's place counted from the end, which is below 0 in padding."""
-    positions = torch.arange(vectors.shape[1], device=vectors.device)
-    mirrored = torch.tensor(lengths, device=vectors.device)[:, None] - 1 - positions
+    """Each layer also gets the order that reverses each sentence, and leaves its padding last."""
+    rows, tokens = vectors.shape[:2]
+    mirrored = (lengths[:, None] - 1 - np.arange(tokens)) % tokens
+    order = on_device((mirrored + tokens * np.arange(rows)[:, None]).ravel(), vectors)
     for layer in layers:
-        vectors = layer(vectors, mirrored)
+        vectors = layer(vectors, order)
     return vectors
 
 
@@ -29,14 +35,10 @@ class BothWays(nn.Module):
         self.norm, self.dropout = nn.LayerNorm(size), dropout
 
     def forward(
-        self, vectors: Float[Tensor, "batch tokens size"], mirrored: Int[Tensor, "batch tokens"]
+        self, vectors: Float[Tensor, "batch tokens size"], order: Int[Tensor, " batch*tokens"]
     ) -> Float[Tensor, "batch tokens size"]:
-        rows, tokens = mirrored.shape
-        firsts = torch.arange(0, rows * tokens, tokens, device=vectors.device)[:, None]
-        order = mirrored % tokens + firsts
-
         def reverse(sequences: Tensor) -> Tensor:
-            return functional.embedding(order, sequences.flatten(0, 1))
+            return sequences.flatten(0, 1).index_select(0, order).view(sequences.shape)
 
         inputs = functional.dropout(vectors, self.dropout, self.training)
         back = reverse(self.backwards(reverse(inputs))[0])

@@ -1,4 +1,4 @@
-"""The small model's network as two graphs for ONNX Runtime. training/student.py is their oracle."""
+"""The small model's network as graphs for ONNX Runtime. training/student.py is their oracle."""
 
 import numpy as np
 
@@ -8,7 +8,9 @@ from .onnx_writer import Graph
 
 
 def spans_graph(model: SmallModel) -> bytes:
-    """It gives the gaps' vectors, the spans' scores, and any scores of tags and of heads."""
+    """It gives the gaps' vectors, the spans' scores, any scores of tags and of heads, and
+    with arcs, their products, their scores by distance and the tokens' vectors for relations.
+    """
     graph, design = _Layers(model), model.design
     embedded = graph.input("embedded", "float32", [None, None])
     # `kinds` is tokens by sentences, and indexes `embedded`.
@@ -27,9 +29,22 @@ def spans_graph(model: SmallModel) -> bytes:
     starts = graph.op("Transpose", graph.linear(gaps, "edges", half=0), perm=[1, 0, 2])
     ends = graph.op("Transpose", graph.linear(gaps, "edges", half=1), perm=[1, 2, 0])
     per_token = ["tagger"] * bool(design.tags) + ["heads"] * design.has_heads
-    return graph.serialised(
-        [gaps, graph.op("MatMul", starts, ends), *(graph.linear(states, n) for n in per_token)]
-    )
+    outputs = [gaps, graph.op("MatMul", starts, ends)]
+    outputs += [graph.linear(states, name) for name in per_token]
+    return graph.serialised([*outputs, *(graph.arcs(states) if design.relations else ())])
+
+
+def relations_graph(model: SmallModel) -> bytes:
+    """It gives the number of each arc's relation."""
+    graph = _Layers(model)
+    dependents, heads = (graph.input(n, "float32", [None, None]) for n in ("dependents", "heads"))
+    distances = graph.input("distances", "int64", [None])
+
+    joined = graph.op("Concat", dependents, heads, graph.op("Mul", dependents, heads), axis=1)
+    by_distance = graph.op("Gather", graph.array("arcs.distances.weight"), distances)
+    hidden = graph.op("Relu", graph.op("Add", graph.linear(joined, "arcs.mix"), by_distance))
+    scores = graph.linear(hidden, "arcs.output")
+    return graph.serialised([graph.op("ArgMax", scores, axis=1, keepdims=0)])
 
 
 def chains_graph(model: SmallModel) -> bytes:
@@ -66,6 +81,16 @@ class _Layers(Graph):
         if half is not None:
             weight, bias = np.split(weight, 2)[half], np.split(bias, 2)[half]
         return self.op("Add", self.op("MatMul", value, weight.T), bias)
+
+    def arcs(self, states: str) -> list[str]:
+        by_sentence = self.op("Transpose", states, perm=[1, 0, 2])
+        dependents, heads = (
+            self.op("Relu", self.linear(by_sentence, "arcs.pairs", half)) for half in (0, 1)
+        )
+        seeking = self.linear(dependents, "arcs.seeking")
+        products = self.op("MatMul", seeking, self.op("Transpose", heads, perm=[0, 2, 1]))
+        links = self.op("Relu", self.linear(by_sentence, "arcs.links"))
+        return [products, self.linear(dependents, "arcs.reach"), links]
 
     def in_context(self, states: str, lengths: str, layer: str) -> str:
         weights = [self._both_ways(layer, name) for name in ("weight_ih", "weight_hh")]

@@ -14,9 +14,9 @@ from ...encoders.runtime import Runner
 from ...models.networks import SmallModel
 from ...models.soundness import as_floats
 from ...trees import Sentence, is_word
-from ..decoding import Labels, Scores, Spans, calibrated, cut_into
-from ..labelling import Chains, shape_of
-from .graph import chains_graph, spans_graph
+from ..decoding import Attachments, Labels, Scores, Spans, calibrated, cut_into
+from ..labelling import Chains, distance_kinds, shape_of
+from .graph import chains_graph, relations_graph, spans_graph
 from .words import Lexicon
 
 
@@ -31,13 +31,15 @@ class SmallReader:
             rows = {"word_vectors": len(design.words) + 1, "spelling": self._lexicon.size}
             rows |= {"output.bias": len(design.chains), "tagger.bias": len(design.tags)}
             rows |= {"functions.bias": len(design.roles), "heads.bias": design.has_heads}
+            rows |= {"arcs.output.bias": len(design.relations)}
             if wrong := [name for name in rows if len(model.arrays.get(name, ())) != rows[name]]:
                 raise ValueError(f"{wrong[0]} has the wrong size")
             spans, chains = spans_graph(model), chains_graph(model) if model.has_labels else b""
+            relations = relations_graph(model) if design.relations else b""
             self._spelling = as_floats(model.arrays["spelling"])
             self._widths = as_floats(model.arrays["widths"])
-        self._run_spans, self._run_chains = (
-            Runner(partial(bytes, graph), threads=1) for graph in (spans, chains)
+        self._run_spans, self._run_chains, self._run_relations = (
+            Runner(partial(bytes, graph), threads=1) for graph in (spans, chains, relations)
         )
 
     def scores(self, batch: Sequence[Encoded]) -> Scores:
@@ -51,6 +53,10 @@ class SmallReader:
             lengths=lengths.astype(np.int32),
             is_token=is_token.T[..., None].astype(np.float32),
         )
+        attachments = None
+        if design.relations:
+            *per_token, pairs, reach, links = per_token
+            attachments = self._attachments(pairs, reach, links[is_token])
         is_leaf, tags = np.array(list(map(is_word, tokens)))[kinds], None
         if design.tags:
             is_leaf |= self._is_word_tag[best := per_token[0].argmax(-1).T[is_token]]
@@ -77,7 +83,29 @@ class SmallReader:
         scores = Scores(self._phrases(products, leaves), None, tags, cut_into(places, sizes))
         if not design.chains:
             return scores
-        return replace(scores, labeller=labeller, calibration=design.calibration, head_scores=heads)
+        labelled = replace(scores, labeller=labeller, calibration=design.calibration)
+        return replace(labelled, head_scores=heads, attachments=attachments)
+
+    def _attachments(
+        self,
+        products: Float[np.ndarray, "pieces tokens heads"],
+        reach: Float[np.ndarray, "pieces tokens distances"],
+        links: Float[np.ndarray, "all_tokens 2*edge_size"],
+    ) -> Attachments:
+        design, places = self.model.design, np.arange(products.shape[1])[:, None]
+
+        def relate(offsets: Int[np.ndarray, " all_tokens"]) -> Int[np.ndarray, " all_tokens"]:
+            dependents, heads = np.split(links, 2, axis=1)
+            heads, distances = heads[np.arange(len(offsets)) + offsets], distance_kinds(offsets)
+            return self._run_relations(dependents=dependents, heads=heads, distances=distances)[0]
+
+        by_distance = reach[:, places, distance_kinds(places.T - places)]
+        return Attachments(
+            scores=products / design.edge_size**0.5 + by_distance,
+            relate=relate,
+            relations=design.relations,
+            give_roles=design.has_roles_of_arcs,
+        )
 
     def _kinds(
         self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]
