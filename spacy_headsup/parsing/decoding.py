@@ -63,7 +63,7 @@ class Attachments(NamedTuple):
 
     # A token's score for itself is that for being the root. The padding is not read.
     scores: Float[np.ndarray, "pieces tokens heads"]
-    # Given how many places after each of the batch's tokens its head lies, it numbers the relations.
+    # It numbers the relations, given how many places after each token its head lies.
     relate: Callable[[Int[np.ndarray, " all_tokens"]], Int[np.ndarray, " all_tokens"]]
     relations: Sequence[str]
     # Whether the phrases' roles follow from the arcs.

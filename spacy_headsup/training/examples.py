@@ -123,7 +123,7 @@ class Example:
         ]
 
     def arcs(self) -> Iterator[tuple[int, int, str]]:
-        """Yield each token whose head is in the piece, the head and the relation. A root has itself."""
+        """Yield each token, its head and its relation, if the piece holds both. A root has itself."""
         if (arcs := self.gold.tree.arcs) and arcs.has_relations:
             offset, heads = self.source.piece.start, self._within_piece(arcs.heads)
             for at, head in enumerate(heads):

@@ -99,7 +99,11 @@ def labeller_error(
     answers: Answers,
     spared: Unseen | None = None,
 ) -> Tensor:
-    spared, padding, leaves = spared or Unseen(), Padding(answers.tokens.sizes, states), answers.leaves
+    spared, padding, leaves = (
+        spared or Unseen(),
+        Padding(answers.tokens.sizes, states),
+        answers.leaves,
+    )
     chances, chains = _chances(answers), _chains(answers)
     chances[(chains > 0) & (chances == 0)] = 1  # A filler counts as a phrase.
     spans, weights = _sampled_spans(answers, chances)
@@ -160,11 +164,16 @@ def _sampled_spans(
 
 
 def crossings(phrases: Ragged, gaps: int) -> Int[np.ndarray, "batch gaps gaps"]:
-    """Count the phrases that each span crosses. Those that one is crossed by form two rectangles."""
+    """Count the phrases that each span crosses. The spans across a phrase are two rectangles."""
     corners = np.zeros((len(phrases.sizes), gaps + 1, gaps + 1), np.int16)
     start, end = phrases.columns[:2]
     for top, bottom, left, right in (0, start, start + 1, end), (start + 1, end, end + 1, gaps):
-        for row, column, sign in (top, left, 1), (top, right, -1), (bottom, left, -1), (bottom, right, 1):
+        for row, column, sign in (
+            (top, left, 1),
+            (top, right, -1),
+            (bottom, left, -1),
+            (bottom, right, 1),
+        ):
             np.add.at(corners, (phrases.examples, row, column), sign)
     return corners.cumsum(1, np.int16).cumsum(2, np.int16)[:, :-1, :-1]
 

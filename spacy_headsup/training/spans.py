@@ -67,7 +67,7 @@ def train_spans(
     # It must parse the same before and after it is saved.
     load_weights(network.cpu(), network.stored().arrays)
     if whole and network.design.chains:
-        calibrate(network, whole)
+        network.design = replace(network.design, calibration=calibration(network.stored(), whole))
 
 
 def _whole(lessons: Iterable[Lesson]) -> list[Example]:
@@ -113,14 +113,13 @@ def agreement(model: LabellerModel | SmallModel, held_out: Iterable[Lesson]) -> 
     )
 
 
-def calibrate(network: Network, held_out: Iterable[Lesson]) -> None:
+def calibration(model: Any, held_out: Iterable[Lesson]) -> tuple[float, float]:
     examples = _whole(held_out)
-    trees = _parsed(network.stored().redesigned(calibration=(1.0, 0.0)), examples)
+    trees = _parsed(model.redesigned(calibration=(1.0, 0.0)), examples)
     nodes = [
         n for tree, e in zip(trees, examples, strict=True) for n in checked_nodes(tree, e.gold)
     ]
-    line = fit_calibration([node.confidence for node, _ in nodes], [right for _, right in nodes])
-    network.design = replace(network.design, calibration=line)
+    return fit_calibration([node.confidence for node, _ in nodes], [right for _, right in nodes])
 
 
 def fit_calibration(stated: Sequence[float], is_right: Sequence[bool]) -> tuple[float, float]:

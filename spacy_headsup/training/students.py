@@ -23,7 +23,7 @@ from .student import TABLE_TYPE, WORD_SIZE, Student
 MOST_WORDS, _COMMON_WORDS, _COMMON_COUNT = 26_000, 5000, 8
 # Rarer words are forgotten when there are more kinds than this, so that memory stays flat.
 _COUNTED_WORDS = 400_000
-_WORD_LAYER = 3
+WORD_LAYER = 3
 
 
 def student_settings(lessons: int, epochs: int, rate: float, seed: int) -> TrainingSettings:
@@ -35,10 +35,8 @@ def new_student(
     lessons: Iterable[Lesson], found: Inventory, encoder: Encoder | None, seed: int, progress: bool
 ) -> Student:
     """With no encoder, its fixed word vectors are blank."""
-    tokens, counts = _tokens(lessons), Counter[str]()
-    for token, count in tokens.items():
-        counts[normal_form(token)] += count
-    words = [word for word, _ in counts.most_common(MOST_WORDS)]
+    spellings, counts = commonest_words(tokens := _tokens(lessons), MOST_WORDS), _forms(tokens)
+    words = list(spellings)
     design = SmallDesign(
         words, sum(counts[word] >= _COMMON_COUNT for word in words[:_COMMON_WORDS])
     )
@@ -46,12 +44,27 @@ def new_student(
         design = replace(design, **found._asdict(), layers=3, size=192, edge_size=96)
     student = Student.new(design, seed)
     if encoder is not None:
-        commonest = {normal_form(token): token for token, _ in reversed(tokens.most_common())}
-        vectors = word_vectors(
-            encoder, [commonest[word] for word in words], "Word vectors" * progress
-        )
+        vectors = word_vectors(encoder, list(spellings.values()), "Word vectors" * progress)
         student.word_vectors[1:] = vectors.to(TABLE_TYPE).float()
     return student
+
+
+def _forms(tokens: Counter[str]) -> Counter[str]:
+    counts = Counter[str]()
+    for token, count in tokens.items():
+        counts[normal_form(token)] += count
+    return counts
+
+
+def commonest_words(tokens: Counter[str], most: int) -> dict[str, str]:
+    """Return the words, commonest first, each with its commonest spelling."""
+    spellings = {normal_form(token): token for token, _ in reversed(tokens.most_common())}
+    return {word: spellings[word] for word, _ in _forms(tokens).most_common(most)}
+
+
+def read_alone(words: Iterable[str]) -> list[Sentence]:
+    """Most words follow a space, and some tokenizers spell those differently, so each is second."""
+    return [Sentence(("1", word), (True, False)) for word in words]
 
 
 def _tokens(lessons: Iterable[Lesson]) -> Counter[str]:
@@ -85,14 +98,12 @@ def word_vectors(
     encoder: Encoder, words: Sequence[str], progress: str
 ) -> Float[Tensor, "words size"]:
     """Return the main components of an early layer's state for each word, read on its own."""
-    # Most words follow a space, and some tokenizers spell those differently. A word must be there.
-    sentences = [Sentence(("1", word), (True, False)) for word in words]
-    layer = min(_WORD_LAYER, encoder.identity.layers)
+    layer = min(WORD_LAYER, encoder.identity.layers)
     states = torch.zeros(len(words), encoder.identity.width)
     with progress_bar(
         description=progress, total=len(words), unit="words", show=bool(progress)
     ) as bar:
-        for encoded in chain.from_iterable(encoder.read(sentences, (), [layer])):
+        for encoded in chain.from_iterable(encoder.read(read_alone(words), (), [layer])):
             if encoded.piece.start == 0 and len(encoded.states) > 1:
                 states[encoded.piece.index] = encoded.states[1, 0]
             bar.update()

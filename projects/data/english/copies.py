@@ -1,6 +1,7 @@
 """Copies of the trees, written as people write and cut as spaCy cuts. Treebanks have few such."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +10,13 @@ from itertools import accumulate, islice, pairwise
 import nltk
 import spacy
 
-from projects.data.english.branches import is_leaf, kind, kinds, leaf, phrases, text
+from projects.data.english.branches import is_flat, is_leaf, kind, kinds, leaf, phrases, text
 from projects.data.english.penn_trees import JOINED, Source
 from spacy_headsup.trees import GoldTree, Tree, is_word
 from spacy_headsup.trees.parts_of_speech import BE
 
-_LONGEST = 30
+_LONGEST, _PASSES = 30, 3
+_SHORT_SUBJECTS = [[first, noun] for first in ("DT", "PRP$") for noun in ("NN", "NNS")]
 _EMOJI = "😀😂😊😍😭😅🙂🙄😡😉❤☺✌☀✨🎉👍🙏🔥💯🤔👏"
 _PREFIXES = "co", "co", "re", "pre", "de", "mis", "self", "double"
 _SLURRED = {"going": ("gon", "na"), "got": ("got", "ta")}
@@ -45,7 +47,10 @@ class Copier:
             self.slurred: 250,
             self.cut_by_spacy: 500,
             self.prefixed: 200,
-            self.fronted_question: 350,
+            self.fronted_question: 700,
+            self.short_question: 500,
+            self.order: 900,
+            self.either: 200,
             self.inverted: 250,
             self.subjectless: 350,
             self.with_emoji: 250,
@@ -58,7 +63,9 @@ class Copier:
         }
         made: list[GoldTree] = []
         for rewrite, count in rewrites.items():
-            rewritten = filter(rewrite, (tree.copy(deep=True) for tree in self._shuffled()))
+            # A rewrite that suits few trees meets each of them several times.
+            trees = (tree for _ in range(_PASSES) for tree in self._shuffled())
+            rewritten = filter(rewrite, (tree.copy(deep=True) for tree in trees))
             made += map(self.source.gold, islice(rewritten, count))
         for change, count in changes.items():
             changed = map(change, map(self.source.gold, self._shuffled()))
@@ -131,6 +138,47 @@ class Copier:
             _uncapitalise(tree)
         return True
 
+    def short_question(self, tree: nltk.Tree) -> bool:
+        """Write "Did the plan work?" with the tree's subject, and a verb that is also a noun."""
+        subject = tree[0]
+        if subject.label() != "NP-SBJ" or kinds(subject) not in _SHORT_SUBJECTS:
+            return False
+        _uncapitalise(subject)
+        present = ("VBP", "Do") if kinds(subject)[-1] == "NNS" else ("VBZ", "Does")
+        helper = self.chance.choice(
+            [present, present, ("VBD", "Did"), ("MD", "Can"), ("MD", "Will")]
+        )
+        verb = nltk.Tree("VP", [leaf("VB", self.chance.choice(self._nouny_verbs))])
+        tree[:] = leaf(*helper), subject, verb, leaf(".", "?")
+        tree.set_label("SQ")
+        return True
+
+    def order(self, tree: nltk.Tree) -> bool:
+        """Write "Check prices before noon", from a phrase with a plural object and what follows."""
+        for node in (phrase for phrase in phrases(tree) if kind(phrase) == "VP"):
+            if kinds(node)[1:3] == ["NP", "PP"] and node[1].label() == "NP-OBJ":
+                if is_flat(node[1]) and kinds(node[1])[-1] == "NNS" and kinds(node)[0][:2] == "VB":
+                    verb = leaf("VB", self.chance.choice(self._nouny_verbs).capitalize())
+                    plural = self.chance.choice([node[1][-1], self.chance.choice(self._plurals)])
+                    things = nltk.Tree("NP-OBJ", [plural.copy()])
+                    tree[:] = nltk.Tree("VP", [verb, things, node[2]]), leaf(".", ".")
+                    tree.set_label("S")
+                    return True
+        return False
+
+    def either(self, tree: nltk.Tree) -> bool:
+        """Write "Neither the cook nor the guests" for "The guests"."""
+        subject = tree[0]
+        if subject.label() != "NP-SBJ" or kinds(subject) not in _SHORT_SUBJECTS:
+            return False
+        first, second = self.chance.choice([("Neither", "nor"), ("Either", "or")])
+        joined = [self.chance.choice(self._subjects).copy(deep=True), subject]
+        for part in joined:
+            part.set_label("NP")
+            _uncapitalise(part)
+        tree[0] = nltk.Tree("NP-SBJ", [leaf("CC", first), joined[0], leaf("CC", second), joined[1]])
+        return kinds(tree)[1:2] == ["VP"]
+
     def inverted(self, tree: nltk.Tree) -> bool:
         """Write "said the captain" for "the captain said", and at times nothing before it."""
         for at, (subject, said) in enumerate(pairwise(tree)):
@@ -166,6 +214,24 @@ class Copier:
     @cached_property
     def _tokenizer(self) -> Callable[[str], spacy.tokens.Doc]:
         return spacy.blank("en").tokenizer
+
+    @cached_property
+    def _tagged(self) -> Counter[tuple[str, str]]:
+        return Counter(pair for tree in self.trees for pair in tree.pos() if pair[0].islower())
+
+    @cached_property
+    def _nouny_verbs(self) -> list[str]:
+        verbs = (word for word, tag in self._tagged if tag == "VB" and word.isalpha())
+        return [verb for verb in verbs if self._tagged[verb, "NN"] > self._tagged[verb, "VB"] / 2]
+
+    @cached_property
+    def _plurals(self) -> list[nltk.Tree]:
+        return [leaf(tag, word) for word, tag in self._tagged.elements() if tag == "NNS"]
+
+    @cached_property
+    def _subjects(self) -> list[nltk.Tree]:
+        subjects = (tree[0] for tree in self.trees if tree[0].label() == "NP-SBJ")
+        return [subject for subject in subjects if kinds(subject) in _SHORT_SUBJECTS]
 
     @cached_property
     def _openings(self) -> list[nltk.Tree]:

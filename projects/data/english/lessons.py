@@ -22,11 +22,3 @@ def english_trees(data: Path, source: Source) -> Trees:
     return Trees(
         *([source.finished(gold) for gold in part if gold.sentence.words] for part in parts)
     )
-
-
-def fronted_questions(data: Path) -> list[GoldTree]:
-    """Return each of MASC's yes-no questions three times, behind other phrases each time."""
-    kept, _ = MASC.trees(data)
-    copier = Copier(MASC, kept, random.Random(1))
-    questions = (tree.copy(deep=True) for tree in 3 * kept if tree.label() == "SQ")
-    return [MASC.finished(MASC.gold(tree)) for tree in filter(copier.fronted_question, questions)]

@@ -14,7 +14,16 @@ from ...encoders.pieces import Encoded
 from ...models.networks import LabellerDesign, LabellerModel
 from ...trees import Sentence
 from ..attaching import arc_scorer
-from ..decoding import Attachments, Decoder, Labels, Scores, Spans, calibrated, cut_into, spans_where
+from ..decoding import (
+    Attachments,
+    Decoder,
+    Labels,
+    Scores,
+    Spans,
+    calibrated,
+    cut_into,
+    spans_where,
+)
 from ..labelling import Chains, shape_of, tagged_leaves
 from ..network import Network, Padding, head_scorer, on_device, sparse_output
 from .context import BothWays, in_context

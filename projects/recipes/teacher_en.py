@@ -1,0 +1,92 @@
+"""Train the English teacher, and keep its trees in the store for the labelled models."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from projects.data.english.lessons import english_trees
+from projects.data.english.penn_trees import CRAFT, GUM, MASC, MASC_DEV
+from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, written_text
+from projects.data.files import files_in
+from projects.recipes.common.course import Course, Kind, Part
+from projects.recipes.common.shards import example_of
+from projects.recipes.common.teacher import TEACHER_SETTINGS, Teacher, Teaching, figures
+from projects.steps import run_script
+from spacy_headsup.formats.conllu import read_conllu
+from spacy_headsup.training.distilling import can_teach
+from spacy_headsup.training.examples import Example
+from spacy_headsup.trees import GoldTree, read_treebank
+from spacy_headsup.trees.tree import WORD_TAG
+
+ENCODER = "FacebookAI/roberta-large"
+SETTINGS = replace(TEACHER_SETTINGS, epochs=5)
+# How often an epoch reads a source, where that is not once.
+TIMES = {"mascdev": 2, "ewt": 2}
+PHRASES = {"mascdev": MASC_DEV, "masc": MASC, "craft": replace(CRAFT, thirds=3), "gum": GUM}
+ARCS = {
+    (Kind.gold, "ewt"): "en_ud/ewt-train.conllu.gz",
+    (Kind.marked, "gumarcs"): "en_ud/gum-train.conllu.gz",
+    (Kind.held_out, "ewt"): "ud/en_ewt-ud-dev.conllu",
+}
+# Nothing learns these trees. They only choose among the shares of GUM's mark.
+MCTB_DEV = "en_mctb/*.dev.mrg"
+# GUM's trees are a parser's, so they are marked. Some of its habits are the Penn Treebank's.
+SHARES = 0.0, 0.25, 0.5, 0.75
+WRITTEN_SENTENCES = 90_000
+# The pupils are calibrated on these. CRAFT is all of one kind, so it would make them too sure.
+CALIBRATING = "mascdev", "masc"
+READS = *(s.files for s in PHRASES.values()), *ARCS.values(), MCTB_DEV, EVERYDAY, *WRITTEN
+MADE_FROM = {
+    "trees": "MASC, CRAFT train, EWT train and GUM, whose phrases are another parser's output",
+    "text": "raw_everyday, US addresses, OneStopEnglish and Wikipedia",
+    "parsed_by": f"{ENCODER}, fine-tuned on those trees",
+}
+
+
+def _examples(trees: Iterable[GoldTree], *, has_phrases: bool = True) -> list[Example]:
+    return [example_of(gold, has_phrases=has_phrases) for gold in trees if can_teach(gold.sentence)]
+
+
+def _untagged(gold: GoldTree) -> GoldTree:
+    """Its tags are the universal ones, and the English models give Penn's."""
+    return replace(gold, tree=replace(gold.tree, tags=(WORD_TAG,) * len(gold.tree)))
+
+
+def parts(data: Path) -> Iterator[Part]:
+    for name, source in PHRASES.items():
+        kept, copies, held_out = english_trees(data, source)
+        yield Part(Kind.marked if source.is_silver else Kind.gold, name, _examples(kept + copies))
+        yield Part(Kind.held_out, name, _examples(held_out))
+    for (kind, name), file in ARCS.items():
+        trees = map(_untagged, read_conllu(data / file))
+        yield Part(kind, name, _examples(trees, has_phrases=False))
+    mctb = read_treebank(files_in(data, MCTB_DEV)).trees
+    yield Part(Kind.held_out, "mctb", _examples(replace(g, with_functions=None) for g in mctb))
+    yield Part(Kind.text, "everyday", everyday_text(data))
+    yield Part(Kind.text, "written", written_text(data, WRITTEN_SENTENCES))
+
+
+def _habits(course: Course, teacher: Teacher) -> list[float]:
+    """Choose the share of GUM's mark by F1 on MCTB's dev files and on MASC's held-out trees."""
+    truth = course.held_out("mctb", "mascdev", "masc")
+
+    def f1(habits: list[float]) -> float:
+        score = figures(teacher.parse([e.sentence for e in truth], habits), truth)["F1"]
+        print(f"With the marks {dict(zip(course.marks, habits, strict=True))}, F1 is {score:.2f}.")
+        return score
+
+    return max(([share * (mark == "gum") for mark in course.marks] for share in SHARES), key=f1)
+
+
+TEACHING = Teaching(
+    name="en",
+    reads=READS,
+    parts=parts,
+    encoder=ENCODER,
+    settings=SETTINGS,
+    times=TIMES,
+    habits=_habits,
+)
+
+if __name__ == "__main__":
+    run_script(TEACHING.main)

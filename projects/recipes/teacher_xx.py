@@ -1,0 +1,83 @@
+"""Train the multilingual teacher, and keep its trees in the store.
+
+It learns tags and arcs alone. Our rules make the phrases of its trees when a pupil reads them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from projects.data.ud import arcs_of
+from projects.data.world.raw_text import RAW_FILES, text_to_teach
+from projects.data.world.treebanks import TUNING_FILES, phrases, treebank_of, tuning_files
+from projects.recipes.common.course import Kind, Part
+from projects.recipes.common.shards import example_of, read_examples
+from projects.recipes.common.teacher import TEACHER_SETTINGS, Teaching
+from projects.steps import run_script
+from spacy_headsup.formats.conllu import read_conllu
+from spacy_headsup.training.distilling import can_teach
+from spacy_headsup.training.examples import Example
+from spacy_headsup.trees import GoldTree
+
+ENCODER = "FacebookAI/xlm-roberta-large"
+# Treebanks agree on few subtypes of relations. The others are left out.
+SUBTYPES = {"nsubj:pass", "csubj:pass", "aux:pass", "obl:agent"}
+SUBTYPES |= {"acl:relcl", "compound:prt", "nmod:poss"}
+# The most tokens of raw text, in a language of `ud` and in another.
+MAIN_TOKENS, OTHER_TOKENS = 450_000, 130_000
+MORE_ENGLISH, ENGLISH_TREES = "en_ud/ewt-train.conllu.gz", 5000
+MADE_FROM = {
+    "trees": "The tuning files of Universal Dependencies, with phrases that rules made from them",
+    "text": "raw_world, raw_other, and some of raw_everyday and raw_wiki",
+    "parsed_by": f"{ENCODER}, fine-tuned on those trees",
+}
+
+
+def _examples(trees: Iterable[GoldTree]) -> list[Example]:
+    examples = []
+    for gold in (gold for gold in trees if can_teach(gold.sentence)):
+        names = (
+            name if name in SUBTYPES else name.split(":")[0] for name in arcs_of(gold).relations
+        )
+        tree = replace(gold.tree, arcs=replace(arcs_of(gold), relations=tuple(names)))
+        examples.append(example_of(replace(gold, tree=tree), has_phrases=False))
+    return examples
+
+
+def parts(data: Path) -> Iterator[Part]:
+    """Treebanks of one language disagree. That in `ud`, or else the first, sets the habits."""
+    files = tuning_files(data)
+    main = {file.language for file in files if file.is_main}
+    for file in files:
+        name, by_treebank = file.language + "_main" * file.is_main, defaultdict(list)
+        for tree in file.trees_to_learn():
+            by_treebank[treebank_of(tree)].append(tree)
+        if file.is_main or file.language not in main:
+            first = treebank_of(file.trees[0])
+            yield Part(Kind.gold, name, _examples(by_treebank.pop(first)))
+            yield Part(Kind.held_out, file.language, _examples(file.trees_held_out()))
+            tokens = MAIN_TOKENS if file.is_main else OTHER_TOKENS
+            yield Part(Kind.text, file.language, text_to_teach(data, file.language, tokens))
+        yield from (Part(Kind.marked, name, _examples(t)) for name, t in by_treebank.items())
+    yield Part(Kind.gold, "en", _examples(islice(read_conllu(data / MORE_ENGLISH), ENGLISH_TREES)))
+
+
+def with_phrases(shard: Path, every: int = 1) -> list[Example]:
+    """Their roles are left out, as the pupils take those from their arcs."""
+    trees = phrases(example.gold for example in read_examples(shard, every))
+    return [example_of(replace(gold, with_functions=None)) for gold in trees]
+
+
+TEACHING = Teaching(
+    name="xx",
+    reads=(*TUNING_FILES, MORE_ENGLISH, *RAW_FILES),
+    parts=parts,
+    encoder=ENCODER,
+    settings=replace(TEACHER_SETTINGS, epochs=4),
+    times={"main": 3},
+)
+
+if __name__ == "__main__":
+    run_script(TEACHING.main)
