@@ -9,7 +9,6 @@ import typer
 from ..errors import ConfigError
 from ..runs import ParserOptions, Reading
 from ..training.options import FitOptions
-from ..trees import read_treebank
 from . import options
 from .options import option
 
@@ -21,7 +20,7 @@ def fit(
     *,
     output: Annotated[Path, option("The folder for the saved pipeline.")],
     trees: Annotated[
-        Path | None, option("Bracketed trees to learn from: a few, or a treebank.")
+        Path | None, option("Trees to learn from, in brackets or CoNLL-U: a few, or many.")
     ] = None,
     partial: Annotated[
         bool | None,
@@ -36,6 +35,7 @@ def fit(
 
     The default method is refined.
     """
+    from ..formats.conllu import read_gold
     from ..processing.inputs import Corpus
     from ..processing.saving import pipeline_folder
     from ..runs.fit import fit_pipeline
@@ -43,7 +43,7 @@ def fit(
     if source is None and trees is None:
         raise ConfigError("Give raw TEXT, or --trees FILE, or both.")
     with pipeline_folder(output, source):
-        treebank = read_treebank(trees, dialect, reading.encoding) if trees else None
+        treebank = read_gold(trees, dialect, reading.encoding) if trees else None
         corpus = None if source is None else Corpus(source, reading)
         fit_pipeline(output, corpus, treebank, partial, parser, fitting)
     print(f"Saved. Use it with `headsup parse INPUT --pipeline {output}`.", file=sys.stderr)

@@ -13,9 +13,9 @@ from ..charts.cky import Chart, best_trees, uncrossed_best
 from ..charts.spanning import FORBIDDEN, best_heads
 from ..models.networks import Chain
 from ..trees import Arcs, Node, Sentence, Span, Tree
-from ..trees.arcs import ROOT_RELATION
 from ..trees.heads import scored_arcs, with_roles_of_arcs
 from ..trees.punctuation import with_tagged_punctuation
+from ..trees.relations import ROOT
 from ..trees.tree import PHRASE_LABEL, NodeRow, as_nodes, crossing_chart, span_within
 
 # More than any one span can score, so that a span with this bonus is in every tree.
@@ -188,7 +188,7 @@ class Decoder:
         costs[pieces, 0, np.fromiter(chain.from_iterable(self.leaves), int)] = 0
         heads, is_token = best_heads(scores + costs, lengths), places < lengths[:, None]
         offsets = (heads - places)[is_token]
-        names = np.array([*relations, ROOT_RELATION], object)
+        names = np.array([*relations, ROOT], object)
         named = names[np.where(offsets == 0, -1, relate(offsets))]
         rooted = heads[is_token].astype(object)
         rooted[offsets == 0] = None

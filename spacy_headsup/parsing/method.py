@@ -9,6 +9,7 @@ from ..cues.direction import Direction
 from ..encoders.pieces import Encoded
 from ..models.files import Stored
 from ..models.learned import Learned
+from ..models.networks import LabellerDesign, SmallDesign
 from .decoding import Scores, Whole
 
 if TYPE_CHECKING:
@@ -63,6 +64,8 @@ class Method(Protocol):
     wants_counts: bool = False
     # The only languages that it may parse, if it has such a list.
     languages: Sequence[str] = ()
+    # The design of the network that gives its labels, tags and arcs, if it has one.
+    labelling: LabellerDesign | SmallDesign | None = None
 
     def __init__(self, setup: Setup) -> None: ...
 

@@ -90,6 +90,10 @@ class Parser:
         return f"{name}, {self.encoder.name}" if self.method.reads else name
 
     @property
+    def gives_relations(self) -> bool:
+        return bool((design := self.method.labelling) and design.relations)
+
+    @property
     def fingerprint(self) -> str | None:
         """Tell the encoder's weights from others, if there is an encoder."""
         return self.encoder.identity.fingerprint if self.method.reads else None

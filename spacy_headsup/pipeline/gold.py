@@ -9,12 +9,14 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..errors import ConfigError
+from ..errors import ConfigError, HeadsupError
 from ..evaluation import score_trees
-from ..trees import GoldTree, Sentence, Tree, is_word, read_treebank
-from ..trees.tree import span_within
+from ..trees import Arcs, GoldTree, Node, Sentence, Tree, is_word, read_treebank
+from ..trees.relations import ROOT
+from ..trees.tree import WORD_TAG, span_within
 from ..trees.treebank import MIN_SCORED_WORDS
 from .codec import DEFAULT_KEY, PlacedTree, read_group, store_trees
+from .sentences import place_sentence
 
 # The tokens whose gold tag is punctuation.
 UNSCORED_KEY = "constituents_unscored"
@@ -33,6 +35,22 @@ def gold_doc(vocab: Vocab, gold: GoldTree) -> Doc:
     unscored = [index for index, scored in enumerate(gold.is_scored) if not scored]
     doc.spans[UNSCORED_KEY] = [Span(doc, index, index + 1) for index in unscored]
     return doc
+
+
+def dependency_trees(doc: Doc) -> Iterator[GoldTree]:
+    """Yield each sentence's arcs, with its universal tags. White space is left out."""
+    if not doc.has_annotation("DEP", require_complete=True):
+        raise HeadsupError(
+            f"To be learnt from, each token of a Doc needs a head and a dep_: {doc.text[:60]!r}."
+        )
+    for span in doc.sents:
+        heads = tuple(None if token.head == token else token.head.i - span.start for token in span)
+        names = tuple(ROOT if token.head == token else token.dep_ for token in span)
+        tokens, tags = tuple(t.text for t in span), tuple(t.pos_ or WORD_TAG for t in span)
+        tree = Tree(tokens=tokens, nodes=(Node(0, len(span)),), tags=tags, arcs=Arcs(heads, names))
+        sentence = place_sentence(span).sentence
+        words = tree.select([not token.is_space for token in span])
+        yield GoldTree(words, sentence.spaces, tuple(map(is_word, sentence.tokens)))
 
 
 def read_examples(

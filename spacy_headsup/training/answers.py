@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..models.networks import LabellerDesign, SmallDesign
 from ..parsing.labelling import tagged_leaves
+from ..trees.relations import without_subtype
 from ..trees.tree import span_within
 from .examples import Example
 from .ragged import Ragged
@@ -71,7 +72,7 @@ class _Numbering:
     def _tokens(self, example: Example) -> list[tuple[int, int, int]]:
         rows = [(self.tags.get(tag, UNKNOWN), UNKNOWN, UNKNOWN) for tag in example.tags]
         for at, head, name in example.arcs() if self.relations else ():
-            rows[at] = rows[at][0], head, _nearest(self.relations, name, name.partition(":")[0])
+            rows[at] = rows[at][0], head, _nearest(self.relations, name, without_subtype(name))
         return rows
 
 

@@ -25,7 +25,7 @@ from .options import FEWEST_SENTENCES, DistilOptions
 from .spans import agreement, train_spans
 from .store import SHARD_SENTENCES, Row, Store, working_folder
 from .student import Student
-from .students import can_learn, new_student, student_settings, without_roles
+from .students import can_learn, cut_down, new_student, student_settings
 
 _MOST_HELD_OUT = 1000
 # A span that the teacher finds less likely than this is taught as no phrase.
@@ -131,7 +131,12 @@ def distil(
     return model.redesigned(is_distilled=True, languages=(), made_from=made_from), choice
 
 
-_NAMES = {"labelled_f1": "labelled F1", "tag_accuracy": "tags", "sentence_f1": "sentence F1"}
+_NAMES = {
+    "labelled_f1": "labelled F1",
+    "tag_accuracy": "tags",
+    "las": "LAS",
+    "sentence_f1": "sentence F1",
+}
 
 
 def _lessons(
@@ -163,10 +168,16 @@ def _start(
     teacher: Parser, lessons: Sequence[Lesson], options: DistilOptions
 ) -> tuple[Student, bool]:
     """Return a model that has the lessons' labels or else a new one, and whether it is new."""
-    found = Inventory.of(lessons)
+    found, labelling = Inventory.of(lessons), teacher.method.labelling
+    if of_arcs := bool(labelling and labelling.has_roles_of_arcs):
+        assert labelling is not None
+        found = found._replace(roles=[role for role in found.roles if role in labelling.roles])
     teachers = teacher.method.learned.get(SmallModel)
-    for known in (teachers, shipped_small(teacher.language, found.has_labels)):
-        if known is not None and can_learn(known.design, found):
-            return Student.of(known if found.roles else without_roles(known)), False
-    encoder = teacher.encoder if teacher.method.reads else None
-    return new_student(lessons, found, encoder, options.seed, options.progress), True
+    models = filter(None, (teachers, shipped_small(teacher.language, found.has_labels)))
+    if known := next((model for model in models if can_learn(model.design, found)), None):
+        student = Student.of(cut_down(known, found))
+    else:
+        encoder = teacher.encoder if teacher.method.reads else None
+        student = new_student(lessons, found, encoder, options.seed, options.progress)
+    student.design = replace(student.design, has_roles_of_arcs=of_arcs)
+    return student, known is None

@@ -13,9 +13,9 @@ from ..encoders.encoder import Encoder
 from ..encoders.pieces import Encoded, Piece
 from ..models.networks import NO_PHRASE, Chain, Role
 from ..trees import GoldTree, Node, Sentence, Span, Tree, is_word, with_punctuation
-from ..trees.arcs import ROOT_RELATION
 from ..trees.dialects import category, functions_of
 from ..trees.heads import HEAD_TAGS, head_of
+from ..trees.relations import ROOT
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within, with_function_tags
 from .states import StoredPiece, StoredStates
 
@@ -123,12 +123,12 @@ class Example:
         ]
 
     def arcs(self) -> Iterator[tuple[int, int, str]]:
-        """Yield each token, its head and its relation, if the piece holds both. A root has itself."""
+        """Yield each token, its head and its relation, if the piece has both. A root has itself."""
         if (arcs := self.gold.tree.arcs) and arcs.has_relations:
             offset, heads = self.source.piece.start, self._within_piece(arcs.heads)
             for at, head in enumerate(heads):
                 if head is None:
-                    yield at, at, ROOT_RELATION
+                    yield at, at, ROOT
                 elif 0 <= head - offset < len(heads):
                     yield at, head - offset, arcs.relations[offset + at]
 
@@ -206,5 +206,5 @@ class Inventory(NamedTuple):
             word_tags=word_tags,
             roles=common_roles,
             has_heads=has_heads,
-            relations=sorted(relations - {ROOT_RELATION}),
+            relations=sorted(relations - {ROOT}),
         )

@@ -5,11 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import TooLittleTextError
+from ..parsing.labelling import tagged_leaves
 from ..parsing.parser import Parser
 from ..trees import GoldTree
 from ..trees.dialects import functions_of
 from ..trees.heads import HEAD_TAGS, marked_arcs
-from ..trees.tree import PHRASE_LABEL, span_within
+from ..trees.parts_of_speech import UNIVERSAL_TAGS
+from ..trees.relations import has_relations
+from ..trees.tree import PHRASE_LABEL, span_within, with_function_tags
+from ..trees.ud_phrases import labelled_phrases
 
 # The flattest treebank we know, IcePaHC, has more than this share of a binary tree's brackets.
 _COMPLETE_SHARE = 0.4
@@ -32,6 +36,8 @@ def given_trees(gold: Iterable[GoldTree], partial: bool | None) -> list[Given]:
     trees = [tree for tree in gold if tree.sentence.words]
     if not any(len(tree.sentence.words) > 1 for tree in trees):
         raise TooLittleTextError("Learning needs at least one tree of two or more words.")
+    if has_relations(trees[0].tree):
+        return [Given(tree, is_partial=False, has_labels=True) for tree in trees]
     is_partial = looks_partial(trees) if partial is None else partial
     has_labels = any(node.label != PHRASE_LABEL for truth in trees for node in truth.tree.nodes)
     written = (node.label for truth in trees for node in (truth.with_functions or truth.tree).nodes)
@@ -50,6 +56,26 @@ def after(earlier: Iterable[Given], new: Sequence[Given]) -> list[Given]:
     """Return both, but for the earlier trees of sentences that now have another."""
     corrected = {given.gold.tree.tokens for given in new}
     return [*(given for given in earlier if given.gold.tree.tokens not in corrected), *new]
+
+
+def with_phrases(parser: Parser, dependencies: Sequence[Given]) -> list[Given]:
+    """Give dependency trees the phrases of our rules, or those of a labeller of another style."""
+    design, gold = parser.method.labelling, [given.gold for given in dependencies]
+    is_tagged = all(UNIVERSAL_TAGS.issuperset(truth.tree.tags) for truth in gold)
+    if design is None or (design.has_roles_of_arcs and is_tagged):
+        gold = [replace(g, with_functions=None) for g in filter(None, map(labelled_phrases, gold))]
+    else:
+        trees = parser.parse([truth.sentence for truth in gold])
+        for at, (truth, tree) in enumerate(zip(gold, trees, strict=True)):
+            tree = replace(tree, arcs=truth.tree.arcs)
+            leaves = set(tagged_leaves(truth.sentence, tree.tags, design.word_tags))
+            gold[at] = GoldTree(
+                tree=tree,
+                spaces=truth.spaces,
+                is_scored=tuple(place in leaves for place in range(len(tree))),
+                with_functions=with_function_tags(tree) if design.roles else None,
+            )
+    return [Given(truth, is_partial=False, has_labels=True) for truth in gold]
 
 
 def labelled_by(parser: Parser, bare: Sequence[Given]) -> list[Given]:

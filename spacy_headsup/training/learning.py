@@ -1,4 +1,4 @@
-"""`learn`: teaching the span scorer the user's brackets, and a labeller their labels."""
+"""`learn`: teaching the span scorer the user's brackets, and a labeller their labels and arcs."""
 
 import math
 from collections import Counter
@@ -26,13 +26,14 @@ from ..parsing.refined.method import Refined
 from ..parsing.refined.scorer import SpanScorer
 from ..trees import GoldTree
 from ..trees.parts_of_speech import UNIVERSAL_TAGS
+from ..trees.relations import ROOT, has_relations, without_subtype
 from ..trees.tree import PHRASE_LABEL
 from .examples import Example, encoded_examples, hold_out_runs
-from .given import Given, after, labelled_by
+from .given import Given, after, labelled_by, with_phrases
 from .labellers import labeller_settings, pull_back, started, with_labels_of
 from .losses import Unseen, labeller_loss, scorer_loss
 from .options import FitOptions
-from .spans import span_settings, train_spans
+from .spans import parsed, span_settings, train_spans
 from .store import working_folder
 
 # Labels match when the shipped labeller has this share of the user's.
@@ -58,8 +59,12 @@ def learn(
     method, taught = learner(parser), parser.learned.from_users_trees.get(LabellerModel)
     if method.scorer is not None:
         method.encoder.identity.check_architecture(method.scorer.design.encoder, "span scorer")
-    given = after(earlier, labelled_by(parser, new) if taught and not new[0].has_labels else new)
     start = taught or method.shipped_labeller
+    if has_relations(new[0].gold.tree):
+        new = with_phrases(replace(parser, candidates=[Refined], labels=bool(start)), new)
+    elif taught and not new[0].has_labels:
+        new = labelled_by(parser, new)
+    given = after(earlier, new)
     course = _Course(
         encoder=method.encoder, given=given, scorer=method.scorer, labeller=start, options=options
     )
@@ -144,15 +149,29 @@ class _Course:
         # Other treebanks draw the few labels of the multilingual labeller in their own ways.
         is_other_style = bool(start.tags) and set(start.tags) <= UNIVERSAL_TAGS and not same_tags
         keeps_style = same_labels and not (is_partial or start.follows_scorer or is_other_style)
+        keeps_roles = start.is_taught or (same_labels and not is_other_style)
+        relations = [
+            r for tree in gold if has_relations(tree.tree) for r in tree.tree.arcs.relations
+        ]
+        known = {ROOT, *start.relations}
+        # Marks on head children say that the user's heads are not those of the arcs.
+        has_marks = not relations and any(tree.tree.arcs for tree in gold)
+        keeps_arcs = not has_marks and (
+            start.is_taught or _matches(map(without_subtype, relations), known)
+        )
         return replace(
             start,
             encoder=identity,
             chains=[*(start.chains if keeps_labels else ()), *[(PHRASE_LABEL,)] * is_partial],
             tags=start.tags if keeps_tags else (),
             word_tags=start.word_tags if keeps_tags else (),
-            roles=start.roles if start.is_taught or (same_labels and not is_other_style) else (),
+            roles=start.roles if keeps_roles else (),
             # Trees of another style would leave its scores for heads stale.
-            has_heads=start.has_heads and (keeps_style or start.is_taught),
+            has_heads=start.has_heads and (keeps_style or start.is_taught) and not relations,
+            relations=start.relations if keeps_arcs else (),
+            has_roles_of_arcs=start.has_roles_of_arcs and keeps_roles and not has_marks
+            if self.labeller
+            else bool(relations),
             follows_scorer=is_partial or (is_few and needs_scorer),
             calibration=start.calibration if keeps_style else None,
             is_taught=True,
@@ -170,6 +189,8 @@ class _Course:
         kept, held_out = (
             (examples, []) if self._is_few or self._is_partial else hold_out_runs(examples)
         )
+        if self.labeller and design.relations:
+            kept = _with_arcs_of(self.labeller, kept)
         is_new = start is None or design.calibration is None
         spared = Unseen.among(labeller.design, kept)
         if not (start and start.design.is_taught):  # The Penn Treebank marks no object.
@@ -205,6 +226,18 @@ class _Course:
             scorer, examples, scorer_loss, settings, checkpoints=options.checkpoints, progress=bar
         )
         return scorer
+
+
+def _with_arcs_of(start: LabellerModel, examples: Sequence[Example]) -> list[Example]:
+    """Give trees that have no arcs those of the labeller as it was, so that it does not forget them."""
+    examples = list(examples)
+    lacking = [at for at, e in enumerate(examples) if e.is_whole and not e.gold.tree.arcs]
+    for at, tree in zip(lacking, parsed(start, [examples[at] for at in lacking]), strict=True):
+        gold = examples[at].gold
+        examples[at] = replace(
+            examples[at], gold=replace(gold, tree=replace(gold.tree, arcs=tree.arcs))
+        )
+    return examples
 
 
 def _with_brackets(example: Example, scorer: SpanScorer) -> Example:

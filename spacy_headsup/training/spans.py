@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from ..encoders.devices import default_device
 from ..encoders.pieces import Piece, by_length
+from ..evaluation.aligned import attachment_scores
 from ..evaluation.labelled import LabelledScores, checked_nodes
 from ..evaluation.scores import score_trees
 from ..models.networks import LabellerModel, SmallModel
@@ -22,6 +23,7 @@ from ..parsing.parser import assemble_trees
 from ..parsing.refined.labeller import Labeller
 from ..parsing.small.reader import SmallReader
 from ..trees import Tree
+from ..trees.relations import has_relations
 from .examples import Example, Lesson
 from .loop import train
 from .plan import TrainingSettings
@@ -50,7 +52,9 @@ def train_spans(
     whole = _whole(held_out)
 
     def error() -> float:
-        return 100 - next(iter(agreement(network.stored(), whole).values()))
+        figures = agreement(network.stored(), whole)
+        main = next(iter(figures.values()))
+        return 100 - (main + figures.get("las", main)) / 2
 
     train(
         network.to(default_device()),
@@ -84,7 +88,7 @@ def _name_of_run(network: Network, lessons: Iterable[Lesson], settings: Training
     return f"run-{digest.hexdigest()[:16]}"
 
 
-def _parsed(model: LabellerModel | SmallModel, examples: Sequence[Example]) -> list[Tree]:
+def parsed(model: LabellerModel | SmallModel, examples: Sequence[Example]) -> list[Tree]:
     """Parse each example as a sentence, choosing among all spans."""
     reader = SmallReader(model) if isinstance(model, SmallModel) else Labeller.of(model)
     layers = () if isinstance(model, SmallModel) else model.design.layers
@@ -103,10 +107,13 @@ def _parsed(model: LabellerModel | SmallModel, examples: Sequence[Example]) -> l
 def agreement(model: LabellerModel | SmallModel, held_out: Iterable[Lesson]) -> dict[str, float]:
     """Score the model against these trees. The first figure is the one that matters most."""
     examples, figures = _whole(held_out), {}
-    trees, truth = _parsed(model, examples), [example.gold for example in examples]
+    trees, truth = parsed(model, examples), [example.gold for example in examples]
     if model.design.chains:
         figures["labelled_f1"] = (scores := LabelledScores.of(trees, truth)).f1
         figures |= {"tag_accuracy": scores.tag_accuracy} if model.design.tags else {}
+    with_arcs = [pair for pair in zip(trees, truth, strict=True) if has_relations(pair[1].tree)]
+    if model.design.relations and with_arcs:
+        figures["las"] = attachment_scores(*zip(*with_arcs, strict=True)).las
     pairs = [pair for pair in zip(trees, truth, strict=True) if len(pair[1].scored) > 1]
     return figures | (
         {"sentence_f1": score_trees(*zip(*pairs, strict=True)).sentence_f1} if pairs else {}
@@ -115,7 +122,7 @@ def agreement(model: LabellerModel | SmallModel, held_out: Iterable[Lesson]) -> 
 
 def calibration(model: Any, held_out: Iterable[Lesson]) -> tuple[float, float]:
     examples = _whole(held_out)
-    trees = _parsed(model.redesigned(calibration=(1.0, 0.0)), examples)
+    trees = parsed(model.redesigned(calibration=(1.0, 0.0)), examples)
     nodes = [
         n for tree, e in zip(trees, examples, strict=True) for n in checked_nodes(tree, e.gold)
     ]

@@ -77,21 +77,25 @@ def _tokens(lessons: Iterable[Lesson]) -> Counter[str]:
 
 
 def can_learn(design: SmallDesign, found: Inventory) -> bool:
-    """Tell whether a model has the labels, tags, roles and heads that some lessons hold."""
+    """Tell whether a model has the labels, tags, roles, heads and relations that some lessons hold."""
     if not (design.chains and found.has_labels):
         return not (design.chains or found.has_labels)
     has_tags = set(found.tags) <= set(design.tags) and bool(found.tags) == bool(design.tags)
     known = {function for _, function in design.roles}
     has_roles = all(function in known for _, function in found.roles)
-    has_rest = has_tags and has_roles and found.has_heads == design.has_heads
+    has_arcs = set(found.relations) <= set(design.relations)
+    has_rest = has_arcs and has_tags and has_roles and found.has_heads == design.has_heads
     return has_rest and set(chain(*found.chains)) <= set(chain(*design.chains))
 
 
-def without_roles(model: SmallModel) -> SmallModel:
+def cut_down(model: SmallModel, found: Inventory) -> SmallModel:
+    """Take away its roles and its arcs where the lessons have none, as they would go stale."""
+    layers = {"roles": "functions.", "relations": "arcs."}
+    lacking = {field: layer for field, layer in layers.items() if not getattr(found, field)}
     arrays = {
-        name: array for name, array in model.arrays.items() if not name.startswith("functions.")
+        k: array for k, array in model.arrays.items() if not k.startswith((*lacking.values(),))
     }
-    return replace(model.redesigned(roles=()), arrays=arrays)
+    return replace(model.redesigned(**dict.fromkeys(lacking, ())), arrays=arrays)
 
 
 def word_vectors(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, compress
 
-ANY_RELATION, ROOT_RELATION = "dep", "root"
+ANY_RELATION = "dep"
 
 
 @dataclass(frozen=True)

@@ -156,14 +156,19 @@ class Copier:
     def order(self, tree: nltk.Tree) -> bool:
         """Write "Check prices before noon", from a phrase with a plural object and what follows."""
         for node in (phrase for phrase in phrases(tree) if kind(phrase) == "VP"):
-            if kinds(node)[1:3] == ["NP", "PP"] and node[1].label() == "NP-OBJ":
-                if is_flat(node[1]) and kinds(node[1])[-1] == "NNS" and kinds(node)[0][:2] == "VB":
-                    verb = leaf("VB", self.chance.choice(self._nouny_verbs).capitalize())
-                    plural = self.chance.choice([node[1][-1], self.chance.choice(self._plurals)])
-                    things = nltk.Tree("NP-OBJ", [plural.copy()])
-                    tree[:] = nltk.Tree("VP", [verb, things, node[2]]), leaf(".", ".")
-                    tree.set_label("S")
-                    return True
+            has_object = kinds(node)[1:3] == ["NP", "PP"] and node[1].label() == "NP-OBJ"
+            if (
+                has_object
+                and is_flat(node[1])
+                and kinds(node[1])[-1] == "NNS"
+                and kinds(node)[0][:2] == "VB"
+            ):
+                verb = leaf("VB", self.chance.choice(self._nouny_verbs).capitalize())
+                plural = self.chance.choice([node[1][-1], self.chance.choice(self._plurals)])
+                things = nltk.Tree("NP-OBJ", [plural.copy()])
+                tree[:] = nltk.Tree("VP", [verb, things, node[2]]), leaf(".", ".")
+                tree.set_label("S")
+                return True
         return False
 
     def either(self, tree: nltk.Tree) -> bool:

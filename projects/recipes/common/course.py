@@ -85,7 +85,7 @@ class Course:
         return self.folder / Kind.taught / f"{shard.parent.name}-{shard.name}"
 
     def place_for(self, name: str, shards: Iterable[Path], *settings: object) -> Path:
-        """Return where to keep a network, so that no run with other lessons or settings finds it."""
+        """Return where to keep a network. No run with other lessons or settings finds it."""
         digest = hashlib.sha256(repr([*map(checksum, shards), *settings]).encode()).hexdigest()
         return self.folder / "networks" / f"{name}-{digest[:16]}.safetensors"
 

@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024), which trains the shipped networks in fewer steps than AdamW does.
 
-torch's own multiplies in 16 bits, which most processors only emulate, and takes one matrix at a time.
+torch's own multiplies in 16 bits, which most processors only emulate, and a matrix at a time.
 """
 
 from collections import defaultdict

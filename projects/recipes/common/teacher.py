@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 import torch
+from spacy_headsup.evaluation.aligned import attachment_scores
 from torch import Tensor, nn
 from torch.multiprocessing import get_context
 
@@ -82,13 +83,16 @@ class Teacher(nn.Module):
         for rows in by_length(order, lambda at: len(sentences[at]), _BATCH_TOKENS, _BATCH_TOKENS):
             batch = [sentences[at] for at in rows]
             scores = self.labeller.scores_from(self.reader.read(batch, mark), batch)
-            found.update(zip(rows, self._lessons(Decoder(scores, batch, [()] * len(batch)))))
+            lessons = self._lessons(Decoder(scores, batch, [()] * len(batch)))
+            found.update(zip(rows, lessons, strict=True))
         return [found[at] for at in order]
 
     def _lessons(self, decoder: Decoder) -> Iterator[Example]:
         spans = decoder.likely(_DOUBT)
         spans = spans.select(decoder.chances[spans] < 1 - _DOUBT)
-        rows = zip(spans.starts.tolist(), spans.ends.tolist(), decoder.chances[spans].tolist())
+        rows = zip(
+            spans.starts.tolist(), spans.ends.tolist(), decoder.chances[spans].tolist(), strict=True
+        )
         doubts = cut_into(list(rows), np.bincount(spans.pieces, minlength=len(decoder.sizes)))
         has_phrases = self.labeller.design.chains[1] != (PHRASE_LABEL,)
         for tree, sentence, leaves, chances in zip(
@@ -105,16 +109,13 @@ class Teacher(nn.Module):
 
 def figures(found: Sequence[Example], truth: Sequence[Example]) -> dict[str, float]:
     """Return labelled F1 and LAS, as far as the trees have phrases and arcs."""
-    pairs = [
-        (ours.gold.tree, e.gold) for ours, e in zip(found, truth, strict=True) if e.has_phrases
-    ]
-    scores = {"F1": LabelledScores.of(*zip(*pairs, strict=True)).f1} if pairs else {}
-    is_right = [
-        (head, relation.partition(":")[0]) == (wanted, name.partition(":")[0])
-        for ours, example in zip(found, truth, strict=True)
-        for (_, head, relation), (_, wanted, name) in zip(ours.arcs(), example.arcs(), strict=False)
-    ]
-    return scores | ({"LAS": 100 * float(np.mean(is_right))} if is_right else {})
+    pairs = [(ours.gold.tree, example) for ours, example in zip(found, truth, strict=True)]
+    scores = {}
+    if phrases := [(tree, example.gold) for tree, example in pairs if example.has_phrases]:
+        scores["F1"] = LabelledScores.of(*zip(*phrases, strict=True)).f1
+    if arcs := [(tree, example.gold) for tree, example in pairs if example.gold.tree.arcs]:
+        scores["LAS"] = attachment_scores(*zip(*arcs, strict=True)).las
+    return scores
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,7 @@ class Refined(Method):
         self.labeller = setup.learned.from_users_trees.get(LabellerModel)
         if setup.labels:
             self.labeller = setup.learned.get(LabellerModel) or self.shipped_labeller
+        self.labelling = self.labeller.design if self.labeller else None
         self.learned = self.cued.learned.plus(self.scorer, self.labeller)
         self._scores_spans = self.labeller is None or self._is_followed_by(self.labeller.design)
         self.is_ready = self.scorer is not None or not self._scores_spans

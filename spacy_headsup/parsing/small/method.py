@@ -23,6 +23,7 @@ class Small(Method):
         if stored is None or not serves(stored, setup.language):
             stored = shipped_small(setup.language, setup.labels)
         self.model, self.languages = stored, stored.design.languages if stored else ()
+        self.labelling = stored.design if stored and stored.has_labels else None
         self.learned, self.is_ready = Learned(self.model), self.model is not None
 
     def prepare(self) -> Needs:

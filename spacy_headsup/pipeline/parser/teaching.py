@@ -22,6 +22,7 @@ from ...trees import GoldTree, Sentence
 from ...trees.cleaning import Cleaned
 from ...trees.sampling import sample_sentences
 from ...trees.treebank import gold_from_nltk
+from ..gold import dependency_trees
 from ..sentences import placed_sentences, tokenise
 from .base import ParserBase
 from .encoders import Encoders, outputs_of
@@ -93,11 +94,17 @@ class Teaching(ParserBase):
         checkpoints: PathLike | None = None,
         progress: bool = True,
     ) -> Self:
-        """Learn from `nltk.Tree`s: their brackets, and their labels and tags if they have any."""
+        """Learn from `nltk.Tree`s: their brackets, and their labels and tags if they have any.
+
+        From Docs that have dependencies, it learns those.
+        """
         with needing_full_install("Learning"):
             from ...training.given import given_trees
             from ...training.learning import learn
-        listed, folder = list(trees), None if checkpoints is None else Path(checkpoints)
+        listed = [trees] if isinstance(trees, Doc) else list(trees)
+        folder = None if checkpoints is None else Path(checkpoints)
+        if all(isinstance(tree, Doc) for tree in listed):
+            listed = [gold for doc in listed for gold in dependency_trees(doc)]
         gold = listed if all(isinstance(t, GoldTree) for t in listed) else gold_from_nltk(listed)
         options = FitOptions(seed=seed, checkpoints=folder, progress=progress)
         with claimed(folder):
