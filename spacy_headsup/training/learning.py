@@ -229,7 +229,7 @@ class _Course:
 
 
 def _with_arcs_of(start: LabellerModel, examples: Sequence[Example]) -> list[Example]:
-    """Give trees that have no arcs those of the labeller as it was, so that it does not forget them."""
+    """Give trees with no arcs those of the labeller as it was, so that it does not forget them."""
     examples = list(examples)
     lacking = [at for at, e in enumerate(examples) if e.is_whole and not e.gold.tree.arcs]
     for at, tree in zip(lacking, parsed(start, [examples[at] for at in lacking]), strict=True):
