@@ -77,7 +77,7 @@ def _tokens(lessons: Iterable[Lesson]) -> Counter[str]:
 
 
 def can_learn(design: SmallDesign, found: Inventory) -> bool:
-    """Tell whether a model has the labels, tags, roles, heads and relations that some lessons hold."""
+    """Tell whether a model has the labels, tags, roles, heads and relations of some lessons."""
     if not (design.chains and found.has_labels):
         return not (design.chains or found.has_labels)
     has_tags = set(found.tags) <= set(design.tags) and bool(found.tags) == bool(design.tags)
