@@ -11,7 +11,7 @@ from jaxtyping import Float, Int
 
 from ..charts.cky import Chart, best_trees, uncrossed_best
 from ..charts.spanning import FORBIDDEN, best_heads
-from ..models.networks import Chain
+from ..models.networks import Chain, LabellerDesign, SmallDesign
 from ..trees import Arcs, Node, Sentence, Span, Tree
 from ..trees.heads import scored_arcs, with_roles_of_arcs
 from ..trees.punctuation import with_tagged_punctuation
@@ -65,9 +65,8 @@ class Attachments(NamedTuple):
     scores: Float[np.ndarray, "pieces tokens heads"]
     # It numbers the relations, given how many places after each token its head lies.
     relate: Callable[[Int[np.ndarray, " all_tokens"]], Int[np.ndarray, " all_tokens"]]
-    relations: Sequence[str]
-    # Whether the phrases' roles follow from the arcs.
-    give_roles: bool
+    # That of the network: it names the relations, and says whether roles follow from them.
+    design: LabellerDesign | SmallDesign
 
 
 @dataclass(frozen=True)
@@ -173,7 +172,9 @@ class Decoder:
         tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
         if attachments := self.scores.attachments:
             tree = replace(tree, arcs=self.arcs[piece])
-            return with_roles_of_arcs(tree) if attachments.give_roles else tree
+            if attachments.design.has_roles_of_arcs:
+                return with_roles_of_arcs(tree, {role for _, role in attachments.design.roles})
+            return tree
         heads = self.scores.head_scores
         return replace(tree, arcs=scored_arcs(tree, heads[piece])) if heads else tree
 
@@ -181,14 +182,14 @@ class Decoder:
     def arcs(self) -> list[Arcs]:
         """Each piece's best tree, of those in which nothing depends on punctuation."""
         assert self.scores.attachments is not None
-        scores, relate, relations, _ = self.scores.attachments
+        scores, relate, design = self.scores.attachments
         lengths, places = np.array(list(map(len, self.sentences))), np.arange(scores.shape[1])
         costs = np.full((len(scores), 1, len(places)), FORBIDDEN, scores.dtype)
         pieces = np.repeat(np.arange(len(scores)), self.sizes)
         costs[pieces, 0, np.fromiter(chain.from_iterable(self.leaves), int)] = 0
         heads, is_token = best_heads(scores + costs, lengths), places < lengths[:, None]
         offsets = (heads - places)[is_token]
-        names = np.array([*relations, ROOT], object)
+        names = np.array([*design.relations, ROOT], object)
         named = names[np.where(offsets == 0, -1, relate(offsets))]
         rooted = heads[is_token].astype(object)
         rooted[offsets == 0] = None

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import safetensors.torch
 import torch
-from spacy_headsup.evaluation.aligned import attachment_scores
 from torch import Tensor, nn
 from torch.multiprocessing import get_context
 
@@ -20,6 +19,7 @@ from projects.recipes.common.shards import example_of, read_examples, read_sente
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import by_length
 from spacy_headsup.errors import TrainingError
+from spacy_headsup.evaluation.aligned import attachment_scores
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.models.networks import NO_PHRASE, LabellerDesign

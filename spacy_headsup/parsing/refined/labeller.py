@@ -178,9 +178,4 @@ class Labeller(Network[LabellerModel]):
         def relate(offsets: Int[np.ndarray, " all_tokens"]) -> Int[np.ndarray, " all_tokens"]:
             return arcs.relation_scores(vectors, offsets).argmax(-1).cpu().numpy()
 
-        return Attachments(
-            scores=arcs(padding.added(vectors)).cpu().numpy(),
-            relate=relate,
-            relations=self.design.relations,
-            give_roles=self.design.has_roles_of_arcs,
-        )
+        return Attachments(arcs(padding.added(vectors)).cpu().numpy(), relate, self.design)

@@ -100,12 +100,7 @@ class SmallReader:
             return self._run_relations(dependents=dependents, heads=heads, distances=distances)[0]
 
         by_distance = reach[:, places, distance_kinds(places.T - places)]
-        return Attachments(
-            scores=products / design.edge_size**0.5 + by_distance,
-            relate=relate,
-            relations=design.relations,
-            give_roles=design.has_roles_of_arcs,
-        )
+        return Attachments(products / design.edge_size**0.5 + by_distance, relate, design)
 
     def _kinds(
         self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]

@@ -117,8 +117,9 @@ class HeadsupParser(Teaching, Saving):
         settings, stored = self.settings, []
         # spaCy's parser would take some of our arcs for its own.
         fills_arcs = settings.dependencies and "token.dep" not in tagging.assigned_later
+        gives_relations = self.core(pipelines).gives_relations
         for doc, trees in zip(docs, predictions, strict=True):
-            if is_related := any(has_relations(placed.tree) for placed in trees):
+            if is_related := gives_relations or any(has_relations(placed.tree) for placed in trees):
                 trees = list(map(_rooted, trees))
             stored.append(trees := tagging(doc, trees))
             give_boundaries(doc, [placed.positions[0] for placed in trees])
