@@ -14,6 +14,7 @@ from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import Encoded, Piece
 from spacy_headsup.models.networks import LabellerDesign
 from spacy_headsup.parsing.decoding import Spans, decode
+from spacy_headsup.parsing.network import Padding
 from spacy_headsup.parsing.refined.labeller import SPAN_PARTS
 from spacy_headsup.training.examples import encoded_examples
 from spacy_headsup.training.labellers import started
@@ -62,6 +63,11 @@ def random_states(*lengths):
     ]
 
 
+def vectors_of(labeller, batch):
+    states = labeller.states_of(batch)
+    return labeller(states, Padding([len(encoded.states) for encoded in batch], states))
+
+
 def all_spans(*leaves):
     return Spans.of(itertools.combinations(range(count + 1), 2) for count in leaves)
 
@@ -69,7 +75,7 @@ def all_spans(*leaves):
 @torch.no_grad()
 def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
     states = random_states(5, 1, 9)
-    for encoded, found in zip(states, labeller(states).split([5, 1, 9]), strict=True):
+    for encoded, found in zip(states, vectors_of(labeller, states).split([5, 1, 9]), strict=True):
         vectors = labeller.projection(nn.functional.layer_norm(encoded.states, [32]).flatten(1))
         for layer in labeller.context:
             plain = nn.LSTM(16, 8, bidirectional=True)
@@ -81,8 +87,8 @@ def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
 
 @torch.no_grad()
 def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
-    vectors, leaves = labeller(random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
-    found = iter(labeller.span_vectors(vectors, [6, 3], [[0, 1, 3, 5], [0, 1]], all_spans(4, 2)))
+    vectors, leaves = vectors_of(labeller, random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
+    found = iter(labeller.span_vectors(vectors[[0, 1, 3, 5, 6, 7]], np.array([4, 2]), all_spans(4, 2)))
     for places in leaves:
         roles = labeller.roles(vectors[places]).chunk(SPAN_PARTS, -1)
         before, first, last, after, inside, opening, closing = roles
@@ -100,7 +106,7 @@ def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
 @pytest.mark.parametrize(("length", "whole"), [(1, []), (4, []), (6, []), (7, []), (7, [(2, 5)])])
 def test_the_phrases_are_the_best_of_all_trees(labeller, length, whole):
     [states], spans = random_states(length), all_spans(length)
-    hidden = labeller.span_vectors(labeller([states]), [length], [range(length)], spans)
+    hidden = labeller.span_vectors(vectors_of(labeller, [states]), np.array([length]), spans)
     scores = labeller.chain_scores(hidden, spans)
     gains = dict(
         zip(

@@ -14,11 +14,12 @@ from spacy_headsup.encoders.pieces import Encoded, Piece
 from spacy_headsup.models.networks import SmallDesign
 from spacy_headsup.parsing.decoding import Spans, decode
 from spacy_headsup.parsing.labelling import shape_of, tagged_leaves
+from spacy_headsup.parsing.network import Padding
 from spacy_headsup.parsing.small import words
 from spacy_headsup.parsing.small.reader import SmallReader
 from spacy_headsup.parsing.small.wordpieces import Wordpieces, piece_cost
 from spacy_headsup.parsing.small.words import UNKNOWN, Lexicon
-from spacy_headsup.training.student import Student
+from spacy_headsup.training.student import Student, token_numbers
 from spacy_headsup.trees import Sentence
 from tests.support import all_trees
 
@@ -32,6 +33,7 @@ SENTENCES = st.lists(
 )
 ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ", "TMP")]
 LABELS = {"chains": [("NP",), ("S", "VP")], "tags": ["A", "B"], "word_tags": ["A"], "roles": ROLES}
+LABELS["relations"] = ["det", "nsubj", "obj"]
 PIECES = ["▁", "▁the", "y", "▁fer", "r", "▁le", "ft", "o", "▁Os", "l", "▁go"]
 
 
@@ -43,6 +45,7 @@ def random_student(vocabulary=WORDS, **design):
         if student.functions:
             student.functions.bias.data.zero_()
             student.heads.weight.data.normal_()
+            student.arcs.distances.weight.data.normal_()
     return Student.of(student.stored())
 
 
@@ -67,6 +70,12 @@ def scores_of(student, sentences):
     return reader_of(student).scores([Encoded(Piece(0, 0, sentence)) for sentence in sentences])
 
 
+def vectors_and_gaps(student, sentence):
+    padding = Padding([len(sentence)], student.widths)
+    vectors = student(token_numbers(student.lexicon, [sentence]), padding)
+    return vectors, student.gaps(vectors, padding)
+
+
 def small_trees(student, sentences, whole):
     return decode(scores_of(student, sentences), sentences, whole)
 
@@ -76,7 +85,7 @@ def small_trees(student, sentences, whole):
 def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(labelled, sentences):
     student, scores = labelled, scores_of(labelled, sentences)
     for row, (sentence, leaves) in enumerate(zip(sentences, scores.leaves, strict=True)):
-        gaps = student.gaps(vectors := student([sentence]), [len(sentence)])
+        vectors, gaps = vectors_and_gaps(student, sentence)
         tags = ["AB"[best] for best in student.tagger(vectors)[0].argmax(-1)]
         assert (scores.tags[row], leaves) == (tags, tagged_leaves(sentence, tags, ["A"]))
         chances = student.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid()
@@ -98,10 +107,27 @@ def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(labelled, sentenc
 
 @given(SENTENCES)
 @torch.no_grad()
+def test_the_arcs_are_a_tree_with_torchs_scores_and_relations(labelled, sentences):
+    scores = scores_of(labelled, sentences)
+    trees = decode(scores, sentences, [()] * len(sentences))
+    for row, (sentence, tree) in enumerate(zip(sentences, trees, strict=True)):
+        (vectors, _), size, arcs = vectors_and_gaps(labelled, sentence), len(sentence), tree.arcs
+        found = scores.attachments.scores[row, :size, :size]
+        assert found == pytest.approx(labelled.arcs(vectors)[0].numpy(), abs=1e-4)
+        assert arcs.heads.count(None) == 1 and len(arcs.top_down()) == size
+        assert {arcs.heads.index(None), *arcs.heads} <= {None, *scores.leaves[row]}
+        offsets = np.array([0 if head is None else head - at for at, head in enumerate(arcs.heads)])
+        best = labelled.arcs.relation_scores(vectors[0], offsets).argmax(-1)
+        names = [LABELS["relations"][number] for number in best]
+        assert list(arcs.relations) == [*np.where(offsets == 0, "root", names)]
+
+
+@given(SENTENCES)
+@torch.no_grad()
 def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(plain, sentences):
     batch = small_trees(plain, sentences, [()] * len(sentences))
     for nodes, sentence in zip(batch, sentences, strict=True):
-        gaps = plain.gaps(plain([sentence]), [len(sentence)])
+        _, gaps = vectors_and_gaps(plain, sentence)
         chances = plain.span_scores(gaps, torch.tensor([sentence.word_positions]))[0].sigmoid()
 
         def total(spans, chances=chances):

@@ -31,13 +31,13 @@ NETWORKS = {
     "labels/en-roberta-base.safetensors": (LabellerModel, None),
     "labels/xx-xlm-roberta-base.safetensors": (LabellerModel, None),
     "small/en.safetensors": (SmallModel, "en/roberta-base.safetensors"),
-    "small/en-labels.safetensors": (SmallModel, "labels/en-roberta-base.safetensors"),
-    "small/xx-labels.safetensors": (SmallModel, "labels/xx-xlm-roberta-base.safetensors"),
+    "small/en-labels.safetensors": (SmallModel, None),
+    "small/xx-labels.safetensors": (SmallModel, None),
 }
 SIZES = {
     "projects.recipes.en_roberta_base.THOROUGH": (0,),
     "projects.recipes.en_roberta_base.SEEDS": 1,
-    "projects.recipes.labels_en_roberta_base.FINISH_EXAMPLES": 10,
+    "projects.recipes.common.teacher.SIZES": {"context_size": 16, "span_size": 8},
     # Trees are held out in runs, and the extract is shorter than one.
     "spacy_headsup.training.examples._RUN": 1,
 }
@@ -68,7 +68,7 @@ def extract():
     trees = "en_craft/train.mrg en_gum_silver/a.mrg fr_sequoia/sequoia-corpus+fct.mrg_strict"
     trees += " id_icon/dev.txt id_icon/test.txt ja_keyaki/diet.psd ja_keyaki/wikipedia.psd"
     trees += " is_icepahc/1985.sagan.nar-fic.psd is_icepahc/2008.mamma.nar-fic.psd"
-    trees += " is_icepahc/2008.ofsi.nar-sag.psd en_masc/test.mrg"
+    trees += " is_icepahc/2008.ofsi.nar-sag.psd en_masc/test.mrg en_mctb/law.dev.mrg"
     ud = product(("de_gsd", "en_ewt"), ("dev", "test"))
     return {
         **{f"{name}.txt": lines(TEXT, 4) for name in raw.split()},
@@ -77,7 +77,10 @@ def extract():
         "en_masc/dev.mrg": lines(PENN, 12),
         "en_masc_full/a.mrg": lines(PENN, 4) + lines(QUESTION, 1) + OPENING,
         **{f"ud/{name}-ud-{part}.conllu": lines(UD, 4) for name, part in ud},
-        "ud_more/nl-train.conllu.gz": gzip.compress(lines(UD, 25).encode()),
+        "ud_more/nl-train.conllu.gz": gzip.compress(lines(f"# sent_id = Dutch-A-1\n{UD}", 25).encode()),
+        **{f"en_ud/{name}-train.conllu.gz": gzip.compress(lines(UD, 4).encode()) for name in ("ewt", "gum")},
+        "raw_everyday/law.txt.gz": gzip.compress(lines(TEXT, 4).encode()),
+        "raw_other/de/00.txt": lines(TEXT, 4),
         **{
             f"raw_world/{code}.txt.gz": gzip.compress(lines(TEXT, 4).encode())
             for code in ("de", "nl")

@@ -1,7 +1,13 @@
+from itertools import combinations
+
+import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
-from spacy_headsup.training.losses import bracket_loss
+from spacy_headsup.training.losses import bracket_loss, crossings
+from spacy_headsup.training.ragged import Ragged
 from spacy_headsup.trees.tree import crosses
 from tests.support import all_trees
 
@@ -22,3 +28,20 @@ def test_the_loss_and_its_gradient_equal_enumeration(brackets):
     wanted = (plain_loss(scores[0], 6, brackets) + plain_loss(scores[1], 3, [(0, 2)])) / 9
     torch.testing.assert_close(found, wanted)
     torch.testing.assert_close(*(torch.autograd.grad(loss, scores) for loss in (found, wanted)))
+
+
+@given(st.lists(st.sets(st.tuples(st.integers(0, 5), st.integers(1, 4))), min_size=1, max_size=3))
+def test_crossings_are_counted_as_one_by_one(batch):
+    batch = [[(start, min(start + width, 6), 0) for start, width in spans] for spans in batch]
+    found = crossings(Ragged.of(batch, 3), 7)
+    for row, phrases in enumerate(batch):
+        for span in combinations(range(7), 2):
+            assert found[row, *span] == sum(crosses(span, phrase[:2]) for phrase in phrases)
+
+
+@given(st.lists(st.lists(st.integers(0, 9), max_size=4), min_size=1), st.randoms())
+def test_ragged_rows_are_taken_as_from_lists(lists, chance):
+    chosen = chance.choices(range(len(lists)), k=5)
+    taken = Ragged.of(lists, 1).take(np.array(chosen))
+    rows = [(row, *pair) for row, at in enumerate(chosen) for pair in enumerate(lists[at])]
+    assert list(zip(taken.examples, taken.places, taken.columns[0], strict=True)) == rows
