@@ -96,11 +96,13 @@ def recipe_for(name):
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    """Run the recipes, with an empty folder in place of the package's."""
+    """Run the recipes, with a folder of the splitters alone in place of the package's."""
     folder = tmp_path_factory.mktemp("recipes")
     data, package = write_files(folder / "data", extract()), folder / "package"
     encoder = Encoder.load(save_tiny_encoder(folder / "encoder", layers=12))
-    shipped.MANIFEST.write(package, {})
+    splitters = {k: v for k, v in shipped.shipped_checksums().items() if "/" not in k}
+    write_files(package, {name: (shipped.SHIPPED / name).read_bytes() for name in splitters})
+    shipped.MANIFEST.write(package, splitters)
 
     def declared(given, pattern):
         """A recipe's folder has only the files that go into its record."""
@@ -171,11 +173,12 @@ def test_the_words_are_the_small_models(made, tmp_path):
 
 
 @pytest.mark.parametrize("name", [name for name in NETWORKS if "labels" in name])
-def test_a_labelled_model_has_the_labels_roles_and_tags_of_its_trees(made, name):
+def test_a_labelled_model_has_the_labels_roles_tags_and_relations_of_its_trees(made, name):
     """A few updates are too few to learn the trees themselves."""
     design, is_english = NETWORKS[name][0].load(made.package / name).design, "/en-" in name
     labels = {"S", "NP", "VP", *(["SQ", "ADVP"] if is_english else [])}
     assert {label for chain in design.chains for label in chain} == labels
-    assert set(design.roles) == {("NP", "SBJ"), ("NP", "OBJ")}
+    assert set(design.roles) == ({("NP", "SBJ"), ("NP", "OBJ")} if is_english else set())
+    assert set(design.relations) == {"det", "amod", "nsubj", "obj", "punct"}
     assert ("NN" in design.tags, "NOUN" in design.tags) == (is_english, not is_english)
-    assert design.has_heads != is_english
+    assert design.has_roles_of_arcs != is_english
