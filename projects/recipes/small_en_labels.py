@@ -14,7 +14,7 @@ from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.spans import calibration
 
 SETTINGS = replace(SMALL_SETTINGS, epochs=16)
-WORDS, SIZES = 40_000, {"common": 10_000, "layers": 3, "size": 192, "edge_size": 96}
+WORDS, SIZES = 40_000, {"common": 10_000, "layers": 3, "size": 188, "edge_size": 96}
 TIMES = {"mascdev": 2, "ewt": 2, "craft": 2}
 
 

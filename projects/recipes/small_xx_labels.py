@@ -16,7 +16,7 @@ from spacy_headsup.pipeline.parser.settings import default_encoder
 from spacy_headsup.training.spans import agreement, calibration
 
 SETTINGS = replace(SMALL_SETTINGS, epochs=14)
-SIZES = {"common": 30_000, "layers": 3, "size": 256, "edge_size": 128}
+SIZES = {"common": 30_000, "layers": 3, "size": 252, "edge_size": 128}
 SIZES |= {"has_pieces": True, "has_roles_of_arcs": True}
 TIMES = {"main": 3}
 GOOD_ENOUGH = 62.0

@@ -88,7 +88,9 @@ def test_a_padded_batch_gives_what_torchs_own_bilstm_gives_each_piece(labeller):
 @torch.no_grad()
 def test_the_scores_of_all_spans_are_those_of_one_at_a_time(labeller):
     vectors, leaves = vectors_of(labeller, random_states(6, 3)), [[0, 1, 3, 5], [6, 7]]
-    found = iter(labeller.span_vectors(vectors[[0, 1, 3, 5, 6, 7]], np.array([4, 2]), all_spans(4, 2)))
+    found = iter(
+        labeller.span_vectors(vectors[[0, 1, 3, 5, 6, 7]], np.array([4, 2]), all_spans(4, 2))
+    )
     for places in leaves:
         roles = labeller.roles(vectors[places]).chunk(SPAN_PARTS, -1)
         before, first, last, after, inside, opening, closing = roles

@@ -25,7 +25,7 @@ from spacy_headsup.training.ragged import Ragged
 from spacy_headsup.trees import Sentence
 
 # The labels are collected from a sample of about this many sentences.
-_SAMPLE = 60_000
+_SAMPLE = 40_000
 
 
 class Kind(StrEnum):
@@ -94,7 +94,7 @@ Reader = Callable[..., list[Example]]
 
 
 def inventory(shards: Sequence[Path], read: Reader = read_examples) -> Inventory:
-    every = max(len(shards) * SHARD_SENTENCES // _SAMPLE // 2, 1)
+    every = max(len(shards) * SHARD_SENTENCES // _SAMPLE, 1)
     return Inventory.of(e for sample in of_each(partial(read, every=every), shards) for e in sample)
 
 
@@ -122,11 +122,13 @@ class Table:
         number: Callable[[Sequence[Sentence]], Sequence[Ragged]],
         read: Reader = read_examples,
     ) -> "Table":
-        inputs, answers = zip(*of_each(partial(_table, design, number, read), shards), strict=True)
+        parts = of_each(partial(_table, design, number, read), shards)
+        inputs, answers = zip(*filter(None, parts), strict=True)
+        sizes = [len(part[1].kinds.sizes) if part else 0 for part in parts]
         return cls(
-            [Ragged.joined(parts) for parts in zip(*inputs, strict=True)],
+            [Ragged.joined(alike) for alike in zip(*inputs, strict=True)],
             Answers(*map(Ragged.joined, zip(*answers, strict=True))),
-            np.repeat(np.arange(len(shards)), [len(part.kinds.sizes) for part in answers]),
+            np.repeat(np.arange(len(shards)), sizes),
         )
 
     def take(self, chosen: Sequence[int]) -> "Table":
@@ -142,8 +144,9 @@ class Table:
         return rows.tolist(), self.inputs[0].sizes[rows].tolist()
 
 
-def _table(design: Any, number: Callable, read: Reader, shard: Path) -> tuple[Any, Answers]:
-    examples = read(shard)
+def _table(design: Any, number: Callable, read: Reader, shard: Path) -> tuple[Any, Answers] | None:
+    if not (examples := read(shard)):
+        return None
     return number([example.sentence for example in examples]), Answers.of(examples, design)
 
 

@@ -53,7 +53,7 @@ class BatchReader(nn.Module):
     ) -> Float[Tensor, "all_tokens layers width"]:
         """`marks` are added to the embeddings of a sentence's wordpieces."""
         embeddings = self.model.get_input_embeddings()
-        like, ids = embeddings.weight, wordpieces.padded(self.tokenizer.pad_token_id)[..., 0]
+        like, ids = embeddings.weight, wordpieces.padded()[..., 0]
         is_read = on_device(np.arange(ids.shape[1]) < wordpieces.sizes[:, None], like)
         embedded = embeddings(on_device(ids, like))
         sums = torch.zeros(len(ids), lengths.max(), ids.shape[1], device=like.device)

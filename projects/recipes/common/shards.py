@@ -1,6 +1,7 @@
 """Files of sentences with their trees, which are small enough to send to a machine with a GPU."""
 
 import bz2
+import gc
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -96,6 +97,7 @@ _work: list[Callable[[Path], Any]] = []
 
 
 def _take(work: Callable[[Path], Any]) -> None:
+    gc.disable()  # Trees have no cycles, and searching them for some would take half of the time.
     _work[:] = [work]
 
 

@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import safetensors.torch
 import torch
 from torch import Tensor, nn
-from torch.multiprocessing import get_context
 
 from projects.recipes.common.course import Course, Kind, Part, Table, inventory, source_of, times_of
 from projects.recipes.common.muon import Muon
@@ -158,19 +158,19 @@ class Teaching:
         layers = encoder.identity.layers_like(*LAYERS)
         design = LabellerDesign(encoder.identity, layers, **found._asdict(), **SIZES)
         file = course.place_for("teacher", shards, design, self.settings, self.times)
-        teacher = Teacher(encoder, design, len(course.marks))
-        if file.exists():
-            teacher.load_state_dict(safetensors.torch.load_file(file))
-        else:
-            self._train(teacher, shards, course.marks)
+        if not file.exists():
+            self._train(
+                teacher := Teacher(encoder, design, len(course.marks)), shards, course.marks
+            )
             write_file(file, safetensors.torch.save(teacher.state_dict()))
-        teacher.to(best_device()).eval()
+        load = partial(_loaded, self.encoder, design, len(course.marks), file)
+        teacher = load()
         habits = self.habits(course, teacher) if self.habits else [0] * len(course.marks)
-        _share_out(partial(_write_trees, course, teacher, habits), todo)
         for shard in course.shards(Kind.held_out):
             truth = read_examples(shard)
             scores = figures(teacher.parse([e.sentence for e in truth], habits), truth)
             print(source_of(shard), *(f"{name} {score:.1f}" for name, score in scores.items()))
+        _share_out(partial(_write_trees, course, load, habits), todo)
 
     def _train(self, teacher: Teacher, shards: Sequence[Path], names: Sequence[str]) -> None:
         table = Table.of(shards, teacher.labeller.design, partial(spelt, teacher.reader.tokenizer))
@@ -189,16 +189,22 @@ class Teaching:
         train(teacher, *epoch, loss, self.settings, optimizer=optimizer, description="Teacher")
 
 
+def _loaded(encoder: str, design: LabellerDesign, marks: int, file: Path) -> Teacher:
+    teacher = Teacher(Encoder.load(encoder), design, marks).to(device := best_device())
+    teacher.load_state_dict(safetensors.torch.load_file(file, str(device)))
+    return teacher.eval()
+
+
 def _write_trees(
-    course: Course, teacher: Teacher, habits: Sequence[float], shards: Sequence[Path]
+    course: Course, load: Callable[[], Teacher], habits: Sequence[float], shards: Sequence[Path]
 ) -> None:
-    best_device()
+    teacher = load()
     for shard in shards:
         write_shard(course.taught(shard), teacher.parse(read_sentences(shard), habits))
 
 
 def _share_out(work: Callable[[Sequence[Path]], None], shards: Sequence[Path]) -> None:
-    """One core builds trees far slower than a GPU scores them, so several share its weights."""
+    """One core builds trees far slower than a GPU scores them, so several share the GPU."""
     if best_device().type == "cpu":
         return work(shards)
     count, by_size = max((os.cpu_count() or 1) // 2, 1), sorted(shards, key=os.path.getsize)
