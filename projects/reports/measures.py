@@ -9,13 +9,16 @@ import numpy as np
 from projects.reports.figures import write_tables
 from projects.reports.sentences import masc_files
 from projects.steps import run_script
-from spacy_headsup.queries.complexity import RATIOS, Tally
+from spacy_headsup.queries.complexity import FINER_RATIOS, RATIOS, Tally
 from spacy_headsup.runs import ParserOptions, Reading, measure_corpus
 from spacy_headsup.trees import GoldTree
 
 
 def correlations(files: Sequence[Sequence[GoldTree]], method: str) -> dict[str, str]:
-    """The parser is given each gold sentence as raw text, on a line of its own."""
+    """The parser is given each gold sentence as raw text, on a line of its own.
+
+    One unusual file can decide a correlation, so the mean error stands beside it.
+    """
     gold = [Tally() for _ in files]
     with tempfile.TemporaryDirectory() as folder:
         for number, (trees, tally) in enumerate(zip(files, gold, strict=True)):
@@ -26,9 +29,10 @@ def correlations(files: Sequence[Sequence[GoldTree]], method: str) -> dict[str, 
         reading, parser = Reading(lines="sentence"), ParserOptions(method=method)
         ours = list(measure_corpus(folder, parser=parser, reading=reading))
     wanted, found = [tally.measures() for tally in gold], {}
-    for name in (*RATIOS, "mean_depth", "yngve", "frazier"):
-        both = [[row[name] for row in rows] for rows in (ours, wanted)]
-        found[name] = f"{np.corrcoef(both)[0, 1]:.3f}"
+    for name in (*RATIOS, "mean_depth", "yngve", "frazier", *FINER_RATIOS):
+        both = np.array([[row[name] for row in rows] for rows in (ours, wanted)])
+        error = np.abs(both[0] - both[1]).mean() / both[1].mean()
+        found[name] = f"{np.corrcoef(both)[0, 1]:.3f} ({error:.0%})"
     return found
 
 

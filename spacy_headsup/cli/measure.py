@@ -18,6 +18,9 @@ def measure(
         Path | None, option("A .csv or .tsv file. Default: standard output.", "--output", "-o")
     ] = None,
     by: Annotated[Unit, option("What a row is.")] = Unit.file,
+    short_names: Annotated[
+        bool, option("Head Lu's measures MLT, DC/C and so on.", "--short-names")
+    ] = False,
     reading: Reading,
     parser: ParserOptions,
 ) -> None:
@@ -26,7 +29,7 @@ def measure(
     MEASURES.check_output(output, source)
     from ..runs.measure import Measuring
 
-    table = Measuring(source, by, parser, reading)
+    table = Measuring(source, by, parser, reading, short_names)
     table.write(output)
     if output:
         print(f"Wrote {output}.", file=sys.stderr)

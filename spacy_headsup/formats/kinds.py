@@ -57,3 +57,4 @@ class Unit(StrEnum):
     file = "file"
     record = "record"
     sentence = "sentence"
+    word = "word"

@@ -1,5 +1,6 @@
-"""The table of measures: the columns that say where a row is from, and its cells."""
+"""The table of measures: the names of its columns."""
 
+from ..queries.by_word import WORD_COLUMNS
 from ..queries.complexity import Tally
 from .kinds import Unit
 
@@ -11,4 +12,6 @@ _PLACES = {
 
 
 def measure_header(by: Unit) -> list[str]:
+    if by is Unit.word:
+        return [*_PLACES[Unit.record], *WORD_COLUMNS, "language"]
     return [*_PLACES[by], *Tally().measures(), "language"]

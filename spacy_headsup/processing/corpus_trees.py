@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,12 @@ class CorpusTrees:
     kept: Iterable[Analysed | Reject] | None = None
     _files: set[str] = field(default_factory=set)
 
+    @cached_property
+    def pipelines(self) -> Pipelines:
+        return Pipelines(self.options)
+
     def __iter__(self) -> Iterator[Analysed]:
-        items = self.parsed(Pipelines(self.options)) if self.kept is None else self.kept
+        items = self.parsed(self.pipelines) if self.kept is None else self.kept
         for number, item in enumerate(items, 1):
             if isinstance(item, Reject):
                 self._files.add(item.file)

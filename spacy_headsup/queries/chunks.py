@@ -2,14 +2,22 @@
 
 import math
 import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from ..trees import Span, Tree, is_word
 from ..trees.sentence import is_unspaced_script
 
+# Any measure of a string's length.
+Size = Callable[[str], float]
+# Where a token starts and ends, by that measure.
+Extent = tuple[float, float]
+
+# No token counts for less, so that no run has the size 0.
+_LEAST_SIZE = 2**-20
 # Every cut costs 1, and 1 more for each phrase that it parts although that would fit. A phrase
 # that is too long costs less, and the longer it is the less. Uneven chunks have a cost too.
 _WITHIN_WORD, _STRANDED_MARK = 1000.0, 3000.0
@@ -67,9 +75,9 @@ def _marks(tokens: Sequence[str], gaps: Sequence[str]) -> tuple[set[int], set[in
 
 
 def bond_strengths(
-    tree: Tree, places: Sequence[Span], gaps: Sequence[str], most: int
+    tree: Tree, places: Sequence[Extent], gaps: Sequence[str], most: float
 ) -> list[float]:
-    """Return what a cut before each token costs, given its characters and the space before it."""
+    """Return what a cut before each token costs, given its extent and the space before it."""
     steps = np.zeros(len(tree) + 1)
     for start, end in {node.span for node in tree.nodes}:
         length = places[end - 1][1] - places[start][0]
@@ -96,7 +104,7 @@ def bond_strengths(
     return bonds
 
 
-def best_cuts(places: Sequence[Span], bonds: Sequence[float], most: int) -> list[int]:
+def best_cuts(places: Sequence[Extent], bonds: Sequence[float], most: float) -> list[int]:
     """Return the cheapest edges, both ends included. A token that is too long stands alone."""
     if places and places[-1][1] - places[0][0] <= most:
         return [0, len(places)]
@@ -112,3 +120,41 @@ def best_cuts(places: Sequence[Span], bonds: Sequence[float], most: int) -> list
     while cuts[-1]:
         cuts.append(previous[cuts[-1]])
     return cuts[::-1]
+
+
+def _extents(tokens: Sequence[str], gaps: Sequence[str], size: Size) -> list[Extent]:
+    """Estimate the size of any run of tokens from those of single ones and of pairs.
+
+    That is exact for characters and for words, and close for a tokenizer's pieces.
+    """
+    size = cache(size)
+    pairs = zip(["", *tokens], gaps, tokens, strict=False)
+    added = [size(before + gap + token) - size(before) for before, gap, token in pairs]
+    ends = np.maximum(added, 0).cumsum()
+    starts = ends - np.maximum(list(map(size, tokens)), _LEAST_SIZE)
+    return list(zip(np.minimum.accumulate(starts[::-1])[::-1].tolist(), ends.tolist(), strict=True))
+
+
+def cut_parts(
+    tree: Tree, gaps: Sequence[str], parts: Sequence[Span], most: int, size: Size
+) -> Iterator[list[Span]]:
+    """Yield the chunks of each of some runs of its tokens. Only a single token is ever too long."""
+    places: list[Extent] = []
+    bonds: list[float] = []
+    for part in parts:
+        chunks, waiting = [], [part]
+        while waiting:
+            start, end = run = waiting.pop()
+            rest = (gaps[at] + tree.tokens[at] for at in range(start + 1, end))
+            if end - start == 1 or (real := size(tree.tokens[start] + "".join(rest))) <= most:
+                chunks.append(run)
+                continue
+            if not places:
+                places = _extents(tree.tokens, gaps, size)
+                bonds = bond_strengths(tree, places, gaps, most)
+            # The limit is scaled by the estimate's error. If rounding spares the run, it is halved.
+            limit = most * ((places[end - 1][1] - places[start][0]) / real)
+            cuts = best_cuts(places[start:end], bonds[start:end], limit)
+            cuts = cuts if len(cuts) > 2 else [0, (end - start) // 2, end - start]
+            waiting += reversed(list(pairwise(start + cut for cut in cuts)))
+        yield chunks

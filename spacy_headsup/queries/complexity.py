@@ -4,13 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import chain
 
+from ..trees.dialects import set_of
 from ..trees.parts_of_speech import PENN_TAGS
-from ..trees.sentence import is_word
-from ..trees.tree import PHRASE_LABEL, Node, Tree
-from .production_units import CLAUSE_LABELS, UNITS, count_units
-from .universal_units import count_universal_units, is_universal
+from ..trees.relations import has_relations
+from ..trees.tree import Tree
+from .finer_units import CLAUSE_KINDS, CONSTRUCTIONS, count_finer_units, noun_phrases
+from .production_units import UNITS, count_units, parts_of
+from .universal_units import count_by_relations, count_universal_units, is_universal
+from .word_counts import is_labelled, only_words, word_counts
 
 Measures = dict[str, int | float | None]
 
@@ -34,23 +37,51 @@ RATIOS = {
         ("complex_nominals", "clauses"),
     )
 }
+_LETTERS = dict(
+    zip(
+        ("sentences", "words", *UNITS),
+        ("S", "W", "C", "DC", "T", "CT", "CP", "CN", "VP"),
+        strict=True,
+    )
+)
+SHORT_NAMES = _LETTERS | {
+    name: f"ML{_LETTERS[below]}" if above == "words" else f"{_LETTERS[above]}/{_LETTERS[below]}"
+    for name, (above, below) in RATIOS.items()
+}
+_FINER_UNITS = (*CONSTRUCTIONS, "noun_phrases")
+FINER_RATIOS = {
+    **{f"{name}_per_clause": (name, "clauses") for name in CONSTRUCTIONS},
+    "words_per_noun_phrase": ("noun_phrase_words", "noun_phrases"),
+    "modifiers_per_noun_phrase": ("modifiers", "noun_phrases"),
+    "mean_dependency_distance": ("distance", "arcs"),
+}
 
 _NO_LABELS = (
-    "Clauses, T-units, their ratios and Frazier's score are left empty. They need English trees "
+    "All measures but those of length, depth and Yngve's score are left empty. The others "
+    "need English trees "
     "with Penn's labels and tags, or the labels and tags of our multilingual models. In a "
     'pipeline, add the component with config={"labels": True}.'
 )
 _NO_FINITENESS = (
-    "verb_phrases is left empty. Outside English the tags do not show which verbs are finite, so "
-    "each verb's phrase is counted as a clause."
+    "verb_phrases and non_finite_clauses are left empty. Outside English the tags do not show "
+    "which verbs are finite, so each verb's phrase is counted as a clause."
+)
+_NO_RELATIONS = (
+    "The kinds of clause, passives and modifiers are left empty. Outside English they need the "
+    "arcs' relations, which these trees lack. Measure the text itself, with a model that we ship."
+)
+_UNMARKED_PASSIVES = "passives is left empty. The treebanks of this language do not mark them all."
+# The treebanks of each of these have at least 7 relations with `:pass` in 100 sentences.
+_MARKING_PASSIVES = set_of(
+    "af am ar be cs de en es fr gd gu he hi hy id it lt lv nb nl nn pl pt ro ru sk sv vi zh"
 )
 _BOUND_CONJUNCTION = (
     'coordinate_phrases is left empty. In this language "and" is a part of a word, or a particle '
     "like any other."
 )
 _CHAINED_CLAUSES = (
-    "T-units and dependent clauses are left empty. This language chains its clauses with endings, "
-    "so a joined clause looks like a dependent one."
+    "T-units, and dependent and adverbial clauses, are left empty. This language chains its "
+    "clauses with endings, so a joined clause looks like a dependent one."
 )
 # Languages are told by their letters, as a file of trees names none. These are Japanese, Korean,
 # Amharic and the Dravidian languages, and then Hebrew and Arabic. Persian has other letters.
@@ -59,38 +90,52 @@ _PREFIXING = re.compile("[\u05d0-\u05ea\u0629\u0643\u064a]")
 _IN_SCRIPT, _IN_STYLE = 0.1, 0.8
 
 _PENN_TAGS = PENN_TAGS - {".", ",", ":", "``", "''", "-LRB-", "-RRB-"}
-_NO_WORDS = {"LS", "HYPH", "NFP"}
-_SENTENCE_LABELS = {*CLAUSE_LABELS, "SBAR", "SBARQ"}
+
+
+def has_known_labels(tree: Tree) -> bool:
+    return is_universal(tree) or 2 * _english_words(tree) > len(tree)
+
+
+def _english_words(tree: Tree) -> int:
+    return is_labelled(tree) * sum(tag in _PENN_TAGS for tag in tree.tags)
 
 
 @dataclass
 class Tally:
+    language: str | None = None
     counts: Counter[str] = field(default_factory=Counter)
     max_depth: int = 0
 
     def add(self, whole: Tree) -> None:
         """Count a sentence. Punctuation is no part of it, and a row of dots is no sentence."""
-        pairs = zip(whole.tokens, whole.tags, strict=True)
-        tree = whole.select([is_word(token) and tag not in _NO_WORDS for token, tag in pairs])
+        tree = only_words(whole)
         if not tree.tokens:
             return
-        depth, yngve = _depths(tree)
+        words, parts = word_counts(tree), parts_of(tree)
+        depth, nominals = max(word.depth for word in words), noun_phrases(parts)
         self.max_depth = max(self.max_depth, depth)
-        is_labelled = any(node.label != PHRASE_LABEL for node in tree.nodes)
-        is_worldwide = is_universal(tree)
+        heads = enumerate(tree.arcs.heads if tree.arcs else ())
+        distances = [abs(at - head) for at, head in heads if head is not None]
         self.counts.update(
-            count_universal_units(tree) if is_worldwide else count_units(tree),
             sentences=1,
             words=len(tree),
             depth=depth,
-            yngve=yngve,
-            frazier_halves=_frazier_halves(tree),
-            english_words=is_labelled * sum(tag in _PENN_TAGS for tag in tree.tags),
-            universal_words=is_worldwide * len(tree),
+            yngve=sum(word.yngve for word in words),
+            frazier_halves=round(2 * sum(word.frazier for word in words)),
+            noun_phrases=len(nominals),
+            noun_phrase_words=sum(phrase.size for phrase in nominals),
+            arcs=len(distances),
+            distance=sum(distances),
         )
-        if is_worldwide:
-            for name, letters in (("chaining_words", _CHAINING), ("prefixing_words", _PREFIXING)):
-                self.counts[name] += sum(1 for token in tree.tokens if letters.search(token))
+        if not is_universal(tree):
+            self.counts.update(count_units(parts), english_words=_english_words(tree))
+            self.counts.update(count_finer_units(parts))
+            return
+        self.counts.update(count_universal_units(parts), universal_words=len(tree))
+        if has_relations(tree):
+            self.counts.update(count_by_relations(tree, parts), related_words=len(tree))
+        for name, letters in (("chaining_words", _CHAINING), ("prefixing_words", _PREFIXING)):
+            self.counts[name] += sum(1 for token in tree.tokens if letters.search(token))
 
     def _has(self, words: str, share: float) -> bool:
         return self.counts[words] >= share * self.counts["words"]
@@ -101,10 +146,19 @@ class Tally:
         if self._has("english_words", _IN_STYLE):
             return {}
         if not self._has("universal_words", _IN_STYLE):
-            return {_NO_LABELS: (*UNITS, "frazier_halves")}
-        reasons: dict[str, Sequence[str]] = {_NO_FINITENESS: ["verb_phrases"]}
+            return {_NO_LABELS: (*UNITS, *_FINER_UNITS, "frazier_halves", "arcs")}
+        reasons: dict[str, Sequence[str]] = {_NO_FINITENESS: ["verb_phrases", "non_finite_clauses"]}
+        if not self._has("related_words", _IN_STYLE):
+            reasons[_NO_RELATIONS] = *CLAUSE_KINDS, "passives", "modifiers"
+        elif self.language not in _MARKING_PASSIVES:
+            reasons[_UNMARKED_PASSIVES] = ["passives"]
         if self._has("chaining_words", _IN_SCRIPT):
-            reasons[_CHAINED_CLAUSES] = "t_units", "complex_t_units", "dependent_clauses"
+            reasons[_CHAINED_CLAUSES] = (
+                "t_units",
+                "complex_t_units",
+                "dependent_clauses",
+                "adverbial_clauses",
+            )
         if _CHAINED_CLAUSES in reasons or self._has("prefixing_words", _IN_SCRIPT):
             reasons[_BOUND_CONJUNCTION] = ["coordinate_phrases"]
         return reasons
@@ -112,49 +166,21 @@ class Tally:
     def measures(self) -> Measures:
         """A measure is None if it would divide by zero, or has no meaning for these trees."""
         empty = set(chain.from_iterable(self.left_empty().values()))
-        names = "sentences", "words", *UNITS
-        counted: Measures = {name: None if name in empty else self.counts[name] for name in names}
-        frazier = None if "frazier_halves" in empty else self.counts["frazier_halves"] / 2
+
+        def totals(*names: str) -> Measures:
+            return {name: None if name in empty else self.counts[name] for name in names}
+
+        def ratio(above: str, below: str, scale: float = 1) -> float | None:
+            is_known = empty.isdisjoint([above, below]) and self.counts[below]
+            return scale * self.counts[above] / self.counts[below] if is_known else None
+
         return {
-            **counted,
-            **{
-                name: _ratio(counted[above], counted[below])
-                for name, (above, below) in RATIOS.items()
-            },
-            "mean_depth": _ratio(self.counts["depth"], counted["sentences"]),
+            **totals("sentences", "words", *UNITS),
+            **{name: ratio(*pair) for name, pair in RATIOS.items()},
+            "mean_depth": ratio("depth", "sentences"),
             "max_depth": self.max_depth,
-            "yngve": _ratio(self.counts["yngve"], counted["words"]),
-            "frazier": _ratio(frazier, counted["words"]),
+            "yngve": ratio("yngve", "words"),
+            "frazier": ratio("frazier_halves", "words", 0.5),
+            **totals(*_FINER_UNITS),
+            **{name: ratio(*pair) for name, pair in FINER_RATIOS.items()},
         }
-
-
-def _ratio(above: float | None, below: float | None) -> float | None:
-    return above / below if above is not None and below else None
-
-
-def _frazier_halves(tree: Tree) -> int:
-    """Each phrase is on the path up from its first word. A run of sentence nodes counts once."""
-    halves = 0
-    for above, node in pairwise([Node(-1, -1), *tree.nodes]):
-        if node.label not in _SENTENCE_LABELS:
-            halves += 2
-        elif above.start != node.start or above.label not in _SENTENCE_LABELS:
-            halves += 3
-    return halves
-
-
-def _depths(tree: Tree) -> tuple[int, int]:
-    """Return the most phrases over one word, and the sum of the words' Yngve depths."""
-    deepest = yngve = 0
-    # For each open phrase, where it starts. A child waits on every word of its earlier sisters.
-    starts: list[int] = []
-    for event in tree.walk():
-        if event is None:
-            starts.pop()
-            continue
-        start = event.start if isinstance(event, Node) else event
-        yngve += start - starts[-1] if starts else 0
-        if isinstance(event, Node):
-            starts.append(start)
-            deepest = max(deepest, len(starts))
-    return deepest, yngve

@@ -28,7 +28,11 @@ class Part:
     label: str
     parent: "Part | None"
     word: str = ""
+    # Its first word's place, and its number of words.
+    start: int = 0
+    size: int = 1
     children: list["Part"] = field(default_factory=list)
+    preceding: "Part | None" = None
     following: str = ""
     # The tag of the verb that heads it, through any verb phrases.
     verb: str = ""
@@ -43,11 +47,10 @@ class Part:
         return [child.label for child in self.children]
 
 
-def count_units(tree: Tree) -> Counter[str]:
-    parts = parts_of(tree)
-    dependent = [part for part in parts if _is_dependent_clause(part)]
-    clauses, t_unit_of = sum(map(_is_clause, parts)), _t_units(parts)
-    is_fragment = tree.nodes[0].label == "FRAG"
+def count_units(parts: list[Part]) -> Counter[str]:
+    dependent = [part for part in parts if is_dependent_clause(part)]
+    clauses, t_unit_of = sum(map(is_clause, parts)), _t_units(parts)
+    is_fragment = parts[0].label == "FRAG"
     t_units = set(t_unit_of.values()) - {None}
     return Counter(
         clauses=max(clauses, int(is_fragment)),
@@ -69,7 +72,7 @@ def has_main_clause(tree: Tree) -> bool:
     parts = parts_of(tree)
     t_unit_of = _t_units(parts)
     return any(
-        _is_clause(part) and t_unit_of[part] and part.parent_label != "SBAR" for part in parts
+        is_clause(part) and t_unit_of[part] and part.parent_label != "SBAR" for part in parts
     )
 
 
@@ -84,12 +87,17 @@ def parts_of(tree: Tree) -> list[Part]:
             parent = parent.parent
             continue
         if isinstance(event, Node):
-            part = Part(event.label, parent)
+            part = Part(
+                label=event.label, parent=parent, start=event.start, size=event.end - event.start
+            )
         else:
-            part = Part(tree.tags[event], parent, tree.tokens[event].lower())
+            part = Part(
+                label=tree.tags[event], parent=parent, word=tree.tokens[event].lower(), start=event
+            )
         if parent:
             if parent.children:
-                parent.children[-1].following = part.label
+                part.preceding = parent.children[-1]
+                part.preceding.following = part.label
             parent.children.append(part)
         parts.append(part)
         parent = part if isinstance(event, Node) else parent
@@ -107,19 +115,19 @@ def _close(phrase: Part) -> None:
     )
 
 
-def _is_clause(part: Part) -> bool:
+def is_clause(part: Part) -> bool:
     is_main = part.parent is None or (part.parent.parent is None and not part.parent.verb)
     is_imperative = is_main and part.verb == "VB"
     return part.label in CLAUSE_LABELS and (part.verb in _FINITE or is_imperative)
 
 
-def _is_dependent_clause(part: Part) -> bool:
+def is_dependent_clause(part: Part) -> bool:
     return part.label == "SBAR" and any(map(_holds_clause, part.children))
 
 
 def _holds_clause(part: Part) -> bool:
     """It is a clause, or joins clauses."""
-    return _is_clause(part) or (part.label == "S" and any(map(_is_clause, part.children)))
+    return is_clause(part) or (part.label == "S" and any(map(is_clause, part.children)))
 
 
 def _t_units(parts: list[Part]) -> dict[Part, Part | None]:

@@ -5,14 +5,19 @@ docs/complexity.md gives each rule in words.
 
 from collections import Counter
 
+from ..trees.heads import head_of, with_roles_of_arcs
 from ..trees.parts_of_speech import UNIVERSAL_TAGS
+from ..trees.relations import without_subtype
 from ..trees.tree import Tree
-from .production_units import Part, parts_of
+from .finer_units import CLAUSE_KINDS, noun_phrases
+from .production_units import Part
 
 UNIVERSAL_LABELS = frozenset({"S", "VP", "NP", "PP", "ADJP", "ADVP"})
 
 _PREDICATES = {"VP", "VERB", "AUX"}
 _MODIFIERS = {"ADJ", "ADJP", "PP", "S"}
+_MODIFYING = {"amod", "nummod", "nmod", "compound", "appos", "acl", "det:poss"}
+_PASSIVE = {"nsubj:pass", "csubj:pass", "aux:pass", "expl:pass"}
 
 
 def is_universal(tree: Tree) -> bool:
@@ -20,8 +25,7 @@ def is_universal(tree: Tree) -> bool:
     return has_tags and all(node.label in UNIVERSAL_LABELS for node in tree.nodes)
 
 
-def count_universal_units(tree: Tree) -> Counter[str]:
-    parts = parts_of(tree)
+def count_universal_units(parts: list[Part]) -> Counter[str]:
     # The S nodes that lie in no clause and no phrase, and the main clause that each part is in.
     outermost: set[Part | None] = {None}
     t_unit_of: dict[Part | None, Part | None] = {None: None}
@@ -41,6 +45,35 @@ def count_universal_units(tree: Tree) -> Counter[str]:
         complex_t_units=len({t_unit_of[part] for part in dependent} - {None}),
         coordinate_phrases=sum(map(_is_coordinate, parts)),
         complex_nominals=_complex_nominals(parts),
+    )
+
+
+def count_by_relations(tree: Tree, parts: list[Part]) -> Counter[str]:
+    """Return the finer counts. The tree must have relations."""
+    assert tree.arcs is not None
+    roles = Counter(
+        role
+        for node in with_roles_of_arcs(tree).nodes
+        for role in node.functions
+        if node.label == "S"
+    )
+    kinds = roles["REL"], roles["CMP"] + roles["SBJ"], roles["ADV"]
+    heads, relations = tree.arcs.heads, tree.arcs.relations
+    # For each noun phrase's head, and each noun that is joined to it, the phrase's words.
+    spans = (range(phrase.start, phrase.start + phrase.size) for phrase in noun_phrases(parts))
+    within: dict[int | None, range] = {head_of(tree, (s.start, s.stop)): s for s in spans}
+    modifiers = 0
+    for at in tree.arcs.top_down():
+        if at in within.get(heads[at], ()):
+            modifiers += not _MODIFYING.isdisjoint([relations[at], without_subtype(relations[at])])
+            if relations[at] == "conj":
+                within[at] = within[heads[at]]
+    return Counter(
+        dict(zip(CLAUSE_KINDS, kinds, strict=True)),
+        passives=len(
+            {head for head, name in zip(heads, relations, strict=True) if name in _PASSIVE}
+        ),
+        modifiers=modifiers,
     )
 
 

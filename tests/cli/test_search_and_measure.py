@@ -207,5 +207,14 @@ def test_our_brackets_have_the_measures_of_their_text(tmp_path):
     text = "My Town\n\nIt is small.\n\nThe old harbour\n\nWe left at dawn\n\nIt is wet."
     (tmp_path / "essay.txt").write_text(text)
     headsup("parse", "essay.txt", "--labels", "-o", "essay.mrg", *SMALL)
-    wanted = headsup("measure", "essay.txt", *SMALL).out
-    assert headsup("measure", "essay.mrg").out == wanted.replace("essay.txt", "essay.mrg")
+    [wanted], [found] = (
+        measure_corpus(name, parser=ParserOptions(method="small"))
+        for name in ("essay.txt", "essay.mrg")
+    )
+    differing = {name for name in wanted if wanted[name] != found[name]}
+    assert differing <= {"file", "mean_dependency_distance"}  # Brackets hold no arcs.
+
+
+def test_lus_short_names_head_the_table():
+    [row] = csv.DictReader(headsup("measure", "gold.mrg", "--short-names").out.splitlines())
+    assert (row["W"], row["MLT"], row["DC/C"], row["passives"]) == ("3", "3.0", "0.0", "0")

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy_headsup.errors import ConfigError
 from spacy_headsup.pipeline.gold import gold_doc
 from spacy_headsup.queries.chunks import best_cuts
+from spacy_headsup.queries.packing import packed
 from spacy_headsup.trees.treebank import gold_from_nltk
 
 FERRY = """(S (NP (DT The) (JJ old) (NN ferry)) (VP (VBD did) (RB n't) (VP (VB leave) (NP (DT the)
@@ -103,15 +104,83 @@ def test_the_reported_guillemet(shared_data):
 PARTS = ["we", " left", " the", " harbour", ",", ".", " It", "\n\n", "  ", " (", ")", " can't"]
 
 
-@given(st.lists(st.sampled_from(PARTS), max_size=25).map("".join), st.integers(1, 30))
-def test_chunks_cover_the_text_and_only_a_single_token_is_too_long(nlp, text, most):
+def words(text):
+    return len(text.split())
+
+
+# The last two do not add up over tokens, and one of them can shrink as a text grows.
+SIZES = [len, words, lambda text: 2 + len(text) // 4, lambda text: len(text) ** 2 % 37]
+
+
+@given(
+    st.lists(st.sampled_from(PARTS), max_size=25).map("".join),
+    st.integers(1, 30),
+    st.booleans(),
+    st.sampled_from(SIZES),
+)
+def test_chunks_cover_the_text_and_only_a_single_token_is_too_long(nlp, text, most, pack, size):
     doc = nlp(text)
     for whole in (doc, doc[1:-1], *doc.sents):
-        found = whole._.chunks(most)
+        found = whole._.chunks(most, pack=pack, size=size)
         leaves = [token.i for chunk in found for token in chunk if not token.is_space]
         assert leaves == [token.i for token in whole if not token.is_space]
-        assert all(c.text == c.text.strip() and "\n\n" not in c.text for c in found)
-        assert all(len(chunk) == 1 or 0 < len(chunk.text) <= most for chunk in found)
+        assert all(c.text == c.text.strip() and (pack or "\n\n" not in c.text) for c in found)
+        assert all(len(chunk) == 1 or size(chunk.text) <= most for chunk in found)
+
+
+def test_a_sentence_is_cut_by_the_given_size():
+    found = doc_of(FERRY)._.chunks(4, size=words)
+    assert (
+        "|".join(c.text for c in found) == "The old ferry|didn't leave the harbour|before the dawn."
+    )
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        "We left. It sank.¶We swam. It rained.",
+        "We left.|¶It sank. We swam. It rained. We slept.",
+        "We left. It sank.|\nWe swam. It rained. We slept.",
+        "We left.¶It sank. We swam. It rained.| We slept. We woke.¶We ate.",
+        "We left. We ate.|¶It sank. We swam. It rained. We slept.| We woke.",
+        "We left. It sank. We swam.|¶The Shore¶It rained. We slept.",
+        "We left.| The old ferry with forty sheep on board| sank at sea.| We swam. It rained.",
+    ],
+)
+def test_packing_prefers_a_paragraphs_end_and_then_a_sentences(nlp, wanted):
+    wanted = wanted.replace("¶", "\n\n")
+    found = nlp(wanted.replace("|", ""))._.chunks(8, pack=True, size=words)
+    assert [chunk.text for chunk in found] == [part.strip() for part in wanted.split("|")]
+
+
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=30), st.data())
+def test_packing_equals_adding_one_sentence_at_a_time(sizes, data):
+    count, start, wanted = len(sizes), 0, []
+    ends = sorted({*data.draw(st.sets(st.integers(1, count))), count})
+    while start < count:
+        end = max(at for at in range(start + 1, count + 1) if sum(sizes[start:at]) <= 20)
+        if end not in ends and (earlier := max([0, *(at for at in ends if at < end)])) > start:
+            after = min(at for at in ends if at > end)
+            if sum(sizes[start:earlier]) >= 10 or sum(sizes[earlier:after]) <= 20:
+                end = earlier
+        wanted.append((start, start := end))
+    assert list(packed(count, ends, lambda first, after: sum(sizes[first:after]) / 20)) == wanted
+
+
+@pytest.mark.parametrize("text", ["We left. ", "We left.\n\n", "we left the harbour and "])
+def test_what_size_is_given_grows_in_step_with_the_text(nlp, text):
+    def read(repeats):
+        given = []
+        nlp(text * repeats)._.chunks(100, pack=True, size=lambda s: given.append(s) or len(s))
+        return sum(map(len, given)) / len(text * repeats)
+
+    assert read(240) < 1.25 * read(60) < 12
+
+
+def test_a_size_that_gives_no_number_is_refused():
+    for size in (str.split, 256):
+        with pytest.raises(ConfigError, match="size must be"):
+            doc_of(FERRY)._.chunks(9, size=size)
 
 
 @given(st.lists(st.tuples(st.integers(1, 6), st.integers(0, 9)), min_size=2, max_size=8))

@@ -1,10 +1,10 @@
-from itertools import groupby, takewhile
-
 import pytest
 
-from spacy_headsup.queries.complexity import Tally
+from spacy_headsup.queries.complexity import SHORT_NAMES, Tally
+from spacy_headsup.queries.finer_units import CLAUSE_KINDS, CONSTRUCTIONS
 from spacy_headsup.queries.production_units import UNITS
-from spacy_headsup.trees import read_brackets, read_treebank, to_nltk
+from spacy_headsup.trees import read_brackets, read_treebank
+from tests.relation_support import related
 from tests.support import DEMO_TREES
 
 WE, IT, THEY = (f"(NP (PRP {word}))" for word in ("we", "it", "they"))
@@ -88,20 +88,79 @@ def test_depth_yngve_and_frazier_by_hand():
     assert (both["mean_depth"], both["max_depth"]) == (2.5, 3)
 
 
-def test_the_scores_equal_a_climb_from_each_word():
+def saying(verb, clause):
+    return f"(S {WE} (VP (VBD {verb}) {clause}))"
+
+
+def of_noun(*children):
+    return f"(S (NP {' '.join(children)}) {LEFT})"
+
+
+MEN, IF, SUNK = "(NP (NNS men))", f"(SBAR (IN if) {RAINED})", "(VP (VBN sunk))"
+THAT, WHICH = f"(SBAR (IN that) {RAINED})", "(SBAR (WHNP (WDT which)) (S (VP (VBD helped))))"
+# Relative, complement, adverbial and non-finite clauses, and passives.
+FINER_CASES = {
+    "who": (CASES["a relative clause"][0], "10000"),
+    "no relative word": (of_noun(MEN, f"(SBAR (S {WE} (VP (VBD met))))"), "10000"),
+    "joined relatives": (of_noun(MEN, f"(SBAR {WHICH} (CC and) {WHICH})"), "20000"),
+    "which, of a clause": (saying("left", WHICH), "10000"),
+    "the fact that": (of_noun("(DT the) (NN fact)", THAT), "01000"),
+    "said": (saying("said", f"(SBAR {RAINED})"), "01000"),
+    "a subject": (f"(S {THAT} (VP (VBD helped)))", "01000"),
+    "asked if": (saying("asked", IF), "01000"),
+    "left if": (saying("left", IF), "00100"),
+    "so that": (saying("left", f"(SBAR (IN so) (IN that) {RAINED})"), "00100"),
+    "fronted": (f"(S (SBAR (WHADVP (WRB when)) {RAINED}) {WE} {LEFT})", "00100"),
+    "to go": (CASES["an infinitive"][0], "00010"),
+    "an order": (CASES["two imperatives"][0], "00000"),
+    "a participle": (of_noun(MEN, SUNK), "00010"),
+    "was sunk": (saying("was", SUNK), "00001"),
+    "got sunk": (saying("got", SUNK), "00001"),
+    "had sunk": (saying("had", SUNK), "00000"),
+    "had been sunk": (saying("had", f"(VP (VBN been) {SUNK})"), "00001"),
+    "two passives": (saying("was", f"(VP {SUNK} (CC and) {SUNK})"), "00002"),
+    "was it sunk": (f"(SQ (VBD Was) {IT} {SUNK})", "00001"),
+    "it has sunk them": (f"(S {IT} (VP (VBZ ’s) (VP (VBN sunk) {THEY})))", "00000"),
+}
+
+
+@pytest.mark.parametrize(("tree", "counts"), FINER_CASES.values(), ids=FINER_CASES)
+def test_the_finer_counts(tree, counts):
+    assert "".join(str(measured(tree)[unit]) for unit in CONSTRUCTIONS) == counts
+
+
+def test_the_kinds_of_clause_add_up():
+    tally = Tally()
     for gold in read_treebank(DEMO_TREES).trees:
-        tree, tally, yngve, frazier = to_nltk(gold.scored), Tally(), 0, 0
-        for leaf in tree.treepositions("leaves"):
-            path = [(tree[leaf[:at]], leaf[at]) for at in reversed(range(len(leaf) - 1))]
-            yngve += sum(len(parent) - 1 - child for parent, child in path)
-            climb = [parent.label() for parent, _ in takewhile(lambda step: not step[1], path)]
-            for is_sentence, run in groupby(climb, key=lambda label: label.startswith("S")):
-                frazier += 1.5 if is_sentence else len(list(run))
-        tally.add(gold.scored)
-        found = tally.measures()
-        assert found["mean_depth"] == tree.height() - 2
-        words = len(gold.scored)
-        assert (found["yngve"], found["frazier"]) == pytest.approx((yngve / words, frazier / words))
+        tally.add(gold.tree)
+    found = tally.measures()
+    assert sum(found[kind] for kind in CLAUSE_KINDS) == found["dependent_clauses"] > 0
+    assert found["relative_clauses_per_clause"] == found["relative_clauses"] / found["clauses"]
+
+
+@pytest.mark.parametrize(
+    ("children", "wanted"),
+    [
+        ("(PRP we)", (0, None, None)),
+        ("(DT the) (JJ old) (NN car) (NN ferry)", (1, 4, 2)),
+        ("(NNP Ann) (NNP Lee)", (1, 2, 0)),
+        ("(NP (NNP Al) (POS 's)) (CD two) (NNS dogs)", (1, 4, 2)),
+        (f"(NP (JJ old) (NNS boats)) (PP (IN of) {MEN})", (2, (4 + 1) / 2, (2 + 0) / 2)),
+        (f"(NP (JJ old) (NNS boats)) (CC and) {MEN}", (1, 4, 1)),
+        ("(NNS cats) (, ,) (NNS dogs) (CC and) (NNS men)", (1, 4, 0)),
+        ("(NP (NNP Al)) (, ,) (NP (DT a) (JJ good) (NN cook))", (1, 4, 1)),
+    ],
+)
+def test_noun_phrases(children, wanted):
+    found = measured(of_noun(children))
+    names = "noun_phrases", "words_per_noun_phrase", "modifiers_per_noun_phrase"
+    assert tuple(map(found.get, names)) == wanted
+
+
+def test_the_short_names_are_lus():
+    assert " ".join(SHORT_NAMES.values()) == (
+        "S W C DC T CT CP CN VP MLS MLT MLC C/S VP/T C/T DC/C DC/T T/S CT/T CP/T CP/C CN/T CN/C"
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,6 +188,7 @@ UNIVERSAL_CASES = {
     "no subject": ("(S (VP (VERB Llueve)))", "101000"),
     "the verb first": ("(S (VERB Chonaic) (NP (PRON sé)) (NP (NOUN bád)))", "101000"),
     "joined verbs": (f"(S {ER} (VP {KAM} {UND} (S {GING})))", "101010"),
+    "joined VPs": (f"(S {ER} (VP {KAM} {UND} {GING}))", "101010"),
     "joined clauses": (f"(S {ER_KAM} {UND} (S {ER} (VP (VERB ging) {WEIL})))", "312100"),
     "joined below": (f"(S {ER} (VP (VERB ging) (S (SCONJ als) (S {ER_KAM} {ER_KAM}))))", "321100"),
     "a relative clause": (f"(S (NP (NP (NOUN Mann)) {ER_KAM}) {GING})", "211101"),
@@ -160,3 +220,22 @@ def test_a_count_that_a_language_does_not_show_is_empty_and_not_0(words, empty):
     assert [unit for unit in UNITS if found[unit] is None] == [*empty.split(), "verb_phrases"]
     assert (found["words_per_t_unit"] is None) == ("t_units" in empty)
     assert (found["words_per_clause"], found["frazier"]) == (2, 1.75)
+
+
+def test_other_languages_have_the_finer_counts_from_their_relations():
+    tree = related(
+        "(S (NP (NP (ADJ Alte) (NOUN Boote)) (PUNCT ,) (S (NP (PRON die)) (VP (VERB sanken)))) "
+        f"(VP (AUX wurden) (VP (VERB gehoben) {WEIL})))",
+        "2:amod 7:nsubj:pass 5:punct 5:nsubj 2:acl:relcl 7:aux:pass 0:root "
+        "10:mark 10:nsubj 7:advcl",
+    )
+    german, danish = Tally("de"), Tally("da")
+    german.add(tree)
+    danish.add(tree)
+    found = german.measures()
+    assert [found[unit] for unit in CONSTRUCTIONS] == [1, 0, 1, None, 1]
+    assert (found["words_per_noun_phrase"], found["modifiers_per_noun_phrase"]) == (4, 2)
+    assert found["mean_dependency_distance"] == sum([1, 4, 1, 2, 1, 2, 1, 3]) / 8
+    assert danish.measures() == found | {"passives": None, "passives_per_clause": None}
+    bare = measured(f"(S (NP (ADJ Alte) (NOUN Boote)) (VP (VERB sanken) {WEIL}))")
+    assert {bare[name] for name in (*CONSTRUCTIONS, "modifiers_per_noun_phrase")} == {None}

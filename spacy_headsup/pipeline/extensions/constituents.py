@@ -15,10 +15,11 @@ from ...trees.brackets import leaf_brackets
 from ..codec import TREES, PlacedTree, read_nodes, read_subtree
 from ..groups import StoredSentence, register_getters
 from ..sentences import is_leaf
+from .chunks import chunks
 from .clauses import clauses
 from .heads import grammar_head, head_word
 from .probability import probability
-from .queries import chunks, complexity, matches, search
+from .queries import complexity, matches, search
 from .spans import LabelledSpan
 from .unlabelled import warn_if_unlabelled
 

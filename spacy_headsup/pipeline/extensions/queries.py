@@ -1,16 +1,14 @@
-"""`._.search`, `._.matches`, `._.chunks` and `._.complexity`, on a Doc or a Span."""
+"""`._.search`, `._.matches` and `._.complexity`, on a Doc or a Span."""
 
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import compress, pairwise
-from numbers import Integral
+from itertools import compress
 
 from spacy.tokens import Doc, Span
 
 from ...corpus.headings import sentences_to_count
-from ...errors import ConfigError, HeadsupWarning, NonConstituentError
-from ...queries.chunks import best_cuts, bond_strengths
+from ...errors import HeadsupWarning, NonConstituentError
 from ...queries.complexity import Measures, Tally
 from ...queries.forest import Place
 from ...queries.patterns import NameCheck, Pattern, Searcher, pattern_of
@@ -28,7 +26,7 @@ def _whole(item: Doc | Span) -> Span:
     return item[:] if isinstance(item, Doc) else item
 
 
-def _sentences(item: Doc | Span, prefix: str) -> Iterator[StoredSentence]:
+def stored_sentences(item: Doc | Span, prefix: str) -> Iterator[StoredSentence]:
     """Yield each sentence that it has a part of."""
     span = _whole(item)
     position = span.start
@@ -42,7 +40,7 @@ def _sentences(item: Doc | Span, prefix: str) -> Iterator[StoredSentence]:
 
 
 def _trees(item: Doc | Span, prefix: str) -> Iterator[PlacedTree]:
-    return (read_tree(sentence, arcs=False) for sentence in _sentences(item, prefix))
+    return (read_tree(sentence, arcs=False) for sentence in stored_sentences(item, prefix))
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Match(Mapping[str, Span | None]):
 def matches(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Match]:
     """Return the matches that lie in it. A relation may reach the rest of their sentence."""
     compiled, whole, found = pattern_of(pattern), _whole(item), []
-    sentences, doc = list(_sentences(item, prefix)), whole.doc
+    sentences, doc = list(stored_sentences(item, prefix)), whole.doc
     for sentence in sentences if compiled.names_labels else ():
         warn_if_unlabelled(sentence, stacklevel=2)
     placed = [read_tree(sentence, arcs=compiled.uses_heads) for sentence in sentences]
@@ -104,37 +102,9 @@ def search(item: Doc | Span, prefix: str, pattern: str) -> Iterator[Span]:
     return iter([match.span for match in matches(item, prefix, pattern)])
 
 
-def chunks(item: Doc | Span, prefix: str, max_chars: int) -> list[Span]:
-    """Return Spans that hold its words and marks. None has parts of two sentences or paragraphs."""
-    if isinstance(max_chars, bool) or not isinstance(max_chars, Integral) or max_chars < 1:
-        raise ConfigError(f"max_chars must be a whole number above 0, not {max_chars!r}.")
-    span, found = _whole(item), []
-    doc = span.doc
-    for placed in _trees(item, prefix):
-        positions = placed.positions
-        places = [(doc[at].idx, doc[at].idx + len(doc[at])) for at in positions]
-        gaps = [""] + [
-            doc[left].whitespace_ + doc[left + 1 : right].text_with_ws
-            for left, right in pairwise(positions)
-        ]
-        bonds = bond_strengths(placed.tree, places, gaps, max_chars)
-        first, after = span_within(positions, (span.start, span.end))
-        breaks = [leaf for leaf in range(first + 1, after) if _has_blank_line(gaps[leaf])]
-        for start, end in pairwise([first, *breaks, after]):
-            cuts = [
-                start + cut for cut in best_cuts(places[start:end], bonds[start:end], max_chars)
-            ]
-            found += [doc[slice(*placed.doc_range(*leaves))] for leaves in pairwise(cuts)]
-    return found
-
-
-def _has_blank_line(gap: str) -> bool:
-    return "\u2029" in gap or len(f"{gap} ".splitlines()) > 2
-
-
 def complexity(item: Doc | Span, prefix: str) -> Measures:
-    span, tally = _whole(item), Tally()
-    trees = list(_trees(item, prefix))
+    span = _whole(item)
+    trees, tally = list(map(read_tree, stored_sentences(item, prefix))), Tally(span.doc.lang_)
     wholes = (span.doc[slice(*placed.doc_range(0, len(placed.tree)))] for placed in trees)
     offsets = [
         (whole.start_char - span.start_char, whole.end_char - span.start_char) for whole in wholes

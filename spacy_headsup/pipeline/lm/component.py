@@ -33,13 +33,16 @@ class HeadsupLM(ModelComponent):
     MODEL, SETTING = LanguageModel, "model"
     register_extensions = staticmethod(register_extensions)
 
+    def surprisals(self, sentence: Sentence) -> list[float]:
+        """Return that of each word, and then that of the sentence's end."""
+        model = self.trained
+        return model.surprisals(sentence, beam=self.settings.beam) if sentence.words else [0.0]
+
     def predict(self, docs: Sequence[Doc]) -> list[list[Scored]]:
-        model, beam = self.trained, self.settings.beam
-
-        def surprisals(sentence: Sentence) -> list[float]:
-            return model.surprisals(sentence, beam=beam) if sentence.words else [0.0]
-
-        return [[Scored(p, surprisals(p.sentence)) for p in placed_sentences(doc)] for doc in docs]
+        return [
+            [Scored(placed, self.surprisals(placed.sentence)) for placed in placed_sentences(doc)]
+            for doc in docs
+        ]
 
     def store(self, doc: Doc, scores: Sequence[Any], /) -> None:
         store_surprisals(doc, scores, self.settings.spans_key, self.settings.prefix)
