@@ -29,7 +29,9 @@ def correlations(files: Sequence[Sequence[GoldTree]], method: str) -> dict[str, 
         reading, parser = Reading(lines="sentence"), ParserOptions(method=method)
         ours = list(measure_corpus(folder, parser=parser, reading=reading))
     wanted, found = [tally.measures() for tally in gold], {}
-    for name in (*RATIOS, "mean_depth", "yngve", "frazier", *FINER_RATIOS):
+    # Gold brackets have no arcs to check the distances against.
+    finer = [name for name in FINER_RATIOS if name != "mean_dependency_distance"]
+    for name in (*RATIOS, "mean_depth", "yngve", "frazier", *finer):
         both = np.array([[row[name] for row in rows] for rows in (ours, wanted)])
         error = np.abs(both[0] - both[1]).mean() / both[1].mean()
         found[name] = f"{np.corrcoef(both)[0, 1]:.3f} ({error:.0%})"

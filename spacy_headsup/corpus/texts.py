@@ -17,7 +17,7 @@ from .tables import distinct_names
 # Strings, or mappings such as a table's rows. A Series and a DataFrame are iterables too.
 Texts = Iterable[Any]
 # What stands for a file's name in messages.
-TEXTS = "the given texts"
+TEXTS = "the input"
 
 
 def read_texts(texts: Texts, field: str) -> Iterator[Item]:
