@@ -63,7 +63,7 @@ _NO_LABELS = (
     'pipeline, add the component with config={"labels": True}.'
 )
 _NO_FINITENESS = (
-    "verb_phrases and non_finite_clauses are left empty. Outside English the tags do not show "
+    "verb_phrases is left empty, as is non_finite_clauses. Outside English the tags do not show "
     "which verbs are finite, so each verb's phrase is counted as a clause."
 )
 _NO_RELATIONS = (

@@ -28,6 +28,7 @@ class Part:
     label: str
     parent: "Part | None"
     word: str = ""
+    roles: tuple[str, ...] = ()
     # Its first word's place, and its number of words.
     start: int = 0
     size: int = 1
@@ -88,7 +89,11 @@ def parts_of(tree: Tree) -> list[Part]:
             continue
         if isinstance(event, Node):
             part = Part(
-                label=event.label, parent=parent, start=event.start, size=event.end - event.start
+                label=event.label,
+                roles=event.functions,
+                parent=parent,
+                start=event.start,
+                size=event.end - event.start,
             )
         else:
             part = Part(

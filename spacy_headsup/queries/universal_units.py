@@ -15,7 +15,7 @@ from .production_units import Part
 UNIVERSAL_LABELS = frozenset({"S", "VP", "NP", "PP", "ADJP", "ADVP"})
 
 _PREDICATES = {"VP", "VERB", "AUX"}
-_MODIFIERS = {"ADJ", "ADJP", "PP", "S"}
+_MODIFIERS = {"ADJ", "ADJP", "VERB", "PP", "S"}
 _MODIFYING = {"amod", "nummod", "nmod", "compound", "appos", "acl", "det:poss"}
 _PASSIVE = {"nsubj:pass", "csubj:pass", "aux:pass", "expl:pass"}
 
@@ -68,31 +68,36 @@ def count_by_relations(tree: Tree, parts: list[Part]) -> Counter[str]:
             modifiers += not _MODIFYING.isdisjoint([relations[at], without_subtype(relations[at])])
             if relations[at] == "conj":
                 within[at] = within[heads[at]]
-    return Counter(
-        dict(zip(CLAUSE_KINDS, kinds, strict=True)),
-        passives=len(
-            {head for head, name in zip(heads, relations, strict=True) if name in _PASSIVE}
-        ),
-        modifiers=modifiers,
-    )
+    passives = {head for head, name in zip(heads, relations, strict=True) if name in _PASSIVE}
+    counts = dict(zip(CLAUSE_KINDS, kinds, strict=True))
+    return Counter(counts | {"passives": len(passives), "modifiers": modifiers})
 
 
 def _is_clause(part: Part) -> bool:
     """Another S only joins clauses, or puts a subordinator before one."""
-    has_predicate = part.label == "S" and not _PREDICATES.isdisjoint(part.labels)
-    return has_predicate and not _shares_subject(part)
+    if part.label != "S":
+        return False
+    has_subject = any("SBJ" in child.roles for child in part.children)  # Its verb may be left out.
+    has_predicate = has_subject or not _PREDICATES.isdisjoint(part.labels)
+    return has_predicate and not (_adds_verb(part) or _shares_subject(part))
+
+
+def _adds_verb(part: Part) -> bool:
+    """A verb before its subject has no VP, so a second verb is joined to its whole clause."""
+    labels = part.labels
+    return labels[:1] == ["S"] and "VP" in labels and "CCONJ" in labels and "NP" not in labels
 
 
 def _shares_subject(part: Part) -> bool:
-    """In "she came and left", "left" is an S in a VP that begins with the first verb's VP."""
+    """In stored trees of "she came and left", "left" may be an S in a VP that begins with a VP."""
     is_joined = (
         part.parent is not None and part.parent.children[0].label == part.parent_label == "VP"
     )
-    return is_joined and part.labels == ["VP"]
+    return is_joined and part.labels == ["VP"] and not part.roles
 
 
 def _is_coordinate(part: Part) -> bool:
-    return part.label != "S" and any(label == "CCONJ" for label in part.labels[1:])
+    return _adds_verb(part) if part.label == "S" else "CCONJ" in part.labels[1:]
 
 
 def _complex_nominals(parts: list[Part]) -> int:

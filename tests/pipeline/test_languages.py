@@ -109,7 +109,7 @@ def test_measures_say_why_a_cell_is_empty():
     nlp = pipeline("xx")
     doc = nlp(Doc(nlp.vocab, ["犬", "と", "猫", "が", "寝", "た", "。"], [False] * 7))
     with pytest.warns(HeadsupWarning, match="left empty") as said:
-        assert (doc._.complexity["coordinate_phrases"], len(said)) == (None, 3)
+        assert (doc._.complexity["coordinate_phrases"], len(said)) == (None, 4)
 
 
 @pytest.mark.filterwarnings("error:A new small model")

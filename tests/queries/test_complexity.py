@@ -4,6 +4,7 @@ from spacy_headsup.queries.complexity import SHORT_NAMES, Tally
 from spacy_headsup.queries.finer_units import CLAUSE_KINDS, CONSTRUCTIONS
 from spacy_headsup.queries.production_units import UNITS
 from spacy_headsup.trees import read_brackets, read_treebank
+from spacy_headsup.trees.heads import with_roles_of_arcs
 from tests.relation_support import related
 from tests.support import DEMO_TREES
 
@@ -189,6 +190,8 @@ UNIVERSAL_CASES = {
     "the verb first": ("(S (VERB Chonaic) (NP (PRON sé)) (NP (NOUN bád)))", "101000"),
     "joined verbs": (f"(S {ER} (VP {KAM} {UND} (S {GING})))", "101010"),
     "joined VPs": (f"(S {ER} (VP {KAM} {UND} {GING}))", "101010"),
+    "joined after inversion": (f"(S (S (ADV Da) (VERB kam) {ER}) {UND} {GING})", "101010"),
+    "a participle": (f"(S (NP (NOUN barco) (VERB hundido)) {KAM})", "101001"),
     "joined clauses": (f"(S {ER_KAM} {UND} (S {ER} (VP (VERB ging) {WEIL})))", "312100"),
     "joined below": (f"(S {ER} (VP (VERB ging) (S (SCONJ als) (S {ER_KAM} {ER_KAM}))))", "321100"),
     "a relative clause": (f"(S (NP (NP (NOUN Mann)) {ER_KAM}) {GING})", "211101"),
@@ -220,6 +223,14 @@ def test_a_count_that_a_language_does_not_show_is_empty_and_not_0(words, empty):
     assert [unit for unit in UNITS if found[unit] is None] == [*empty.split(), "verb_phrases"]
     assert (found["words_per_t_unit"] is None) == ("t_units" in empty)
     assert (found["words_per_clause"], found["frazier"]) == (2, 1.75)
+
+
+def test_roles_show_a_clause_that_has_no_verb():
+    brackets = "(S (ADJP (ADJ Нужно)) (S (VP (VERB идти))))"
+    tally = Tally("ru")
+    tally.add(with_roles_of_arcs(related(brackets, "0:root 1:csubj")))
+    found = tally.measures()
+    assert (found["clauses"], found["t_units"], found["complement_clauses"]) == (2, 1, 1)
 
 
 def test_other_languages_have_the_finer_counts_from_their_relations():

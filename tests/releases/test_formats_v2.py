@@ -54,8 +54,8 @@ def test_docbins_with_labels_heads_and_surprisals():
     assert_as_then(parsed := only_doc("parsed.spacy"), "parsed")
     assert [token.tag_ for token in parsed] == EXPECTED["tags"]
     # Its last cell was Frazier's score, whose definition has changed since.
-    measured = freeze.run("measure parsed.spacy").out.replace(",language\n", "\n", 1)
-    assert measured.startswith(EXPECTED["measure"].rpartition(",")[0])
+    now, then = freeze.run("measure parsed.spacy").out, EXPECTED["measure"].rpartition(",")[0]
+    assert all(map(str.startswith, now.splitlines(), then.splitlines())) and now.count("\n") == 2
     assert_as_then(scored := only_doc("scored.spacy"), "lexicalised")
     assert freeze_v2.heads(scored) == EXPECTED["heads"]
     assert freeze.surprisals(scored) == EXPECTED["surprisals"]
