@@ -4,16 +4,18 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from . import options
 
 
 def convert(
-    gold: options.Gold,
-    output: Annotated[Path, options.option("The .spacy file to write.")],
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A treebank, or parsed output.")],
+    output: Annotated[Path, options.option("The .spacy, .conllu, .csv or .tsv file to write.")],
     dialect: options.Dialect = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Turn a treebank into a DocBin, which is what `spacy evaluate` reads."""
-    from ..runs.convert import convert_treebank
+    """Turn a treebank into a DocBin for `spacy evaluate`, or parsed output into CoNLL-U or CSV."""
+    from ..runs.convert import convert as run
 
-    print(convert_treebank(gold, output, dialect, encoding), file=sys.stderr)
+    print(run(source, output, dialect, encoding), file=sys.stderr)

@@ -22,7 +22,9 @@ def evaluate(
     max_words: Annotated[int | None, option("Skip longer sentences.", min=2)] = None,
     sample: Annotated[int | None, option("Score this many sentences.", min=1)] = None,
     seed: options.Seed = 0,
-    output: Annotated[Path | None, option("Save the parser's trees here.")] = None,
+    output: Annotated[
+        Path | None, option("Save the parser's trees here, as brackets or .conllu.")
+    ] = None,
     as_json: options.Json = False,
     dialect: options.Dialect = None,
     encoding: options.Encoding = None,

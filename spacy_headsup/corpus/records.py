@@ -49,6 +49,8 @@ class Record:
     line_offsets: tuple[tuple[int, int], ...] = ()
     # The code of the language that it is to be parsed in, once that has been told.
     language: str | None = None
+    # Its file, id and line as our outputs give them, once its corpus has numbered it.
+    place: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of_sentence(

@@ -1,16 +1,21 @@
 """Scores from raw text, as in the CoNLL 2018 shared task: words are matched by their characters."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import HeadsupError
 from ..trees import GoldTree, Sentence, Span, Tree
 from ..trees.parts_of_speech import universal_tags
-from ..trees.relations import without_subtype
+from ..trees.relations import has_relations, without_subtype
+
+_FROM_RAW_TEXT = (
+    "The predictions have their own sentences or words. So words are matched by their characters, "
+    "and every figure is an F1, as in the CoNLL 2018 shared task."
+)
 
 
 class AlignedScores(NamedTuple):
@@ -158,3 +163,38 @@ def attachment_scores(predicted: Sequence[Tree], gold: Sequence[GoldTree]) -> Al
     """Score trees over the gold words, however those are spelled."""
     spelled = (replace(a, tokens=b.tree.tokens) for a, b in zip(predicted, gold, strict=True))
     return aligned_scores(spelled, (truth.tree for truth in gold))
+
+
+def have_same_text(predicted: Iterable[GoldTree], gold: Iterable[GoldTree]) -> bool:
+    return _Text(predicted).characters == _Text(gold).characters
+
+
+def aligned_report(predicted: Sequence[GoldTree], gold: Sequence[GoldTree]) -> dict[str, Any]:
+    scores = aligned_scores(predicted, gold)
+    cuts = {"sentences": scores.sentences, "tokens": scores.tokens, "words": scores.words}
+    return {
+        "sentences": len(gold),
+        "segmentation_f1": cuts,
+        **_attachment(scores),
+        "conventions": _FROM_RAW_TEXT,
+    }
+
+
+def attachment_report(
+    found: Mapping[GoldTree, Tree], rival: Mapping[GoldTree, Tree] | None, gold: Sequence[GoldTree]
+) -> dict[str, Any]:
+    """It is empty unless the trees have relations, and all of the gold tokens."""
+
+    def figures(parses: Mapping[GoldTree, Tree]) -> dict[str, float]:
+        trees = [parses[truth] for truth in gold]
+        is_whole = all(len(a) == len(b.tree) for a, b in zip(trees, gold, strict=True))
+        if not (is_whole and any(map(has_relations, trees))):
+            return {}
+        return _attachment(attachment_scores(trees, gold))
+
+    ours, theirs = figures(found), rival and figures(rival)
+    return ours | ({"compared_attachment": theirs} if ours and theirs else {})
+
+
+def _attachment(scores: AlignedScores) -> dict[str, float]:
+    return {"uas": scores.uas, "las": scores.las, "upos": scores.upos}

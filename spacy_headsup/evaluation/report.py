@@ -87,13 +87,27 @@ def _phrase_lines(report: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def _attachment_lines(report: Mapping[str, Any]) -> Iterator[str]:
+    figures = "UAS {uas:.2f}, LAS {las:.2f}, UPOS {upos:.2f}"
+    if "las" in report:
+        yield figures.format(**report) + " (with punctuation, and without relations' subtypes)"
+        if theirs := report.get("compared_attachment"):
+            yield "The other system: " + figures.format(**theirs)
+        if cuts := report.get("segmentation_f1"):
+            yield "Sentences {sentences:.2f}, tokens {tokens:.2f}, words {words:.2f}".format(**cuts)
+        yield ""
+
+
 def format_report(report: Mapping[str, Any]) -> str:
     is_of_phrases = "phrase_recall" in report
     lines = [
         f"{report['system']}: {report['sentences']:,} sentences, dialect {report['dialect']}",
         "",
-        *(_phrase_lines if is_of_phrases else _bracket_lines)(report),
+        *_attachment_lines(report),
     ]
+    if "segmentation_f1" in report:
+        return "\n".join([*lines, report["conventions"]])
+    lines += (_phrase_lines if is_of_phrases else _bracket_lines)(report)
     if failed := report["failed_sentences"]:
         lines.append(f"Sentences that the system failed on, and that score 0: {failed:,}")
     if differing := report.get("differing_sentences"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ..corpus.records import JSONL_KEY, Record, same_name
+from ..corpus.records import JSONL_KEY, Record
 from ..trees import Sentence, Span, Tree
 from ..trees.tree import with_function_tags
 
@@ -51,17 +51,3 @@ class Analysed:
         """Whether they are only those that we give to text that has none."""
         fields = (self.record.fields or {}).items()
         return [(key, type(value)) for key, value in fields if key != JSONL_KEY] == _OUR_FIELDS
-
-    @property
-    def columns(self) -> dict[str, Any]:
-        """What its table or its JSONL says of it, besides its text and its place."""
-        fields = {} if self.has_our_fields else self.record.fields or {}
-        return {
-            key: value
-            for key, value in fields.items()
-            if not (key == JSONL_KEY or same_name(key, "id") or self._is_text(value))
-        }
-
-    def _is_text(self, value: object) -> bool:
-        sentence = self.record.sentence
-        return value == self.record.text or bool(sentence and value == list(sentence.tokens))

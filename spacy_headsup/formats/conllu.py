@@ -1,4 +1,4 @@
-"""CoNLL-U: its words as records, its trees with the phrases that they imply, and its writer."""
+"""CoNLL-U: its words as records, and its trees with the phrases that they imply."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import accumulate, compress, groupby, islice
 from pathlib import Path
 
-import conllu
 from conllu.parser import parse_comment_line, parse_dict_value
 
 from ..corpus.records import MAX_RECORD_CHARS, TOO_LONG, Item, Record, Reject
@@ -15,7 +14,7 @@ from ..io.reading import PathLike, read_lines, suffix_of
 from ..trees import Arcs, GoldTree, Node, Sentence, Tree, Treebank, is_word, read_treebank
 from ..trees.brackets import unescape_tokens
 from ..trees.dialects import Dialect
-from ..trees.tree import WORD_TAG, in_preorder
+from ..trees.tree import in_preorder
 from ..trees.treebank import tree_files
 
 DEPENDENCIES = "conllu"
@@ -28,30 +27,6 @@ _FORM, _UPOS, _HEAD, _RELATION = 1, 3, 6, 7
 
 # A sentence's lines, with their numbers.
 Block = Sequence[tuple[int, str]]
-
-
-def conllu_text(
-    number: int, sentence: Sentence, tags: Sequence[str], heads: Sequence[int | None]
-) -> str:
-    """Return an unlabelled tree: every relation is `dep`, but for the root and punctuation."""
-    rows = []
-    for at, (token, tag, head) in enumerate(zip(sentence.tokens, tags, heads, strict=True)):
-        is_tight = not sentence.spaces[at] and at + 1 < len(sentence)
-        rows.append(
-            {
-                "id": at + 1,
-                "form": " ".join(token.split()),
-                **dict.fromkeys(("lemma", "upos")),
-                "xpos": None if tag == WORD_TAG else tag,
-                "feats": None,
-                "head": 0 if head is None else head + 1,
-                "deprel": "root" if head is None else "dep" if is_word(token) else "punct",
-                "deps": None,
-                "misc": "SpaceAfter=No" if is_tight else None,
-            }
-        )
-    notes = conllu.Metadata(sent_id=f"headsup-{number}", text=" ".join(sentence.text.split()))
-    return conllu.TokenList(list(map(conllu.Token, rows)), notes).serialize()
 
 
 def is_conllu_row(line: str) -> bool:
@@ -114,11 +89,17 @@ def _record(file: str, block: Block) -> Record:
     return Record.of_sentence(file, block[0][0], sentence, fields)
 
 
-def read_gold(path: PathLike, dialect: str | None = None, encoding: str | None = None) -> Treebank:
+def read_gold(
+    path: PathLike,
+    dialect: str | None = None,
+    encoding: str | None = None,
+    *,
+    placeholders: bool = False,
+) -> Treebank:
     """Read a file or a folder of bracketed trees, or one of CoNLL-U as its phrases."""
     files = list(map(Path, tree_files(path)))
     if dialect or not (found := [file for file in files if _is_conllu(file, encoding)]):
-        return read_treebank(path, dialect, encoding)
+        return read_treebank(path, dialect, encoding, placeholders=placeholders)
     trees = tuple(gold for file in found for gold in read_conllu(file, encoding))
     names = {match[1] if (match := _UD_NAME.match(file.name)) else "" for file in found}
     return Treebank(trees, Dialect(DEPENDENCIES, names.pop() if len(names) == 1 else "xx", None))

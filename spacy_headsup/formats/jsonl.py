@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 from ..corpus.jsonl import record_of
@@ -11,12 +12,15 @@ from ..corpus.records import JSONL_KEY, Record, same_name
 from ..errors import HeadsupError
 from ..io.formats import typed
 from ..languages.codes import stored_code
-from ..trees import Span, Tree, read_brackets, to_brackets
+from ..trees import Arcs, Span, Tree, read_brackets, to_brackets
 from ..trees.brackets import escape
 from ..trees.heads import arcs_from_phrases, head_of, with_arcs
+from ..trees.relations import has_relations
 from .analysed import Analysed, Located
+from .tokens import FromOthers, parts_of_speech
 
-JSONL_VERSION = 1
+# Version 2 adds `tokens`. A record without them is still of version 1, which earlier releases read.
+JSONL_VERSION = 2
 # Each sentence's best trees, with their probabilities.
 Best = Iterable[Sequence[tuple[Tree, float]]]
 
@@ -36,6 +40,7 @@ def parsed_line(analysed: Analysed, text: str, best: Best) -> str:
             **_offsets(sentence.characters()),
             "tree": to_brackets(sentence.tree, functions=functions),
             "constituents": list(_phrases(sentence)),
+            **({"tokens": list(_tokens(sentence))} if has_relations(sentence.tree) else {}),
         }
         for sentence in analysed.sentences
     ]
@@ -45,7 +50,8 @@ def parsed_line(analysed: Analysed, text: str, best: Best) -> str:
             for tree, chance in ranked
         ]
     fields = record.fields or {}
-    ours = {"version": JSONL_VERSION, "language": record.language, "sentences": sentences}
+    version = JSONL_VERSION if any("tokens" in sentence for sentence in sentences) else 1
+    ours = {"version": version, "language": record.language, "sentences": sentences}
     if record.is_heading:
         ours["heading"] = True
     if record.is_guess:
@@ -69,6 +75,16 @@ def _phrases(sentence: Located) -> Iterator[dict[str, Any]]:
         if tree.arcs:
             phrase["head"] = _offsets(sentence.offsets[head_of(tree, (start, end))])
         yield phrase
+
+
+def _tokens(sentence: Located) -> Iterator[dict[str, Any]]:
+    tree = sentence.tree
+    assert tree.arcs is not None
+    parts = parts_of_speech(tree, repeat(FromOthers()))
+    for offsets, part, head, relation in zip(
+        sentence.offsets, parts, tree.arcs.heads, tree.arcs.relations, strict=True
+    ):
+        yield {**_offsets(offsets), "pos": part, "head": head, "relation": relation}
 
 
 def stored_record(file: str, line: int, fields: dict[str, Any], field: str) -> Record:
@@ -111,7 +127,8 @@ def of_jsonl(record: Record) -> Analysed | None:
         named = typed(str, ours.get("text", record.text))
         text, written = _text_of(trees, [named, *_parsed_texts(record.fields or {})])
         phrases = (sentence.get("constituents", []) for sentence in ours["sentences"])
-        sentences = list(map(_with_roles, written, phrases))
+        tokens = (sentence.get("tokens", []) for sentence in ours["sentences"])
+        sentences = list(map(_with_relations, map(_with_roles, written, phrases), tokens))
     except HeadsupError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -145,6 +162,16 @@ def _with_roles(sentence: Located, phrases: Sequence[dict[str, Any]]) -> Located
         leaves = {start: leaf for leaf, (start, _) in enumerate(offsets)}
         arcs = arcs_from_phrases(tree, lambda at, _: leaves[phrases[at]["head"]["start"]])
     return Located(replace(tree, nodes=nodes, arcs=arcs), offsets)
+
+
+def _with_relations(sentence: Located, tokens: Sequence[dict[str, Any]]) -> Located:
+    if [(token["start"], token["end"]) for token in tokens] != list(sentence.offsets):
+        return sentence  # It has no relations, or its tree's words were edited.
+    heads = tuple(None if token["head"] is None else typed(int, token["head"]) for token in tokens)
+    arcs = Arcs(heads, tuple(typed(str, token["relation"]) for token in tokens))
+    if len(arcs.top_down()) < len(tokens):
+        raise ValueError("The heads make no tree.")
+    return sentence._replace(tree=replace(sentence.tree, arcs=arcs))
 
 
 def _text_of(trees: Sequence[tuple[Tree, int]], texts: Sequence[str]) -> tuple[str, list[Located]]:

@@ -32,6 +32,8 @@ class OutputFormat(NamedFormat):
     brackets = "brackets", BRACKETS
     jsonl = "jsonl", FileKind("parsed JSONL", ".jsonl .ndjson")
     spacy = "spacy", DOCBIN
+    conllu = "conllu", CONLLU
+    csv = "csv", FileKind("a table of tokens", ".csv .tsv")
 
 
 class MatchFormat(NamedFormat):

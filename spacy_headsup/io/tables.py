@@ -18,9 +18,13 @@ from .writing import writing_to
 _FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?\Z)\s*[=+\-@＝＋－＠]")
 
 
+def delimiter_for(name: Path | str) -> str:
+    return "\t" if suffix_of(name) == ".tsv" else ","
+
+
 def write_table(rows: Iterable[Iterable[object]], output: Path | None) -> None:
     """Write CSV, or TSV to a file of that suffix."""
-    delimiter = "\t" if output and suffix_of(output) == ".tsv" else ","
+    delimiter = delimiter_for(output or "")
     lines = (table_row(row, delimiter) for row in rows)
     with writing_to(output or "standard output"):
         if output is None:

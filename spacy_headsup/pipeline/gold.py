@@ -5,17 +5,21 @@ from itertools import accumulate
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.scorer import Scorer
+from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..errors import ConfigError, HeadsupError
 from ..evaluation import score_trees
 from ..trees import Arcs, GoldTree, Node, Sentence, Tree, is_word, read_treebank
-from ..trees.relations import ROOT
+from ..trees.parts_of_speech import UNIVERSAL_TAGS
+from ..trees.relations import ROOT, rooted_arcs, without_subtype
 from ..trees.tree import WORD_TAG, span_within
 from ..trees.treebank import MIN_SCORED_WORDS
 from .codec import DEFAULT_KEY, PlacedTree, read_group, store_trees
+from .dependencies import store_dependencies
+from .noun_chunks import MARK_KEY
 from .sentences import place_sentence
 
 # The tokens whose gold tag is punctuation.
@@ -53,6 +57,15 @@ def dependency_trees(doc: Doc) -> Iterator[GoldTree]:
         yield GoldTree(words, sentence.spaces, tuple(map(is_word, sentence.tokens)))
 
 
+def dependency_doc(vocab: Vocab, gold: GoldTree) -> Doc:
+    """Its subtrees are only some of its phrases, so the Doc has arcs and no tree."""
+    doc, tree = sentence_doc(vocab, gold.sentence), gold.tree
+    store_dependencies(doc, [(tree.tokens, range(len(doc)), rooted_arcs(tree))], DEFAULT_KEY, "")
+    for token, tag in zip(doc, tree.tags, strict=True):
+        token.pos_ = tag if tag in UNIVERSAL_TAGS else ""
+    return doc
+
+
 def read_examples(
     path: str | None, dialect: str | None, max_words: int | None, nlp: Language
 ) -> Iterator[Example]:
@@ -66,9 +79,10 @@ def score_examples(
     examples: Iterable[Example], *, spans_key: str = DEFAULT_KEY, **_: Any
 ) -> dict[str, Any]:
     """Score from 0 to 1, as spaCy does. References without trees are skipped."""
+    examples = list(examples)
     pairs = [pair for example in examples for pair in _tree_pairs(example, spans_key)]
     if not pairs:
-        return dict.fromkeys(SCORE_KEYS)
+        return dict.fromkeys(SCORE_KEYS) | _attachment_scores(examples, spans_key)
     scores = score_trees([guess for guess, _ in pairs], [gold for _, gold in pairs])
     figures = scores.sentence_f1, scores.corpus_f1, scores.precision, scores.recall
     return {
@@ -80,7 +94,19 @@ def score_examples(
         },
         "constituents_label_recall": {k: v / 100 for k, v in scores.label_recall().items()},
         "constituents_by_length": {k: v / 100 for k, v in scores.f1_by_length().items()},
+        **_attachment_scores(examples, spans_key),
     }
+
+
+def _attachment_scores(examples: Iterable[Example], spans_key: str) -> dict[str, Any]:
+    """Only our own arcs are scored. Punctuation counts, and subtypes do not."""
+
+    def relation(token: Token, _: str) -> str:
+        return without_subtype(token.dep_)
+
+    ours = (example for example in examples if MARK_KEY + spans_key in example.predicted.spans)
+    scored = [example for example in ours if example.reference.has_annotation("DEP")]
+    return Scorer.score_deps(scored, "dep", getter=relation) if scored else {}
 
 
 def _offsets(doc: Doc) -> list[int]:

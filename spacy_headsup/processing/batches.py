@@ -128,7 +128,7 @@ class BatchParser:
 
     def _analysed(self, record: Record, doc: Doc, trees: list[PlacedTree]) -> tuple[Analysed, Doc]:
         shows_functions = self.pipelines.for_record(record).parser.settings.function_tags
-        return Analysed(record, located(doc, trees), shows_functions), doc
+        return Analysed(record, located(doc, trees), shows_functions, record.place), doc
 
     def settings(self) -> dict[str, Any]:
         """Return, as JSON would give it back, all that decides the output for a given input."""

@@ -56,7 +56,7 @@ class CorpusTrees:
                 item.warn()
             else:
                 self._files.add(item.record.file)
-                place = self._place(item, number) | {"language": item.record.language}
+                place = _place(item, number, self.corpus) | {"language": item.record.language}
                 yield replace(item, place=place)
 
     def empty_files(self) -> list[str]:
@@ -65,25 +65,13 @@ class CorpusTrees:
         every = input_files(source, LeftOut()) if Path(source).is_dir() else []
         return [name_within(f, source) for f in every if display_name(f) not in self._files]
 
-    def _place(self, analysed: Analysed, number: int) -> dict[str, Any]:
-        """What we have parsed before still names the file that it came from."""
-        record, fields = analysed.record, analysed.record.fields or {}
-        record_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
-        if self.corpus.is_in_memory:
-            return {"id": record_id}
-        if analysed.has_our_fields and (JSONL_KEY in fields or record.doc_bytes):
-            return {key: fields[key] for key in ("file", "id", "line")}
-        return {
-            "file": name_within(record.file, self.corpus.source),
-            "id": record_id,
-            "line": record.line,
-        }
-
     def parsed(
         self, pipelines: Pipelines, batch_chars: int = BATCH_CHARS
     ) -> Iterator[Analysed | Reject]:
         parser = BatchParser(pipelines)
-        read = (self._stored(item) or item for item in pipelines.records(self.corpus))
+        read = (
+            stored_trees(item, self.uncleaned) or item for item in pipelines.records(self.corpus)
+        )
         stream = pipelines.served(read, may_be_blank=self.corpus.is_in_memory)
         with progress_bar(description="Reading") as bar:
             for items in in_groups(stream, _characters, SHARD_RECORDS, batch_chars):
@@ -94,16 +82,36 @@ class CorpusTrees:
                     bar.update(len(result.sentences) if isinstance(result, Analysed) else 0)
                     yield result
 
-    def _stored(self, item: Item) -> Analysed | Reject | None:
-        if isinstance(item, Reject):
-            return item
-        if item.written:
-            return of_treebank(item, self.uncleaned)
-        try:
-            return of_jsonl(item) if item.doc_bytes is None else of_docbin(item)
-        except HeadsupError as error:
-            problem = error.problem if isinstance(error, InputError) else str(error)
-            return Reject(item.file, item.line, problem)
+
+def _place(analysed: Analysed, number: int, corpus: Corpus) -> dict[str, Any]:
+    """What we have parsed before still names the file that it came from."""
+    record, fields = analysed.record, analysed.record.fields or {}
+    record_id = next((value for key, value in fields.items() if same_name(key, "id")), number)
+    if corpus.is_in_memory:
+        return {"id": record_id}
+    if analysed.has_our_fields and (JSONL_KEY in fields or record.doc_bytes):
+        return {key: fields[key] for key in ("file", "id", "line")}
+    return {"file": name_within(record.file, corpus.source), "id": record_id, "line": record.line}
+
+
+def placed(items: Iterable[Item], corpus: Corpus) -> Iterator[Item]:
+    """Give each of the corpus's records its place, before they are parsed apart."""
+    for number, item in enumerate(items, 1):
+        if isinstance(item, Record):
+            item = replace(item, place=_place(Analysed(item, []), number, corpus))
+        yield item
+
+
+def stored_trees(item: Item, uncleaned: bool) -> Analysed | Reject | None:
+    if isinstance(item, Reject):
+        return item
+    if item.written:
+        return of_treebank(item, uncleaned)
+    try:
+        return of_jsonl(item) if item.doc_bytes is None else of_docbin(item)
+    except HeadsupError as error:
+        problem = error.problem if isinstance(error, InputError) else str(error)
+        return Reject(item.file, item.line, problem)
 
 
 def _characters(item: Item | Analysed) -> int:

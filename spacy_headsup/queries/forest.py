@@ -1,7 +1,7 @@
 """Many trees as one set of arrays, with a row for each root, phrase, tag and word, in preorder."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import chain, count
@@ -15,6 +15,7 @@ from ..trees.dialects import category
 from ..trees.heads import head_of
 from ..trees.heads.collins import head_child
 from ..trees.parts_of_speech import PENN_TAGS
+from ..trees.relations import without_subtype
 from ..trees.treebank import ROOT_LABELS
 
 Column = Int[np.ndarray, " nodes"]
@@ -174,12 +175,26 @@ class Forest:
         return bool(2 * is_penn[tags].sum() >= len(tags))
 
     def _holds_parents_head(self, tree: int, nodes: slice) -> Mask:
-        starts, ends = (gaps[nodes] - self.first_gaps[tree] for gaps in (self.start, self.end))
-        spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        words = np.array([head_of(self.trees[tree], span) for span in spans])
-        has_parent = self.parent[nodes] >= 0
-        above = words[(self.parent[nodes] - nodes.start) * has_parent]
-        return has_parent & (starts <= above) & (above < ends)
+        above = self._head_words[self.parent[nodes]] + self.first_gaps[tree]
+        return (self.parent[nodes] >= 0) & (self.start[nodes] <= above) & (above < self.end[nodes])
+
+    @cached_property
+    def _head_words(self) -> Column:
+        """Each node's, among its tree's tokens. In a tree that has no arcs, it is the first."""
+        starts, ends = (gaps - self.first_gaps[self.tree] for gaps in (self.start, self.end))
+        wide = np.flatnonzero((ends - starts > 1) & np.isin(self.tree, self._with_arcs))
+        rows = zip(*(column[wide].tolist() for column in (self.tree, starts, ends)), strict=True)
+        starts[wide] = [head_of(self.trees[tree], (start, end)) for tree, start, end in rows]
+        return starts
+
+    def depends_as(self, relations: Set[str]) -> Mask:
+        """Mark the nodes whose head word has one of these relations, or a subtype of one."""
+        by_gap = np.zeros(self.end.max() + 1, bool)
+        for tree, first in zip(self.trees, self.first_gaps.tolist(), strict=True):
+            names = tree.arcs.relations if tree.arcs else ()
+            fits = [name in relations or without_subtype(name) in relations for name in names]
+            by_gap[first : first + len(fits)] = fits
+        return by_gap[self._head_words + self.first_gaps[self.tree]]
 
     @cached_property
     def _words(self) -> Column:

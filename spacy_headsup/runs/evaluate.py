@@ -7,15 +7,18 @@ from typing import Any
 
 from ..errors import ConfigError, InputError
 from ..evaluation import match_predictions
+from ..evaluation.aligned import aligned_report, attachment_report, have_same_text
 from ..evaluation.phrases import phrase_report
 from ..evaluation.report import bracket_report
 from ..formats.conllu import DEPENDENCIES, read_gold
-from ..formats.kinds import BRACKETS
+from ..formats.conllu_output import NO_RELATIONS, conllu_text
+from ..formats.kinds import BRACKETS, CONLLU, OutputFormat
 from ..io.outputs import write_output
 from ..processing.language import for_treebank
 from ..processing.loading import Pipeline, load_pipeline
 from ..processing.options import ParserOptions
-from ..trees import GoldTree, Sentence, Tree, Treebank, read_treebank, to_brackets
+from ..trees import GoldTree, Sentence, Tree, Treebank, is_word, to_brackets
+from ..trees.relations import has_relations
 from ..trees.treebank import MIN_SCORED_WORDS
 
 _BATCH_SENTENCES = 500
@@ -40,7 +43,9 @@ class Evaluation:
     encoding: str | None = None
 
     def run(self, options: ParserOptions) -> dict[str, Any]:
-        BRACKETS.check_output(self.output, self.gold, self.predicted, self.compare)
+        as_conllu = OutputFormat.for_name(self.output or "") is OutputFormat.conllu
+        kind = CONLLU if as_conllu else BRACKETS
+        kind.check_output(self.output, self.gold, self.predicted, self.compare)
         parses = (
             self.remove_punctuation or self.control or options.pipeline or options.names_a_parser
         )
@@ -53,6 +58,9 @@ class Evaluation:
                 self.gold, "there is no sentence to score: each needs two or more words."
             )
         is_of_dependencies = treebank.dialect.name == DEPENDENCIES
+        predictions = self._predictions(self.predicted) if self.predicted else None
+        if is_of_dependencies and predictions and _is_cut_otherwise(predictions, treebank):
+            return self._from_raw_text(predictions, treebank)
         if is_of_dependencies and not any(tree.scored.inner_spans() for tree in chosen):
             raise InputError(self.gold, "no sentence has a phrase to find. Give longer ones.")
         # EVALB counts the sentences of one word too.
@@ -62,10 +70,10 @@ class Evaluation:
             for t in treebank.trees
             if is_whole and t.tree.tokens and len(t.scored) < MIN_SCORED_WORDS
         ]
-        rival = self._read(self.compare, treebank, chosen) if self.compare else None
+        rival = self.compare and _matched(self._predictions(self.compare), treebank, chosen)
         controls, functions = dict[str, Parses](), False
-        if self.predicted:
-            found = self._read(self.predicted, treebank, chosen)
+        if self.predicted and predictions:
+            found = _matched(predictions, treebank, chosen)
             told: dict[str, Any] = {"system": self.predicted.name}
         else:
             pipeline = load_pipeline(for_treebank(options, treebank), tokenised=True)
@@ -73,9 +81,15 @@ class Evaluation:
             found, controls, told = self._parse(pipeline, treebank, chosen, short)
         if self.output is not None:
             wanted = {*chosen, *(truth for truth in short if truth in found)}
-            written = (found.get(truth) for truth in treebank.trees if truth in wanted)
-            lines = (to_brackets(tree, functions=functions) if tree else "(())" for tree in written)
-            write_output(self.output, "".join(f"{line}\n" for line in lines))
+            written = [(truth, found.get(truth)) for truth in treebank.trees if truth in wanted]
+            lines = (
+                (_as_conllu(number, *pair) for number, pair in enumerate(written, 1))
+                if as_conllu
+                else (
+                    f"{to_brackets(t, functions=functions) if t else '(())'}\n" for _, t in written
+                )
+            )
+            write_output(self.output, "".join(lines))
         gold = [truth for truth in chosen if truth in found and (rival is None or truth in rival)]
         if not gold:
             raise InputError(self.gold, "no sentence to score has the predictions' tokens.")
@@ -88,9 +102,11 @@ class Evaluation:
         }
         trees, theirs = [found[t] for t in gold], rival and [rival[t] for t in gold]
         beside = {name: [parses[t] for t in gold] for name, parses in controls.items()}
-        if is_of_dependencies:
-            return phrase_report(trees, gold, beside, theirs or None) | told
         of_short = {truth: found[truth] for truth in short if truth in found}
+        if is_of_dependencies:
+            every = [*gold, *(truth for truth in of_short if rival is None or truth in rival)]
+            arcs = attachment_report(found, rival, every)
+            return phrase_report(trees, gold, beside, theirs or None) | arcs | told
         return bracket_report(trees, gold, beside, theirs or None, of_short) | told
 
     def _shown(self, trees: Iterable[GoldTree]) -> list[Sentence]:
@@ -119,9 +135,36 @@ class Evaluation:
             controls["no_attention_control"] = dict(zip(chosen, theirs, strict=True))
         return dict(zip(chosen, trees, strict=True)), controls, notes
 
-    def _read(self, path: Path, treebank: Treebank, chosen: Sequence[GoldTree]) -> Parses:
-        """Read trees for the whole treebank, or for just the sentences that are scored."""
-        predictions = read_treebank(path, encoding=self.encoding, placeholders=True)
-        if len(predictions.trees) == len(chosen) < len(treebank.scorable()):
-            treebank = Treebank(tuple(chosen), treebank.dialect)
-        return match_predictions(predictions, treebank)
+    def _predictions(self, path: Path) -> Treebank:
+        return read_gold(path, encoding=self.encoding, placeholders=True)
+
+    def _from_raw_text(self, predictions: Treebank, treebank: Treebank) -> dict[str, Any]:
+        if self.compare or self.max_words or self.sample or self.output:
+            raise ConfigError(
+                "The predictions have their own sentences or words, so they are scored whole. "
+                "Leave out --compare, --max-words, --sample and --output."
+            )
+        told = {"system": self.predicted and self.predicted.name, "dialect": DEPENDENCIES}
+        return told | aligned_report(predictions.trees, treebank.trees)
+
+
+def _is_cut_otherwise(predictions: Treebank, treebank: Treebank) -> bool:
+    """Tell whether they are dependency trees of all the gold text, but not of its words."""
+    if predictions.dialect.name != DEPENDENCIES:
+        return False
+    ours, theirs = ([gold.tree.tokens for gold in bank.trees] for bank in (predictions, treebank))
+    return ours != theirs and have_same_text(predictions.trees, treebank.trees)
+
+
+def _matched(predictions: Treebank, treebank: Treebank, chosen: Sequence[GoldTree]) -> Parses:
+    """The trees may be for the whole treebank, or for just the sentences that are scored."""
+    if len(predictions.trees) == len(chosen) < len(treebank.scorable()):
+        treebank = Treebank(tuple(chosen), treebank.dialect)
+    return match_predictions(predictions, treebank)
+
+
+def _as_conllu(number: int, truth: GoldTree, tree: Tree | None) -> str:
+    if not tree or (not has_relations(tree) and any(map(is_word, tree.tokens))):
+        raise ConfigError(NO_RELATIONS)
+    spaces = truth.spaces if len(tree) == len(truth.tree) else (True,) * len(tree)
+    return conllu_text(str(number), tree, (*spaces[:-1], True))

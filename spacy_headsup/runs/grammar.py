@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import grammars
 from ..corpus.records import in_groups
 from ..errors import ConfigError
-from ..formats.conllu import conllu_text
+from ..formats.conllu_output import conllu_text
 from ..formats.kinds import BRACKETS, CONLLU
 from ..grammars import Grammar
 from ..grammars.parsing import check_lexicalised, parse
@@ -84,6 +84,6 @@ def _texts(
     )
     for number, (sentence, tree) in enumerate(progress_bar(parsed, description="Parsing"), 1):
         if as_conllu and tree.arcs:
-            yield conllu_text(number, sentence, tree.tags, tree.arcs.heads)
+            yield conllu_text(f"headsup-{number}", tree, (*sentence.spaces[:-1], True))
         else:
             yield to_brackets(tree) + "\n"

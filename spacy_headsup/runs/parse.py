@@ -12,10 +12,11 @@ from ..corpus.records import Item, Lookahead, Reject, characters
 from ..corpus.texts import as_json
 from ..errors import ConfigError
 from ..formats.kinds import OutputFormat
-from ..formats.parsed import joined
+from ..formats.parsed import TOKEN_WRITERS, joined
 from ..formats.rejects import REJECTS, REJECTS_NAME, RejectLog, logging_rejects
 from ..formats.rows import Carrying, Row, input_columns, sentence_place
 from ..formats.shards import ShardFolder
+from ..formats.tokens import token_rows
 from ..io.outputs import check_all_replaceable, forcing, objection_to, replacing_output
 from ..io.reading import STDIN, PathLike
 from ..io.terminal import as_shown
@@ -30,7 +31,7 @@ from ..io.writing import (
 from ..parsing.parser import check_best
 from ..processing import cluster
 from ..processing.batches import Batch, BatchParser, Parsed, cut_into_batches, cut_into_shards
-from ..processing.corpus_trees import CorpusTrees
+from ..processing.corpus_trees import CorpusTrees, placed
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.pipelines import Pipelines
@@ -68,15 +69,19 @@ def parse_corpus(
     Texts in memory, with no output, give a list with a row for each sentence instead.
     """
     if path_of(source) is None and output is None:
-        if output_format or rejects or workers or scheduler or best:
+        if output_format not in (None, OutputFormat.csv) or rejects or workers or scheduler or best:
             raise ConfigError(
                 "output_format, rejects, workers, scheduler and best need an output. Without one, "
-                "texts give a row for each sentence."
+                "texts give a row for each sentence, or with output_format='csv' for each token."
             )
         corpus = Corpus(source, reading or Reading())
+        if output_format:
+            trees = CorpusTrees(corpus, _with_labels(parser or ParserOptions()))
+            return [row.flat() for analysed in trees for row in token_rows(analysed, {})]
         return list(_sentence_rows(CorpusTrees(corpus, parser or ParserOptions())))
     name = "" if output in (None, STDIN) else str(output)
     options, form = parser or ParserOptions(), _chosen_format(name, output_format, best)
+    options = _with_labels(options) if form in TOKEN_WRITERS else options
     if workers and scheduler:
         raise ConfigError(
             "Give --workers for a local cluster or --scheduler for another, not both."
@@ -93,7 +98,9 @@ def parse_corpus(
         pipelines = Pipelines(replace(options, gpu=options.gpu and not uses_dask))
         records = pipelines.records(corpus)
         storable = map(as_json, records) if corpus.is_in_memory else records
-        items = Lookahead[Item](pipelines.served(storable), characters)
+        served = pipelines.served(storable)
+        numbered = placed(served, corpus) if form in TOKEN_WRITERS else served
+        items = Lookahead[Item](numbered, characters)
         next(items.head(1))  # The first pipeline is made ready before anything is written.
         local = BatchParser(pipelines, form, best)
         stack.enter_context(writing_to(name or "standard output"))
@@ -111,6 +118,10 @@ def parse_corpus(
         else:
             run.to_stream()
     return Summary(run.records, run.sentences, run.kept_shards, log.count, rejects_file)
+
+
+def _with_labels(options: ParserOptions) -> ParserOptions:
+    return replace(options, labels=True) if options.labels is None else options
 
 
 def _sentence_rows(trees: CorpusTrees) -> Iterator[Row]:
@@ -185,7 +196,7 @@ class Run:
 
     def to_file(self, path: PathLike) -> None:
         with replacing_output(path) as file:
-            for data in self._whole_output():
+            for data in self._whole_output(str(path)):
                 file.write(data)
 
     def to_shards(self, folder: ShardFolder, settings: Mapping[str, Any]) -> None:
@@ -196,7 +207,8 @@ class Run:
                 dumps.append(parsed.data)
                 rejects += parsed.rejects
                 if parsed.completes:
-                    folder.write(parsed.completes, b"".join(joined(self.format, dumps)), rejects)
+                    data = b"".join(joined(self.format, dumps, f"shard{folder.suffix}"))
+                    folder.write(parsed.completes, data, rejects)
                     dumps, rejects = [], []
 
     def _unfinished(self, folder: ShardFolder) -> Iterator[Batch]:
@@ -210,9 +222,9 @@ class Run:
                 self.rejects.add(rejects)
         folder.check_end(shards)
 
-    def _whole_output(self) -> Iterable[bytes]:
+    def _whole_output(self, name: str = "") -> Iterable[bytes]:
         batches = (b for shard in cut_into_shards(self.items) for b in cut_into_batches(*shard))
-        return joined(self.format, (parsed.data for parsed in self._parsed(batches)))
+        return joined(self.format, (parsed.data for parsed in self._parsed(batches)), name)
 
     def _parsed(self, batches: Iterable[Batch]) -> Iterator[Parsed]:
         with progress_bar(description="Parsing") as bar:

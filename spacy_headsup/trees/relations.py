@@ -29,7 +29,7 @@ def rooted_arcs(tree: Tree) -> Arcs:
         return arcs
     heads, relations = list(arcs.heads), list(arcs.relations)
     for at, word in enumerate(tree.tokens):
-        if heads[at] is None or relations[at] == ROOT:
+        if heads[at] is None or relations[at] in (ROOT, ANY_RELATION):
             relations[at] = ANY_RELATION if is_word(word) else "punct"
         if heads[at] is None:
             heads[at] = root

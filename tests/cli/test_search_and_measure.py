@@ -80,7 +80,7 @@ def test_unlabelled_output_and_damaged_output_are_reported(tmp_path):
     assert (result.status, result.out) == (1, "") and result.err.count("these trees have none") == 1
     text = (tmp_path / "out.jsonl").read_text()
     for old, new, problem in [
-        ('"version": 1', '"version": 2', "Upgrade"),
+        ('"version": ', '"version": 9', "Upgrade"),
         ('"tree"', '"bush"', "Parse it again"),
         ("The old ferry", "A ship", "of other text"),
     ]:

@@ -174,7 +174,7 @@ def test_an_input_or_another_output_is_never_written_over(run, command):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"parse a.txt --pipeline P -o x.{end}" for end in ("csv", "json", "html", "CONLLU.gz")),
+        *(f"parse a.txt --pipeline P -o x.{end}" for end in ("tex", "json", "html", "SVG.gz")),
         "evaluate gold.mrg --pipeline P --output x.jsonl",
         "convert gold.mrg --output x.json",
         "rank gold.mrg --pipeline P --output x.tsv",

@@ -11,6 +11,7 @@ from spacy_headsup.errors import PatternError
 from spacy_headsup.pipeline.codec import read_trees, store_trees
 from spacy_headsup.runs import ParserOptions, search_corpus
 from spacy_headsup.runs import search as searching
+from spacy_headsup.trees.heads import ROLES_OF_ARCS
 from tests.support import DEMO_TREES, ROOT, headsup
 
 GERMAN, ENGLISH = "Der Hund hört die CD.", "The old dog heard a NOUN."
@@ -136,4 +137,5 @@ def test_the_tagsets_are_those_of_the_shipped_models():
         assert tagset.holds(
             {label for chain in design["chains"] for label in chain}, {*design["tags"]}
         )
-        assert {role for _, role in design["roles"]} == set(tagset.roles)
+        of_arcs = ROLES_OF_ARCS if tagset is tagsets.MULTILINGUAL else ()
+        assert {*(role for _, role in design["roles"]), *of_arcs} == set(tagset.roles)

@@ -13,7 +13,19 @@ from ...errors import PatternError
 from ..forest import Forest, Kind, Mask
 from .names import Names
 from .relations import Link, Relation
-from .syntax import AllOf, AnyOf, Condition, IsRoot, IsWord, Name, Named, Not, Related, SameLabel
+from .syntax import (
+    AllOf,
+    AnyOf,
+    Condition,
+    DependsAs,
+    IsRoot,
+    IsWord,
+    Name,
+    Named,
+    Not,
+    Related,
+    SameLabel,
+)
 
 # The node for each name, and the text for each group's variable.
 Bound = dict[str, int | str]
@@ -48,6 +60,8 @@ class Matching:
                 return forest.parent < 0
             case IsWord():
                 return forest.kind == Kind.word
+            case DependsAs():
+                return forest.depends_as(condition.relations)
             case Related():
                 return self._link(condition).reaching(
                     self.mask(condition.other), self._through(condition)

@@ -10,28 +10,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import HeadsupWarning
+from ...errors import HeadsupWarning, PatternError
 from ...trees import Tree, is_word
 from ...trees.dialects import with_bare_labels
 from ...trees.heads import head_of, ruled_arcs, with_arcs
 from ...trees.heads.collins import PENN_LABELS
 from ...trees.parts_of_speech import UNIVERSAL_TAGS
+from ...trees.relations import has_relations
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
 from ..forest import ROOT, Forest, Kind, Label, Place
 from .matching import FIRST_STEPS, STEPS_EACH, Matching
 from .names import Names
 from .reading import read_pattern
-from .syntax import AllOf, AnyOf, Condition, Name, Named, Related
+from .syntax import AllOf, AnyOf, Condition, DependsAs, Name, Named, Related
 
 _PLACEHOLDERS = {PHRASE_LABEL, WORD_TAG}
 _KNOWN_LABELS = list(map(Label, (PENN_LABELS | UNIVERSAL_TAGS) - _PLACEHOLDERS - {ROOT}))
-_FUNCTION_TAG = re.compile(r"\b(?:[NVP]P|AD[JV]P|S|SBAR|IP|CP)-[A-Z\d]|\b(SBJ|OBJ|PRD|TMP|LOC)\b")
+_FUNCTION_TAG = re.compile(
+    r"\b(?:[NVP]P|AD[JV]P|S|SBAR|IP|CP)-[A-Z\d]|\b(SBJ|OBJ|PRD|TMP|LOC|REL|CMP)\b"
+)
 _ANY_FUNCTION = re.compile(r"-[A-Z]{2}")
 # What looks like letters in a regular expression, and spells no label.
 _NO_LETTERS = re.compile(r"\\[pP]\{\w+\}|\\.|\(\?\w+|\[[^]]*-[^]]*\]")
 _NO_RULES = (
     "The head rules are for the Penn Treebank's labels and tags, and these trees have others. So "
     "a phrase's head is mostly just its first or its last child."
+)
+_NO_RELATIONS = (
+    "The pattern names a dependency relation, and the tree of {start!r}... has none. Relations "
+    "come from the models with labels, and are kept in JSONL and in a DocBin. Brackets have none, "
+    "nor has a pipeline that was saved before the models had them. Parse the text again."
 )
 _TRACE = re.compile(r"NONE|^\*|^/.*\\\*")
 
@@ -45,6 +53,7 @@ class Pattern:
         places = Counter(name for part in parts if not part.parts for name in part.variables)
         groups = {name for label in self.names for name in label.variables}
         self.shared = {name for name, count in places.items() if count > 1} | groups
+        self.names_relations = any(isinstance(part, DependsAs) for part in parts)
         self.uses_heads = any(
             isinstance(p, Related) and p.relation.link == "head child" for p in parts
         )
@@ -152,6 +161,9 @@ class Searcher:
 
     def find_in(self, forest: Forest) -> list[Hit]:
         """Return each node that matches, once, in preorder."""
+        for tree in forest.trees if self.pattern.names_relations else ():
+            if not has_relations(tree) and any(map(is_word, tree.tokens)):
+                raise PatternError(_NO_RELATIONS.format(start=" ".join(tree.tokens[:5])[:80]))
         steps = min(self._steps, FIRST_STEPS) + STEPS_EACH * len(forest)
         matching, condition = (
             Matching(forest, self._names, self.pattern.shared, steps),

@@ -2,12 +2,25 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ...errors import PatternError
+from ...trees.relations import UNIVERSAL_RELATIONS, without_subtype
 from .relations import CHAINS, NUMBERED, RELATIONS, numbered
-from .syntax import AllOf, AnyOf, Condition, IsRoot, IsWord, Name, Named, Not, Related, SameLabel
+from .syntax import (
+    AllOf,
+    AnyOf,
+    Condition,
+    DependsAs,
+    IsRoot,
+    IsWord,
+    Name,
+    Named,
+    Not,
+    Related,
+    SameLabel,
+)
 
 T = TypeVar("T")
 
@@ -22,6 +35,7 @@ _NAME = re.compile(
 )
 _OTHER_NAME = re.compile(rf"\|\s*@?(?={_NAME.pattern})", re.S)
 _GROUP, _VARIABLE = re.compile(r"#(\d{1,3})(%\w+)"), re.compile(r"\w+")
+_DEPENDENCY = re.compile(r'"([^"]+)"|\w+(?::\w+)*')
 _NAMING, _SPACE = re.compile(r"=(?!=)"), re.compile(r"\s*")
 _CLOSERS = {"(": ")", "[": "]"}
 _QUOTING = 'A name with any of . , : ; $ % # goes in double quotes, as in "PRP$".'
@@ -188,6 +202,28 @@ class _Reader:
         if self._opens("!"):
             is_group = self.text[self.at + 1 :].lstrip()[:1] in ("(", "[")
             return Not(self._deeper(self._node if is_group else self._description))
+        node = AllOf() if self._opens("{") else self._names()
+        if not self._opens("{"):
+            return node
+        # Of the nodes that fit and share a head word, only the widest counts.
+        widest = Not(Related(RELATIONS[">>#"], node))
+        return AllOf(node, DependsAs(frozenset(self._dependencies())), widest)
+
+    def _dependencies(self) -> Iterator[str]:
+        sign = "{"
+        while self._take(sign):
+            if not (found := self._take(_DEPENDENCY)):
+                raise self._error("a dependency relation is missing here, as in NP{nsubj}.")
+            if not found[1] and without_subtype(found[0].lower()) not in UNIVERSAL_RELATIONS:
+                problem = f"{found[0]} is no relation of Universal Dependencies, which has "
+                problem += f"{', '.join(sorted(UNIVERSAL_RELATIONS))}. Put your own in quotes."
+                raise self._error(problem, found.start())
+            yield found[1] or found[0].lower()
+            sign = "|"
+        if not self._take("}"):
+            raise self._error("} is missing here. Join relations with |, as in NP{obj|iobj}.")
+
+    def _names(self) -> Condition:
         is_bare = bool(self._take("@"))
         if self._take("~"):
             return SameLabel(self._variable(is_known=True), is_bare)

@@ -45,6 +45,13 @@ class IsWord(Condition):
 
 
 @dataclass(eq=False)
+class DependsAs(Condition):
+    """Its head word has one of these relations, or a subtype of one."""
+
+    relations: frozenset[str]
+
+
+@dataclass(eq=False)
 class _OnNamedNode(Condition):
     name: str
 

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from ...errors import PatternError
 from ...trees import Tree
 from ...trees.dialects import category
+from ...trees.heads import ROLES_OF_ARCS
 from ...trees.heads.collins import PENN_LABELS
 from ...trees.parts_of_speech import PENN_TAGS, PENN_TAGS_BY_PART, UNIVERSAL_TAGS
 from ...trees.tree import PHRASE_LABEL, WORD_TAG
@@ -56,7 +57,7 @@ MULTILINGUAL = Tagset(
     description="the multilingual model's",
     labels=frozenset(["S", "NP", "VP", "PP", "ADJP", "ADVP"]),
     tags=UNIVERSAL_TAGS,
-    roles=("SBJ", "OBJ"),
+    roles=ROLES_OF_ARCS,
 )
 _OTHER = {ENGLISH: MULTILINGUAL, MULTILINGUAL: ENGLISH}
 
