@@ -3,7 +3,6 @@
 It learns tags and arcs alone. Our rules make the phrases of its trees when a pupil reads them.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -47,20 +46,19 @@ def _examples(trees: Iterable[GoldTree]) -> list[Example]:
 
 
 def parts(data: Path) -> Iterator[Part]:
-    """Treebanks of one language disagree. That in `ud`, or else the first, sets the habits."""
+    """Treebanks of one language disagree. Where `ud` has one, the others are marked."""
     files = tuning_files(data)
     main = {file.language for file in files if file.is_main}
     for file in files:
-        name, by_treebank = file.language + "_main" * file.is_main, defaultdict(list)
-        for tree in file.trees_to_learn():
-            by_treebank[treebank_of(tree)].append(tree)
-        if file.is_main or file.language not in main:
-            first = treebank_of(file.trees[0])
-            yield Part(Kind.gold, name, _examples(by_treebank.pop(first)))
-            yield Part(Kind.held_out, file.language, _examples(file.trees_held_out()))
-            tokens = MAIN_TOKENS if file.is_main else OTHER_TOKENS
-            yield Part(Kind.text, file.language, text_to_teach(data, file.language, tokens))
-        yield from (Part(Kind.marked, name, _examples(t)) for name, t in by_treebank.items())
+        language, trees = file.language, file.trees_to_learn()
+        if language in main and not file.is_main:
+            for name in sorted(set(map(treebank_of, trees))):
+                yield Part(Kind.marked, name, _examples(t for t in trees if treebank_of(t) == name))
+            continue
+        yield Part(Kind.gold, language + "_main" * file.is_main, _examples(trees))
+        yield Part(Kind.held_out, language, _examples(file.trees_held_out()))
+        tokens = MAIN_TOKENS if file.is_main else OTHER_TOKENS
+        yield Part(Kind.text, language, text_to_teach(data, language, tokens))
     yield Part(Kind.gold, "en", _examples(islice(read_conllu(data / MORE_ENGLISH), ENGLISH_TREES)))
 
 
