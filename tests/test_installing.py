@@ -85,6 +85,7 @@ import importlib.util, spacy, spacy_headsup
 assert not any(map(importlib.util.find_spec, ["torch", "transformers", "numba"]))
 spacy.load("distilled").to_disk("again")
 assert "Dogs" in spacy.load("again")("Dogs bark.")[:]._.tree.to_svg()
+spacy.load("again")("Dogs bark.")[:]._.tree.save("dogs.png")
 
 def parser(method):
     nlp = spacy.blank("en")

@@ -4,12 +4,13 @@ displaCy spaces all words alike, so long ones collide, and it sets text along pa
 and our PDF cannot draw.
 """
 
+from collections.abc import Iterable
 from itertools import accumulate
 
 from ..errors import HeadsupError
 from ..trees import Tree
 from ..trees.arcs import Arcs
-from ..trees.relations import has_relations
+from ..trees.relations import has_relations, rooted_arcs
 from .layout import LABEL_SIZE, MARGIN, WORD_SIZE, Found, is_right_to_left, shown_label, text_width
 from .style import USUAL, Style
 from .svg import Colours, Figure, escape, spot
@@ -21,12 +22,13 @@ _LEVEL, _CORNER, _GAP = 24, 8, 14
 _ASIDE = 7
 
 
-def labelled_arcs(tree: Tree) -> Arcs:
-    if tree.arcs is None or not has_relations(tree):
+def check_relations(trees: Iterable[Tree]) -> None:
+    """One tree with them is enough, since a sentence of marks alone may have none."""
+    if not any(map(has_relations, trees)):
         raise HeadsupError(
-            "These trees have no arcs with relations. Give text to a labelled model that has them."
+            "These trees have no arcs with relations. Bracketed trees never do, and nor do those "
+            "of an unlabelled or older model. Parse the text with --labels."
         )
-    return tree.arcs
 
 
 def arcs_svg(tree: Tree, name: str, style: Style = USUAL, found: Found | None = None) -> str:
@@ -36,7 +38,7 @@ def arcs_svg(tree: Tree, name: str, style: Style = USUAL, found: Found | None = 
 
 
 def arcs_figure(tree: Tree, found: Found | None = None, style: Style = USUAL) -> Figure:
-    arcs, (ink, line, muted) = labelled_arcs(tree), Colours.of(style)
+    arcs, (ink, line, muted) = rooted_arcs(tree), Colours.of(style)
     if len(tree) > MAX_ARC_WORDS:
         raise HeadsupError(f"Arcs are drawn over at most {MAX_ARC_WORDS:,} words. Draw a part.")
     tags = [shown_label(tag) * style.tags for tag in tree.tags]

@@ -31,8 +31,8 @@ _KANA, _HANGUL = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"\
 # These have a box, or a rough bitmap, for every character.
 _LAST_RESORTS = re.compile(r"last ?resort|unifont|notdef", re.IGNORECASE)
 # A font may have the letters of these scripts, and yet lack the rules that join them.
-_JOINED = {"Arab", "Syrc", "Deva", "Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym"}
-_JOINED |= {"Sinh", "Khmr", "Mymr", "Tibt"}
+_JOINING = "Arab Syrc Deva Beng Guru Gujr Orya Taml Telu Knda Mlym Sinh Khmr Mymr Tibt"
+_JOINED = regex.compile(r"(?=\p{L})[" + regex.sub(r"(\w+) ?", r"\\p{\1}", _JOINING) + "]")
 _UNSEEN = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\s]*")
 
 
@@ -96,6 +96,8 @@ def _families(character: str, language: str) -> tuple[str, ...]:
         return _HAN_FAMILIES[language]
     if regex.match(r"\p{Extended_Pictographic}|\p{Regional_Indicator}", character):
         return "Noto Emoji", *_FAMILIES
+    if regex.match(r"\p{scx=Arab}", character):  # With its digits and punctuation.
+        return "Noto Sans Arabic", *_FAMILIES
     script = re.match(r"(.+?) (LETTER|CHARACTER|SYLLAB|CAPITAL|SMALL)", _name(character))
     if script is None or script[1] in ("LATIN", "GREEK", "CYRILLIC", "MODIFIER"):
         return _FAMILIES
@@ -157,26 +159,33 @@ def _in_any_font(letters: list[str], is_reversed: bool, language: str) -> list[C
     for font in _fonts(families):
         if clusters := _in_font(text, font, is_reversed, language):
             return clusters
-    if len(letters) == 1:
-        codes = " ".join(f"U+{ord(character):04X}" for character in text)
-        is_known = text[0].isalpha() or text[0].isascii() or families != _FAMILIES
-        raise HeadsupError(
-            f"No font on this computer can draw {text!r} ({codes}). Install "
-            f"{f'the font {families[0]}, or another' if is_known else 'a font'} that has it, "
-            "or save as SVG, which leaves the fonts to the program that shows it."
-        )
-    in_order = reversed(letters) if is_reversed else letters
-    return [part for letter in in_order for part in _in_any_font([letter], is_reversed, language)]
+    if len(letters) > 1:
+        in_order = reversed(letters) if is_reversed else letters
+        parts = [part for one in in_order for part in _in_any_font([one], is_reversed, language)]
+        if not _JOINED.match(text):  # Letters from different fonts would not join.
+            return parts
+    _installed.cache_clear()  # The user may install the font and try again.
+    _fonts.cache_clear()
+    codes = " ".join(f"U+{ord(character):04X}" for character in text[:8])
+    is_known = text[0].isalpha() or text[0].isascii() or families != _FAMILIES
+    raise HeadsupError(
+        f"No font on this computer can draw {text[:40]!r} ({codes}). Install "
+        f"{f'the font {families[0]}, or another' if is_known else 'a font'} that has it, "
+        "or save as SVG, which leaves the fonts to the program that shows it."
+    )
 
 
 def _in_font(text: str, font: hb.Font, is_reversed: bool, language: str) -> list[Cluster] | None:
     """Return nothing if the font cannot draw all of the text rightly."""
+    # HarfBuzz would build a missing sign such as ≠ from two, and seldom well.
+    if not all(font.get_nominal_glyph(ord(sign)) for sign in regex.findall(r"\p{Sm}", text)):
+        return None
     buffer = hb.Buffer()
     buffer.add_codepoints(list(map(ord, text)))
     buffer.direction = "rtl" if is_reversed else "ltr"
     buffer.language = language if _HAN.match(text) else "und"
     buffer.guess_segment_properties()
-    if buffer.script in _JOINED and text[0].isalpha() and not _can_join(font, buffer.script):
+    if _JOINED.match(text) and not _can_join(font, buffer.script):
         return None
     hb.shape(font, buffer)
     glyphs = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))

@@ -4,7 +4,7 @@ import re
 from itertools import count
 
 from ..trees import Node, Tree
-from .arcs import labelled_arcs
+from ..trees.relations import rooted_arcs
 from .layout import Found, shown_label
 from .style import USUAL, Style
 
@@ -67,7 +67,7 @@ def to_forest(tree: Tree, found: Found | None = None, style: Style = USUAL) -> s
 
 def to_dependency(tree: Tree, style: Style = USUAL) -> str:
     """Return the arcs, for the `tikz-dependency` package."""
-    arcs = labelled_arcs(tree)
+    arcs = rooted_arcs(tree)
     tags = [shown_label(tag) * style.tags for tag in tree.tags]
     rows = [r" \& ".join(map(_cell, row)) + r" \\" for row in (tree.tokens, tags) if any(row)]
     edges = [

@@ -8,12 +8,14 @@ from xml.etree import ElementTree
 
 import pydyf
 
+from ..errors import HeadsupError
 from .fonts import EM, Cluster, han_language, shaped
 from .svg import Figure
 
 POINTS_PER_PIXEL = 0.75
 # Readers show no page with a longer side, in points.
 _LONGEST_SIDE = 14_400
+_SMALLEST_SCALE = 0.05
 _CODES = 256
 # How far a Bézier curve's handles reach, on a quarter of a circle of radius 1.
 _HANDLE = 0.5523
@@ -26,6 +28,8 @@ def to_pdf(figures: Sequence[Figure]) -> bytes:
     for figure in figures:
         scale = min(POINTS_PER_PIXEL, _LONGEST_SIDE / max(figure.width, figure.height))
         width, height = round(figure.width * scale, 2), round(figure.height * scale, 2)
+        if scale < _SMALLEST_SCALE:
+            raise HeadsupError("The tree is too large to be read on one page. Draw a part of it.")
         page = _Page(glyphs)
         page.stream.set_matrix(scale, 0, 0, -scale, 0, height)
         page.stream.set_line_join(1)

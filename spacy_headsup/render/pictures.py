@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from ..trees import Tree
-from .arcs import arcs_figure
+from .arcs import arcs_figure, check_relations
 from .forest import to_dependency, to_forest
 from .layout import Found
 from .style import USUAL, Style
@@ -48,6 +48,8 @@ def written(
     trees: Sequence[Tree], form: str, style: Style = USUAL, found: Sequence[Found] = ()
 ) -> Iterator[str]:
     """Yield LaTeX or text a tree at a time, since a deep tree's is far larger than its brackets."""
+    if style.arcs:
+        check_relations(trees)
     for at, (tree, matched) in enumerate(zip(trees, found or repeat(None), strict=False)):
         if form == "forest":
             part = to_dependency(tree, style) if style.arcs else to_forest(tree, matched, style)
@@ -59,6 +61,8 @@ def written(
 def _figures(
     trees: Sequence[Tree], has_confidence: bool, found: Sequence[Found], style: Style
 ) -> list[Figure]:
+    if style.arcs:
+        check_relations(trees)
     return [
         arcs_figure(tree, matched, style)
         if style.arcs

@@ -3,7 +3,7 @@
 from itertools import count
 
 from ..trees import Node, Tree
-from .arcs import labelled_arcs
+from ..trees.relations import rooted_arcs
 from .layout import Found, shown_label
 from .style import USUAL, Style
 
@@ -43,7 +43,7 @@ def to_text(tree: Tree, found: Found | None = None, style: Style = USUAL) -> str
 
 def arcs_text(tree: Tree) -> str:
     """Return a line for each word, as in nsubj(left-3, ferry-2)."""
-    arcs = labelled_arcs(tree)
+    arcs = rooted_arcs(tree)
     names = {None: "ROOT-0", **{at: f"{token}-{at + 1}" for at, token in enumerate(tree.tokens)}}
     return "\n".join(
         f"{relation}({names[head]}, {names[at]})"

@@ -12,10 +12,11 @@ from spacy.tokens import Doc
 from ..corpus.records import Record, Reject
 from ..errors import ConfigError, HeadsupWarning, InputError
 from ..evaluation import match_predictions
+from ..formats.conllu import read_conllu
 from ..formats.docbin import located
-from ..formats.kinds import Picture
+from ..formats.kinds import CONLLU, Picture
 from ..io.outputs import check_replaceable, write_or_print, write_output
-from ..io.reading import display_name
+from ..io.reading import display_name, suffix_of
 from ..io.writing import check_apart, check_outside
 from ..pipeline.gold import sentence_doc
 from ..pipeline.sentences import placed_sentences
@@ -30,11 +31,10 @@ from ..progress import progress_bar
 from ..queries.forest import Place
 from ..queries.patterns import Pattern
 from ..render import pictures
-from ..render.arcs import labelled_arcs
+from ..render.arcs import check_relations
 from ..render.page import Entry, to_page
 from ..render.style import USUAL, Style
 from ..trees import GoldTree, Tree, Treebank, read_treebank
-from ..trees.relations import has_relations
 from ..trees.tree import with_function_tags
 from .search import Search
 
@@ -102,7 +102,7 @@ class View:
 
     def _check_style(self, trees: list[Tree]) -> None:
         if self.style.arcs:
-            labelled_arcs(next(filter(has_relations, trees), trees[0]))
+            check_relations(trees)
         if self.style.roof is not None and not any(map(self.style.roofs, trees)):
             message = f"No phrase matches --roof {self.style.roof}, so there is no triangle."
             warnings.warn(message, HeadsupWarning, stacklevel=2)
@@ -169,6 +169,10 @@ class View:
             assert treebank is not None
             return self._parsed_gold(treebank)
         pattern = None if self.pattern is None else Pattern(self.pattern)
+        if self.style.arcs and suffix_of(source) == CONLLU.suffix and not (pattern or treebank):
+            self.origin = "The arcs are the file's own, and the phrases follow from them."
+            golds = self._taken(read_conllu(source, reading.encoding))
+            return [Entry(gold.sentence, gold.tree) for gold in golds]
         corpus = Corpus(source, reading)
         if reading.dialect and not (treebank or corpus.is_treebank):
             raise ConfigError("--dialect is for bracketed trees, and INPUT has none. Leave it out.")

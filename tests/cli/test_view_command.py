@@ -1,8 +1,11 @@
 import re
 from xml.etree import ElementTree
 
+import pypdfium2
 import pytest
 
+from tests.relation_support import TEXT as RELATED_TEXT
+from tests.relation_support import give_trees
 from tests.support import headsup
 
 TEXT = b"The old ferry left. Nobody saw it go. Dogs bark."
@@ -28,6 +31,55 @@ def test_the_suffix_chooses_the_picture(view, tmp_path):
         assert view("-", "--output", name).status == 0
     assert (tmp_path / "a.tex").read_text().count(r"\begin{forest}") == 3
     assert len(ElementTree.parse(tmp_path / "a.svg").findall(".//*[@class='word']")) == 13
+
+
+@pytest.mark.parametrize("suffix", ["svg", "html", "tex", "txt", "pdf"])
+def test_a_handout_has_roofs_and_no_tags(view, tmp_path, suffix):
+    path = tmp_path / f"a.{suffix}"
+    assert view("gold.mrg", "--plain", "--no-tags", "--roof", "NP", "-o", path).status == 0
+    if suffix == "pdf":
+        drawn = pypdfium2.PdfDocument(path.read_bytes())[0].get_textpage().get_text_range()
+    else:
+        drawn = " ".join(re.sub("<[^>]*>", " ", path.read_text("utf-8")).split())
+    assert "The old ferry" in drawn and "NP" in drawn and "VBD" not in drawn
+
+
+def test_a_roof_that_matches_nothing_is_told(view):
+    assert "No phrase matches --roof PP" in view("gold.mrg", "--roof", "PP").err
+
+
+def test_roofs_and_arcs_ask_for_a_labelled_model(monkeypatch):
+    give_trees(monkeypatch)
+
+    def view(*options):
+        return headsup("view", "-", "--method", "small", *options, stdin=RELATED_TEXT.encode()).out
+
+    assert "◁ on Monday\n" in view("--roof", "PP")
+    assert "compound:prt(turned-7, down-8)\n" in view("--arcs")
+    page = view("--arcs", "--format", "html")
+    assert page.count('class="arcs"') == page.count('class="tree"') == 2 and ">nmod:poss<" in page
+
+
+@pytest.mark.parametrize(
+    ("options", "header"),
+    [
+        ("--search NP", "The sentences that match NP."),
+        ("--search NP --max-sentences 2", "The first 2 sentences that match NP."),
+        ("--search NP --sentence 2", "Number 2 of the sentences that match NP."),
+        ("--max-sentences 1", "The first sentence."),
+        ("--sentence 3", "Sentence 3."),
+        ("", "The trees are"),
+    ],
+)
+def test_the_header_says_which_sentences_are_drawn(options, header):
+    page = headsup("view", "-", "--format", "html", *options.split(), stdin=3 * GOLD.encode()).out
+    assert f'<p class="muted">{header}' in page
+
+
+def test_a_conllu_file_s_own_arcs_are_drawn(view, tmp_path):
+    rows = "1 Dogs _ NOUN _ _ 0 root _ _\n2 bark _ VERB _ _ 1 orphan _ _\n"
+    (tmp_path / "a.conllu").write_text(rows.replace(" ", "\t"))
+    assert view("a.conllu", "--arcs").out == "root(ROOT-0, Dogs-1)\norphan(Dogs-1, bark-2)\n"
 
 
 def test_a_long_input_is_cut_with_a_notice(view, tmp_path):
@@ -110,6 +162,11 @@ def test_gold_words_and_the_same_text_give_the_same_marks(view, tmp_path):
     [
         ([], "Give INPUT"),
         (["-", "-o", "a.jpg"], "End --output in"),
+        (["-", "--format", "png"], "--output tree.png"),
+        (["-", "--roof", "NP <"], "NP <"),
+        (["-", "-o", "a.html", "--gold", "gold.mrg", "--roof", "NP"], "Leave one out"),
+        (["gold.mrg", "--arcs", "-o", "a.html"], "no arcs with relations"),
+        (["gold.mrg", "--search", "NP", "--sentence", 2], "no sentence 2 that matches"),
         (["-", "--heads"], "page.html"),
         (["-", "--sentence", 4], "no sentence 4"),
         (["-", "-o", "a.html", "--head", "seven"], "a layer and a head"),

@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 import transformers
 
+from spacy_headsup.render.layout import Found
 from spacy_headsup.render.page import Entry, to_page
 from spacy_headsup.trees import Sentence, Tree, read_brackets, read_treebank
 from tests.support import DEMO_TREES, SAMPLE_TEXT, headsup
@@ -37,7 +39,7 @@ def page_file(tmp_path_factory):
         entry(["غادرت", "العبارة", "القديمة", "الميناء", "."]),
         entry([*MARKUP, "WWWWWWWW", "MMMMMMMM", "Café", "👩‍👩‍👧", "Широкомасштабный", "ШИРОКО"]),
         Entry(Sentence.from_tokens(labelled.tokens), labelled),
-        entry(["Google", "שָׁלוֹם", "كَتَبَ", "船が"]),
+        entry(["Google", "שָׁלוֹם", "كَتَبَ", "船が", "צה״ל", "ג׳ון", "בית־ספר", "ٱلْحَمْدُ", "٢٠", "کی"]),
     ]
     path = tmp_path_factory.mktemp("page") / "page.html"
     path.write_text(to_page(entries, title="</title><script>alert(2)</script>"), "utf-8")
@@ -50,6 +52,19 @@ def lit(page):
     )
     assert in_text == in_tree
     return " ".join(in_text)
+
+
+def come_back(page, by_way_of=None):
+    """Reload, or leave and go back. Playwright takes the page's `replaceState` for its arrival."""
+    url = page.url
+    page.evaluate("window.isOld = true")
+    if by_way_of:
+        page.goto(by_way_of.as_uri())
+    page.go_back() if by_way_of else page.reload()
+    page.wait_for_function(
+        "url => location.href === url && !window.isOld && document.readyState === 'complete'",
+        arg=url,
+    )
 
 
 def test_hover_lights_a_node_s_words_and_a_click_folds_it(visit, page_file):
@@ -95,6 +110,9 @@ def test_search_filters_and_marks(visit, page_file):
         ("(1)<", 1, MARKUP[:1]),
         (".*", 0, []),
         ("שלום كتب", 1, ["שָׁלוֹם", "كَتَبَ"]),
+        ("צה\"ל ג'ון בית-ספר", 1, ["צה״ל", "ג׳ון", "בית־ספר"]),
+        ("\u200fצה''ל", 1, ["צה״ל"]),
+        ("الحمد 20 كي", 1, ["ٱلْحَمْدُ", "٢٠", "کی"]),
         ("か", 0, []),
         ("が", 1, ["船が"]),
         ("", 7, []),
@@ -256,10 +274,15 @@ def test_the_map_is_the_encoders_attention_also_after_back(
     headsup("view", "-", "--pipeline", tiny_pipeline, "--heads", "-o", path, stdin=text.encode())
     page = visit(path)
     page.locator("#ranking input").nth(4 * 1 + 2).check()
-    visit(page_file).go_back()
+    come_back(page, page_file)
     page.wait_for_timeout(200)
     assert page.text_content("#chosen").startswith("Layer 1, head 2")
     assert page.input_value("#ranking input:checked") == "6"
+    come_back(page)
+    assert page.text_content("#chosen").startswith("Layer 1, head 2")
+    page.set_viewport_size({"width": 400, "height": 400})
+    page.keyboard.press("/")
+    assert 0 <= page.locator("#search:focus").bounding_box()["y"] < 360
     assert page.locator("#scale span").all_text_contents() == ["0", "0.05", "0.25", "0.5", "1"]
 
     given = transformers.AutoTokenizer.from_pretrained(tiny_encoder)(text, return_tensors="pt")
@@ -315,11 +338,60 @@ def test_the_order_and_the_place_outlive_a_search_a_reload_and_back(visit, error
     before = place.bounding_box()["y"]
 
     def search_across_a_reload():
-        page.keyboard.type("/the"), page.reload()
+        page.keyboard.type("/the"), come_back(page)
         assert page.locator(".hit").count()
         page.keyboard.press("/"), page.keyboard.press("Backspace")
 
-    for leave in (page.reload, lambda: visit(page_file).go_back(), search_across_a_reload):
+    for leave in (
+        lambda: come_back(page),
+        lambda: come_back(page, page_file),
+        search_across_a_reload,
+    ):
         leave(), page.wait_for_timeout(300)
         assert page.is_checked("#worst") and page.locator(".number").all_text_contents() == order
         assert place.bounding_box()["y"] == pytest.approx(before, abs=3)
+
+
+@pytest.fixture(scope="module")
+def matches_page(tmp_path_factory):
+    wide = entry(SAMPLE_TEXT.split()[:40], [(0, 10), (34, 40), (36, 39)])
+    entries = [replace(wide, found=Found(nodes={3}))] * 30
+    path = tmp_path_factory.mktemp("matches") / "page.html"
+    path.write_text(to_page(entries, title=""), "utf-8")
+    return path
+
+
+def middle(part):
+    box = part.bounding_box()
+    return box["x"] + box["width"] / 2
+
+
+def test_a_match_is_in_view_and_marked_in_the_text_also_when_folded(visit, matches_page):
+    page = visit(matches_page)
+    card = page.locator("#s1")
+    assert card.locator(".text .match").all_text_contents() == SAMPLE_TEXT.split()[36:39]
+    page.wait_for_function("document.querySelector('.scroll').scrollLeft > 0")
+    assert 0 < middle(card.locator(".found")) < page.viewport_size["width"]
+    above, matched = (card.locator(".node").nth(at).locator(".handle") for at in (2, 3))
+    matched.click()
+    assert middle(card.locator(".found")) == pytest.approx(middle(matched), abs=1)
+    above.click()
+    mark, summary = card.locator(".found:visible"), card.locator(".summary")
+    assert middle(mark) == pytest.approx(middle(summary), abs=1)
+    above.click()
+    assert card.locator(".found").count() == 1
+
+
+def test_fitting_and_zooming_keep_the_place(visit, matches_page):
+    page = visit(matches_page)
+    place, tree = page.locator("#s20"), page.locator("#s20 .tree")
+    place.evaluate("card => holdAt(card, 120)")
+    page.wait_for_timeout(300)
+    widths = [tree.bounding_box()["width"]]
+    for control in ("#fit", "#zoom-in"):
+        page.click(control)
+        page.wait_for_timeout(300)
+        assert place.bounding_box()["y"] == pytest.approx(120, abs=2)
+        widths.append(tree.bounding_box()["width"])
+    assert widths[1] < 1280 < widths[0] == pytest.approx(widths[2] / 1.25, abs=1)
+    assert 0 < middle(place.locator(".found")) < 1280

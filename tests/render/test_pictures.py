@@ -1,17 +1,19 @@
 import pickle
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import nltk
 import pytest
 
-from spacy_headsup.render.forest import to_forest
+from spacy_headsup.render.forest import to_dependency, to_forest
 from spacy_headsup.render.layout import is_right_to_left
 from spacy_headsup.render.notebook import drawable
 from spacy_headsup.render.pictures import to_svg
+from spacy_headsup.render.style import Style
 from spacy_headsup.render.terminal import to_text
-from spacy_headsup.trees import Node, Tree, read_brackets, to_nltk
+from spacy_headsup.trees import Arcs, Node, Tree, read_brackets, to_nltk
 
 MARKUP = ["<script>", "&", "$5", "100%", "a_b", "#1", "{x}", "[y]", "a,b=c", "\\end", "~^", "--"]
 
@@ -50,11 +52,14 @@ def test_markup_stays_text_in_a_typeset_forest(tmp_path):
     words = [word for word in MARKUP if word not in ("a_b", "~^")]
     ((_, labelled),) = read_brackets(["(S (NP_1 (PRP$ my) (NN dog)) (VBZ barks))"])
     forests = "\n".join(map(to_forest, [right_branching(words), right_branching(MARKUP), labelled]))
-    preamble = r"\documentclass{article}\usepackage{forest}\begin{document}\tiny"
+    forests += to_forest(labelled, style=Style(roof="NP_1"))
+    heads = Arcs((None, *range(len(MARKUP) - 1)), ("root", *MARKUP[1:]))
+    forests += "\n" + to_dependency(replace(right_branching(MARKUP), arcs=heads))
+    preamble = r"\documentclass{article}\usepackage{forest,tikz-dependency}\begin{document}\tiny"
     (tmp_path / "a.tex").write_text(f"{preamble}\n{forests}\n\\end{{document}}")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, input=b"")
     text = subprocess.check_output(["pdftotext", tmp_path / "a.pdf", "-"], text=True)
-    assert all(word in text for word in [*words, "PRP$", "barks"])
+    assert all(word in text for word in [*words, "PRP$", "barks", "my dog", "root"])
 
 
 def test_the_terminal_drawing():
