@@ -10,9 +10,10 @@ from pathlib import Path
 from projects.data.corpora import open_corpora
 from projects.reports.figures import write_tables
 from projects.steps import run_script
-from spacy_headsup.annotation.accepted import AcceptedTrees, key_of
+from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.annotation.draft import Draft, labels_at
 from spacy_headsup.annotation.guessing import Guesser
+from spacy_headsup.annotation.keys import key_of
 from spacy_headsup.annotation.session import Order, Session
 from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions

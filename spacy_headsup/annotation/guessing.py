@@ -1,17 +1,20 @@
 """The parser's part: first guesses, how unsure they are, and quick guesses after a correction."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from ..encoders.pieces import Encoded, Source, by_length
+from ..models.networks import LabellerModel, SmallModel
 from ..parsing.parser import Analysis, Parser
 from ..trees import Sentence, Span, Tree
+from ..trees.dialects import functions_of
 from ..trees.tree import with_function_tags
 from .draft import Draft
+from .keys import sentence_of
 
-_REMEMBERED = 300
+_REMEMBERED, _SAMPLE = 300, 20
 # Without these words more, every short sentence with one doubt would come first.
 _MORE_WORDS = 5
 
@@ -58,9 +61,30 @@ class Guesser:
         return Draft(sentence, self.reparse(sentence, ()), self.reparse)
 
     def reparse(self, sentence: Sentence, made: Sequence[Span]) -> Tree:
-        """Its tree has no arcs, since a correction would leave them out of date."""
         [tree] = self.parser.parse([sentence], [made], source=self.source)
-        return replace(with_function_tags(tree) if self.functions else tree, arcs=None)
+        return with_function_tags(tree) if self.functions else tree
+
+    def suited_to(self, treebank: Iterable[Tree]) -> "Guesser":
+        """Give roles, unless the treebank has none where the parser would give some."""
+        trees = list(treebank)
+        if not any(functions_of(node.label) for tree in trees for node in tree.nodes):
+            sample = [sentence_of(tree.tokens) for tree in trees[:_SAMPLE]]
+            guesses = self.parser.parse(sample, source=self.source)
+            if any(node.functions for guess in guesses for node in guess.nodes):
+                return self
+        return replace(self, functions=True)
+
+    def names(self) -> dict[str, set[str]]:
+        """Return the labels, tags and roles that the parser knows."""
+        parts = self.parser.parts
+        model = parts.get(LabellerModel) or parts.get(SmallModel)
+        if not (model and self.parser.labels):
+            return {"label": set(), "tag": set(), "role": set()}
+        return {
+            "label": set(chain(*model.design.chains)),
+            "tag": set(model.design.tags),
+            "role": {role for _, role in model.design.roles},
+        }
 
     def doubts(self, sentences: Sequence[Sentence]) -> list[float]:
         return list(map(doubt_of, self.parser.analyse(sentences, source=self.source)))

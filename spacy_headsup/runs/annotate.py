@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from spacy.language import Language
 
 from ..annotation.accepted import AcceptedTrees
+from ..annotation.draft import MAX_TOKENS
 from ..annotation.guessing import Guesser
 from ..annotation.routes import serving
 from ..annotation.session import Order, Session
@@ -33,8 +34,6 @@ from ..trees import Tree, to_brackets
 
 if TYPE_CHECKING:
     from ..pipeline.parser.component import HeadsupParser
-
-MAX_TOKENS = 250
 
 
 @dataclass
@@ -97,11 +96,11 @@ def annotating(
         strings = list(nlp.vocab.strings)
         prepare(pipeline, corpus)
         every = [placed.sentence for doc in corpus.docs(nlp) for placed in placed_sentences(doc)]
-        if not (sentences := [sentence for sentence in every if len(sentence) <= MAX_TOKENS]):
+        if (long := sum(len(sentence) > MAX_TOKENS for sentence in every)) == len(every):
             raise InputError(
                 display_name(source), f"it has no sentence of up to {MAX_TOKENS} tokens."
             )
-        if long := len(every) - len(sentences):
+        if long:
             print(f"Sentences of over {MAX_TOKENS} tokens left out: {long:,}.", file=sys.stderr)
         learner = PipelineLearner(
             nlp=nlp,
@@ -118,11 +117,17 @@ def annotating(
                 parser.from_disk(folder / parser.name, exclude=["encoder"])
                 break
         guesser = Guesser.of(parser.core(), functions=parser.settings.function_tags)
-        session = Session(sentences, accepted, guesser, learner, order)
+        if options.function_tags is None:
+            guesser = guesser.suited_to(accepted.read().values())
+        session = Session(every, accepted, guesser, learner, order)
         while session.work():
             pass
         session.go_on()
-        yield session, nlp
+        try:
+            yield session, nlp
+        finally:
+            with session.lock:
+                session.note_unfinished()
 
 
 def serve(work: AbstractContextManager[tuple[Session, Language]], port: int) -> None:
@@ -137,3 +142,6 @@ def serve(work: AbstractContextManager[tuple[Session, Language]], port: int) -> 
                 if not session.work():
                     session.has_work.wait(1)
         print(f"Trees in {session.accepted.path}: {len(session.trees):,}.", file=sys.stderr)
+        if count := len(session.unsaved):
+            note = f"Trees that you changed and did not accept: {count:,}."
+            print(f"{note} They come first next time.", file=sys.stderr)
