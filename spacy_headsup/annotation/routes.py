@@ -66,7 +66,6 @@ class Action(pydantic.BaseModel, strict=True, extra="forbid"):
             "back": session.go_back,
             "work": session.go_to_work,
             "open": lambda: session.go_to(key_named(session, self.item)),
-            "find": lambda: None,
             "learn": session.ask_to_learn,
         }[self.name]()
 
@@ -79,8 +78,10 @@ def state_of(session: Session, problem: str = "") -> dict[str, Any]:
         "note": "Every sentence has a tree. Ctrl+C stops the program.",
         "sentence": None,
         "progress": f"{len(session.trees):,} accepted, {session.left:,} to go",
+        "is_changed": (is_changed := bool(shown and shown.is_changed)),
         "unsaved": len(session.unsaved),
         "can": {
+            "undo": bool(shown and shown.draft.earlier),
             "back": session.can_go_back,
             "work": session.is_looking_back,
             "list": bool(session.trees or session.unsaved),
@@ -91,14 +92,12 @@ def state_of(session: Session, problem: str = "") -> dict[str, Any]:
     }
     if shown is None:
         return state
-    draft, is_changed = shown.draft, shown.is_changed
+    draft = shown.draft
     before, after = (
         key and session.text.sentence(key) for key in session.text.beside(draft.covers)
     )
     return state | {
         "note": "Changed, not saved. Accept it to save it." if is_changed else shown.note,
-        "is_changed": is_changed,
-        "can_undo": draft.earlier is not None,
         "sentence": sentence_view(draft.sentence, draft.tree, draft.chosen)
         | {
             "before": before and before.text,
@@ -140,6 +139,8 @@ def editor_routes(session: Session, language: str) -> flask.Blueprint:
     def act() -> tuple[dict[str, Any], int]:
         action = request_as(Action)
         with session.lock:
+            if action.name == "find":
+                return listed(session, action.text), 200
             if action.revision != session.revision:
                 return state_of(session, _STALE), 409
             try:
@@ -147,8 +148,7 @@ def editor_routes(session: Session, language: str) -> flask.Blueprint:
             except (HeadsupError, OSError) as error:
                 lead = "The tree is not saved yet. " * (action.name == "accept")
                 return state_of(session, f"{lead}{error}"), 422
-            found = listed(session, action.text) if action.name == "find" else {}
-            return state_of(session) | found, 200
+            return state_of(session), 200
 
     return routes
 

@@ -5,6 +5,7 @@ from statistics import mean
 from typing import Any
 
 from ..trees import Sentence, Span, Tree
+from ..trees.dialects import category, functions_of
 from .layout import is_right_to_left
 from .page import template
 from .svg import interactive_svg
@@ -23,7 +24,16 @@ def sentence_view(sentence: Sentence, tree: Tree, chosen: Mapping[Span, Any]) ->
         "tokens": sentence.tokens,
         "spaces": sentence.spaces,
         "tags": tree.tags,
-        "nodes": [node[:3] for node in tree.nodes],
+        "nodes": [
+            {
+                "start": node.start,
+                "end": node.end,
+                "label": node.label,
+                "category": category(node.label),
+                "roles": functions_of(node.label),
+            }
+            for node in tree.nodes
+        ],
         "side": "rtl" if is_right_to_left(sentence.tokens) else "ltr",
         "svg": interactive_svg(tree, "The tree", marks),
     }

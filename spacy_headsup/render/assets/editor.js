@@ -1,90 +1,147 @@
 const KEYS = {
-  enter: "accept", s: "skip", b: "back", u: "undo", p: "make", delete: "remove", backspace: "remove",
-  l: "label", t: "tag", n: "learn",
+  enter: "accept", s: "skip", b: "back", u: "undo", w: "work", "/": "list", n: "learn", "?": "help",
+  p: "make", l: "label", r: "role", delete: "remove", backspace: "remove", t: "tag", x: "words", j: "join-words",
+  c: "split", ",": "join-before", ".": "join-after", f: "fold", "-": "zoom-out", "+": "zoom-in", "=": "zoom-in", 0: "fit",
 };
-const MOVES_ON = ["accept", "skip", "back"];
+const PLACES_OF_SIGNS = { Comma: ",", Period: ".", Slash: "/" };
+const MOVES_ON = ["accept", "skip", "back", "work", "open", "join-before"];
 const GONE = "The program has stopped. Accepted trees are safe. Start it again, and open its new address.";
-const naming = byId("naming");
-const box = naming.querySelector("input");
 let state = null;
-// Requests go one at a time, so that quick keys are all carried out, in order.
-let queue = Promise.resolve();
-let isMovingOn = false;
 
-async function ask(action) {
-  const body = action && JSON.stringify({ ...action, revision: state.revision });
-  let next;
+// Keys and clicks wait for the answer to those before them, so none is lost or taken for another.
+const steps = [];
+let isBusy = false;
+async function inTurn(step) {
+  steps.push(step);
+  if (isBusy) return;
+  isBusy = true;
   try {
-    next = await (await fetch(`/state${location.search}`, body && { method: "POST", body })).json();
+    // What waits behind a refusal is dropped, or a tree could be accepted without its correction.
+    while (steps.length && (await steps.shift()()) !== false);
+  } finally {
+    [isBusy, steps.length] = [false, 0];
+  }
+}
+
+async function request(action) {
+  const options = action && { method: "POST", body: JSON.stringify({ ...action, revision: state.revision }) };
+  try {
+    const answer = await (await fetch(`/state${location.search}`, options)).json();
+    if (byId("problem").textContent === GONE) byId("problem").textContent = "";
+    return answer;
   } catch {
     byId("problem").textContent = GONE;
-    return false;
   }
-  if (action || byId("problem").textContent === GONE) byId("problem").textContent = next.problem;
-  // A tree is never swapped under the user's hands, so another tab's work shows at the next action.
-  if (state && !action) next = { ...state, learning: next.learning, can: { ...state.can, learn: next.can.learn }, plot: next.plot };
-  if (next.revision !== state?.revision) draw(next.sentence);
+}
+
+function show(next) {
   if (next.plot !== state?.plot) byId("plot").innerHTML = next.plot;
-  for (const id of ["progress", "note", "learning"]) {
-    if (byId(id).textContent !== next[id]) byId(id).textContent = next[id];
-  }
-  for (const button of document.querySelectorAll("button")) button.disabled = !(next.can[button.id] ?? next.sentence);
   state = next;
+  const others = state.unsaved - state.is_changed;
+  const unsaved = others ? `${others} ${others === 1 ? "tree is" : "trees are"} changed, not saved. See Your trees.` : "";
+  for (const [id, text] of Object.entries({ progress: state.progress, note: state.note, learning: state.learning, unsaved })) {
+    if (byId(id).textContent !== text) byId(id).textContent = text;
+  }
+  byId("note").classList.toggle("changed", state.is_changed);
+  for (const button of document.querySelectorAll(".action:not(#help)")) button.disabled = !(state.can[button.id] ?? state.sentence);
+}
+
+async function ask(action) {
+  const next = await request(action);
+  if (!next) return false;
+  const isRedrawn = next.revision !== state?.revision;
+  byId("problem").textContent = next.problem;
+  show(next);
+  if (isRedrawn) draw(next.sentence, Boolean(action && sentence && !next.problem && !MOVES_ON.includes(action.name)));
   return !next.problem;
 }
 
-function send(name, more) {
-  isMovingOn = MOVES_ON.includes(name);
-  const action = { name, ...(sentence && selection()), ...more };
-  // What waits behind a failed action is dropped, or a tree could be accepted without its correction.
-  const turn = queue.then((isFine) => isFine !== false && ask(action));
-  queue = turn;
-  turn.then(() => {
-    if (queue === turn) [queue, isMovingOn] = [Promise.resolve(), false];
-  });
+// A tree is never swapped under the user's hands, so another tab's work shows at the next action.
+async function askForNews() {
+  const news = state && (await request());
+  if (news) show({ ...state, learning: news.learning, plot: news.plot, can: { ...state.can, learn: news.can.learn } });
 }
 
-function askForName(name) {
-  if (name === "tag") select(cursor, cursor);
-  const present = name === "tag" ? [sentence.tags[cursor]] : selectedLabels();
-  naming.dataset.name = name;
-  naming.querySelector("span").textContent = name === "tag" ? "Tag" : "Labels, outermost first";
-  byId("known").replaceChildren(...state[name].map((known) => new Option(known)));
-  naming.hidden = false;
-  box.value = present.filter((label) => !/^XX?$/.test(label)).join(" ");
-  box.focus();
-  box.select();
+async function run(name) {
+  if (!(await setTyped())) return false;
+  if (byId(name).disabled) return;
+  board.focus();
+  if (name === "list") return openList();
+  if (name === "help") return byId("helping").showModal();
+  if (name === "fold") return toggleFold();
+  if (byId(name).closest(".zoom")) return byId(name).click();
+  if (name === "make" && chosen >= 0) return askFor("above");
+  if (name === "make" && anchor === cursor) return askFor("label");
+  if (name === "role" && chosen < 0) return ask({ name, ...selection() });
+  if (["label", "role", "tag", "words"].includes(name)) return askFor(name);
+  const action = { name, ...(sentence && selection()) };
+  if (name === "join-words" && anchor === cursor) action.end += 1;
+  const isDone = await ask(action);
+  if (isDone && name === "join-words") select(action.start, action.start);
+  return isDone;
 }
 
-function run(name) {
-  // Nobody has seen the next sentence yet, so a key that comes now cannot be meant for it.
-  if (isMovingOn || !state || (byId(name).disabled && name !== "undo")) return;
-  board.focus({ preventScroll: true });
-  if (name === "label" || name === "tag") askForName(name);
-  else if (name === "make" && anchor === cursor) askForName("label");
-  else send(name);
+function commandOf({ key, code, ctrlKey, metaKey }) {
+  const typed = key.toLowerCase();
+  // On a keyboard for another script, a key counts by its place.
+  const meant = KEYS[typed] || /^[a-z]/.test(typed) ? typed : (PLACES_OF_SIGNS[code] ?? code.replace("Key", "").toLowerCase());
+  return ctrlKey || metaKey ? meant === "z" && "undo" : KEYS[meant];
 }
 
-naming.addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (box.value.trim()) send(naming.dataset.name, { text: box.value });
-  board.focus({ preventScroll: true });
-});
-box.addEventListener("blur", () => (naming.hidden = document.hasFocus()));
-for (const button of document.querySelectorAll("button")) button.addEventListener("click", () => run(button.id));
+// Do to a box what the browser would have done, had the key not had to wait.
+function typeLate(field, key) {
+  if (key === "Enter") return field === box ? setTyped() : openFirstFound();
+  const { selectionStart: start, selectionEnd: end } = field;
+  const caret = { ArrowLeft: Math.max(start - 1, 0), ArrowRight: end + 1, Home: 0, End: field.value.length }[key];
+  if (caret !== undefined) return field.setSelectionRange(caret, caret);
+  if (key === "Backspace") field.setRangeText("", start === end ? Math.max(start - 1, 0) : start, end, "end");
+  else if ([...key].length === 1) field.setRangeText(key, start, end, "end");
+  field.dispatchEvent(new Event("input"));
+}
+
+const isMove = ({ key, ctrlKey, metaKey }) => /^(Arrow|Home|End)/.test(key) && !ctrlKey && !metaKey;
+const openDialog = () => document.querySelector("dialog[open]");
+const focusedField = () => [box, search].find((field) => field === document.activeElement);
+
+async function press(event) {
+  const { key } = event;
+  if (key === "Escape") return openDialog() ? openDialog().close() : cancelTyped();
+  if (listing.open && /^Arrow(Up|Down)/.test(key)) return moveInList(key);
+  if (focusedField()) return typeLate(focusedField(), key);
+  if (openDialog()) return key === "Enter" ? document.activeElement.click() : undefined;
+  if (isMove(event)) return sentence ? (await setTyped()) && move(event) : undefined;
+  if (commandOf(event) && !event.repeat) return run(commandOf(event));
+}
+
+function isOurs(event) {
+  const { key, target } = event;
+  if (event.altKey || event.isComposing || /^(Tab|F\d+)$/.test(key)) return false;
+  if (event.ctrlKey || event.metaKey) return !focusedField() && !event.shiftKey && commandOf(event) === "undo";
+  if (key === "Enter" && event.repeat) return event.preventDefault(), false;
+  if (isBusy || key === "Escape" || (listing.open && /^Arrow(Up|Down)/.test(key))) return true;
+  if (focusedField() || openDialog() || (key === "Enter" && target.matches("button"))) return false;
+  return isMove(event) || Boolean(commandOf(event));
+}
 
 document.addEventListener("keydown", (event) => {
-  if (event.target === box) return void (event.key === "Escape" && board.focus({ preventScroll: true }));
-  // On a keyboard for another script, a key counts by its place.
-  const key = (/^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
-  const hasControl = event.ctrlKey || event.metaKey;
-  const name = !event.shiftKey && (hasControl ? key === "z" && "undo" : KEYS[key]);
-  if (event.altKey || (key === "enter" && event.target.matches("button"))) return;
-  if (sentence && !hasControl && /^(Arrow|Home|End)/.test(event.key)) move(event);
-  else if (!name) return;
-  else if (!event.repeat) run(name);
+  if (!isOurs(event)) return;
   event.preventDefault();
+  inTurn(() => press(event));
+});
+document.addEventListener("click", (event) => {
+  const button = event.target.closest(".action");
+  // The second half of a double click would accept a tree that nobody has seen.
+  if (button?.id === "accept" && event.detail > 1) return;
+  if (button) inTurn(() => run(button.id));
+  else if (event.target.matches(".close, .close *")) openDialog().close();
+  else if (asked && !naming.contains(event.target) && event.target.isConnected) inTurn(setTyped);
+});
+board.addEventListener("dblclick", (event) => {
+  if (nodeOf(event) || event.target.matches(".tag")) inTurn(() => run(nodeOf(event) ? "label" : "tag"));
+});
+addEventListener("beforeunload", (event) => {
+  if (hasTyping() || (state?.unsaved && byId("problem").textContent !== GONE)) event.preventDefault();
 });
 
-ask().then(() => board.focus({ preventScroll: true }));
-setInterval(() => ask(), 1500);
+inTurn(() => ask().then(() => board.focus()));
+setInterval(askForNews, 1500);
