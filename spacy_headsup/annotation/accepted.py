@@ -64,9 +64,7 @@ class AcceptedTrees:
         known = {*journal.trees, *journal.found, *journal.retired}
         if not (come := {key: tree for key, tree in trees.items() if key not in known}):
             return
-        gone = [key for key in (*journal.trees, *sorted(journal.found)) if key not in trees]
-        for old, new in hand_edits({key: journal.trees.get(key) for key in gone}, come):
-            journal.add(edited=[to_brackets(trees[key]) for key in new], replaces=old)
+        self._adopt([key for key in (*journal.trees, *journal.found) if key not in trees], come)
         if others := [key for key in come if key not in journal.trees]:
             journal.add(found=others)
 
@@ -77,11 +75,17 @@ class AcceptedTrees:
             return [key] if trees[key] in journal.replaced.get(key, ()) else []
         return [old for old in journal.retired if old in trees and key in journal.heirs(old)]
 
-    def let_older_stand(self, key: Key) -> None:
+    def let_older_stand(self, key: Key) -> bool:
+        """Take the file's form for the user's, if it has all the words. Return whether it has."""
         trees = self.read()
-        if older := self.older(key, trees):
-            later = dict.fromkeys(heir for old in older for heir in self.journal.heirs(old))
-            self.journal.add(edited=[to_brackets(trees[old]) for old in older], replaces=[*later])
+        older = {old: trees[old] for old in self.older(key, trees)}
+        return self._adopt([heir for old in older for heir in self.journal.heirs(old)], older)
+
+    def _adopt(self, gone: list[Key], come: dict[Key, Tree]) -> bool:
+        edits = list(hand_edits({key: self.journal.trees.get(key) for key in gone}, come))
+        for old, new in edits:
+            self.journal.add(edited=[to_brackets(come[key]) for key in new], replaces=old)
+        return bool(edits)
 
     def put(self, tree: Tree, corrections: int, **recut: Any) -> None:
         """Once this has returned, the tree is on the disk twice. `recut` is for the journal."""

@@ -168,8 +168,7 @@ class Session:
     def skip(self) -> None:
         key, journal = self._present().key, self.accepted.journal
         self._read_again()
-        if self._present().note == _OUTDATED and self.accepted.older(key, self.trees):
-            self.accepted.let_older_stand(key)
+        if self._present().note == _OUTDATED and self.accepted.let_older_stand(key):
             self.shown = None
         elif key not in self.trees:
             journal.add(skipped=key)

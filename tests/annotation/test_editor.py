@@ -14,7 +14,7 @@ import spacy
 from spacy_headsup.annotation.routes import MAX_REQUEST_BYTES, serving
 from spacy_headsup.benchmarks import editor
 from spacy_headsup.runs import ParserOptions
-from spacy_headsup.trees import read_treebank
+from spacy_headsup.trees import read_treebank, to_brackets
 from tests.support import ROOT
 
 expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed").expect
@@ -65,7 +65,7 @@ def test_the_keyboard_corrects_undoes_skips_and_goes_back(start, output, visit):
         page.keyboard.type("<i> B\n")
         expect(page.locator(".yours .label")).to_have_text(["<i>", "B"])
         press(page, "ArrowUp")
-        expect(page.locator("#selected")).to_have_text("Selected: The old ferry · NP")
+        expect(page.locator("#selected")).to_have_text("Selected: The old ferry · NP-SBJ")
         press(page, "Delete")
         expect(page.locator("#selected")).to_contain_text("no phrase")
         press(page, "u")
@@ -84,7 +84,7 @@ def test_the_keyboard_corrects_undoes_skips_and_goes_back(start, output, visit):
             wait_for(page, word)
         expect(page.locator("#plot rect title")).to_have_text(["Sentence 1: 2"])
         page.goto("about:blank")
-    assert output.read_text().startswith("(S (NP (ART The) (<i> (B (JJ old) (NN ferry)))) (VP")
+    assert output.read_text().startswith("(S (NP-SBJ (ART The) (<i> (B (JJ old) (NN ferry)))) (VP")
 
 
 def test_right_to_left_the_mouse_and_a_second_tab(start, output, visit, browser):
@@ -97,7 +97,8 @@ def test_right_to_left_the_mouse_and_a_second_tab(start, output, visit, browser)
         press(page, "ArrowLeft Shift+ArrowLeft")
         expect(page.locator(".text .lit")).to_have_text(["פתחה", "משרד"])
         words.nth(2).drag_to(words.nth(3))
-        page.dispatch_event("#board", "keydown", {"key": "פ", "code": "KeyP"})
+        page.dispatch_event("#board", "keydown", {"key": "ך", "code": "KeyL"})
+        page.keyboard.type("צירוף\n")
         expect(page.locator(".yours").first).to_have_attribute("data-start", "2")
         page.click("#accept")
         wait_for(page, "זה")
@@ -106,6 +107,121 @@ def test_right_to_left_the_mouse_and_a_second_tab(start, output, visit, browser)
         other.close(), page.goto("about:blank")
     [gold] = read_treebank(output).trees
     assert (2, 4) in gold.tree.inner_spans()
+
+
+# Its tree is higher and wider than the screen.
+TALL = "She said " + "that he thought " * 9 + "that the old ferry cannot leave ."
+SCREENS = {"laptop": {"width": 1280, "height": 640}, "phone": {"width": 375, "height": 667}}
+
+
+def assert_in_view(page, *selectors):
+    for selector in selectors:
+        expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
+
+
+def click(page, *targets):
+    """Click where each now is. Playwright's own click would first scroll it into view."""
+    for target in targets:
+        page.wait_for_function("() => !isBusy")
+        assert_in_view(page, target)
+        box = page.locator(target).bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def choice(text):
+    return f"#choices button:text-is('{text}')"
+
+
+@pytest.mark.parametrize(
+    ("hand", "screen"), [("mouse", "laptop"), ("mouse", "phone"), ("keys", "laptop")]
+)
+def test_a_label_is_set_on_a_tall_tree_with_the_buttons_in_view(start, output, visit, hand, screen):
+    with start([TALL]) as session, serving(session) as address:
+        (page := visit(address)).set_viewport_size(SCREENS[screen])
+        wait_for(page, "She")
+        assert page.locator(".tree").bounding_box()["height"] > SCREENS[screen]["height"]
+        if hand == "mouse":
+            page.locator(".scroll").hover(), page.mouse.wheel(5000, 5000)
+            first, last = (page.locator(".word", has_text=word) for word in ("old", "ferry"))
+            expect(first).to_be_in_viewport(ratio=0.99)
+            first.drag_to(last)
+            click(page, "#label", choice("NML"))
+        else:
+            press(page, "End ArrowLeft ArrowLeft ArrowLeft Shift+ArrowLeft l N M L Enter")
+        expect(page.locator("#selected")).to_have_text("Selected: old ferry · NML")
+        assert_in_view(page, ".selected .label", "#accept", "#undo", "#label", "#note")
+        click(page, "#fit") if hand == "mouse" else press(page, "0")
+        assert_in_view(page, ".tree")
+        click(page, "#accept") if hand == "mouse" else press(page, "Enter")
+        expect(page.locator("#progress")).to_have_text("1 accepted, 0 to go")
+        page.goto("about:blank")
+    assert "(NML (JJ old) (NN ferry))" in output.read_text()
+
+
+@pytest.mark.parametrize("hand", ["mouse", "keys"])
+def test_words_sentences_and_roles_are_corrected_by_either_hand(start, output, visit, hand):
+    with (
+        start(["We left St.", "Paul for New York it cannot rain"]) as session,
+        serving(session) as address,
+    ):
+        wait_for(page := visit(address), "We")
+        if hand == "mouse":
+            word = ".text span:text-is('{}')".format
+            click(page, "#join-after", word("New"), "#join-words", word("cannot"), "#words")
+            click(page, choice("can | not"), word("it"), "#split", word("St."), "#join-words")
+            click(page, "#undo", word("We"), "#role", choice("LOC"), "#accept", "#accept")
+            click(page, "#list", "#rows button:has-text('York')")
+        else:
+            right = "ArrowRight "
+            press(page, f". {5 * right} j {2 * right} x {3 * right} Space Enter Home {6 * right} c")
+            press(page, f"Home {2 * right} j u Home r L O C Enter Enter Enter / y o r Enter")
+        expect(page.locator("#note")).to_have_text("You have accepted this tree.")
+        wait_for(page, "We")
+        page.goto("about:blank")
+    trees = [gold.tree.tokens for gold in read_treebank(output).trees]
+    assert trees == [("We", "left", "St.", "Paul", "for", "New_York"), ("it", "can", "not", "rain")]
+    assert output.read_text().startswith("(S (NP-LOC (PRP We))")
+
+
+def test_no_typing_and_no_mend_is_lost_in_silence(start, output, browser):
+    with start(["The ferry left .", "She saw the man .", "It rains .", "We left ."]) as session, serving(session) as address:
+        (page := browser.new_page()).goto(address)
+        wait_for(page, "The")
+        press(page, "ArrowUp l A (")
+        click(page, "#accept")
+        expect(page.locator("#problem")).to_contain_text("round bracket")
+        expect(page.locator("#naming input")).to_have_value("A(")
+        press(page, "Backspace")
+        click(page, "#accept")
+        wait_for(page, "She")
+        assert output.read_text().startswith("(S (A (DT The)")
+        with session.lock:  # The server answers nothing until all of these are pressed.
+            press(page, "Enter l S B N Enter")
+        expect(page.locator(".yours .label")).to_have_text(["SBN"])
+        press(page, "Enter b b l B")
+        click(page, ".text span:text-is('man')")
+        expect(page.locator("#note")).to_contain_text("Changed, not saved")
+        press(page, "w")
+        expect(page.locator("#unsaved")).to_contain_text("not saved")
+        with page.expect_event("dialog") as warning:
+            page.close(run_before_unload=True)
+        assert warning.value.type == "beforeunload"
+        warning.value.accept()
+    with start() as session:
+        assert "(B (PRP She))" in to_brackets(session.shown.draft.tree)
+
+
+def test_one_node_of_two_is_removed_and_a_fold_outlives_that(start, output, visit):
+    output.write_text("(S (NP (A We) (A all)) (S (VP (B to) (C go))))\n")
+    with start() as session, serving(session) as address:
+        wait_for(page := visit(address), "The")
+        press(page, "b ArrowUp f End ArrowUp ArrowUp Delete")
+        expect(page.locator(".label")).to_have_text(["S", "NP", "VP"])
+        expect(page.locator(".summary")).to_have_text("We all")
+        press(page, "Enter")
+        wait_for(page, "The")
+        page.goto("about:blank")
+    assert output.read_text() == "(S (NP (A We) (A all)) (VP (B to) (C go)))\n"
 
 
 def test_it_learns_and_a_kill_loses_nothing(start, output, browser, tiny_pipeline, tmp_path):

@@ -34,9 +34,8 @@ def test_the_rest_is_parsed_again_around_a_choice(start):
     with start() as session:
         draft = session.guesser.draft(Sentence.from_tokens(["We", "saw", "it", "."]))
         made = draft.with_phrase((0, 2), ("MINE", "TOO")).with_tag(1, "V")
-        assert (
-            to_brackets(made.tree) == "(S (MINE (TOO (NP (PRP We)) (V saw))) (NP (PRP it)) (. .))"
-        )
+        wanted = "(S (MINE (TOO (NP-SBJ (PRP We)) (V saw))) (NP-OBJ (PRP it)) (. .))"
+        assert to_brackets(made.tree) == wanted
         # A later choice overrules one that it crosses, and the parser names the phrase.
         again = made.with_phrase((1, 3))
         assert labels_at(again.tree, (1, 3)) == ("VP",) and not labels_at(again.tree, (0, 2))
@@ -71,7 +70,7 @@ def test_every_choice_stands_until_another_crosses_it(start, labels):
 
 
 def test_corrections_reach_every_gold_tree(start):
-    with start() as session:
+    with start(method="small", lang="en", function_tags=False) as session:
         for gold in read_treebank(DEMO_TREES).trees:
             draft = session.guesser.draft(gold.sentence)
             while change := next_phrase(draft, gold):

@@ -1,7 +1,8 @@
 const KEYS = {
   enter: "accept", s: "skip", b: "back", u: "undo", w: "work", "/": "list", n: "learn", "?": "help",
   p: "make", l: "label", r: "role", delete: "remove", backspace: "remove", t: "tag", x: "words", j: "join-words",
-  c: "split", ",": "join-before", ".": "join-after", f: "fold", "-": "zoom-out", "+": "zoom-in", "=": "zoom-in", 0: "fit",
+  c: "split", "<": "join-before", ",": "join-before", ">": "join-after", ".": "join-after",
+  f: "fold", "-": "zoom-out", "+": "zoom-in", "=": "zoom-in", 0: "fit",
 };
 const PLACES_OF_SIGNS = { Comma: ",", Period: ".", Slash: "/" };
 const MOVES_ON = ["accept", "skip", "back", "work", "open", "join-before"];

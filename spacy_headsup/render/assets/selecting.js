@@ -136,6 +136,7 @@ addEventListener("pointermove", (event) => {
 });
 for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (draggedRow = null));
 document.addEventListener("rescaled", showSelection);
+new ResizeObserver(() => draggedRow || showSelection()).observe(frame);
 document.querySelector(".zoom").addEventListener("click", () => {
   hasUserZoomed = true;
   board.focus();
