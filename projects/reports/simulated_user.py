@@ -110,7 +110,10 @@ def main(
         nlp, parser = load_pipeline(
             ParserOptions(lang=corpus.language, labels=True), tokenised=True
         )
-        learner, guesser = Unsaved(nlp, parser, parser.learned, Path()), Guesser.of(parser.core())
+        learner = Unsaved(
+            nlp=nlp, parser=parser, start=parser.learned, folder=Path(), treebank=Path()
+        )
+        guesser = Guesser.of(parser.core())
         for name, way in WAYS.items():
             counts = simulate(gold, learner, guesser, way)
             rows[name] |= {f"{corpus.name}: {key.lower()}": f"{n:,}" for key, n in counts.items()}

@@ -184,7 +184,10 @@ def test_words_sentences_and_roles_are_corrected_by_either_hand(start, output, v
 
 
 def test_no_typing_and_no_mend_is_lost_in_silence(start, output, browser):
-    with start(["The ferry left .", "She saw the man .", "It rains .", "We left ."]) as session, serving(session) as address:
+    with (
+        start(["The ferry left .", "She saw the man .", "It rains .", "We left ."]) as session,
+        serving(session) as address,
+    ):
         (page := browser.new_page()).goto(address)
         wait_for(page, "The")
         press(page, "ArrowUp l A (")
@@ -204,9 +207,9 @@ def test_no_typing_and_no_mend_is_lost_in_silence(start, output, browser):
         press(page, "w")
         expect(page.locator("#unsaved")).to_contain_text("not saved")
         with page.expect_event("dialog") as warning:
-            page.close(run_before_unload=True)
+            page.evaluate("() => void setTimeout(() => location.reload())")
         assert warning.value.type == "beforeunload"
-        warning.value.accept()
+        warning.value.dismiss(), page.close()
     with start() as session:
         assert "(B (PRP She))" in to_brackets(session.shown.draft.tree)
 

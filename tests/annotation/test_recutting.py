@@ -323,3 +323,14 @@ def test_roles_are_suggested_unless_the_treebank_does_without(start, output):
         output.write_text(first)
         with start() as session:
             assert ("NP-SBJ" in to_brackets(session.shown.draft.tree)) == wanted
+
+
+def test_a_journal_of_version_2_opens_and_tells_an_older_copy(output):
+    head = '\n{"format": "headsup-journal", "version": 2, '
+    old, new = (f"({label} (W We) (W met) (W Mr.))" for label in ("OLD", "NEW"))
+    events = [f'"accepted": "{tree}", "corrections": 1}}' for tree in (old, new)]
+    events.append('"skipped": ["Smith", "today", "."]}')
+    output.with_name(".trees.mrg.headsup-journal").write_text("".join(head + e for e in events))
+    output.write_text(old)
+    accept_all(started(output))
+    assert output.read_text().startswith(new) and saved(output)[-1] == SENTENCES[1]

@@ -70,7 +70,7 @@ function draw(next, isSameSentence) {
   const folded = isSameSentence ? sentence.nodes.filter((_, at) => !isOpen(parts(".node")[at])).map(place) : [];
   const [wanted, { scrollLeft, scrollTop }] = [isSameSentence && selection().level, frame];
   sentence = next;
-  board.hidden = byId("selected").hidden = !sentence;
+  board.hidden = document.querySelector("footer").hidden = !sentence;
   if (!sentence) return;
   const text = board.querySelector(".text");
   text.dir = frame.dir = sentence.side;
