@@ -357,13 +357,12 @@ commands:
     outputs: ["spacy_headsup/data/small/xx-labels.safetensors"]
 
   - name: score-multilingual
-    help: "Score both in each language, on spaCy's tokens, and beside spaCy's pipelines. This is supervised."
+    help: "Score both in each language, from raw text and on gold words, and beside spaCy's pipelines. This is supervised."
     script:
       - "python -m projects.reports.multilingual languages assets outputs/store outputs/multilingual/languages.md"
-      - "python -m projects.reports.multilingual tokens assets outputs/store outputs/multilingual/tokens.md"
-      - "python -m projects.reports.multilingual roles assets outputs/store outputs/multilingual/roles.md"
+      - "python -m projects.reports.multilingual peers assets outputs/multilingual/peers.md"
     deps: ["assets/ud", "assets/ud_more", "spacy_headsup/data"]
-    outputs: ["outputs/multilingual/languages.md", "outputs/multilingual/tokens.md", "outputs/multilingual/roles.md"]
+    outputs: ["outputs/multilingual/languages.md", "outputs/multilingual/peers.md"]
 
   - name: bracketed
     help: "Score both against four treebanks that people bracketed. This is supervised."

@@ -7,7 +7,9 @@ from importlib.util import find_spec
 from typing import Any
 
 import catalogue
+from spacy.lang import ko as spacy_korean
 from spacy.language import Language
+from thinc.api import Config
 
 from ..languages.codes import SERVED, UNKNOWN
 
@@ -36,11 +38,18 @@ class Kazakh(Language):
     lang = "kk"
 
 
+class Korean(spacy_korean.Korean):
+    """It stands in for spaCy's, which cannot be made without MeCab."""
+
+    class Defaults(spacy_korean.KoreanDefaults):
+        config = Config(PLAIN_TOKENIZER)
+
+
 class Welsh(Language):
     lang = "cy"
 
 
-ADDED = {kind.lang: kind for kind in (Belarusian, Galician, Georgian, Kazakh, Welsh)}
+ADDED = {kind.lang: kind for kind in (Belarusian, Galician, Georgian, Kazakh, Korean, Welsh)}
 
 
 def __getattr__(code: str) -> type[Language]:
@@ -52,7 +61,7 @@ def __getattr__(code: str) -> type[Language]:
     for point in entry_points(group="spacy_languages", name=code):
         if point.module != __name__:
             return point.load()
-    if find_spec(f"spacy.lang.{code}"):
+    if find_spec("natto" if code == "ko" else f"spacy.lang.{code}"):
         module = import_module(f"spacy.lang.{code}")
         return getattr(module, module.__all__[0])
     return ADDED[code]

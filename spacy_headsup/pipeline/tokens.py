@@ -1,5 +1,6 @@
 """Mending a tokenizer's tokens: at note marks, invisible characters, stops, and inside words."""
 
+import logging
 import re
 import unicodedata
 from bisect import bisect_left
@@ -41,6 +42,7 @@ _LETTER_WITH_ACCENTS = regex.compile(r"\X")
 # A word or a number with a stop on it. "U.S." and "C." keep theirs, as in the treebanks.
 _WITH_STOP = regex.compile(r"(?!\p{Latin}\.)[^.]*[\w\p{S}]\.|[\d.]*\d\.")
 _ANNOTATIONS = "TAG", "POS", "MORPH", "LEMMA", "DEP", "ENT_IOB"
+logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
 def token_columns(doc: Doc) -> tuple[list[str], list[int]]:
@@ -52,6 +54,8 @@ def token_columns(doc: Doc) -> tuple[list[str], list[int]]:
 def mend_tokens(nlp: Language, doc: Doc) -> None:
     """Cut the text as its clean form would be cut. Tokens that anything relies on are left."""
     tokenizer: Any = nlp.tokenizer
+    if getattr(tokenizer, "segmenter", None) == "char":
+        tokenizer = _join_characters(doc, tokenizer)
     if type(tokenizer) is Tokenizer:
         _mend_marks(doc, tokenizer)
     elif getattr(tokenizer, "segmenter", None) != "jieba":
@@ -60,6 +64,19 @@ def mend_tokens(nlp: Language, doc: Doc) -> None:
     is_ours = len(doc) > 1 and not doc.has_unknown_spaces
     if is_ours and doc.lang_ != ENGLISH and doc.lang_ in shipped_cutter().languages:
         _cut_words(doc, tokenizer)
+
+
+def _join_characters(doc: Doc, by_character: Any) -> Any:
+    """spaCy's blank Chinese pipeline takes each character for a word. Return jieba, if it cut."""
+    is_as_cut = all(len(token) == 1 or token.is_space for token in doc)
+    if len(doc) < 2 or doc.has_unknown_spaces or not (is_as_cut and _is_bare(doc)):
+        return by_character
+    try:
+        by_word = type(by_character)(doc.vocab, segmenter="jieba")
+    except ImportError:  # The parser warns of that.
+        return by_character
+    _cut_again(doc, doc.text, _cuts(by_word(doc.text)))
+    return by_word
 
 
 def _cut_words(doc: Doc, tokenizer: Any) -> None:

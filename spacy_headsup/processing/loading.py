@@ -1,6 +1,5 @@
 """The pipeline that a parser's options describe."""
 
-import logging
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -34,7 +33,6 @@ _SEGMENTERS = {
     "vi": "pip install pyvi",
     "zh": "pip install jieba",
 }
-logging.getLogger("jieba").addFilter(lambda record: record.levelno > logging.DEBUG)
 
 
 class NoSegmenterError(ConfigError):

@@ -7,8 +7,9 @@ from pathlib import Path
 from projects.data.corpora import open_corpora
 from projects.data.prepare.overlap import letters_of
 from projects.data.ud import dependency_trees
-from projects.data.world.tokens import bare_sentence, by_spacy, pipeline, written_text
+from projects.data.world.tokens import bare_sentence, by_spacy, pipeline
 from projects.data.world.treebanks import more_trees
+from spacy_headsup.evaluation.aligned import written_text
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.pipeline.sentences import placed_sentences, tokenise
 from spacy_headsup.training.distilling import can_teach

@@ -8,6 +8,7 @@ from itertools import accumulate, groupby, pairwise
 from spacy.language import Language
 
 from projects.data.ud import arcs_of
+from spacy_headsup.evaluation.aligned import written_text
 from spacy_headsup.formats.conllu import gold_of_arcs
 from spacy_headsup.pipeline.sentences import place_sentence, tokenise
 from spacy_headsup.processing.loading import blank_pipeline
@@ -38,10 +39,6 @@ def as_written(tree: GoldTree) -> Sentence:
             tokens[start:end] = [spelling] + [""] * (end - start - 1)
             spaces[start : end - 1] = [False] * (end - start - 1)
     return Sentence(tuple(tokens), tuple(spaces))
-
-
-def written_text(tree: GoldTree) -> str:
-    return as_written(tree).text
 
 
 def uncut_sentence(tree: GoldTree, language: str) -> Sentence:

@@ -124,11 +124,3 @@ def tuning_files(data: Path, language: str = "*") -> list[TuningFile]:
         files.append(TuningFile(code, True, [_named(tree, treebank) for tree in trees]))
     more = more_trees(data, "train", language)
     return files + [TuningFile(code, False, trees) for code, trees in more.items()]
-
-
-def reported_trees(data: Path) -> tuple[dict[str, list[GoldTree]], ...]:
-    """Return the test trees of `ud`, and those of `ud_more` in the other languages."""
-    main = dependency_trees(data / "ud", "test")
-    return main, {
-        name: trees for name, trees in more_trees(data, "test").items() if name not in main
-    }
