@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 from typing import NoReturn
 
 from projects.data.world.tokens import as_written, pipeline
@@ -67,17 +67,14 @@ def _brackets(trees: Iterable[tuple[Sequence[str], Iterable[Node]]]) -> Iterator
         yield from (node for node in placed if node.start < node.end)
 
 
-def phrase_f1(trees: Iterable[Tree], gold: Iterable[GoldTree]) -> float:
+def phrase_f1(
+    trees: Iterable[Tree], gold: Iterable[GoldTree], phrases: Iterable[GoldTree | None]
+) -> float:
     """Return the labelled F1 of trees that have the gold text, in any tokens and sentences."""
     ours = Counter(_brackets((tree.tokens, tree.nodes) for tree in trees))
-    theirs = Counter(_brackets((as_written(g).tokens, _phrases(g).tree.nodes) for g in gold))
+    nodes = (found.tree.nodes if found else () for found in phrases)
+    theirs = Counter(_brackets(zip((as_written(tree).tokens for tree in gold), nodes, strict=True)))
     return 200 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
-
-
-def _phrases(tree: GoldTree) -> GoldTree:
-    found = labelled_phrases(tree)
-    assert found, f"{tree.place}: the arcs are no tree."
-    return found
 
 
 def scores(
@@ -90,13 +87,16 @@ def scores(
     parsed = dict(zip(distinct, parse(distinct), strict=True))
     from_raw, given = [parsed[s] for s in raw], [parsed[tree.sentence] for tree in gold]
     aligned = aligned_scores(from_raw, gold)
+    phrases = list(map(labelled_phrases, gold))  # A tree whose root is a mark has none.
     return {
         "Sentences": aligned.sentences,
         "Words": aligned.words,
         "Tags": aligned.upos,
-        "Phrases": phrase_f1(from_raw, gold),
+        "Phrases": phrase_f1(from_raw, gold, phrases),
         "LAS": aligned.las,
-        "Phrases, gold words": LabelledScores.of(given, map(_phrases, gold)).f1,
+        "Phrases, gold words": LabelledScores.of(
+            compress(given, phrases), filter(None, phrases)
+        ).f1,
         "LAS, gold words": attachment_scores(given, gold).las,
     }
 

@@ -17,6 +17,7 @@ from ..errors import ConfigError, HeadsupWarning
 from ..trees import Sentence
 from ..trees.tree import span_within
 from .boundaries import find_starts
+from .languages import blank_call
 from .tokens import mend_tokens, token_columns
 
 # Tokenizers refuse long text: spaCy's at a million characters, and Sudachi at 49,149 bytes.
@@ -52,14 +53,14 @@ def tokenise(nlp: Language, text: str) -> Doc:
 
 
 def warn_of_characters(nlp: Language, sentences: Iterable[Sentence]) -> None:
-    """spaCy's blank Chinese pipeline takes each character for a word."""
+    """A blank Chinese pipeline's tokens are characters, unless jieba could join them."""
     if getattr(nlp.tokenizer, "segmenter", None) != "char":
         return
     if {len(word) for sentence in sentences for word in sentence.words} == {1}:
         message = (
             "This pipeline's tokens are characters, not words, so the trees will be poor. Run "
-            '`pip install jieba`, and make it with spacy.blank("zh", config={"nlp": {"tokenizer": '
-            '{"segmenter": "jieba"}}}), or with --lang zh.'
+            "`pip install jieba`. If another component comes first, also make the pipeline with "
+            f"{blank_call('zh')}."
         )
         warnings.warn(message, HeadsupWarning, stacklevel=2)
 

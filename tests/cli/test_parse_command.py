@@ -190,7 +190,8 @@ def test_without_a_chinese_segmenter_the_message_names_one(ranked, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:No cues")
-def test_a_pipeline_of_chinese_characters_gets_a_warning(tiny_pipeline):
+def test_a_pipeline_of_chinese_characters_gets_a_warning(tiny_pipeline, monkeypatch):
+    monkeypatch.setitem(sys.modules, "jieba", None)
     nlp = spacy.blank("zh")
     nlp.add_pipe("headsup_parser", source=spacy.load(tiny_pipeline))
     with pytest.warns(UserWarning, match="characters, not words"):

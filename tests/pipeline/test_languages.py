@@ -5,6 +5,7 @@ import io
 import pickle
 import re
 import sys
+import tomllib
 
 import catalogue
 import pytest
@@ -16,7 +17,9 @@ from spacy_headsup.errors import NotFittedError
 from spacy_headsup.languages.codes import SERVED
 from spacy_headsup.models.networks import SmallModel
 from spacy_headsup.models.shipped import SHIPPED, shipped_small
+from spacy_headsup.pipeline import languages
 from spacy_headsup.pipeline.languages import ADDED
+from spacy_headsup.processing.loading import blank_pipeline
 from tests.support import ROOT, assert_whole_trees, headsup, parse_strings
 
 NAME = "headsup_parser"
@@ -125,9 +128,8 @@ def test_distil_goes_on_from_the_shipped_model_and_is_the_users_own():
 
 def test_the_model_is_small_and_the_manual_lists_its_languages():
     assert (SHIPPED / "small" / "xx-labels.safetensors").stat().st_size <= 40e6
-    lines = (ROOT / "docs" / "languages.md").read_text("utf-8").splitlines()
-    rows = [[cell.strip() for cell in line.split("|")] for line in lines]
-    listed = {row[2].strip("`") for row in rows if len(row) > 8 and row[4][:2].isdigit()}
+    page = (ROOT / "docs" / "languages.md").read_text("utf-8")
+    listed = set(re.findall(r"[A-Z]\w+ \(`([a-z]{2})`\)", page))
     assert listed == set(shipped_small("xx", labels=True).design.languages) == SERVED
 
 
@@ -171,3 +173,14 @@ def test_the_warnings_advice_works(text, code, monkeypatch):
     doc = eval(advice)(text)
     assert doc.lang_ == code and len(doc) > 5
     assert code != "ko" or advice in (ROOT / "docs" / "languages.md").read_text("utf-8")
+
+
+def test_korean_needs_no_mecab_and_is_cut_as_the_commands_cut_it(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "natto", None)
+    monkeypatch.delitem(catalogue.REGISTRY, ("spacy", "languages", "ko"), raising=False)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert set(project["entry-points"]["spacy_languages"]) == set(ADDED)
+    nlp, text = languages.ko.from_config(), "배는(낡은) 항구를 떠났다."
+    nlp.to_disk(tmp_path)
+    for copy in (nlp, spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
+        assert [token.text for token in copy(text)] == [t.text for t in blank_pipeline("ko")(text)]
