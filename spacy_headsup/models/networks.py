@@ -81,6 +81,8 @@ class LabellerDesign:
     follows_scorer: bool = False
     # The slope and intercept that turn a label's log-odds into those of its being right.
     calibration: Sequence[float] | None = None
+    # A span that is likelier than this to be a phrase is one, unless it crosses better ones.
+    least_chance: float = 0.5
     # Whether `learn` made it, from the user's own trees.
     is_taught: bool = False
     made_from: dict[str, Any] = field(default_factory=dict)
@@ -116,6 +118,8 @@ class SmallDesign:
     languages: Sequence[str] = ()
     # The slope and intercept that turn a label's log-odds into those of its being right.
     calibration: Sequence[float] = (1.0, 0.0)
+    # As in a labeller.
+    least_chance: float = 0.5
     # Whether the user's `distil` made it.
     is_distilled: bool = False
     made_from: dict[str, Any] = field(default_factory=dict)

@@ -87,6 +87,8 @@ class Scores:
     # A score for each token. A phrase's head is its word with the highest.
     head_scores: Sequence[Sequence[float]] | None = None
     attachments: Attachments | None = None
+    # A flat tree gains only by the spans that are likelier than this.
+    least_chance: float = 0.5
 
     @classmethod
     def of(cls, charts: Sequence[Chart]) -> "Scores":
@@ -147,7 +149,7 @@ class Decoder:
     def chosen(self) -> Spans:
         """The spans of the trees that have the most correct ones in expectation."""
         if self.scores.labeller:
-            return _flat(self._gains, self.sizes)
+            return _flat(self._gains, self.sizes, self.scores.least_chance)
         return Spans.of(best_trees(self._gains, self.sizes))
 
     def parses(self) -> list[Parse]:
@@ -236,10 +238,11 @@ def spans_where(is_wanted: np.ndarray, sizes: Sequence[int] | np.ndarray) -> Spa
     return cells.select((cells.starts < cells.ends) & ends_in_piece)
 
 
-def _flat(chances: Float[np.ndarray, "pieces gaps gaps"], sizes: Sequence[int]) -> Spans:
-    """A flat tree gains only by the spans that are more likely phrases than not."""
-    likely = spans_where(chances > 0.5, sizes)
-    is_kept = uncrossed_best(*likely, chances[likely] - 0.5)
+def _flat(
+    chances: Float[np.ndarray, "pieces gaps gaps"], sizes: Sequence[int], least: float
+) -> Spans:
+    likely = spans_where(chances > least, sizes)
+    is_kept = uncrossed_best(*likely, chances[likely] - least)
     in_preorder = np.lexsort((-likely.ends, likely.starts, likely.pieces))
     return likely.select(in_preorder[is_kept[in_preorder]])
 

@@ -107,18 +107,29 @@ def test_what_cannot_be_ranked_is_refused(labelled, text, k):
         labelled.get_pipe(NAME).best_trees(text, k)
 
 
-def flat_scores(chart, shares=(0.7, 0.3)):
+def flat_scores(chart, shares=(0.7, 0.3), least_chance=0.5):
     def labeller(spans, _):
         return Chains([("A",), ("B", "C")]).best(np.tile(shares, (len(spans.pieces), 1)))
 
-    return Scores(chart[None], labeller)
+    return Scores(chart[None], labeller, least_chance=least_chance)
 
 
-@given(st.integers(0, 999), st.booleans())
-def test_the_probabilities_of_all_trees_add_up_to_one(seed, is_flat):
+@pytest.mark.parametrize(("least_chance", "is_phrase"), [(0.5, False), (0.4, True)])
+def test_a_model_says_how_likely_a_phrase_must_be(least_chance, is_phrase):
+    chart = np.full((4, 4), 0.01)
+    chart[0, 2] = 0.45
+    scores = flat_scores(chart, least_chance=least_chance)
+    [[(parse, first), (_, second)]] = best_parses(
+        Decoder(scores, [Sentence.from_tokens("abc")], [()]), 2
+    )
+    assert ((0, 2) in [node.span for node in parse]) == is_phrase and first >= second
+
+
+@given(st.integers(0, 999), st.booleans(), st.sampled_from([0.4, 0.5]))
+def test_the_probabilities_of_all_trees_add_up_to_one(seed, is_flat, least_chance):
     size = 2 if is_flat else 6
     chart = np.random.default_rng(seed).uniform(0.01, 0.99, (size + 1, size + 1))
-    scores = flat_scores(chart) if is_flat else Scores.of([chart])
+    scores = flat_scores(chart, least_chance=least_chance) if is_flat else Scores.of([chart])
     decoder = Decoder(scores, [Sentence.from_tokens("abcdef"[:size])], [()])
     [found] = best_parses(decoder, 50)
     parses, chances = zip(*found, strict=True)

@@ -160,6 +160,7 @@ class Labeller(Network[LabellerModel]):
             leaves=leaves,
             head_scores=heads,
             attachments=self._attachments(vectors, padding),
+            least_chance=design.least_chance,
         )
         if not brackets:
             return replace(scores, calibration=design.calibration)

@@ -84,7 +84,9 @@ class SmallReader:
         if not design.chains:
             return scores
         labelled = replace(scores, labeller=labeller, calibration=design.calibration)
-        return replace(labelled, head_scores=heads, attachments=attachments)
+        return replace(
+            labelled, head_scores=heads, attachments=attachments, least_chance=design.least_chance
+        )
 
     def _attachments(
         self,
