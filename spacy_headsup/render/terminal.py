@@ -44,8 +44,8 @@ def to_text(tree: Tree, found: Found | None = None, style: Style = USUAL) -> str
 def arcs_text(tree: Tree) -> str:
     """Return a line for each word, as in nsubj(left-3, ferry-2)."""
     arcs = rooted_arcs(tree)
-    names = {None: "ROOT-0", **{at: f"{token}-{at + 1}" for at, token in enumerate(tree.tokens)}}
+    names = [f"{token}-{number}" for number, token in enumerate(tree.tokens, 1)]
     return "\n".join(
-        f"{relation}({names[head]}, {names[at]})"
+        f"{relation}({'ROOT-0' if head is None else names[head]}, {names[at]})"
         for at, (head, relation) in enumerate(zip(arcs.heads, arcs.relations, strict=True))
     )
