@@ -1,7 +1,8 @@
 """A Doc's sentences with their tags and arcs, and without their phrases, which are slow to read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 from spacy.attrs import DEP, HEAD, ORTH, SPACY, TAG
@@ -10,11 +11,14 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..queries.clauses import Passage
 from ..trees import Arcs, Node, Tree
 from ..trees.relations import ROOT
-from ..trees.tree import WORD_TAG
 from .codec import TREES, read_group
 from .noun_chunks import MARK_KEY, is_label_of_spacy
 
-_COLUMNS: Any = [ORTH, TAG, DEP, HEAD, SPACY]
+_COLUMNS: Any = [ORTH, TAG, DEP, SPACY, HEAD]
+# spaCy gives a step to the left as an unsigned number.
+_BITS = 2**64 - 1
+# The hashes of the `kb_id` of phrases, as far as they have been met. Few are possible.
+_phrase_marks: set[int] = set()
 
 # The index in the Doc of each of a sentence's leaves, and the sentence.
 Placed = tuple[Sequence[int], Passage]
@@ -48,51 +52,48 @@ def passages_on_tokens(doc: Doc, group: SpanGroup) -> list[Placed] | None:
     """Read whole columns, where the tokens have all the tags and arcs, as they most often do."""
     if MARK_KEY + group.name not in doc.spans or (roots := _roots(group)) is None:
         return None
-    table, name_of = doc.to_array(_COLUMNS), doc.vocab.strings.__getitem__
-    words, tags, relations = ([*map(name_of, column)] for column in table[:, :3].T.tolist())
-    steps, spaces = table[:, 3:].view("int64").T.tolist()
-    tags = [tag or WORD_TAG for tag in tags] if "" in tags else tags
+    *hashes, all_spaces, all_steps = doc.to_array(_COLUMNS).T.tolist()
+    name_of: Any = doc.vocab.strings.__getitem__
+    words, all_tags, labels = [tuple(map(name_of, column)) for column in hashes]
     found, end = list[Placed](), 0
     for root in roots:
         start, gap, end = root.start, "".join(words[end : root.start]), root.end
-        tokens = words[start:end]
-        if any(map(str.isspace, tokens)):
-            positions: Sequence[int] = [at for at in range(start, end) if not words[at].isspace()]
-            tokens, *rest = ([c[at] for at in positions] for c in (words, tags, relations, spaces))
-            rest[2] = _spaced(rest[2], positions)
-        else:
-            positions, rest = range(start, end), [c[start:end] for c in (tags, relations, spaces)]
-        is_same = root.kb_id_.startswith(TREES.mark(tokens, "")[:-1])
-        if not (is_same and (arcs := _arcs(positions, steps, rest[1]))):
+        positions: Sequence[int] = range(start, end)
+        columns: Any = words, all_tags, labels, all_spaces, all_steps
+        tokens, tags, relations, spaces, steps = [column[start:end] for column in columns]
+        heads = [(leaf + step) & _BITS if step else None for leaf, step in enumerate(steps)]
+        arcs = Arcs((*heads,), (*map(_relation, relations),))
+        if len(arcs.top_down()) < end - start or "" in arcs.relations:
             return None
-        tree = Tree((*tokens,), (Node(0, len(tokens)),), (*rest[0],), arcs)
-        found.append((positions, Passage(tree, rest[2], gap)))
+        tree = Tree(tokens, (Node(0, end - start),), tags, arcs)
+        if any(map(str.isspace, tokens)):
+            keep = [not token.isspace() for token in tokens]
+            tree, positions = tree.select(keep), [*compress(positions, keep)]
+            spaces = _spaced([*compress(spaces, keep)], positions)
+        if "" in tree.tags or not root.kb_id_.startswith(TREES.mark(tree.tokens, "")[:-1]):
+            return None
+        found.append((positions, Passage(tree, spaces, gap)))
     return found
 
 
 def _roots(group: SpanGroup) -> list[Span] | None:
     """Return each sentence's span, unless the group has tags that the tokens lack."""
-    with TREES.expecting_same_tokens():
-        spans = [*group]
-    marks = [span.kb_id_ for span in spans]
-    if any(mark.endswith(":tag") for mark in set(marks)):
-        return None
-    return [span for span, mark in zip(spans, marks, strict=True) if mark.startswith(TREES.header)]
+    try:
+        spans = [span for span in group if span.kb_id not in _phrase_marks]
+    except (ValueError, IndexError):
+        raise TREES.changed() from None
+    roots = []
+    for span in spans:
+        if (mark := span.kb_id_).startswith(TREES.header):
+            roots.append(span)
+        elif mark.endswith(":tag"):
+            return None
+        else:
+            _phrase_marks.add(span.kb_id)
+    return roots
 
 
 @lru_cache(maxsize=1024)
-def _is_ours(relation: str) -> bool:
-    return bool(relation) and not is_label_of_spacy(relation)
-
-
-def _arcs(positions: Sequence[int], steps: Sequence[int], labels: Iterable[str]) -> Arcs | None:
-    """Return None if a user's edits have left no tree."""
-    relations = tuple([ROOT if label == "ROOT" else label for label in labels])
-    try:
-        leaf_of = {at: leaf for leaf, at in enumerate(positions)}
-        heads = [leaf_of[at + steps[at]] if steps[at] else None for at in positions]
-    except KeyError:
-        return None
-    arcs = Arcs((*heads,), relations)
-    is_tree = len(arcs.top_down()) == len(heads)
-    return arcs if is_tree and all(map(_is_ours, set(relations))) else None
+def _relation(label: str) -> str:
+    """One that another parser has given is empty."""
+    return "" if is_label_of_spacy(label) else ROOT if label == "ROOT" else label

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ..corpus.records import Reject
 from ..errors import InputError, NotParsedError
 from ..formats.clauses import HEADER, clause_rows
 from ..formats.rows import Carrying, Row, table_cells
@@ -12,6 +13,7 @@ from ..processing.corpus_trees import CorpusTrees
 from ..processing.inputs import Corpus
 from ..processing.options import ParserOptions
 from ..processing.reading import Reading, Source
+from ..queries.clauses.clause import NO_RELATIONS
 
 
 class ClauseTable:
@@ -23,13 +25,25 @@ class ClauseTable:
         return map(Carrying.flat, self._rows())
 
     def _rows(self) -> Iterator[Carrying]:
+        """A file whose trees have no relations is named and left out, unless all are so."""
+        refused: dict[str, Reject] = {}
+        is_empty = True
         for analysed in self.trees:
+            record = analysed.record
             try:
-                yield from clause_rows(analysed)
+                rows = list(clause_rows(analysed))
             except NotParsedError as error:
                 if "file" not in analysed.place:
                     raise
-                raise InputError(analysed.record.file, str(error), analysed.record.line) from error
+                refused.setdefault(record.file, Reject(record.file, record.line, str(error)))
+                self.trees.rejected += 1
+                continue
+            is_empty = is_empty and not rows
+            yield from rows
+        for reject in refused.values():
+            if is_empty:
+                raise InputError(reject.file, NO_RELATIONS, reject.line)
+            reject.warn()
 
     def write(self, output: Path | None) -> None:
         write_table(table_cells(self._rows(), HEADER), output)

@@ -114,6 +114,9 @@ def test_the_command_names_a_file_whose_trees_have_no_relations(tmp_path):
     result = headsup("clauses", source, "-o", tmp_path / "out.csv")
     assert result.status and "old.mrg, line 1: Clauses need relations" in result.err
     assert not (tmp_path / "out.csv").exists()
+    (tmp_path / "essay.txt").write_text(TEXT)
+    result = headsup("clauses", tmp_path, *OPTIONS)
+    assert result.status and "old.mrg, line 1" in result.err and "had turned down" in result.out
 
 
 def test_texts_in_memory_give_rows():

@@ -57,7 +57,8 @@ class Clause:
 
     @property
     def within(self) -> "Clause | None":
-        return (above := self._clause.within) and Clause(self._doc, self._positions, above)
+        above = self._clause.within
+        return Clause(self._doc, self._positions, above) if above else None
 
     @property
     def text(self) -> str | None:
@@ -105,10 +106,9 @@ def clauses(item: Doc | Span, prefix: str) -> list[Clause]:
     doc = item.doc
     known, state = _found.setdefault(doc, {}), (TREES.find(doc, prefix), len(doc))
     found = known.get(prefix)
+    rows = item.to_array(_ANALYSIS)  # type: ignore[attr-defined]
     if not (
-        found
-        and found.state == state
-        and np.array_equal(found.analysis[item.start : item.end], item.to_array(_ANALYSIS))
+        found and found.state == state and (found.analysis[item.start : item.end] == rows).all()
     ):
         found = known[prefix] = _Found(state, doc.to_array(_ANALYSIS), _all_clauses(doc, prefix))
     start, end = (

@@ -24,6 +24,7 @@ from .lexicon import (
 
 _PHRASAL_CONDITIONS = frozenset({"long", "condition", "case", "event"})
 _CUES = HEDGES | VERB_HEDGES | VIEWPOINTS | CONDITIONS | SUPPOSING | _PHRASAL_CONDITIONS
+_CUES |= {"without"}
 _COMPLEMENTS = ("obj", "ccomp", "xcomp")
 
 
@@ -47,7 +48,8 @@ def mark_assertion(
         if not parent:
             is_placed = not graph.is_question and _is_statement(frame)
         elif first is not frame:
-            is_placed = first in unhedged and not _may_be_reported(frame, first)
+            is_alike = frame.is_finite or not first.is_finite
+            is_placed = is_alike and first in unhedged and not _may_be_reported(frame, first)
         elif parent.first.reporter is frame:
             is_placed = parent.first in placed
         else:
@@ -75,6 +77,11 @@ def _hedged_by_words(graph: Graph, owners: list[Frame | None]) -> set[Frame]:
         elif word in VIEWPOINTS:
             if graph.words_below(token, "case") & {"in", "by", "per"} and head == frame.head:
                 found.add(frame)
+        elif word == "without":
+            # As in "without water, they die".
+            if graph.start(frame.head) != token or frame.head == head or frame.is_past:
+                continue
+            found.add(frame)
         elif _opens_condition(graph, token):
             is_inside = frame.head in (token, head) and frame.first.relation != "ccomp"
             if is_inside and frame.parent:
@@ -138,10 +145,8 @@ def _is_statement(frame: Frame) -> bool:
     if frame.is_inverted and not frame.is_negated and not frame.is_copular:
         return False
     start = graph.start(frame.head)
-    return not graph.tags[start].startswith("W") or graph.heads[start] not in (
-        frame.head,
-        frame.subject.head,
-    )
+    is_asking = graph.tags[start].startswith("W") and not graph.below(start, "acl", "advcl")
+    return not (is_asking and graph.heads[start] in (frame.head, frame.subject.head))
 
 
 def _has_modal(frame: Frame) -> bool:
@@ -168,7 +173,8 @@ def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
     holds = bool(parent.is_asserted) and not parent.is_negated
     marks = frame.marks
     if relation == "xcomp":
-        return holds and parent.word in ACHIEVING and not (frame.is_passive and not frame.helpers)
+        is_verbal = marks <= {"to"} and not (frame.is_passive and not frame.helpers)
+        return holds and parent.word in ACHIEVING and is_verbal
     if relation == "ccomp":
         is_plain = marks <= {"that"} and not graph.tags[graph.start(frame.head)].startswith("W")
         return holds and parent.word in KNOWING and is_plain and frame.is_finite

@@ -132,7 +132,7 @@ def _clauses(frames: list[Frame]) -> list[Clause]:
         above = _holder(frame)
         while above and above not in found:
             above = _holder(above)
-        clause.within = above and found[above]
+        clause.within = found[above] if above else None
     return sorted(found.values(), key=lambda clause: clause.position)
 
 

@@ -20,7 +20,7 @@ NEGATIVE_ADVERBS = NOT | _words("never hardly scarcely rarely seldom nowhere nei
 NEGATIVE_PRONOUNS = _words("nobody nothing none noone no-one neither")
 NEGATORS = NEGATIVE_ADVERBS | NEGATIVE_PRONOUNS | _words("no without")
 # After a negator, as in "not only" and "nothing but", these leave the clause positive.
-UNDOING = _words("only merely doubt matter wonder but except surprisingly least less fewer")
+UNDOING = _words("only merely doubt matter wonder but except surprisingly least less fewer sooner")
 # As in "by no means" and "to no one". "For no reason" denies nothing.
 NEGATING_NOUNS = _words("one means way point circumstances account case stage sense")
 

@@ -66,6 +66,11 @@ def _negated(frame: Frame, token: int) -> list[int]:
         while graph.relations[phrase] in _DETERMINING and phrase != frame.head:
             phrase = above if (above := graph.heads[phrase]) is not None else frame.head
     relation = graph.relations[phrase]
+    # "He does not always win" is negated, and "not long after, he won" is not.
+    is_loose = token < frame.leader and not frame.is_inverted
+    if phrase == frame.head and is_loose and not frame.is_apposition:
+        frame.is_doubtful = True
+        return []
     if phrase == frame.head or (graph.heads[phrase] == frame.head and relation in _ARGUMENTS):
         # "A never forgotten day" and "a not unusual case" deny nothing of the clause.
         is_of_adjective = word in NEGATIVE_ADVERBS and graph.relations[head] == "amod"
@@ -76,7 +81,7 @@ def _negated(frame: Frame, token: int) -> list[int]:
         is_fronted = phrase < frame.head and frame.is_inverted
         if is_fronted or graph.words[phrase] in NEGATING_NOUNS | {"nobody", "none", "neither"}:
             return [phrase]
-        if graph.words_below(phrase, "case") & {"with", "for", "in"}:
+        if word in ("no", "nothing") and graph.words_below(phrase, "case") & {"with", "for", "in"}:
             return []
     frame.is_doubtful = True
     return []
@@ -100,6 +105,7 @@ def _spread(first: Frame, negative: list[int]) -> None:
     for at, frame in reversed(list(enumerate(group))[1:]):
         # In "A, B or C", the "or" is B's too.
         conjunction = min(graph.words_below(frame.head, "cc"), default=conjunction)
+        frame.is_doubtful |= conjunction in ("rather", "instead", "let", "much")
         shares_subject = not frame.has_subject
         is_in_scope = (has_negative_subject and shares_subject) or (
             bool(first.negators)
@@ -111,7 +117,9 @@ def _spread(first: Frame, negative: list[int]) -> None:
             frame.is_negated = True
             frame.negators = () if has_negative_subject else first.negators
         is_open = (
-            conjunction not in ("or", "nor") if is_in_scope else "or" in conjunction.split("/")
+            conjunction not in ("or", "nor")
+            if is_in_scope
+            else conjunction.endswith("or") and conjunction != "nor"
         )
         for doubted in group[: at + 1] if is_open else ():
             doubted.is_doubtful = True

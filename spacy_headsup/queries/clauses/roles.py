@@ -117,7 +117,7 @@ def _share_helpers(frame: Frame, before: Frame) -> None:
     """In "was seen and caught" the second verb is passive. In "was seen and ran" it is not."""
     graph = frame.graph
     tags, tag = graph.tags, graph.tags[frame.leader]
-    if tag == "VBD" and frame.agent and not frame.helpers:
+    if tag == "VBD" and not frame.helpers and (frame.agent or _may_be_perfect(frame, before)):
         tag = "VBN"
     chain = [*before.helpers, before.head]
     if tag == "VBP" and not frame.helpers and tags[before.head] == "VB":
@@ -134,6 +134,15 @@ def _share_helpers(frame: Frame, before: Frame) -> None:
     frame.helpers, frame.shares_helpers = chain[:count] + frame.helpers, True
     if is_as_before and tag == "VBN":
         frame.is_passive = frame.is_passive or before.is_passive or before.is_copular
+
+
+def _may_be_perfect(frame: Frame, before: Frame) -> bool:
+    """A tagger cannot tell the "sold" of "may have stolen it and sold it" from a past tense."""
+    graph = frame.graph
+    is_perfect = any(graph.words[at] in ("have", "has", "had", "'ve") for at in before.helpers)
+    return (
+        is_perfect and frame.word[-1] in "dt" and "but" not in graph.words_below(frame.head, "cc")
+    )
 
 
 def _fill_understood(frame: Frame) -> None:
