@@ -21,10 +21,12 @@ from .lexicon import (
     VERB_HEDGES,
     VIEWPOINTS,
 )
+from .misparses import is_misparsed
 
 _PHRASAL_CONDITIONS = frozenset({"long", "condition", "case", "event"})
 _CUES = HEDGES | VERB_HEDGES | VIEWPOINTS | CONDITIONS | SUPPOSING | _PHRASAL_CONDITIONS
 _CUES |= {"without"}
+_MAIN = frozenset({"root", "conj", "parataxis", "appos"})
 _COMPLEMENTS = ("obj", "ccomp", "xcomp")
 
 
@@ -46,7 +48,7 @@ def mark_assertion(
     for frame in frames:
         parent, first = frame.parent, frame.first
         if not parent:
-            is_placed = not graph.is_question and _is_statement(frame)
+            is_placed = frame.relation in _MAIN and not graph.is_question and _is_statement(frame)
         elif first is not frame:
             is_alike = frame.is_finite or not first.is_finite
             is_placed = is_alike and first in unhedged and not _may_be_reported(frame, first)
@@ -54,9 +56,9 @@ def mark_assertion(
             is_placed = parent.first in placed
         else:
             is_placed = parent in unhedged and _is_claimed_in(frame, parent)
-        if is_placed and frame.verb not in quoted:
+        if is_placed:
             placed.add(frame)
-            if frame not in hedged:
+            if not (frame in hedged or frame.verb in quoted or is_misparsed(frame)):
                 unhedged.add(frame)
         frame.is_asserted = (
             frame in unhedged
@@ -165,7 +167,9 @@ def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
     graph, relation = frame.graph, frame.relation
     if frame.antecedent and relation in ("acl", "appos", "advcl"):
         return _is_about_something_real(frame, parent, frame.antecedent.head)
-    if graph.heads[frame.head] != parent.head or _may_be_reported(frame, parent):
+    above = graph.heads[frame.head] or 0
+    is_on_verb = above == parent.head or graph.relations[above] == "xcomp"
+    if not is_on_verb or _may_be_reported(frame, parent):
         return False
     if relation == "parataxis":
         is_report = parent.word in SAYING or not parent.is_asserted

@@ -3,7 +3,7 @@
 from .graph import Graph, Role
 
 VERB_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "VERB", "AUX"})
-_FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
+FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 _CLAUSAL = frozenset({"root", "ccomp", "xcomp", "advcl", "acl", "csubj", "parataxis", "conj"})
 _SIGNS_OF_A_CLAUSE = frozenset({"cop", "aux", "nsubj", "csubj"})
 _NAMES = ("NNP", "PROPN")
@@ -85,7 +85,7 @@ class Frame:
         tag = self.graph.tags[self.leader]
         # Taggers take "walked" for a participle, but a participle has no subject of its own.
         is_past = tag == "VBN" and self.has_subject and self.relation != "advcl"
-        return tag in _FINITE_TAGS or (is_past and not self.is_passive)
+        return tag in FINITE_TAGS or (is_past and not self.is_passive)
 
     @property
     def tensed(self) -> "Frame":

@@ -80,3 +80,9 @@ QUANTIFIERS = _words(
 DEFINITE = _words("the this that these")
 # After these, a relative clause with no pronoun lacks no object: "the day she left".
 CIRCUMSTANCES = _words("time times day night year week month moment minute way reason place")
+# After "by", these tell when, how or how much.
+NO_AGENTS = _words(
+    """noon midnight dawn morning evening then now time end beginning start year century deadline
+    monday tuesday wednesday thursday friday saturday sunday january february march july september
+    october november december far % percent points votes margin means accident chance mistake"""
+)

@@ -6,6 +6,7 @@ from .lexicon import (
     CIRCUMSTANCES,
     CONNECTIVES,
     NEGATIVE_ADVERBS,
+    NO_AGENTS,
     OBJECT_MARKS,
     PROMISING,
     REPORTS,
@@ -54,6 +55,8 @@ def _fill_stated(frame: Frame) -> None:
         frame.object = Role(head, frame.verb, _outside_phrase(frame))
     elif objects := below.get("obj") or _complements(frame):
         frame.object = Role(objects[0], head)
+        if "ccomp" in below and objects[0] > head:
+            frame.object = _with_fronted_subject(frame, frame.object)
     subtypes = graph.subtypes
     for child in graph.children[head]:
         if subtypes[child] == "obl:agent":
@@ -61,6 +64,8 @@ def _fill_stated(frame: Frame) -> None:
         elif subtypes[child].endswith(":pass"):
             frame.is_passive = True
     if graph.is_english:
+        if frame.agent or (graph.tags[head] == "VBN" and "obl" in below):
+            frame.agent = _agent(frame)
         is_participle = graph.tags[head] == "VBN"
         if frame.helpers:
             has_be = graph.words[frame.helpers[-1]] in _BEING
@@ -68,6 +73,31 @@ def _fill_stated(frame: Frame) -> None:
         else:
             is_reduced = is_participle and not frame.has_subject and frame.relation != "conj"
             frame.is_passive = bool(frame.is_passive or frame.agent or is_reduced)
+
+
+def _with_fronted_subject(frame: Frame, role: Role) -> Role:
+    """In "the plan, she said, has failed", what she said begins before her."""
+    graph = frame.graph
+    for subject in graph.below(role.head, "nsubj"):
+        if subject < frame.head and graph.tags[subject] not in _RELATIVE_TAGS:
+            words = range(*graph.extent(Role(subject, frame.head)))
+            return role._replace(place=frame.head + 0.5, lead=(*words,))
+    return role
+
+
+def _agent(frame: Frame) -> Role | None:
+    """A parser often takes an agent for any other phrase, and sometimes "by noon" for an agent."""
+    graph = frame.graph
+    if frame.helpers and graph.words[frame.helpers[-1]] in ("has", "have", "had", "having"):
+        return None
+    for child in frame.below.get("obl", ()):
+        if graph.words[child] in NO_AGENTS or "by" not in graph.words_below(child, "case"):
+            continue
+        tag = graph.tags[child]
+        is_means = tag == "CD" or (tag == "NN" and len(graph.children[child]) == 1)
+        if not is_means or graph.subtypes[child] == "obl:agent":
+            return Role(child, frame.head)
+    return None
 
 
 def _complements(frame: Frame) -> list[int] | None:
@@ -203,7 +233,8 @@ def _antecedent(frame: Frame) -> Role:
 def _fill_from_noun(frame: Frame) -> None:
     graph, first = frame.graph, frame.first
     noun = _antecedent(frame)
-    if not graph.subtypes[first.head].endswith(":relcl"):
+    has_pronoun = graph.tags[graph.start(first.head)] in ("WDT", "WP", "WP$")
+    if not (has_pronoun or graph.subtypes[first.head].endswith(":relcl")):
         is_participle = graph.tags[frame.leader] in ("VBN", "VBG", "VBD") and not first.marks
         if is_participle and not first.has_subject:
             frame.antecedent = noun
@@ -221,6 +252,8 @@ def _fill_from_noun(frame: Frame) -> None:
     if pronoun is not None:
         _replace_pronoun(frame, noun, pronoun)
     elif not frame.subject:
+        # Only a participle can do without a pronoun for its subject.
+        frame.is_doubtful = frame.is_finite and "that" not in frame.marks
         frame.subject = noun._replace(place=FIRST)
     elif frame is first and graph.words[noun.head] not in CIRCUMSTANCES:
         _fill_gap(frame, noun)
@@ -250,6 +283,8 @@ def _replace_pronoun(frame: Frame, noun: Role, pronoun: int) -> None:
             rest = [at for at in frame.below.get("obj", ()) if at != pronoun] or _complements(frame)
             frame.object = Role(rest[0], frame.head) if rest and rest[0] != pronoun else None
         _fill_gap(frame, noun)
+        # The preposition that the parser expects has been lost.
+        frame.is_doubtful |= graph.relations[pronoun] == "obl" and not frame.borrowed
 
 
 def _after(preposition: int, pronoun: int) -> float:

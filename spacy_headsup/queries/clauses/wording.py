@@ -19,8 +19,8 @@ _FORMS = {
     "have": ("had", "had", "have", "has", "have"),
     "do": ("did", "did", "do", "does", "do"),
 }
-_PLURALS = frozenset({"we", "you", "they", "us", "them", "these", "those", "both", "many"})
-_AS_SUBJECT = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
+_PLURALS = frozenset({"we", "you", "they", "us", "'s", "them", "these", "those", "both", "many"})
+_AS_SUBJECT = {"me": "I", "him": "he", "her": "she", "us": "we", "'s": "we", "them": "they"}
 _LINKS = frozenset({",", ":", "-", "–", "—", "--", "，", "、"})
 
 
