@@ -2,8 +2,9 @@
 
 from collections.abc import Container
 
+from ...trees import is_word
 from .frames import Frame
-from .graph import Graph
+from .graph import Graph, Role
 from .lexicon import (
     ACHIEVING,
     CAUSES,
@@ -22,6 +23,7 @@ from .lexicon import (
     VIEWPOINTS,
 )
 from .misparses import is_misparsed
+from .roles import give_report
 
 _PHRASAL_CONDITIONS = frozenset({"long", "condition", "case", "event"})
 _CUES = HEDGES | VERB_HEDGES | VIEWPOINTS | CONDITIONS | SUPPOSING | _PHRASAL_CONDITIONS
@@ -36,12 +38,11 @@ def mark_assertion(
     # A hedge, a condition or a report takes in all that lies in these clauses or is joined to them.
     hedged = set() if _CUES.isdisjoint(graph.words) else _hedged_by_words(graph, owners)
     for frame in frames:
-        if frame.parent and frame.relation in ("advcl", "parataxis"):
+        if frame.parent and frame.relation in ("advcl", "parataxis", "conj"):
             if _is_reporter(frame):
-                frame.parent.first.reporter = frame
-                hedged.add(frame.parent.first)
+                hedged |= _reported_by(frame, frame.parent.first, has_quotes=bool(quoted))
             elif _is_condition(frame):
-                hedged.add(frame.parent.first)
+                hedged |= {frame.parent.first, frame.parent.tensed.first}
     # The clauses that stand where a claim can, and those of them that nothing hedges.
     placed: set[Frame] = set()
     unhedged: set[Frame] = set()
@@ -66,6 +67,8 @@ def mark_assertion(
             and not frame.is_doubtful
             and (frame.is_apposition or not _has_modal(frame))
         )
+        if parent and frame.relation == "advcl" and frame.is_asserted and _is_apart(frame, parent):
+            parent.asides += (frame.head,)
 
 
 def _hedged_by_words(graph: Graph, owners: list[Frame | None]) -> set[Frame]:
@@ -87,7 +90,8 @@ def _hedged_by_words(graph: Graph, owners: list[Frame | None]) -> set[Frame]:
         elif _opens_condition(graph, token):
             is_inside = frame.head in (token, head) and frame.first.relation != "ccomp"
             if is_inside and frame.parent:
-                found |= {frame, frame.first.parent or frame.first}
+                above = frame.first.parent or frame.first
+                found |= {frame, above, above.tensed}
             elif frame.first.relation != "ccomp" or head != frame.head:
                 found.add(frame)
         else:
@@ -124,9 +128,25 @@ def _is_reporter(frame: Frame) -> bool:
     graph = frame.graph
     if frame.relation == "advcl":
         return frame.word in SAYING and "ccomp" not in frame.below and frame.marks == {"as"}
+    if frame.relation == "conj":  # As ", recalled the teacher" is misread.
+        is_last = frame.first.conjuncts[-1:] == (frame,)
+        return frame.word in SAYING and is_last and frame.below.keys().isdisjoint(("cc", "ccomp"))
     if frame.is_copular or "ccomp" in frame.below or graph.word(graph.start(frame.head) - 1) == ";":
         return False
     return frame.word in SAYING or not any(map(frame.below.get, (*_COMPLEMENTS, "obl")))
+
+
+def _reported_by(reporter: Frame, host: Frame, *, has_quotes: bool) -> set[Frame]:
+    """One that ends the sentence may tell whose all of it is, wherever the parser has hung it."""
+    graph, found = reporter.graph, {host}
+    if reporter.relation != "conj" and (has_quotes or reporter.word in SAYING):
+        host.reporter = reporter
+        if reporter.relation == "parataxis":
+            give_report(reporter, host)
+    if not any(map(is_word, graph.tokens[graph.extent(Role(reporter.head, -1))[1] :])):
+        while host.parent:
+            found.add(host := host.parent.first)
+    return found
 
 
 def _is_condition(frame: Frame) -> bool:
@@ -185,7 +205,7 @@ def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
     if relation != "advcl" or len(marks) > 1:
         return False
     # "She did not go because it rained" may deny the reason.
-    is_apart = frame.head < parent.head or graph.is_set_off(frame.head)
+    is_apart = _is_apart(frame, parent)
     if frame.is_finite:
         is_fact = bool(marks & CAUSES or (marks & TIMES and frame.is_past))
         return is_fact and (holds or is_apart)
@@ -194,8 +214,12 @@ def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
     return holds and is_participle and is_linked and parent.is_past
 
 
+def _is_apart(frame: Frame, parent: Frame) -> bool:
+    return frame.head < parent.head or frame.graph.is_set_off(frame.head)
+
+
 def _is_about_something_real(frame: Frame, host: Frame, noun: int) -> bool:
-    """ "The nurse who came" says that one came. "We need a nurse who drives" does not."""
+    """It is in "the nurse who came", and not in "we need a nurse who drives"."""
     graph = frame.graph
     if host.head == noun and (host.is_negated or not host.is_asserted):
         return False

@@ -1,6 +1,8 @@
 """A sentence's clauses, with their parts as stretches of its tokens."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...errors import NotParsedError
@@ -20,7 +22,8 @@ NO_RELATIONS = (
 )
 
 
-class Part(NamedTuple):
+@dataclass(slots=True)
+class Part:
     """A subject, an object or another part of a clause."""
 
     frame: Frame
@@ -76,7 +79,8 @@ class Clause:
         graph = self._frame.graph
         if self._frame.is_apposition:
             return "is" if graph.is_english else None
-        return joined(graph, predicate_tokens(self._frame))
+        tokens = predicate_tokens(self._frame)
+        return joined(graph, tokens) if len(tokens) > 1 else graph.tokens[tokens[0]]
 
     @property
     def text(self) -> str | None:
@@ -128,19 +132,23 @@ def _mark_what_arcs_tell(graph: Graph, frames: list[Frame]) -> None:
 
 def _clauses(frames: list[Frame]) -> list[Clause]:
     found = {frame: Clause(frame) for frame in frames if _is_clause(frame)}
+    if len(frames) == 1:
+        return [*found.values()]
     for frame, clause in found.items():
         above = _holder(frame)
         while above and above not in found:
             above = _holder(above)
         clause.within = found[above] if above else None
-    return sorted(found.values(), key=lambda clause: clause.position)
+    return sorted(found.values(), key=attrgetter("position"))
 
 
 def _is_clause(frame: Frame) -> bool:
-    """The "smoking" of "smoking kills" has no subject and no tense, so it is only a part."""
+    """The "smoking" of "smoking kills" has no subject, so it is only a part."""
     if frame.subject or not frame.first.parent:
         return True
-    return frame.is_finite if frame.graph.is_english else frame.first.relation != "xcomp"
+    if frame.graph.is_english:
+        return frame.first.relation == "parataxis" or (frame.is_finite and "expl" in frame.below)
+    return frame.first.relation != "xcomp"
 
 
 def _holder(frame: Frame) -> Frame | None:

@@ -6,7 +6,9 @@ VERB_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "VERB", "A
 FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 _CLAUSAL = frozenset({"root", "ccomp", "xcomp", "advcl", "acl", "csubj", "parataxis", "conj"})
 _SIGNS_OF_A_CLAUSE = frozenset({"cop", "aux", "nsubj", "csubj"})
-_NAMES = ("NNP", "PROPN")
+_NO_MARKS = frozenset[str]()
+_NO_APPOSITIONS = frozenset({"jr.", "jr", "sr.", "sr", "inc.", "ltd.", "%", "percent"})
+NAME_TAGS = ("NNP", "PROPN")
 _NOUNS = ("NN", "PRP", "NOUN", "PROPN", "PRON")
 
 
@@ -26,59 +28,45 @@ class Frame:
     is_negated: bool | None = None
     is_passive: bool | None = None
     is_asserted: bool | None = None
+    # The later conjuncts, if it is the first.
+    conjuncts: tuple["Frame", ...] = ()
     # Whether it has the auxiliaries of its first conjunct.
     shares_helpers = False
     # Whether a negation or an "or" leaves open if it holds.
     is_doubtful = False
+    # Its adverbial clauses that are claims in their own right, and are set apart from it.
+    asides: tuple[int, ...] = ()
     # The clause, such as "she said", that is put in to tell whose words these are.
     reporter: "Frame | None" = None
 
     def __init__(self, graph: Graph, head: int, parent: "Frame | None") -> None:
+        relations = graph.relations
         self.graph, self.head, self.parent = graph, head, parent
-        self.relation = graph.relations[head]
-        self.below: dict[str, list[int]] = {}
+        self.word, self.relation = graph.words[head], relations[head]
+        below: dict[str, list[int]] = {}
         for child in graph.children[head]:
-            self.below.setdefault(graph.relations[child], []).append(child)
-        copulas = self.below.get("cop")
+            below.setdefault(relations[child], []).append(child)
+        self.below = below
+        # Whether one stands in the clause itself.
+        self.has_subject = "nsubj" in below or "csubj" in below
         self.is_apposition = self.relation == "appos" and not _is_predicate(graph, head)
-        self.is_copular = bool(copulas) and graph.tags[head] not in VERB_TAGS
-        self.verb = copulas[-1] if copulas and self.is_copular else head
-        # Its auxiliaries and its copula.
-        self.helpers = self.below.get("aux", [])
-        if copulas:
-            self.helpers = sorted(self.helpers + copulas)
-        self.conjuncts: list[Frame] = []
+        self.is_copular = "cop" in below and graph.tags[head] not in VERB_TAGS
+        self.verb = below["cop"][-1] if self.is_copular else head
+        self.set_helpers(
+            graph.below(head, "aux", "cop") if "cop" in below else below.get("aux", [])
+        )
+        # The words that bring it in, such as "because", "to" and "when".
+        self.marks = _marks(graph, below) if "mark" in below or "advmod" in below else _NO_MARKS
         # The first of the conjuncts that it is among.
         self.first = self
-        if parent and self.relation == "conj" and graph.heads[head] == parent.head:
+        if self.relation == "conj" and parent and graph.heads[head] == parent.head:
             self.first = parent.first
-            self.first.conjuncts.append(self)
+            self.first.conjuncts += (self,)
 
-    def child(self, relation: str) -> int | None:
-        return found[0] if (found := self.below.get(relation)) else None
-
-    @property
-    def word(self) -> str:
-        return self.graph.words[self.head]
-
-    @property
-    def has_subject(self) -> bool:
-        """Whether one stands in the clause itself."""
-        return "nsubj" in self.below or "csubj" in self.below
-
-    @property
-    def marks(self) -> set[str]:
-        """The words that bring it in, such as "because", "to" and "when"."""
-        graph = self.graph
-        found = self.below.get("mark", [])
-        adverbs = [at for at in self.below.get("advmod", ()) if graph.tags[at] == "WRB"]
-        fixed = [at for mark in found for at in graph.children[mark]]
-        return {graph.words[at] for at in (*found, *adverbs, *fixed)} - {"even", "just", "only"}
-
-    @property
-    def leader(self) -> int:
-        """The verb that has its tense, if any has."""
-        return self.helpers[0] if self.helpers and self.helpers[0] < self.verb else self.verb
+    def set_helpers(self, helpers: list[int]) -> None:
+        # Its auxiliaries and its copula, and the verb that has its tense, if any has.
+        self.helpers = helpers
+        self.leader = helpers[0] if helpers and helpers[0] < self.verb else self.verb
 
     @property
     def is_finite(self) -> bool:
@@ -102,8 +90,14 @@ class Frame:
     @property
     def is_inverted(self) -> bool:
         """As in "had she known"."""
-        subject = self.child("nsubj")
-        return subject is not None and bool(self.helpers) and self.helpers[0] < subject < self.head
+        return "nsubj" in self.below and self.leader < self.below["nsubj"][0] < self.head
+
+
+def _marks(graph: Graph, below: dict[str, list[int]]) -> frozenset[str]:
+    found = [at for at in below.get("advmod", ()) if graph.tags[at] == "WRB"]
+    for mark in below.get("mark", ()):
+        found += [mark, *graph.below(mark, "fixed")] if graph.children[mark] else [mark]
+    return frozenset(map(graph.words.__getitem__, found))
 
 
 def find_frames(graph: Graph) -> tuple[list[Frame], list[Frame | None]]:
@@ -119,9 +113,10 @@ def find_frames(graph: Graph) -> tuple[list[Frame], list[Frame | None]]:
         ):
             owner = owners[token] = Frame(graph, token, owner)
             frames.append(owner)
-        for child in children[token]:
-            owners[child] = owner
-            pending.append(child)
+        if below := children[token]:
+            pending += below
+            for child in below:
+                owners[child] = owner
     return frames, owners
 
 
@@ -134,10 +129,22 @@ def _is_predicate(graph: Graph, token: int) -> bool:
 
 
 def _is_apposition(graph: Graph, token: int) -> bool:
-    """The relation also joins what is not the same thing: "Austin, Texas", "the war (1914)"."""
-    noun = graph.heads[token]
-    if noun is None or not all(graph.tags[at].startswith(_NOUNS) for at in (noun, token)):
-        return noun is not None and graph.words[noun] == "one" != graph.words[token]
-    are_names = graph.tags[noun].startswith(_NAMES) and graph.tags[token].startswith(_NAMES)
-    is_bare = are_names and graph.is_set_off(token) and not graph.below(token, "det", "nmod")
-    return noun < token and not (is_bare and not graph.tokens[token].isupper())
+    """The relation also joins what is not the same thing, as in "Austin, Texas" and in lists."""
+    noun, tags = graph.heads[token], graph.tags
+    if (
+        noun is None
+        or noun > token
+        or graph.below(token, "case")
+        or graph.words[token] in _NO_APPOSITIONS
+    ):
+        return False
+    if not all(tags[at].startswith(_NOUNS) or graph.words[at] == "one" for at in (noun, token)):
+        return False
+    is_named, is_name = (tags[at].startswith(NAME_TAGS) for at in (noun, token))
+    if is_named and not is_name:
+        return True
+    is_list = graph.below(token, "conj", "appos") or graph.below(noun, "conj", "appos")[-1] > token
+    if is_list and graph.word(graph.start(token) - 1) != ":":
+        return False
+    is_bare = is_named and not graph.below(token, "det", "nmod")
+    return not is_bare or graph.tokens[token].isupper()

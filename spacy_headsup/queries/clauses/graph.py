@@ -48,6 +48,8 @@ class Graph:
         self.words, self.relations = [*map(_plain, tree.tokens)], [*map(_base, self.subtypes)]
         # Only the English models give Penn's tags.
         self.is_english = 2 * sum(map(PENN_TAGS.__contains__, self.tags)) > len(self.tags)
+        if self.is_english and "cop" in self.relations:
+            self._raise_copulas()
         self.roots: list[int] = []
         # Each token's dependents in order, but for punctuation.
         self.children: list[list[int]] = [[] for _ in self.tokens]
@@ -56,6 +58,23 @@ class Graph:
                 self.roots.append(token)
             elif self.relations[token] != "punct":
                 self.children[head].append(token)
+
+    def _raise_copulas(self) -> None:
+        """In "the news is that he won", all hangs on "won". Make "is" a verb with a clause."""
+        heads, relations = [*self.heads], self.relations
+        for copula in [at for at, relation in enumerate(relations) if relation == "cop"]:
+            if (head := heads[copula]) is None:
+                continue
+            between = (at for at in range(copula, head) if heads[at] == head)
+            inner = next((at for at in between if relations[at] in ("mark", "nsubj")), None)
+            is_verbal = self.tags[head].startswith("VB")
+            if inner and (is_verbal or relations[inner] == "mark"):
+                heads[:inner] = [copula if above == head else above for above in heads[:inner]]
+                heads[copula], heads[head] = self.heads[head], copula
+                relations[copula], relations[head] = relations[head], "ccomp"
+                subtypes = [*self.subtypes]
+                subtypes[copula], subtypes[head] = subtypes[head], "ccomp"
+                self.heads, self.subtypes = (*heads,), (*subtypes,)
 
     def word(self, token: int) -> str:
         return self.words[token] if 0 <= token < len(self.words) else ""
@@ -76,6 +95,13 @@ class Graph:
         before = self.start(head) - 1
         return self.word(before - (self.word(before) in ('"', "“", "``", "''", "”"))) in _BREAKS
 
+    def _is_aside(self, head: int) -> bool:
+        """A parser often takes the rest of a list for an apposition."""
+        is_list = (
+            self.relations[head] == "appos" and self.tags[head] == self.tags[self.heads[head] or 0]
+        )
+        return self.is_set_off(head) and not (is_list and self.below(head, "conj"))
+
     def extent(self, role: Role) -> tuple[int, int]:
         """Return its start and end, without the asides at its edge."""
         head, fence, without, _, _ = role
@@ -94,7 +120,7 @@ class Graph:
         while True:
             for child in reversed(children[end]):
                 is_inside = end < child < high and child not in without
-                if is_inside and not (self.relations[child] in asides and self.is_set_off(child)):
+                if is_inside and not (self.relations[child] in asides and self._is_aside(child)):
                     end = child
                     break
             else:
@@ -117,7 +143,7 @@ class Graph:
 
     @property
     def is_question(self) -> bool:
-        return not _QUESTION_MARKS.isdisjoint(self.final_mark())
+        return self.tokens[-1] != "." and not _QUESTION_MARKS.isdisjoint(self.final_mark())
 
     def final_mark(self) -> str:
         """Return the punctuation after the last word."""

@@ -47,7 +47,7 @@ PARTICIPLE_MARKS = _words("after while whilst by despite since upon without alth
 OBJECT_MARKS = _words("of from for into with against")
 CONNECTIVES = _words(
     """however so thus hence therefore moreover furthermore nevertheless nonetheless meanwhile
-    consequently additionally besides yet anyway plus"""
+    consequently additionally besides yet anyway plus instead"""
 )
 
 SAYING = _verbs(

@@ -24,7 +24,7 @@ def mark_negation(graph: Graph, frames: list[Frame], owners: list[Frame | None])
             if word in NEGATORS and (frame := owners[token]) and not _is_idiom(graph, token):
                 negative.setdefault(frame, []).extend(_negated(frame, token))
     for frame in frames:
-        found = negative.get(frame, [])
+        found = negative.get(frame)
         frame.is_negated = bool(found)
         if found and (len(found) > 1 or _is_corrected(frame)):
             frame.is_doubtful = True
@@ -97,7 +97,7 @@ def _is_corrected(frame: Frame) -> bool:
 
 
 def _spread(first: Frame, negative: list[int]) -> None:
-    """ "Not A or B" denies both, "not A and B" neither for sure, and "A or B" claims neither."""
+    """Both are denied by "not A or B", neither for sure by "not A and B", and "A or B" is open."""
     graph = first.graph
     has_negative_subject = bool(first.subject and first.subject.head in negative)
     group = [first, *sorted(first.conjuncts, key=lambda frame: frame.head)]

@@ -1,6 +1,6 @@
 """Who does what: a clause's subject, object, agent and other parts, wherever they stand."""
 
-from .frames import VERB_TAGS, Frame
+from .frames import NAME_TAGS, VERB_TAGS, Frame
 from .graph import Graph, Role, Word
 from .lexicon import (
     CIRCUMSTANCES,
@@ -26,6 +26,8 @@ _NO_PARTS = frozenset(
     {"cop", "aux", "mark", "expl", "cc", "conj", "parataxis", "discourse", "vocative"}
     | {"reparandum", "goeswith", "list"}
 )
+# A relative clause with no pronoun begins within this many tokens of its noun.
+_NEAR = 4
 _RELATIVE_TAGS = frozenset({"WDT", "WP", "WP$", "WRB"})
 _BEING = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'re", "'m"})
 
@@ -34,15 +36,22 @@ def fill_roles(frames: list[Frame], language: str | None) -> None:
     for frame in frames:
         graph = frame.graph
         if frame.is_apposition:
-            frame.subject = frame.antecedent = _antecedent(frame)
-            frame.object = Role(frame.head, frame.subject.head)
-            frame.is_passive = False
+            _fill_apposition(frame)
             continue
         _fill_stated(frame)
         if frame.first is not frame:
             _share(frame, graph.is_english or language in _NEVER_DROP_SUBJECTS)
-        if graph.is_english:
+        if graph.is_english and frame.first.relation != "root":
             _fill_understood(frame)
+
+
+def _fill_apposition(frame: Frame) -> None:
+    graph, frame.is_passive = frame.graph, False
+    frame.subject = frame.antecedent = _antecedent(frame)
+    frame.object = Role(frame.head, frame.subject.head)
+    # "The poet Ann Lee" says that Ann Lee is a poet.
+    if graph.tags[frame.head].startswith(NAME_TAGS) and not graph.is_set_off(frame.head):
+        frame.subject, frame.object = frame.object, frame.subject
 
 
 def _fill_stated(frame: Frame) -> None:
@@ -85,13 +94,22 @@ def _with_fronted_subject(frame: Frame, role: Role) -> Role:
     return role
 
 
+def give_report(reporter: Frame, host: Frame) -> None:
+    """Make what was said the object of a "she said" that the parser has only put beside it."""
+    if reporter.subject and not reporter.object and reporter.parent is host:
+        said = Role(host.head, reporter.head, place=reporter.head + 0.5)
+        reporter.object = _with_fronted_subject(reporter, said) if said.head > said.fence else said
+        reporter.subject = reporter.subject._replace(place=FIRST)
+
+
 def _agent(frame: Frame) -> Role | None:
     """A parser often takes an agent for any other phrase, and sometimes "by noon" for an agent."""
     graph = frame.graph
     if frame.helpers and graph.words[frame.helpers[-1]] in ("has", "have", "had", "having"):
         return None
     for child in frame.below.get("obl", ()):
-        if graph.words[child] in NO_AGENTS or "by" not in graph.words_below(child, "case"):
+        word = graph.words[child]
+        if word in NO_AGENTS or word.isdigit() or "by" not in graph.words_below(child, "case"):
             continue
         tag = graph.tags[child]
         is_means = tag == "CD" or (tag == "NN" and len(graph.children[child]) == 1)
@@ -161,7 +179,8 @@ def _share_helpers(frame: Frame, before: Frame) -> None:
     is_as_before = count == len(before.helpers) and not frame.helpers
     if is_active and tag == "VBN" and is_as_before and (before.is_passive or before.is_copular):
         return
-    frame.helpers, frame.shares_helpers = chain[:count] + frame.helpers, True
+    frame.set_helpers(chain[:count] + frame.helpers)
+    frame.shares_helpers = True
     if is_as_before and tag == "VBN":
         frame.is_passive = frame.is_passive or before.is_passive or before.is_copular
 
@@ -208,10 +227,12 @@ def _controller(frame: Frame, parent: Frame) -> Role | None:
     if has_object and not marks.isdisjoint(OBJECT_MARKS):
         return parent.object
     # In "she sent him to buy milk", either may be the buyer.
-    if has_object and marks == {"to"} and parent.head < frame.head:
+    is_after = parent.head < frame.head
+    if has_object and is_after and (marks == {"to"} or (frame.is_passive and not marks)):
         return None
     # Who opens it, in "it was opened by using a key", is not said.
-    if (parent.is_passive or parent.is_copular) and not marks.isdisjoint({"by", "to", "without"}):
+    is_means = not marks.isdisjoint({"by", "to", "without"}) or frame.word == "using"
+    if is_means and (parent.is_passive or parent.is_copular):
         return None
     return parent.subject
 
@@ -255,6 +276,8 @@ def _fill_from_noun(frame: Frame) -> None:
         # Only a participle can do without a pronoun for its subject.
         frame.is_doubtful = frame.is_finite and "that" not in frame.marks
         frame.subject = noun._replace(place=FIRST)
+    elif graph.start(frame.head) - noun.head > _NEAR and frame is first:
+        frame.is_doubtful = True
     elif frame is first and graph.words[noun.head] not in CIRCUMSTANCES:
         _fill_gap(frame, noun)
 
@@ -350,8 +373,8 @@ def predicate_tokens(frame: Frame) -> list[int]:
     if frame.is_apposition:
         return []
     found = {*frame.helpers, *frame.negators, frame.verb}
-    if not frame.is_copular:
-        for child in below.get("compound", ()):
+    if "compound" in below and not frame.is_copular:
+        for child in below["compound"]:
             found.update(range(*graph.extent(Role(child, frame.head))))
     if not graph.is_english:
         # We know no negative words there, so every small word stays with the verb.
@@ -368,7 +391,7 @@ def other_roles(frame: Frame) -> list[Role]:
     if frame.is_apposition:
         return []
     taken = {role.head for role in (frame.subject, frame.object, frame.agent) if role}
-    taken.update(predicate_tokens(frame))
+    taken.update(predicate_tokens(frame), frame.asides)
     taken.update(at for role in frame.borrowed for at in role.lead if isinstance(at, int))
     children = sorted(_outside_phrase(frame)) if frame.is_copular else graph.children[head]
     found = [

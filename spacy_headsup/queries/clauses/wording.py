@@ -1,6 +1,6 @@
 """A clause as a sentence of its own: the user's words, and a verb's tense where it has none."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from ...trees import is_word
@@ -24,11 +24,11 @@ _AS_SUBJECT = {"me": "I", "him": "he", "her": "she", "us": "we", "'s": "we", "th
 _LINKS = frozenset({",", ":", "-", "–", "—", "--", "，", "、"})
 
 
-def joined(graph: Graph, words: Iterable[Word]) -> str:
+def joined(graph: Graph, words: Iterable[Word], spellings: Mapping[int, str] = {}) -> str:
     """Tokens that were neighbours keep the space that they had."""
     text, previous = "", -2
     for word in words:
-        token = word if isinstance(word, str) else graph.tokens[word]
+        token = word if isinstance(word, str) else spellings.get(word) or graph.tokens[word]
         if word == previous + 1:
             has_space = graph.spaces[previous]
         else:
@@ -62,9 +62,7 @@ def clause_text(frame: Frame) -> str | None:
         words = [*role_words(frame, frame.subject), copula, *role_words(frame, frame.object)]
     else:
         words = _clause_words(frame)
-    if graph.is_english:
-        words = _recased(frame, words)
-    text = joined(graph, words)
+    text = joined(graph, words, _recased(frame, words) if graph.is_english else {})
     first = text.split(" ", 1)[0]
     return (text[0].upper() + text[1:] if first.islower() else text) + _stop(frame, text)
 
@@ -172,14 +170,14 @@ def _punctuated(graph: Graph, words: Sequence[Word]) -> list[Word]:
     return found
 
 
-def _recased(frame: Frame, words: list[Word]) -> list[Word]:
-    """ "Him" is "he" as a subject, and the sentence's first word loses its capital further on."""
+def _recased(frame: Frame, words: list[Word]) -> dict[int, str]:
+    """As a subject "him" is "he", and the sentence's first word loses its capital further on."""
     graph, subject = frame.graph, frame.subject
     opening = next((at for at, token in enumerate(graph.tokens) if is_word(token)), 0)
     is_common = not graph.tags[opening].startswith("NNP") and graph.words[opening] != "i"
-    changes: dict[Word, Word] = {}
+    changes = {}
     if is_common and words[0] != opening and graph.tokens[opening].istitle():
         changes[opening] = graph.tokens[opening].lower()
     if subject and subject.place and graph.words[subject.head] in _AS_SUBJECT:
         changes[subject.head] = _AS_SUBJECT[graph.words[subject.head]]
-    return [changes.get(word, word) for word in words]
+    return changes
