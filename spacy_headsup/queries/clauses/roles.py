@@ -6,10 +6,12 @@ from .lexicon import (
     CIRCUMSTANCES,
     CONNECTIVES,
     NEGATIVE_ADVERBS,
+    NEGATORS,
     NO_AGENTS,
     OBJECT_MARKS,
     PROMISING,
     REPORTS,
+    SAYING,
     SUPPOSING,
 )
 
@@ -123,7 +125,10 @@ def _complements(frame: Frame) -> list[int] | None:
     below = frame.below
     if not frame.graph.is_english:
         return below.get("ccomp") or below.get("xcomp")
-    return below.get("iobj") or below.get("ccomp") or below.get("xcomp")
+    found = below.get("iobj") or below.get("ccomp") or below.get("xcomp")
+    # What follows "she said:" is often parsed as a clause beside it.
+    is_quoting = frame.word in SAYING and frame.graph.word(frame.head + 1) == ":"
+    return found or (below.get("parataxis") if is_quoting else None)
 
 
 def _outside_phrase(frame: Frame) -> set[int]:
@@ -259,7 +264,7 @@ def _fill_from_noun(frame: Frame) -> None:
         is_participle = graph.tags[frame.leader] in ("VBN", "VBG", "VBD") and not first.marks
         if is_participle and not first.has_subject:
             frame.antecedent = noun
-            frame.subject = frame.subject or noun._replace(place=FIRST)
+            frame.subject = frame.subject or _as_subject(frame, noun)
         return
     opening = range(graph.start(frame.head), frame.verb)
     pronoun = next((at for at in opening if graph.tags[at] in _RELATIVE_TAGS), None)
@@ -275,7 +280,7 @@ def _fill_from_noun(frame: Frame) -> None:
     elif not frame.subject:
         # Only a participle can do without a pronoun for its subject.
         frame.is_doubtful = frame.is_finite and "that" not in frame.marks
-        frame.subject = noun._replace(place=FIRST)
+        frame.subject = _as_subject(frame, noun)
     elif graph.start(frame.head) - noun.head > _NEAR and frame is first:
         frame.is_doubtful = True
     elif frame is first and graph.words[noun.head] not in CIRCUMSTANCES:
@@ -286,7 +291,7 @@ def _replace_pronoun(frame: Frame, noun: Role, pronoun: int) -> None:
     """A pronoun that is only a piece of a part, as "whose" is, is replaced when that is worded."""
     graph = frame.graph
     if frame.subject and frame.subject.head == pronoun:
-        frame.subject = noun._replace(place=FIRST)
+        frame.subject = _as_subject(frame, noun)
     elif graph.words[pronoun] == "where":
         frame.borrowed += (noun._replace(place=LAST, lead=("in",)),)
     elif cases := graph.below(pronoun, "case"):
@@ -308,6 +313,17 @@ def _replace_pronoun(frame: Frame, noun: Role, pronoun: int) -> None:
         _fill_gap(frame, noun)
         # The preposition that the parser expects has been lost.
         frame.is_doubtful |= graph.relations[pronoun] == "obl" and not frame.borrowed
+
+
+def _as_subject(frame: Frame, noun: Role) -> Role:
+    """In "Bo is a cook who sings" and in "Bo, a cook who sings", the one who sings is Bo."""
+    host = frame.first.parent
+    if host and host.head == noun.head and host.subject and host.subject.head != noun.head:
+        graph = frame.graph
+        is_same = not graph.below(noun.head, "case") and NEGATORS.isdisjoint(graph.words)
+        if is_same and graph.words[host.subject.head] not in ("it", "this", "that"):
+            return host.subject._replace(place=FIRST)
+    return noun._replace(place=FIRST)
 
 
 def _after(preposition: int, pronoun: int) -> float:
