@@ -219,7 +219,7 @@ def _moved(
         return None if start is None or end is None else (start, end)
 
     return (
-        [Node(*span, *node[2:]) for node in nodes if (span := moved(node.span))],
+        [node._replace(start=to[0], end=to[1]) for node in nodes if (to := moved(node.span))],
         {span: chain for old, chain in chosen.items() if (span := moved(old))},
     )
 

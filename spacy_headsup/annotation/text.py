@@ -53,7 +53,7 @@ class Text:
         number_at = {edge: number for number, edge in reversed(list(enumerate(edges)))}
         by_prefix = defaultdict(list)
         for key in treebank:
-            by_prefix[(found := letters(key))[:_PREFIX]].append((found, key))
+            by_prefix[letters(key)[:_PREFIX]].append((letters(key), key))
 
         def cover(start: int) -> tuple[int, tuple[Key, ...]] | None:
             """Find trees that lead from one of our sentences' edges to another."""
