@@ -1,7 +1,6 @@
 """The trees that the multilingual models learn from, and those that they are scored on."""
 
-import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress, starmap
 from pathlib import Path
@@ -15,8 +14,6 @@ from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 # About this many sentences of each tuning file are held out, in runs, but at most a fifth.
 _HELD_OUT, _RUN = 60, 10
-# How much is copied, as a share of the tokens that are learnt from.
-_BY_SPACY, _UNPUNCTUATED = 0.15, 0.06
 _LONGEST = 80
 # One tree in so many is copied without its marks, and mostly without its capitals.
 _BARE_EVERY = 16
@@ -28,14 +25,6 @@ TUNING_FILES = "ud/*.conllu", "ud_more/*-train.conllu.gz"
 def phrases(trees: Iterable[GoldTree | None]) -> list[GoldTree]:
     every = filter(None, map(labelled_phrases, filter(None, trees)))
     return [gold for gold in every if gold.sentence.words]
-
-
-def first_tokens(trees: Iterable[GoldTree | None], most: float) -> Iterator[GoldTree]:
-    for tree in filter(None, trees):
-        if most <= 0:
-            return
-        most -= len(tree.sentence)
-        yield tree
 
 
 @dataclass(frozen=True)
@@ -71,29 +60,6 @@ class TuningFile:
             if at % _BARE_EVERY == 0:
                 copies.append(without_marks(moved, capitals=at // _BARE_EVERY % 4 == 0))
         return [*every, *(copy for copy in copies if copy and len(copy.sentence) <= _LONGEST)]
-
-    def held_out(self) -> list[GoldTree]:
-        return phrases(self._part(held_out=True))
-
-    def lessons(self, tokens: int = 10**9) -> list[GoldTree]:
-        """Return a sample of so many tokens, and copies of some as users' text would have them."""
-        chance, every = random.Random(0), self._part(held_out=False)
-        chance.shuffle(every)
-        chosen = list(first_tokens(every, tokens))
-        size = sum(len(tree.sentence) for tree in chosen)
-        # Trees that the sample left out teach more than copies of those in it.
-        spare = every[len(chosen) :] + chosen
-        moved = ((tree, on_spacy_tokens(tree, self.language)) for tree in spare)
-        by_spacy = (new for old, new in moved if new and new.sentence != old.sentence)
-        bare = (
-            without_marks(on_spacy_tokens(tree, self.language) or tree, capitals=at % 4 == 0)
-            for at, tree in enumerate(reversed(every))
-        )
-        copies = (
-            *first_tokens(by_spacy, _BY_SPACY * size),
-            *first_tokens(bare, _UNPUNCTUATED * size),
-        )
-        return phrases([*chosen, *copies])
 
 
 def treebank_of(tree: GoldTree) -> str:
