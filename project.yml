@@ -321,12 +321,13 @@ commands:
     outputs: ["assets/en_masc_full", "assets/en_gum_silver_more", "assets/en_mctb/peer"]
 
   - name: everyday
-    help: "Score the English trees beside a BERT parser's, and the roles beside spaCy's."
+    help: "Score the English trees beside a BERT parser's, the roles beside spaCy's, and the dependencies."
     script:
       - "python -m projects.reports.everyday domains assets outputs/labels/domains.md"
       - "python -m projects.reports.everyday roles assets outputs/labels/roles.md"
+      - "python -m projects.reports.everyday dependencies assets outputs/labels/dependencies.md"
     deps: ["assets", "spacy_headsup/data"]
-    outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md"]
+    outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md", "outputs/labels/dependencies.md"]
 
   - name: ship-labels
     help: "Remake the English labeller in the package."

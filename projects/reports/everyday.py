@@ -1,4 +1,4 @@
-"""Score both labelled English parsers on everyday text: their trees, roles and heads."""
+"""Score both labelled English parsers on everyday text: their trees, roles and dependencies."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
+import conllu
 import numpy as np
 import spacy
 from spacy.tokens import Doc
@@ -14,10 +15,12 @@ from spacy.tokens import Doc
 from projects.data.ud import arcs_of
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
+from spacy_headsup.evaluation.aligned import aligned_scores, attachment_scores
 from spacy_headsup.evaluation.labelled import LabelledScores
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.pipeline.gold import sentence_doc
-from spacy_headsup.processing.loading import load_pipeline
+from spacy_headsup.pipeline.sentences import tokenise
+from spacy_headsup.processing.loading import Pipeline, load_pipeline
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
 from spacy_headsup.trees.heads import head_of
@@ -122,6 +125,36 @@ def roles(data: Path, output: Path, part: str = "test") -> None:
         found = (roles_of(token.dep_ for token in doc) for doc in docs)
         rows[f"`{name}`"] = role_scores(found, gold) | {"Head words": ""}
     write_tables(output, rows)
+
+
+def paragraphs(file: Path) -> list[str]:
+    """Return the raw text of a treebank, as Universal Dependencies gives it to parsers."""
+    found: list[list[str]] = []
+    for sentence in conllu.parse(file.read_text("utf-8")):
+        if not found or any(key.startswith(("newpar", "newdoc")) for key in sentence.metadata):
+            found.append([])
+        found[-1].append(sentence.metadata["text"])
+    return list(map(" ".join, found))
+
+
+def dependency_scores(pipeline: Pipeline, file: Path) -> dict[str, float]:
+    gold = list(read_conllu(file))
+    given = attachment_scores(pipeline.trees([tree.sentence for tree in gold]), gold)
+    parsed = pipeline.parsed(tokenise(pipeline.nlp, text) for text in paragraphs(file))
+    raw = aligned_scores((placed.tree for _, trees in parsed for placed in trees), gold)
+    return {
+        **{"UPOS": given.upos, "UAS": given.uas, "LAS": given.las},
+        **{"Raw: sentences": raw.sentences, "Raw: words": raw.words, "Raw: UPOS": raw.upos},
+        **{"Raw: UAS": raw.uas, "Raw: LAS": raw.las},
+    }
+
+
+@app.command()
+def dependencies(data: Path, output: Path, part: str = "test") -> None:
+    """Score on the treebank's words, and from its raw text."""
+    file = data / "ud" / f"en_ewt-ud-{part}.conllu"
+    pipelines = ((m, load_pipeline(ParserOptions(method=m, labels=True))) for m in METHODS)
+    write_tables(output, {f"`{m}`": dependency_scores(pipeline, file) for m, pipeline in pipelines})
 
 
 if __name__ == "__main__":

@@ -10,11 +10,13 @@ import pytest
 from spacy.tokens import DocBin
 from spacy.training import Example
 
+from projects.reports import everyday
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.formats.conllu_output import conllu_text, with_distinct_names
 from spacy_headsup.pipeline.gold import sentence_doc
+from spacy_headsup.processing.loading import Pipeline
 from spacy_headsup.runs import ParserOptions, parse_corpus
-from spacy_headsup.trees import Arcs, Tree
+from spacy_headsup.trees import Arcs, Sentence, Tree
 from tests.relation_support import COSTS, DENIED, TEXT, give_trees, small
 from tests.support import headsup
 
@@ -154,3 +156,13 @@ def test_spacy_scores_our_arcs_on_converted_conllu(gold, tmp_path, monkeypatch):
     [reference] = DocBin().from_disk(tmp_path / "gold.spacy").get_docs(nlp.vocab)
     scores = nlp.evaluate([Example(sentence_doc(nlp.vocab, truth.sentence), reference)])
     assert (scores["dep_uas"], scores["dep_las"]) == pytest.approx((8 / 9, 7 / 9))
+
+
+def test_the_report_scores_gold_words_and_raw_paragraphs(gold, monkeypatch):
+    give_trees(monkeypatch)
+    first = conllu_text("1", DENIED, Sentence.from_tokens(DENIED.tokens).spaces)
+    gold.write_text(first + gold.read_text("utf-8") + "# newpar\n" + first, "utf-8")
+    assert everyday.paragraphs(gold) == [TEXT, TEXT[:62]]
+    nlp = small()
+    scores = everyday.dependency_scores(Pipeline(nlp, nlp.get_pipe("headsup_parser")), gold)
+    assert scores["LAS"] == scores["Raw: LAS"] == pytest.approx(100 * 33 / 35)

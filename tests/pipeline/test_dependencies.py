@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 from dataclasses import replace
 
 import pytest
@@ -20,6 +21,7 @@ from spacy_headsup.pipeline.codec import PlacedTree, read_trees, store_trees
 from spacy_headsup.trees import Arcs, Tree
 from spacy_headsup.trees.relations import rooted_arcs
 from tests.relation_support import COSTS, DENIED, TEXT, give_trees, related, small
+from tests.support import ROOT
 
 NAME = "headsup_parser"
 CHUNKS = ["The mayor", "she", "the offer", "Monday", "Ann's map", "Rome", "$5"]
@@ -200,9 +202,27 @@ def test_white_space_and_marks_leave_the_sentences_as_they_are(nlp):
     nlp.get_pipe(NAME).configure(dependencies=False)
     wanted = [sentence.text for sentence in nlp(text).sents]
     assert len(wanted) == 3 and chunks(doc) == CHUNKS
+    assert {token.pos_ for token in doc if token.text == "*"} == {"PUNCT"}
     for each in (doc, through_docbin(doc, Vocab())):
         assert [sentence.text for sentence in each.sents] == wanted
         assert [sentence.root.text for sentence in each.sents] == ["denied", "*", "costs"]
+
+
+def test_the_manuals_lemmas_and_entities_come_beside_our_arcs(monkeypatch):
+    pytest.importorskip("en_core_web_sm", reason="en_core_web_sm is not installed")
+    give_trees(monkeypatch)
+    page, names = (ROOT / "docs" / "dependencies.md").read_text("utf-8"), {}
+    exec(
+        next(block for block in page.split("```py\n") if "attribute_ruler" in block).split("```")[
+            0
+        ],
+        names,
+    )
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        doc = names["nlp"](TEXT.replace(". ", ".\n\n"))
+    assert [token.lemma_ for token in doc[2:7]] == ["deny", "that", "she", "have", "turn"]
+    assert (doc[3].pos_, doc[5].pos_, chunks(doc)) == ("SCONJ", "AUX", CHUNKS)
+    assert {"Monday", "Rome"} <= {entity.text for entity in doc.ents}
 
 
 def test_workers_hand_back_docs_with_chunks(nlp):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,12 @@ from spacy.language import Language
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
 
+from ...trees import Tree, is_word
 from ...trees.parts_of_speech import universal_tags
+from ...trees.relations import has_relations
 from ...trees.tree import WORD_TAG
 from ..codec import PlacedTree
+from ..sentences import is_leaf
 
 _COLUMNS: Any = [TAG, POS]
 _PARTS = {name: int(number) for name, number in IDS.items()}
@@ -37,13 +41,22 @@ class Tagging:
                 later.update(nlp.get_pipe_meta(name).assigns)
         return cls(nlp.lang == "en", keeps_earlier, frozenset())
 
+    @property
+    def _fills_pos(self) -> bool:
+        return self.assigned_later.isdisjoint(["token.tag", "token.pos"])
+
     def __call__(self, doc: Doc, trees: Sequence[PlacedTree]) -> list[PlacedTree]:
-        if all(tag == WORD_TAG for placed in trees for tag in placed.tree.tags):
+        if not any(_is_tagged(placed.tree) for placed in trees):
             return list(trees)
         tags, parts = doc.to_array(_COLUMNS).T.tolist()
         names = {tag for placed in trees for tag in placed.tree.tags}
         hashes = {name: doc.vocab.strings.add(name) for name in names}
         tagged = [self._fill(placed, tags, parts, hashes) for placed in trees]
+        if self._fills_pos and sum(len(placed.tree) for placed in trees) < len(doc):
+            for token in filterfalse(
+                is_leaf, doc
+            ):  # spaCy's lemmatizer warns of a token with none.
+                parts[token.i] = parts[token.i] or _PARTS["SPACE"]
         doc.from_array(_COLUMNS, np.array([tags, parts], np.uint64).T)
         return tagged
 
@@ -52,12 +65,14 @@ class Tagging:
     ) -> PlacedTree:
         """Write into the Doc's columns of tags and parts of speech."""
         tree = placed.tree
-        if set(tree.tags) == {WORD_TAG}:
+        if not _is_tagged(tree):
             return placed
         fills_tag = "token.tag" not in self.assigned_later
-        if fills_tag and "token.pos" not in self.assigned_later:
+        if self._fills_pos:
             found = universal_tags(tree) if self.is_english else tree.tags
-            for at, part in zip(placed.positions, found, strict=True):
+            for at, part, word in zip(placed.positions, found, tree.tokens, strict=True):
+                if part == WORD_TAG and not is_word(word):  # No model reads it.
+                    part = "PUNCT"
                 parts[at] = parts[at] or _PARTS.get(part, 0)
         on_tokens = set()
         for leaf, (at, tag) in enumerate(zip(placed.positions, tree.tags, strict=True)):
@@ -69,3 +84,8 @@ class Tagging:
                 on_tokens.add(leaf)
         is_left = self.keeps_earlier and not fills_tag
         return replace(placed, on_tokens=range(len(tree)) if is_left else on_tokens)
+
+
+def _is_tagged(tree: Tree) -> bool:
+    """A sentence of marks alone has no tags, but may have relations."""
+    return set(tree.tags) != {WORD_TAG} or has_relations(tree)
