@@ -20,8 +20,9 @@ from ..trees.relations import ROOT
 from .groups import GroupFormat, StoredSentence
 from .noun_chunks import (
     MARK_KEY,
-    NounChunks,
+    drop_our_rule,
     has_labels_of_spacy,
+    has_our_rule,
     is_label_of_spacy,
     tokens_outside,
 )
@@ -44,12 +45,12 @@ def store_dependencies(
         if not _are_ours(doc, key):
             # Ours, edited, are still in labels that spaCy's rule for noun chunks may misread.
             if sentences is None or has_labels_of_spacy(doc):
-                _unmark(doc, key)
+                drop_our_rule(doc, key)
             return False
         if sentences is None:
             _clear(doc)
     if sentences is None:
-        _unmark(doc, key)
+        drop_our_rule(doc, key)
         return False
     rows = _rows(doc, sentences)
     doc.from_array(_COLUMNS, rows)
@@ -62,7 +63,7 @@ def store_dependencies(
     return True
 
 
-def _rows(doc: Doc, sentences: Sequence[PlacedArcs]) -> np.ndarray:
+def _rows(doc: Doc, sentences: Sequence[PlacedArcs]) -> Any:
     """Return each token's step to its head, and its relation's hash."""
     steps = [
         0 if head is None else positions[head] - at
@@ -101,8 +102,8 @@ def _checksum(rows: np.ndarray) -> str:
 
 def _are_ours(doc: Doc, key: str) -> bool:
     group = doc.spans.get(MARK_KEY + key)
-    if group is None:  # `Span.as_doc` keeps the rule for noun chunks, and no spans.
-        return doc.noun_chunks_iterator == NounChunks(key) and not has_labels_of_spacy(doc)
+    if not group:  # `Span.as_doc` keeps the rule for noun chunks, and no spans.
+        return has_our_rule(doc, key) and not has_labels_of_spacy(doc)
     try:
         marks = [group[sentence.first] for sentence in _MARKS.sentences(group)]
     except NotParsedError:  # Merging or splitting tokens has rewritten the arcs.
@@ -114,16 +115,12 @@ def _are_ours(doc: Doc, key: str) -> bool:
 
 def _clear(doc: Doc) -> None:
     """spaCy forgets a token's children only when it is given relations, and then the sentences."""
-    starts, rows = doc.to_array(SENT_START), np.zeros((len(doc), 2), np.uint64)
+    starts = doc.to_array(SENT_START)
+    rows: Any = np.zeros((len(doc), 2), np.uint64)
     rows[:, 1] = doc.vocab.strings.add(_SPACY_ROOT)
     doc.from_array(_COLUMNS, rows)
-    doc.from_array([DEP, SENT_START], np.column_stack([rows[:, 0], starts]))
-
-
-def _unmark(doc: Doc, key: str) -> None:
-    doc.spans.pop(MARK_KEY + key, None)
-    if doc.noun_chunks_iterator == NounChunks(key):
-        doc.noun_chunks_iterator = doc.vocab.get_noun_chunks
+    rows[:, 1] = starts
+    doc.from_array([DEP, SENT_START], rows)
 
 
 def read_dependencies(sentence: StoredSentence, prefix: str) -> Arcs | None:

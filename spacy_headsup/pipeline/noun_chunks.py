@@ -53,8 +53,9 @@ class NounChunks:
     key: str
 
     def __call__(self, doc: Doc) -> Iterator[tuple[int, int, int]]:
-        if has_labels_of_spacy(doc) and doc.vocab.get_noun_chunks:
-            return doc.vocab.get_noun_chunks(doc)
+        rule_of_spacy: Any = doc.vocab.get_noun_chunks
+        if rule_of_spacy and has_labels_of_spacy(doc):
+            return rule_of_spacy(doc)
         phrases = _phrases(doc, self.key)
         found = (_chunk(doc, phrases, at) for at, phrase in enumerate(phrases) if phrase.is_nominal)
         joined: list[list[int]] = []
@@ -124,3 +125,22 @@ def _give_the_rule(store: Any, groups: SpanGroups, arguments: Any, options: Any)
     if isinstance(key := arguments[0], str) and key.startswith(MARK_KEY):
         doc: Any = groups.doc_ref()
         doc.noun_chunks_iterator = NounChunks(key.removeprefix(MARK_KEY))
+
+
+@wrapt.patch_function_wrapper(SpanGroups, "to_bytes")
+def _save_the_rule(save: Any, groups: SpanGroups, arguments: Any, options: Any) -> bytes:
+    """A Doc from `Span.as_doc` has our rule and no group. It is saved with an empty one."""
+    doc: Any = groups.doc_ref()
+    if isinstance(rule := getattr(doc, "noun_chunks_iterator", None), NounChunks):
+        groups.setdefault(MARK_KEY + rule.key)
+    return save(*arguments, **options)
+
+
+def has_our_rule(doc: Any, key: str) -> bool:
+    return doc.noun_chunks_iterator == NounChunks(key)
+
+
+def drop_our_rule(doc: Any, key: str) -> None:
+    doc.spans.pop(MARK_KEY + key, None)
+    if has_our_rule(doc, key):
+        doc.noun_chunks_iterator = doc.vocab.get_noun_chunks

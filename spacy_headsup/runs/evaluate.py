@@ -70,7 +70,9 @@ class Evaluation:
             for t in treebank.trees
             if is_whole and t.tree.tokens and len(t.scored) < MIN_SCORED_WORDS
         ]
-        rival = self.compare and _matched(self._predictions(self.compare), treebank, chosen)
+        rival = (
+            _matched(self._predictions(self.compare), treebank, chosen) if self.compare else None
+        )
         controls, functions = dict[str, Parses](), False
         if self.predicted and predictions:
             found = _matched(predictions, treebank, chosen)

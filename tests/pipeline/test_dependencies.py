@@ -113,10 +113,11 @@ def test_a_doc_that_is_moved_keeps_its_arcs_and_chunks(nlp, move):
 def test_chunks_are_an_error_where_trees_are_missing(nlp):
     doc = nlp(TEXT)
     assert chunks(Doc.from_docs([doc, doc])) == 2 * CHUNKS
-    for broken in (doc[:13].as_doc(), Doc.from_docs([doc, nlp.make_doc("No tree")])):
+    saved = through_docbin(doc[:13].as_doc(), spacy.blank("en").vocab)
+    for broken in (doc[:13].as_doc(), saved, Doc.from_docs([doc, nlp.make_doc("No tree")])):
         with pytest.raises(NotParsedError, match="parse the Doc again"):
             chunks(broken)
-    assert chunks(nlp(doc[:13].as_doc())) == CHUNKS[:4]
+    assert chunks(nlp(doc[:13].as_doc())) == chunks(nlp(saved)) == CHUNKS[:4]
 
 
 def test_chunks_outlast_merging(nlp):

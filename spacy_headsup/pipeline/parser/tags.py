@@ -57,7 +57,8 @@ class Tagging:
                 is_leaf, doc
             ):  # spaCy's lemmatizer warns of a token with none.
                 parts[token.i] = parts[token.i] or _PARTS["SPACE"]
-        doc.from_array(_COLUMNS, np.array([tags, parts], np.uint64).T)
+        columns: Any = np.array([tags, parts], np.uint64)
+        doc.from_array(_COLUMNS, columns.T)
         return tagged
 
     def _fill(
