@@ -40,6 +40,15 @@ def test_a_passive_keeps_its_grammar():
     ]
 
 
+def test_a_verb_with_no_tense_gets_an_auxiliary_in_its_predicate():
+    found = clauses_of(
+        "(advcl Smiling/VBG) , (nsubj men/NNS (acl hired/VBN)) tried/VBD "
+        "(xcomp mark=to/TO go/VB) (advcl mark=without paying/VBG) ."
+    )
+    expected = ["were smiling", "were hired", "tried", "were to go", "were not paying"]
+    assert [clause.predicate for clause in found] == expected
+
+
 def test_a_copula_is_the_verb_and_an_apposition_has_none():
     apposition, copular = clauses_of(
         "(nsubj Bo/NNP , (appos det=a cook) ,) cop=is/VBZ advmod=very calm/JJ obl:tmod=today ."

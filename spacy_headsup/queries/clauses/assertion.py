@@ -67,7 +67,7 @@ def mark_assertion(
             and not frame.is_doubtful
             and (frame.is_apposition or not _has_modal(frame))
         )
-        if parent and frame.relation == "advcl" and frame.is_asserted and _is_apart(frame, parent):
+        if parent and frame.relation == "advcl" and _is_aside(frame, parent):
             parent.asides += (frame.head,)
 
 
@@ -212,6 +212,17 @@ def _is_claimed_in(frame: Frame, parent: Frame) -> bool:
     is_participle = graph.tags[frame.leader] in ("VBG", "VBN") and not frame.has_subject
     is_linked = bool(marks & PARTICIPLE_MARKS) if marks else is_apart
     return holds and is_participle and is_linked and parent.is_past
+
+
+def _is_aside(frame: Frame, parent: Frame) -> bool:
+    """Tell whether its parent means the same without it."""
+    if not (frame.subject and _is_apart(frame, parent)):
+        return False
+    if frame.is_asserted or not parent.is_asserted:
+        return bool(frame.is_asserted)
+    if frame.marks:
+        return frame.marks <= CAUSES | {"while"}
+    return frame.graph.tags[frame.leader] == "VBG" and frame.head > parent.head
 
 
 def _is_apart(frame: Frame, parent: Frame) -> bool:

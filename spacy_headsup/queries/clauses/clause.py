@@ -13,8 +13,8 @@ from .frames import Frame, find_frames
 from .graph import Graph, Role
 from .negation import mark_negation
 from .quotations import quoted_tokens
-from .roles import fill_roles, other_roles, predicate_tokens
-from .wording import clause_text, joined, role_words
+from .roles import fill_roles, other_roles
+from .wording import clause_text, joined, predicate_text, role_words
 
 NO_RELATIONS = (
     "Clauses need relations such as nsubj, and these trees have none. Parse the text again with a "
@@ -76,11 +76,7 @@ class Clause:
 
     @property
     def predicate(self) -> str | None:
-        graph = self._frame.graph
-        if self._frame.is_apposition:
-            return "is" if graph.is_english else None
-        tokens = predicate_tokens(self._frame)
-        return joined(graph, tokens) if len(tokens) > 1 else graph.tokens[tokens[0]]
+        return predicate_text(self._frame)
 
     @property
     def text(self) -> str | None:
@@ -144,11 +140,13 @@ def _clauses(frames: list[Frame]) -> list[Clause]:
 
 def _is_clause(frame: Frame) -> bool:
     """The "smoking" of "smoking kills" has no subject, so it is only a part."""
-    if frame.subject or not frame.first.parent:
-        return True
-    if frame.graph.is_english:
-        return frame.first.relation == "parataxis" or (frame.is_finite and "expl" in frame.below)
-    return frame.first.relation != "xcomp"
+    first = frame.first
+    if frame.subject or not frame.graph.is_english:
+        return bool(frame.subject) or first.relation != "xcomp"
+    # An order needs none, and nor does "loved it". Any other verb's has been lost in parsing.
+    is_main = not first.parent or first.relation == "parataxis"
+    opens = first.leader - frame.graph.start(first.head) < 2
+    return is_main and (opens or frame.graph.tags[first.leader] in ("VB", "VBP"))
 
 
 def _holder(frame: Frame) -> Frame | None:

@@ -34,7 +34,7 @@ class Frame:
     shares_helpers = False
     # Whether a negation or an "or" leaves open if it holds.
     is_doubtful = False
-    # Its adverbial clauses that are claims in their own right, and are set apart from it.
+    # Its adverbial clauses that are set apart from it, and leave its meaning as it is.
     asides: tuple[int, ...] = ()
     # The clause, such as "she said", that is put in to tell whose words these are.
     reporter: "Frame | None" = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
+from operator import itemgetter
 
 from ...trees import is_word
 from ...trees.sentence import STOPS, is_unspaced_script
@@ -50,6 +51,22 @@ def role_words(frame: Frame, role: Role) -> list[Word]:
             index = words.index(at)
             words[index : index + 1] = [*noun, "'s"] if graph.words[at] == "whose" else noun
     return words
+
+
+def predicate_text(frame: Frame) -> str | None:
+    """A verb with no tense gets the auxiliary that it has in the clause's text."""
+    graph = frame.graph
+    if frame.is_apposition:
+        return "is" if graph.is_english else None
+    tokens = predicate_tokens(frame)
+    if graph.is_english and _lacks_tense(frame):
+        words = [word for _, word in sorted(_verb_words(frame, tokens), key=itemgetter(0))]
+        return joined(graph, words, {frame.head: frame.word})
+    return joined(graph, tokens) if len(tokens) > 1 else graph.tokens[tokens[0]]
+
+
+def _lacks_tense(frame: Frame) -> bool:
+    return bool(frame.first.parent and frame.subject) and not frame.is_finite
 
 
 def clause_text(frame: Frame) -> str | None:
@@ -113,9 +130,7 @@ def _clause_words(frame: Frame) -> list[Word]:
     used = [*predicate, subject and subject.head]
     placed += [(at, at) for at in frame.below.get("expl", ()) if at not in used]
     verbs = _verb_words(frame, predicate) if graph.is_english else [(at, at) for at in predicate]
-    in_order = [
-        word for _, word in sorted(dict.fromkeys([*placed, *verbs]), key=lambda pair: pair[0])
-    ]
+    in_order = [word for _, word in sorted(dict.fromkeys([*placed, *verbs]), key=itemgetter(0))]
     words = _punctuated(graph, in_order)
     is_bare = graph.is_english and not frame.helpers and frame.is_finite
     if is_bare and any(graph.words[at] in _JOINING for at in frame.negators):
@@ -128,8 +143,9 @@ def _verb_words(frame: Frame, predicate: list[int]) -> list[tuple[float, Word]]:
     graph, leader = frame.graph, frame.leader
     joining = [at for at in frame.negators if graph.words[at] in _JOINING]
     placed: list[tuple[float, Word]] = [(at, at) for at in predicate if at not in joining]
-    if not frame.subject or frame.is_finite or not frame.first.parent:
+    if not _lacks_tense(frame):
         return [*placed, (leader + 0.5, "not")] if joining and frame.helpers else placed
+    assert frame.subject
     word, is_infinitive = graph.words[leader], graph.tags[leader] == "VB"
     place = FIRST + 0.5 if frame.subject.place else min(predicate) - 0.5
     # "She was to lift it" does not sound like a claim that she did.
