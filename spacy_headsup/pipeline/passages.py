@@ -6,10 +6,11 @@ from itertools import compress
 from typing import Any
 
 from spacy.attrs import DEP, HEAD, ORTH, SPACY, TAG
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, SpanGroup
 
 from ..queries.clauses import Passage
 from ..trees import Arcs, Node, Tree
+from ..trees.parts_of_speech import PENN_TAGS, UNIVERSAL_TAGS
 from ..trees.relations import ROOT
 from .codec import TREES, read_group
 from .noun_chunks import MARK_KEY, is_label_of_spacy
@@ -17,8 +18,6 @@ from .noun_chunks import MARK_KEY, is_label_of_spacy
 _COLUMNS: Any = [ORTH, TAG, DEP, SPACY, HEAD]
 # spaCy gives a step to the left as an unsigned number.
 _BITS = 2**64 - 1
-# The hashes of the `kb_id` of phrases, as far as they have been met. Few are possible.
-_phrase_marks: set[int] = set()
 
 # The index in the Doc of each of a sentence's leaves, and the sentence.
 Placed = tuple[Sequence[int], Passage]
@@ -26,7 +25,7 @@ Placed = tuple[Sequence[int], Passage]
 
 def read_passages(doc: Doc, prefix: str) -> list[Placed]:
     group = TREES.find(doc, prefix)
-    return passages_on_tokens(doc, group) or passages_of_trees(doc, group)
+    return passages_on_tokens(doc, group, prefix) or passages_of_trees(doc, group)
 
 
 def passages_of_trees(doc: Doc, group: SpanGroup) -> list[Placed]:
@@ -48,49 +47,37 @@ def _spaced(spaces: Sequence[int], positions: Sequence[int]) -> list[bool]:
     ]
 
 
-def passages_on_tokens(doc: Doc, group: SpanGroup) -> list[Placed] | None:
-    """Read whole columns, where the tokens have all the tags and arcs, as they most often do."""
-    if MARK_KEY + group.name not in doc.spans or (roots := _roots(group)) is None:
-        return None
+def passages_on_tokens(doc: Doc, group: SpanGroup, prefix: str) -> list[Placed] | None:
+    """Read whole columns, where the tokens have our arcs and tags of our kind, as is usual."""
     *hashes, all_spaces, all_steps = doc.to_array(_COLUMNS).T.tolist()
     name_of: Any = doc.vocab.strings.__getitem__
     words, all_tags, labels = [tuple(map(name_of, column)) for column in hashes]
-    found, end = list[Placed](), 0
-    for root in roots:
-        start, gap, end = root.start, "".join(words[end : root.start]), root.end
+    columns: Any = words, all_tags, labels, all_spaces, all_steps
+    try:
+        marks = [*doc.spans[MARK_KEY + group.name]]
+    except (LookupError, ValueError):  # It has none, or they run past tokens that were merged.
+        return None
+    known_tags = PENN_TAGS if doc.lang_ == "en" else UNIVERSAL_TAGS
+    found: list[Placed] = []
+    end = 0
+    for mark in marks:
+        start, gap, end = mark.start, "".join(words[end : mark.start]), mark.end
         positions: Sequence[int] = range(start, end)
-        columns: Any = words, all_tags, labels, all_spaces, all_steps
         tokens, tags, relations, spaces, steps = [column[start:end] for column in columns]
         heads = [(leaf + step) & _BITS if step else None for leaf, step in enumerate(steps)]
         arcs = Arcs((*heads,), (*map(_relation, relations),))
-        if len(arcs.top_down()) < end - start or "" in arcs.relations:
+        if gap.strip() or len(arcs.top_down()) < end - start or "" in arcs.relations:
             return None
         tree = Tree(tokens, (Node(0, end - start),), tags, arcs)
         if any(map(str.isspace, tokens)):
             keep = [not token.isspace() for token in tokens]
             tree, positions = tree.select(keep), [*compress(positions, keep)]
             spaces = _spaced([*compress(spaces, keep)], positions)
-        if "" in tree.tags or not root.kb_id_.startswith(TREES.mark(tree.tokens, "")[:-1]):
+        checksum = TREES.mark(tree.tokens, prefix).removeprefix(TREES.header)
+        if not (known_tags.issuperset(tree.tags) and mark.label_.endswith(checksum)):
             return None
         found.append((positions, Passage(tree, spaces, gap)))
-    return found
-
-
-def _roots(group: SpanGroup) -> list[Span] | None:
-    """Return each sentence's span, unless the group has tags that the tokens lack."""
-    try:
-        spans = [span for span in group if span.kb_id not in _phrase_marks]
-    except (ValueError, IndexError):
-        raise TREES.changed() from None
-    roots = []
-    for span in spans:
-        if (mark := span.kb_id_).startswith(TREES.header):
-            roots.append(span)
-        elif mark.endswith(":tag"):
-            return None
-        else:
-            _phrase_marks.add(span.kb_id)
-    return roots
+    return None if "".join(words[end:]).strip() else found
 
 
 @lru_cache(maxsize=1024)

@@ -73,12 +73,12 @@ def test_the_clauses_are_the_same_wherever_the_arcs_are_kept(nlp):
     "text", [TEXT, "\n " + TEXT.replace(" the ", "\nthe  ", 1) + "\n\n" + TEXT]
 )
 def test_reading_the_tokens_columns_gives_what_reading_the_trees_does(nlp, text):
-    def plain(read):
-        found = read(doc, doc.spans["constituents"])
+    def plain(read, *prefix):
+        found = read(doc, doc.spans["constituents"], *prefix)
         return [([*at], t.tokens, t.tags, t.arcs, [*spaces], gap) for at, (t, spaces, gap) in found]
 
     doc = nlp(text)
-    assert plain(passages_on_tokens) == plain(passages_of_trees)
+    assert plain(passages_on_tokens, "") == plain(passages_of_trees)
     assert "She had turned down the offer on Monday." in [clause.text for clause in doc._.clauses]
 
 

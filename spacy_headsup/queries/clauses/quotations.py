@@ -10,8 +10,11 @@ _MARKS = frozenset(_KINDS)
 
 def quoted_tokens(graph: Graph, open_kind: str | None) -> tuple[set[int], str | None]:
     """Return them, and the kind of quotation that stays open, given the one that was."""
-    found, start = set[int](), 0
-    for token, mark in () if _MARKS.isdisjoint(graph.tokens) else enumerate(graph.tokens):
+    found: set[int] = set()
+    if not open_kind and _MARKS.isdisjoint(graph.tokens):
+        return found, None
+    start = 0
+    for token, mark in enumerate(graph.tokens):
         if mark not in _MARKS or open_kind not in (None, _KINDS[mark]):
             continue
         ends_speech = graph.word(token - 1) in (".", "!", "?", ",")

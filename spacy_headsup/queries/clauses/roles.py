@@ -271,7 +271,7 @@ def _fill_from_noun(frame: Frame) -> None:
     if pronoun is None:
         thats = (at for at in opening[:2] if graph.words[at] == "that")
         pronoun = next((at for at in thats if graph.relations[at] not in ("det", "mark")), None)
-    is_content = graph.words[noun.head] in REPORTS and graph.words[opening.start] == "that"
+    is_content = graph.words[noun.head] in REPORTS and graph.word(noun.head + 1) == "that"
     if is_content and frame.subject and frame.subject.head != pronoun:
         return
     frame.antecedent, frame.pronoun = noun, pronoun

@@ -58,7 +58,8 @@ def predicate_text(frame: Frame) -> str | None:
     graph = frame.graph
     if frame.is_apposition:
         return "is" if graph.is_english else None
-    tokens = predicate_tokens(frame)
+    is_alone = not (frame.helpers or frame.negators or "compound" in frame.below)
+    tokens = [frame.verb] if is_alone and graph.is_english else predicate_tokens(frame)
     if graph.is_english and _lacks_tense(frame):
         words = [word for _, word in sorted(_verb_words(frame, tokens), key=itemgetter(0))]
         return joined(graph, words, {frame.head: frame.word})
