@@ -3,6 +3,7 @@
 import logging
 import secrets
 import threading
+import webbrowser
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -30,7 +31,7 @@ def request_as(model: type[Model]) -> Model:
         flask.abort(400)
 
 
-def _guarded(routes: flask.Blueprint, command: str, token: str) -> flask.Flask:
+def _guarded(routes: flask.Blueprint, command: str, token: str, tickets: set[str]) -> flask.Flask:
     app, request = flask.Flask(__name__, static_folder=None), flask.request
     app.config["NONCE"] = nonce = secrets.token_urlsafe()
     refusal = (
@@ -43,6 +44,9 @@ def _guarded(routes: flask.Blueprint, command: str, token: str) -> flask.Flask:
         host, port = request.headers.get("Host"), request.environ["SERVER_PORT"]
         is_ours = host in (f"{LOOPBACK}:{port}", f"localhost:{port}")
         is_ours &= request.headers.get("Origin", f"http://{host}") == f"http://{host}"
+        if is_ours and (ticket := request.args.get("ticket", "")) in tickets:
+            tickets.remove(ticket)
+            return flask.redirect(f"/?token={token}")
         given = request.args.get("token", "").encode(errors="replace")
         if not (is_ours and secrets.compare_digest(given, token.encode())):
             return flask.Response(refusal, 403, mimetype="text/plain")
@@ -64,17 +68,22 @@ def _guarded(routes: flask.Blueprint, command: str, token: str) -> flask.Flask:
 
 @contextmanager
 def serving_routes(
-    routes: flask.Blueprint, *, command: str, port: int, max_request_bytes: int
+    routes: flask.Blueprint,
+    *,
+    command: str,
+    port: int,
+    max_request_bytes: int,
+    opens_browser: bool = False,
 ) -> Iterator[str]:
     """Answer requests in other threads, and yield the page's address.
 
     A request that is too long is refused from its header, before its body is read.
     """
-    token = secrets.token_urlsafe()
+    token, tickets = secrets.token_urlsafe(), set[str]()
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server: Any = waitress.create_server(
-            _guarded(routes, command, token),
+            _guarded(routes, command, token, tickets),
             host=LOOPBACK,
             port=port,
             max_request_body_size=max_request_bytes + 1,  # It refuses this size itself.
@@ -84,8 +93,14 @@ def serving_routes(
             f"Port {port} cannot be used ({error.strerror}). Choose another."
         ) from error
     threading.Thread(target=server.run, daemon=True).start()
+    home = f"http://{LOOPBACK}:{server.effective_port}/"
+    if opens_browser:
+        # Other users can read the browser's command line, so that has a ticket, good for one use.
+        tickets.add(ticket := secrets.token_urlsafe())
+        opening = f"{home}?ticket={ticket}"
+        threading.Thread(target=webbrowser.open, args=[opening], daemon=True).start()
     try:
-        yield f"http://{LOOPBACK}:{server.effective_port}/?token={token}"
+        yield f"{home}?token={token}"
     finally:
         server.task_dispatcher.shutdown()  # It lets a tree that is being saved be saved.
         server.trigger.pull_trigger(lambda: waitress.wasyncore.close_all(server._map))

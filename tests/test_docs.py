@@ -13,7 +13,7 @@ from tests.support import DEMO_TREES, ROOT, SAMPLE_TEXT, headsup
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # These take long or need the open data. Other tests run the same commands on small inputs.
-NOT_RUN = re.compile(r"--workers|annotate|benchmark|assets/|captions")
+NOT_RUN = re.compile(r"--workers|annotate|headsup app|benchmark|assets/|captions")
 TEXT = "\n".join(SAMPLE_TEXT.split("\n\n")[:2])
 
 

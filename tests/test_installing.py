@@ -80,6 +80,15 @@ def test_the_light_install_gives_what_the_full_one_gives(light, command, tmp_pat
     assert (done.returncode, done.stdout) == (0, headsup(*command.split()).out) != (0, "")
 
 
+@pytest.mark.downloads
+def test_the_light_install_uses_small_unless_told_otherwise(light, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(SAMPLE_FILE, "story.txt")
+    done = light("headsup", "parse", "story.txt")
+    assert done.stdout == headsup("parse", "story.txt", "--method", "small").out != ""
+    assert done.stderr.count("so the method small is used") == 1
+
+
 LIGHT_PROGRAM = """
 import importlib.util, spacy, spacy_headsup
 assert not any(map(importlib.util.find_spec, ["torch", "transformers", "numba"]))
@@ -110,7 +119,13 @@ for heavy in (
 def test_the_light_install_saves_and_draws_and_says_what_the_rest_needs(light):
     done = light("python", "-c", LIGHT_PROGRAM)
     assert (done.stdout.count("pip install ."), done.stderr) == (6, "")
-    for command in ("parse story.txt", "fit story.txt -o out", "grammar sample x", "benchmark"):
+    for command in (
+        "parse story.txt --method refined",
+        "parse story.txt --int8",
+        "fit story.txt -o out",
+        "grammar sample x",
+        "benchmark",
+    ):
         done = light("headsup", *command.replace("-o", "--output").split())
         assert done.returncode == 1 and re.fullmatch(r"Error: .*pip install \..*\n", done.stderr)
 

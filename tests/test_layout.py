@@ -17,7 +17,7 @@ LAYERS = [
     *("errors", "progress", "languages", "io", "trees", "queries", "charts", "evaluation"),
     *("corpus", "cues", "models", "sentences", "encoders", "parsing", "training", "grammars"),
     *("language_models", "render", "server", "annotation", "pipeline", "formats", "processing"),
-    *("runs", "benchmarks", "cli"),
+    *("app", "runs", "benchmarks", "cli"),
 ]
 WITHOUT_TORCH = {"io", "trees", "queries", "evaluation", "corpus", "cues", "models", "render"}
 WITHOUT_TORCH |= {"errors", "progress", "languages", "sentences", "server", "annotation", "cli"}

@@ -14,7 +14,7 @@ from . import options
 from .options import option
 
 Suite = Literal[
-    "parser", "small", "search", "clauses", "editor", "scaling", "fit", "inside", "rnng"
+    "parser", "small", "search", "clauses", "editor", "app", "scaling", "fit", "inside", "rnng"
 ]
 _WITH_ENCODER = {"parser": "parsing", "scaling": "scaling", "fit": "fitting"}
 
@@ -29,7 +29,7 @@ def benchmark(
     *,
     suite: Annotated[
         Suite,
-        option("Parsers, small ones, patterns, clauses, the editor, growth, fit, PCFG or RNNG."),
+        option("Parsers, small ones, patterns, clauses, the pages, growth, fit, PCFG or RNNG."),
     ] = "parser",
     sentences: Annotated[int, option("How many sentences to time.", min=3)] = 500,
     repeats: Annotated[int, option("Each time is the best of this many.", min=1)] = 1,

@@ -6,6 +6,7 @@ from ..io.locks import claiming_output
 from ..io.mistakes import report_mistakes
 from . import (
     annotate,
+    app as page,
     benchmark,
     clauses,
     convert,
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 add_commands(
     app,
+    page.app,
     claiming_output(parse.parse),
     claiming_output(search.search),
     claiming_output(clauses.clauses),

@@ -1,7 +1,10 @@
 """The pipeline that a parser's options describe."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +17,7 @@ from ..corpus.records import in_groups
 from ..errors import ConfigError, HeadsupError, HeadsupWarning, InputError
 from ..io.formats import check_files
 from ..io.reading import PathLike
+from ..parsing.small.method import Small
 from ..pipeline.codec import PlacedTree
 from ..pipeline.gold import sentence_doc
 from ..pipeline.languages import CONFIGS, PLAIN_TOKENIZER
@@ -83,6 +87,8 @@ def load_pipeline(
     names = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == PARSER_FACTORY]
     if names and options.encoder is not None:
         raise ConfigError("This pipeline's parser has its own encoder. Leave out --encoder.")
+    if not names and _leaves_the_method_open(options) and is_light_install():
+        config["method"] = _light_method()
     parser: Any = nlp.get_pipe(names[-1]) if names else nlp.add_pipe(PARSER_FACTORY)
     if encoders is not None:
         parser.share_encoders(encoders)
@@ -93,6 +99,26 @@ def load_pipeline(
     if options.ranking is not None:
         parser.ranking = options.ranking
     return Pipeline(nlp, parser)
+
+
+def is_light_install() -> bool:
+    return find_spec("torch") is None
+
+
+def _leaves_the_method_open(options: ParserOptions) -> bool:
+    """Each of these is for a method with an encoder, and its user is told what to install."""
+    of_encoders = options.encoder, options.k, options.ranking, options.int8, options.direction
+    return not (options.method or options.gpu or any(of_encoders))
+
+
+@cache  # A run with many languages says it once.
+def _light_method() -> str:
+    print(
+        f"This is the light install, so the method {Small.name} is used. "
+        "`pip install .` adds the others.",
+        file=sys.stderr,
+    )
+    return Small.name
 
 
 def blank_pipeline(lang: str, *, tokenised: bool = False) -> Language:

@@ -39,7 +39,7 @@ def test_importing_the_package_before_spacy_registers_the_extensions(imports):
 def test_the_help_groups_the_commands():
     panels = re.sub(r"\x1b\[[\d;]*m", "", headsup("--help").out).split("╭─ ")[2:]
     assert {panel.split(" ─")[0]: re.findall(r"(?m)^│ (\w+)", panel) for panel in panels} == {
-        "Using the parser": ["parse", "search", "clauses", "measure", "view"],
+        "Using the parser": ["app", "parse", "search", "clauses", "measure", "view"],
         "Teaching it": ["annotate", "fit", "distil"],
         "Research": ["evaluate", "convert", "rank", "benchmark", "grammar", "lm"],
     }

@@ -1,0 +1,1 @@
+"""The app: a page on which to use the commands without a terminal."""

@@ -1,0 +1,169 @@
+"""The page, and a part of an answer as HTML for it."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+import jinja2
+import pydantic
+
+from ..formats.kinds import Picture, Unit
+from ..formats.matches import Match
+from ..languages.codes import SERVED
+from ..processing.given_trees import entry_of
+from ..queries.complexity import Tally
+from ..render.arcs import has_relations
+from ..render.layout import is_right_to_left
+from ..render.page import Entry, template, to_cards
+from ..render.pictures import picture
+from ..render.style import Style
+from .examples import EXAMPLES, SAMPLE
+from .questions import FOLDER, MAX_PASTED_CHARS, Answer, Question, command_line
+from .uploads import MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
+
+TREES_A_PAGE, ROWS_A_PAGE = 20, 100
+_CONTEXT_CHARS = 60
+_NUMBER = re.compile(r"[-\d.]*")
+FORMS = {
+    Picture.png: "PNG",
+    Picture.svg: "SVG",
+    Picture.pdf: "PDF",
+    Picture.forest: "LaTeX",
+}
+
+
+class Look(pydantic.BaseModel):
+    """How an answer is shown. To change this takes no new work."""
+
+    page: int = pydantic.Field(0, ge=0)
+    plotted: str = "words_per_t_unit"
+    arcs: bool = False
+    tags: bool = True
+    roof: str = ""
+    plain: bool = False
+    # Of a picture to download.
+    form: Literal["png", "svg", "pdf", "forest"] = "png"
+
+    def style(self, *, plain: bool = False) -> Style:
+        return Style(plain=plain, tags=self.tags, roof=self.roof.strip() or None, arcs=self.arcs)
+
+    def options(self) -> list[str]:
+        flags = {"--plain": self.plain, "--no-tags": not self.tags, "--arcs": self.arcs}
+        roof = ["--roof", self.roof.strip()] * bool(self.roof.strip())
+        return [*(flag for flag, is_given in flags.items() if is_given), *roof]
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    shared = template("page.css").environment
+    assert shared.loader
+    assets = jinja2.FileSystemLoader(Path(__file__).parent / "assets")
+    return shared.overlay(loader=jinja2.ChoiceLoader([assets, shared.loader])).get_template(name)
+
+
+def app_page(nonce: str, *, is_light: bool) -> str:
+    limits = {
+        "fileBytes": MAX_FILE_BYTES,
+        "totalBytes": MAX_TOTAL_BYTES,
+        "files": MAX_FILES,
+        "chars": MAX_PASTED_CHARS,
+    }
+    return _template("app.html").render(
+        nonce=nonce,
+        is_light=is_light,
+        limits=limits,
+        languages=sorted(SERVED),
+        examples=EXAMPLES,
+        sample=SAMPLE,
+    )
+
+
+def _entry(answer: Answer, number: int) -> Entry:
+    within, sentence, matches = answer.sentences[number]
+    places = [match.hit.node for match in matches]
+    return entry_of(within, sentence, places, number, answer.is_uncleaned)
+
+
+def tree_picture(answer: Answer, number: int, look: Look) -> bytes:
+    entry, style = _entry(answer, number), look.style(plain=look.plain)
+    is_parsed = answer.sentences[number].within.is_parsed
+    return picture([entry.tree], look.form, style, [entry.found], is_parsed)
+
+
+def answer_html(question: Question, answer: Answer, look: Look) -> str:
+    shown = question.show if question.view == "search" else question.view
+    matches = [match for searched in answer.sentences.values() for match in searched.matches]
+    more: dict[str, Any] = {}
+    every: Sequence[Any]
+    if shown == "trees":
+        every, size = list(answer.sentences.items()), TREES_A_PAGE
+    elif shown == "concordance":
+        every, size = matches, ROWS_A_PAGE
+    else:
+        header, *every = csv.reader(io.StringIO(answer.table.decode("utf-8-sig"), newline=""))
+        numeric = [
+            all(map(_NUMBER.fullmatch, cells)) for cells in zip(*every[:ROWS_A_PAGE], strict=True)
+        ]
+        more, size = {"header": header, "numeric": numeric}, ROWS_A_PAGE
+        if shown == "measures" and question.by is Unit.file:
+            more["plot"] = _plot(header, every, look.plotted)
+    first = min(look.page, max(len(every) - 1, 0) // size) * size
+    rows, command = every[first : first + size], [*answer.command, "--output", answer.table_name]
+    if shown == "trees":
+        entries = [_entry(answer, number) for number, _ in rows]
+        more["cards"] = to_cards(entries, look.style())
+        more["with_arcs"] = [look.arcs and has_relations(entry.tree) for entry in entries]
+        options = look.model_copy(update={"arcs": False}).options()
+        command = [*answer.command, "--sentence", str(first + 1), *options, "--output", "tree.png"]
+    elif shown == "concordance":
+        rows = list(map(_in_context, rows))
+    return _template("answer.html").render(
+        **more,
+        question=question,
+        answer=answer,
+        look=look,
+        shown=shown,
+        rows=rows,
+        first=first,
+        size=size,
+        total=len(every),
+        matches=len(matches),
+        forms=FORMS,
+        command=command_line(command),
+        folder=FOLDER * (FOLDER in command),
+    )
+
+
+def _in_context(match: Match) -> dict[str, Any]:
+    text, (start, end) = match.within.record.text, match.characters()
+    first, last = match.sentence.characters()
+    before, after = text[first:start], text[end:last]
+    if len(before) > _CONTEXT_CHARS:
+        before = "…" + before[-_CONTEXT_CHARS:].split(" ", 1)[-1]
+    if len(after) > _CONTEXT_CHARS:
+        after = after[:_CONTEXT_CHARS].rsplit(" ", 1)[0] + "…"
+    return {
+        "before": before,
+        "text": match.text(),
+        "after": after,
+        "side": "rtl" if is_right_to_left(match.sentence.tree.tokens) else "ltr",
+        "place": match.within.place,
+    }
+
+
+def _plot(header: list[str], rows: Sequence[list[str]], wanted: str) -> dict[str, Any]:
+    """A bar for each file, the longest first. A file without the measure has none."""
+    names = list(Tally().measures())
+    usable = [name for name in names if any(row[header.index(name)] for row in rows)] or names
+    column = header.index(name := wanted if wanted in usable else usable[0])
+    bars = [(row[0], float(row[column])) for row in rows if row[column]]
+    return {
+        "names": usable,
+        "name": name,
+        "bars": sorted(bars, key=lambda bar: -bar[1]),
+        "top": max((value for _, value in bars), default=0) or 1,
+    }
