@@ -6,7 +6,6 @@ from ..io.locks import claiming_output
 from ..io.mistakes import report_mistakes
 from . import (
     annotate,
-    app as page,
     benchmark,
     clauses,
     convert,
@@ -21,6 +20,7 @@ from . import (
     search,
     view,
 )
+from . import app as page
 from .options import add_commands
 
 app = typer.Typer(
