@@ -16,11 +16,11 @@ from ..formats.matches import Match
 from ..languages.codes import SERVED
 from ..processing.given_trees import entry_of
 from ..queries.complexity import Tally
-from ..render.arcs import has_relations
 from ..render.layout import is_right_to_left
 from ..render.page import Entry, template, to_cards
 from ..render.pictures import picture
 from ..render.style import Style
+from ..trees.relations import has_relations
 from .examples import EXAMPLES, SAMPLE
 from .questions import FOLDER, MAX_PASTED_CHARS, Answer, Question, command_line
 from .uploads import MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
