@@ -5,8 +5,8 @@ import secrets
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,8 +17,17 @@ from .questions import Answer, Question
 _KEPT_JOBS = 6
 
 
-class _Stopped(Exception):
-    pass
+class _Stopped(BaseException):
+    """Like an interrupt it is no failure, so it passes the handlers of those."""
+
+
+@contextmanager
+def noting_warnings(notes: list[str]) -> Iterator[None]:
+    with warnings.catch_warnings(record=True, action="always", category=HeadsupWarning) as caught:
+        try:
+            yield
+        finally:
+            notes += [str(each.message) for each in caught if each.category is HeadsupWarning]
 
 
 @dataclass
@@ -83,8 +92,7 @@ class Jobs:
                 self._do(job)
 
     def _do(self, job: Job) -> None:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", HeadsupWarning)
+        with noting_warnings(job.notes):
             try:
                 job.report(job.doing)
                 job.answer = self._answer(job)
@@ -95,5 +103,4 @@ class Jobs:
             except Exception as error:  # The page must hear of it, and the next job must run.
                 traceback.print_exc()
                 job.problem = f"This is a fault of ours ({error!r}). The terminal has the details."
-        job.notes += [str(w.message) for w in caught if w.category is HeadsupWarning]
         job.ended.set()

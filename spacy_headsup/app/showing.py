@@ -13,7 +13,7 @@ import pydantic
 
 from ..formats.kinds import Picture, Unit
 from ..formats.matches import Match
-from ..languages.codes import SERVED
+from ..languages.codes import ENGLISH, SERVED
 from ..processing.given_trees import entry_of
 from ..queries.complexity import Tally
 from ..render.layout import is_right_to_left
@@ -27,7 +27,9 @@ from .uploads import MAX_FILE_BYTES, MAX_FILES, MAX_TOTAL_BYTES
 
 TREES_A_PAGE, ROWS_A_PAGE = 20, 100
 _CONTEXT_CHARS = 60
-_NUMBER = re.compile(r"[-\d.]*")
+_NUMBER, _DECIMAL = re.compile(r"[-\d.]*"), re.compile(r"\d+\.\d+")
+_MEASURES = list(Tally().measures())
+_RATES = {*_MEASURES, "per_thousand_words"}
 FORMS = {
     Picture.png: "PNG",
     Picture.svg: "SVG",
@@ -105,11 +107,8 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
         every, size = matches, ROWS_A_PAGE
     else:
         header, *every = csv.reader(io.StringIO(answer.table.decode("utf-8-sig"), newline=""))
-        numeric = [
-            all(map(_NUMBER.fullmatch, cells)) for cells in zip(*every[:ROWS_A_PAGE], strict=True)
-        ]
-        more, size = {"header": header, "numeric": numeric}, ROWS_A_PAGE
-        if shown == "measures" and question.by is Unit.file:
+        size = ROWS_A_PAGE
+        if shown == "measures" and question.by is Unit.file and len(every) > 1:
             more["plot"] = _plot(header, every, look.plotted)
     first = min(look.page, max(len(every) - 1, 0) // size) * size
     rows, command = every[first : first + size], [*answer.command, "--output", answer.table_name]
@@ -121,6 +120,10 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
         command = [*answer.command, "--sentence", str(first + 1), *options, "--output", "tree.png"]
     elif shown == "concordance":
         rows = list(map(_in_context, rows))
+    else:
+        more["header"] = header
+        more["numeric"] = [all(map(_NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=True)]
+        rows = [list(map(_shortened, header, row)) for row in rows]
     return _template("answer.html").render(
         **more,
         question=question,
@@ -136,6 +139,11 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
         command=command_line(command),
         folder=FOLDER * (FOLDER in command),
     )
+
+
+def _shortened(name: str, cell: str) -> str:
+    """Two decimals are easier to compare. The download has them all."""
+    return f"{float(cell):.2f}" if name in _RATES and _DECIMAL.fullmatch(cell) else cell
 
 
 def _in_context(match: Match) -> dict[str, Any]:
@@ -157,13 +165,16 @@ def _in_context(match: Match) -> dict[str, Any]:
 
 def _plot(header: list[str], rows: Sequence[list[str]], wanted: str) -> dict[str, Any]:
     """A bar for each file, the longest first. A file without the measure has none."""
-    names = list(Tally().measures())
-    usable = [name for name in names if any(row[header.index(name)] for row in rows)] or names
+    usable = [name for name in _MEASURES if any(row[header.index(name)] for row in rows)]
     column = header.index(name := wanted if wanted in usable else usable[0])
     bars = [(row[0], float(row[column])) for row in rows if row[column]]
     return {
         "names": usable,
         "name": name,
         "bars": sorted(bars, key=lambda bar: -bar[1]),
+        "has_other_rules": len(
+            {row[header.index("language")] == ENGLISH for row in rows if row[column]}
+        )
+        > 1,
         "top": max((value for _, value in bars), default=0) or 1,
     }

@@ -16,6 +16,7 @@ from ..formats.matches import Searched
 from ..processing.corpus_trees import CorpusTrees
 from ..queries.patterns import Pattern
 from ..server import serving_routes
+from .clauses import ClauseTable
 from .measure import Measuring
 from .search import Search
 
@@ -43,8 +44,13 @@ class Answering:
 
     def _table(self, job: Job, kept: Kept, arguments: list[str]) -> Answer:
         question, given = job.question, job.question.input
-        run = Measuring(kept.folder, question.by, given.parser, given.reading)
-        command = ["measure", *arguments, "--by", question.by]
+        run: Measuring | ClauseTable
+        if question.view == "measures":
+            run = Measuring(kept.folder, question.by, given.parser, given.reading)
+            command = ["measure", *arguments, "--by", question.by]
+        else:
+            run = ClauseTable(kept.folder, given.parser, given.reading)
+            command = ["clauses", *arguments]
         kept.lend(run.trees, job)
         table = self._written(run.write)
         return Answer(command=command, table=table, table_name=f"{question.view}.csv")

@@ -169,7 +169,7 @@ def test_bad_input_is_explained_in_place_and_html_stays_text(page, essays):
     assert not page.locator("img, main b, mark").count()
 
 
-def test_long_work_shows_its_progress_and_stops(page, monkeypatch):
+def test_long_work_shows_its_progress_and_stops(page, app, monkeypatch):
     parsed, batches, go_on = BatchParser.parsed, [], threading.Event()
 
     def held_at_the_second(parser, items):
@@ -185,10 +185,12 @@ def test_long_work_shows_its_progress_and_stops(page, monkeypatch):
     with page.expect_response(lambda response: response.request.method == "DELETE"):
         keyboard.press("#stop")
     go_on.set()
+    assert app.ask(input={}, view="search", pattern="(")["state"] == "failed"  # The worker is free.
+    assert len(batches) == 2
     expect(page.locator("#again")).to_be_focused()
     keyboard.press("#again")
     expect(page.locator(".sentence")).to_have_count(4)
-    assert len(batches) == 2 + 4
+    assert len(batches) == 4, "It went on from where it had stopped."
 
 
 def test_the_language_is_told_and_can_be_changed_on_a_narrow_screen(page):

@@ -57,4 +57,9 @@ answer.addEventListener("change", ({ target }) => {
   showAnswer(shownJob, shownPage);
 });
 look.addEventListener("submit", (event) => event.preventDefault());
-look.addEventListener("change", ({ target }) => target.name && shownJob && showAnswer(shownJob, shownPage));
+let typing = 0;
+look.addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  const redraw = () => shownJob && showAnswer(shownJob, shownPage);
+  if (target.name) typing = setTimeout(redraw, target.name === "roof" ? 400 : 0);
+});

@@ -37,6 +37,7 @@ function nextTurn() {
   for (const id of ["problem", "pattern-problem", "hint", "notes"]) byId(id).textContent = "";
   byId("working").hidden = byId("stopped").hidden = true;
   byId("answer").inert = true;
+  shownJob = null;
   return ++turn;
 }
 
@@ -125,9 +126,8 @@ input.text.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) ask();
 });
 byId("sample").addEventListener("click", ({ target }) => {
-  input.text.focus(), input.text.select();
-  // Unlike setting the value, this can be undone.
-  document.execCommand("insertText", false, target.dataset.text);
+  input.text.value = target.dataset.text;
+  input.text.focus();
   ask();
 });
 byId("more").addEventListener("click", ({ target }) => {
