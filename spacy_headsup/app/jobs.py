@@ -40,6 +40,8 @@ class Job:
     # What is known of the input: its size, its languages, and each file's fate.
     about: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # The warnings that need no note, because they stand by their files' names.
+    told: set[str] = field(default_factory=set)
     answer: Answer | None = None
     problem: str = ""
     is_of_pattern: bool = False
@@ -103,4 +105,5 @@ class Jobs:
             except Exception as error:  # The page must hear of it, and the next job must run.
                 traceback.print_exc()
                 job.problem = f"This is a fault of ours ({error!r}). The terminal has the details."
+        job.notes = [note for note in dict.fromkeys(job.notes) if note not in job.told]
         job.ended.set()

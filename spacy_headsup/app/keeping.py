@@ -1,6 +1,5 @@
 """An input is parsed once, and its trees are kept for every later question."""
 
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -127,7 +126,7 @@ class Keeper:
             raise
         job.about = _about(slot.kept.items, folder)
         job.notes += slot.warned
-        warnings.filterwarnings("ignore", "Skipped ")  # Each stands by its file's name.
+        job.told = {f"Skipped {item}" for item in slot.kept.items if isinstance(item, Reject)}
         return slot.kept
 
 

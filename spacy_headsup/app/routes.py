@@ -37,7 +37,7 @@ def app_routes(uploads: Uploads, jobs: Jobs) -> flask.Blueprint:
             "id": job.id,
             "state": "stopped" if job.is_stopped else "done" if job.answer else "failed",
             "about": job.about,
-            "notes": list(dict.fromkeys(map(uploads.without_paths, job.notes))),
+            "notes": list(map(uploads.without_paths, job.notes)),
             "problem": uploads.without_paths(job.problem),
             "isOfPattern": job.is_of_pattern,
         }

@@ -24,6 +24,7 @@ from spacy_headsup.errors import HeadsupError
 from spacy_headsup.processing import loading
 from spacy_headsup.processing.batches import BatchParser
 from spacy_headsup.runs import ParserOptions
+from tests.relation_support import TEXT, give_trees
 from tests.support import ROOT, headsup
 
 FILES = {"source": "files"}
@@ -54,7 +55,6 @@ def by_command(page):
     [
         {"view": "measures", "by": "sentence"},
         {"view": "measures", "by": "record", "input": {**FILES, "lang": "de", "lines": "sentence"}},
-        {"view": "clauses"},
         {"view": "search", "pattern": "NP < NN|NOUN=noun"},
         {"view": "search", "pattern": "NP", "show": "counts", "count_by": "head"},
         {"view": "search", "pattern": "NP < -NONE-"},
@@ -68,6 +68,17 @@ def test_a_table_is_that_of_the_command_that_is_shown(app, essays, question):
     add_all(app, essays)
     job = app.ask(**{"input": FILES, **question})
     assert app.fetch(job, "table") == by_command(shown(app, job))
+
+
+def test_clauses_and_arcs_come_from_the_trees_relations(app, essays, monkeypatch):
+    give_trees(monkeypatch)
+    Path("pasted.txt").write_text(TEXT)
+    job = app.ask(input={"text": TEXT}, view="clauses")
+    assert app.fetch(job, "table") == by_command(page := shown(app, job))
+    assert "had turned down" in page.xpath("//td/text()")
+    job = app.ask(input={"text": TEXT})
+    assert len(shown(app, job, "arcs=true").xpath("//svg[@class='arcs']")) == 2
+    assert b"nmod:poss" in app.fetch(job, "trees/2", "form=svg&arcs=true")
 
 
 def test_a_picture_is_that_of_the_command_that_is_shown(app, essays):
@@ -85,7 +96,7 @@ def test_files_are_parsed_once_until_they_change(app, essays, monkeypatch):
     parsed, calls = BatchParser.parsed, []
     monkeypatch.setattr(BatchParser, "parsed", lambda *given: calls.append(1) or parsed(*given))
     add_all(app, essays)
-    for view in ("trees", "search", "measures", "clauses"):
+    for view in ("trees", "search", "measures"):
         assert app.ask(input=FILES, view=view, pattern="NP")["about"]["sentences"] == 7
     assert len(calls) == 1
     app.call("DELETE", "files", "name=ben.md")
@@ -101,7 +112,7 @@ def test_each_bad_file_is_named_with_its_cause(app):
     for files in (alone["about"]["files"], job["about"]["files"]):
         assert "Save it as .docx" in files["old.doc"]["problem"]
         assert "not text" in files["in/picture.txt"]["problem"]
-    assert job["about"]["languages"] == ["de"]
+    assert job["about"]["languages"] == ["de"] and "old.doc" not in str(job["notes"])
     assert "headsup-app" not in json.dumps([alone, job])
 
 

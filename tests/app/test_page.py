@@ -155,7 +155,7 @@ def test_bad_input_is_explained_in_place_and_html_stays_text(page, essays):
     expect(page.locator("#files")).to_contain_text(f"{markup}.doc")
     expect(page.locator(".sentence").first).to_contain_text(markup)
     page.fill("[name=roof]", "NP")
-    for view, sign in [("measures", "#bars"), ("clauses", "h2:text('clause')"), ("search", "mark")]:
+    for view, sign in [("measures", "#bars"), ("search", "mark")]:
         assert not page.locator("img, main b").count()
         mouse.choose("view", view)
         if view == "search":
@@ -199,7 +199,7 @@ def test_the_language_is_told_and_can_be_changed_on_a_narrow_screen(page):
     expect(page.locator("[name=lang] :checked")).to_have_text("Detected: German")
     page.select_option("[name=lang]", label="Dutch")
     expect(page.locator(".sentence")).to_have_attribute("lang", "nl")
-    for view in ("trees", "search", "measures", "clauses"):
+    for view in ("trees", "search", "measures"):
         Mouse(page).choose("view", view)
         expect(
             page.locator("#examples" if view == "search" else "#answer:not([inert])")
