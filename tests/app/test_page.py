@@ -205,3 +205,7 @@ def test_the_language_is_told_and_can_be_changed_on_a_narrow_screen(page):
             page.locator("#examples" if view == "search" else "#answer:not([inert])")
         ).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.select_option("[name=lang]", "")
+    page.fill("textarea", "Habari ya asubuhi, leo tutaenda sokoni kununua matunda na mboga.")
+    page.click("#analyse")
+    expect(page.locator("#problem")).to_contain_text("in Swahili. The fast parser does not know")

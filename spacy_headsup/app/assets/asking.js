@@ -56,7 +56,7 @@ function showAbout({ languages = [], files }) {
   input.lang.options[0].text = detected ? `Detected: ${names}` : "Detect";
   if (languages.length) isEnglish = languages[0] === "en";
   if (input.source.value === "files") listFiles(files);
-  else if (files?.["pasted.txt"]?.problem) addNote(`Left out: ${problemOf(files["pasted.txt"])}`);
+  else if (languages.length && files["pasted.txt"].problem) addNote(`Left out: ${problemOf(files["pasted.txt"])}`);
   arrange();
 }
 
@@ -93,7 +93,7 @@ async function ask() {
   job.notes.forEach(addNote);
   if (job.state === "done") return showAnswer(job.id, 0);
   clearAnswer();
-  byId(job.isOfPattern ? "pattern-problem" : "problem").textContent = job.problem;
+  byId(job.isOfPattern ? "pattern-problem" : "problem").textContent = reworded(job.problem);
 }
 
 function showStopped() {

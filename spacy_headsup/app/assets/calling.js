@@ -21,6 +21,14 @@ async function call(method, path, query = {}, body = undefined) {
 
 const callForJson = async (...request) => (await call(...request)).json();
 
+// The commands' messages, in the page's terms.
+const REWORDINGS = [
+  [/^No record can be \w+\. /, "Nothing could be analysed. "],
+  [/No small model ships for .*/, "The fast parser does not know it. Choose the most accurate one under Settings, or another language."],
+  [/(?<=in )the language '([a-z]{2,3})'/, (_, code) => languageName(code)],
+];
+const reworded = (message) => REWORDINGS.reduce((text, change) => text.replace(...change), message);
+
 function complain(error) {
   byId("working").hidden = true;
   byId("problem").textContent = error.message;

@@ -5,7 +5,7 @@ let stored = [];
 // The files that were not taken, each with its cause.
 const refused = new Map();
 const megabytes = (bytes) => `${bytes / 1e6} MB`;
-const problemOf = ({ problem, problems }) => problem + (problems > 1 ? ` (And ${problems - 1} more.)` : "");
+const problemOf = ({ problem, problems }) => reworded(problem) + (problems > 1 ? ` (And ${problems - 1} more.)` : "");
 
 async function fetchFiles() {
   const state = await callForJson("GET", "state");
@@ -24,14 +24,15 @@ function fileRow(name, note, isBad) {
 }
 
 // `fates` has what the parser made of each file, once it has read them.
-function listFiles(fates) {
+function listFiles(fates = {}) {
+  const isDone = Object.values(fates).some((fate) => fate.sentences);
   const rows = [...refused].map(([name, cause]) => fileRow(name, `Not added: ${cause}`, true));
   for (const row of rows) row.className = "refused";
   for (const [name] of stored) {
-    const fate = fates && Object.hasOwn(fates, name) ? fates[name] : null;
+    const fate = Object.hasOwn(fates, name) ? fates[name] : null;
     const size = fate?.sentences && `${fate.languages.map(languageName).join(", ")}, ${counted(fate.sentences, "sentence")}`;
     const problem = fate?.problem && `${size ? "A part is left out" : "Left out"}: ${problemOf(fate)}`;
-    rows.push(fileRow(name, problem || size || (fates ? "No text was read from it." : ""), problem));
+    rows.push(fileRow(name, problem || size || (isDone ? "No text was read from it." : ""), problem));
   }
   const isBad = (row) => Number(Boolean(row.querySelector(".problem")));
   const focused = [...byId("files").children].findIndex((row) => row.contains(document.activeElement));
