@@ -120,6 +120,8 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
         command = [*answer.command, "--sentence", str(first + 1), *options, "--output", "tree.png"]
     elif shown == "concordance":
         rows = list(map(_in_context, rows))
+    elif shown == "clauses":
+        rows = [dict(zip(header, row, strict=True)) for row in rows]
     else:
         more["header"] = header
         more["numeric"] = [all(map(_NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=True)]

@@ -75,7 +75,7 @@ def test_clauses_and_arcs_come_from_the_trees_relations(app, essays, monkeypatch
     Path("pasted.txt").write_text(TEXT)
     job = app.ask(input={"text": TEXT}, view="clauses")
     assert app.fetch(job, "table") == by_command(page := shown(app, job))
-    assert "had turned down" in page.xpath("//td/text()")
+    assert "had turned down" in page.xpath("//td//text()")
     job = app.ask(input={"text": TEXT})
     assert len(shown(app, job, "arcs=true").xpath("//svg[@class='arcs']")) == 2
     assert b"nmod:poss" in app.fetch(job, "trees/2", "form=svg&arcs=true")
