@@ -14,7 +14,7 @@ from ..errors import HeadsupError, HeadsupWarning, PatternError
 from .questions import Answer, Question
 
 # A few tabs may each be turning the pages of an answer.
-_KEPT_JOBS = 6
+_KEPT_JOBS = 4
 
 
 class _Stopped(BaseException):

@@ -42,7 +42,7 @@ class Input(pydantic.BaseModel, frozen=True):
 
     def arguments(self, names: Sequence[str]) -> list[str]:
         """Return the command's INPUT and options."""
-        source = names[0].rpartition("/")[2] if len(names) == 1 else FOLDER
+        source = names[0] if len(names) == 1 and "/" not in names[0] else FOLDER
         options = {
             "--method": self.method,
             "--lang": self.lang,

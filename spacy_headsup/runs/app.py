@@ -73,7 +73,13 @@ class Answering:
             return Answer(command, found, first.trees.uncleaned)
         counting = ["--count-by", *count_by] if count_by else []
         return Answer(
-            command=["search", pattern.text, *arguments, *counting],
+            # The space keeps a pattern such as -NONE- from being taken for an option.
+            command=[
+                "search",
+                " " * pattern.text.startswith("-") + pattern.text,
+                *arguments,
+                *counting,
+            ],
             sentences=found,
             table=self._written(lambda path: search().write(path, MatchFormat.csv, count_by)),
             table_name="counts.csv" if count_by else "matches.csv",

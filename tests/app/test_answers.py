@@ -57,7 +57,7 @@ def by_command(page):
         {"view": "measures", "by": "record", "input": {**FILES, "lang": "de", "lines": "sentence"}},
         {"view": "search", "pattern": "NP < NN|NOUN=noun"},
         {"view": "search", "pattern": "NP", "show": "counts", "count_by": "head"},
-        {"view": "search", "pattern": "NP < -NONE-"},
+        {"view": "search", "pattern": "-NONE- > NP"},
     ],
     ids=str,
 )
@@ -75,7 +75,8 @@ def test_clauses_and_arcs_come_from_the_trees_relations(app, essays, monkeypatch
     Path("pasted.txt").write_text(TEXT)
     job = app.ask(input={"text": TEXT}, view="clauses")
     assert app.fetch(job, "table") == by_command(page := shown(app, job))
-    assert "had turned down" in page.xpath("//td//text()")
+    marked = [cell.text_content().split() for cell in page.xpath("//td[small]")]
+    assert marked == [["had", "turned", "down", "not", "asserted"]]
     job = app.ask(input={"text": TEXT})
     assert len(shown(app, job, "arcs=true").xpath("//svg[@class='arcs']")) == 2
     assert b"nmod:poss" in app.fetch(job, "trees/2", "form=svg&arcs=true")
