@@ -106,6 +106,7 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
     elif shown == "concordance":
         every, size = matches, ROWS_A_PAGE
     else:
+        csv.field_size_limit(max(csv.field_size_limit(), len(answer.table)))
         header, *every = csv.reader(io.StringIO(answer.table.decode("utf-8-sig"), newline=""))
         size = ROWS_A_PAGE
         if shown == "measures" and question.by is Unit.file and len(every) > 1:

@@ -193,6 +193,16 @@ def test_long_work_shows_its_progress_and_stops(page, app, monkeypatch):
     assert len(batches) == 4, "It went on from where it had stopped."
 
 
+def test_a_concordance_reads_in_each_rows_direction(page):
+    (mouse := Mouse(page)).paste("(S (VP (V ראיתי) (NP (N כלב))))\n(S (VP (V See) (NP (N dogs))))")
+    mouse.choose("view", "search"), mouse.search_for_noun_phrases()
+    expect(page.locator("mark")).to_have_text(["כלב", "dogs"])
+    boxes = [[part.bounding_box() for part in page.locator(s).all()] for s in ("td span", "mark")]
+    (hebrew_verb, verb), (hebrew_noun, noun) = boxes
+    for left, right in [(hebrew_noun, hebrew_verb), (verb, noun)]:
+        assert 0 <= right["x"] - left["x"] - left["width"] < 20
+
+
 def test_the_language_is_told_and_can_be_changed_on_a_narrow_screen(page):
     page.set_viewport_size({"width": 360, "height": 700})
     Mouse(page).paste("Die alte Fähre hat den Hafen im Nebel verlassen, und niemand sah es.")
