@@ -24,7 +24,7 @@ class Input(pydantic.BaseModel, frozen=True):
     """All that decides the trees, besides the files themselves."""
 
     source: Literal["text", "files"] = "text"
-    text: str = pydantic.Field("", max_length=MAX_PASTED_CHARS)
+    text: str = pydantic.Field(default="", max_length=MAX_PASTED_CHARS)
     lang: str = ""
     method: Literal["small", "refined"] = "small"
     lines: Lines = Lines.auto

@@ -26,9 +26,10 @@ def app_routes(uploads: Uploads, jobs: Jobs) -> flask.Blueprint:
     def answered(job_id: str) -> tuple[Question, Answer, Look]:
         job = known(job_id)
         try:
-            return job.question, job.answer or flask.abort(410), Look(**request.args.to_dict())
+            look = Look.model_validate(request.args.to_dict())
         except pydantic.ValidationError:
             flask.abort(400)
+        return job.question, job.answer or flask.abort(410), look
 
     def status(job: Job) -> dict[str, Any]:
         if not job.ended.wait(_WAIT_SECONDS):

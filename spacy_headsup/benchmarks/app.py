@@ -95,8 +95,9 @@ def measure(source: str | None, sentences: int, repeats: int) -> dict[str, Any]:
         command = [sys.executable, "-m", "spacy_headsup", "measure", str(folder)]
         command += ["--method", given.method, "--output", str(output)]
         run = partial(subprocess.run, command, check=True, capture_output=True)
-        jobs = {"app": in_the_app, "started": in_this_process, "command": run}
-        seconds = best_seconds(jobs, repeats)
+        seconds = best_seconds(
+            {"app": in_the_app, "started": in_this_process, "command": run}, repeats
+        )
         is_same = tables[-1] == output.read_bytes()
     return {
         "first_paragraph_ms_while_the_parser_loads": rounded(1000 * first),

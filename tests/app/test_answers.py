@@ -53,7 +53,7 @@ def by_command(page):
 @pytest.mark.parametrize(
     "question",
     [
-        {"view": "measures", "by": "sentence"},
+        {"view": "measures", "by": "word"},
         {"view": "measures", "by": "record", "input": {**FILES, "lang": "de", "lines": "sentence"}},
         {"view": "search", "pattern": "NP < NN|NOUN=noun"},
         {"view": "search", "pattern": "NP", "show": "counts", "count_by": "head"},

@@ -193,6 +193,21 @@ def test_long_work_shows_its_progress_and_stops(page, app, monkeypatch):
     assert len(batches) == 4, "It went on from where it had stopped."
 
 
+def test_pages_are_turned_files_removed_and_other_measures_plotted(page, essays):
+    (essays / "many.mrg").write_text("(S (NP (NNS Dogs)) (VP (VBP bark)))\n" * 30)
+    (keyboard := Keyboard(page)).add(essays.iterdir())
+    keyboard.press("#later-top")
+    expect(page.locator(".number").first).to_have_text("21")
+    expect(page.locator("#earlier-top")).to_be_focused()
+    (mouse := Mouse(page)).choose("view", "measures")
+    page.select_option("#plotted", "sentences")
+    expect(page.locator("#bars dd").first).to_have_text("30")
+    mouse.press("[aria-label='Remove many.mrg']")
+    expect(page.locator("#bars dd")).to_have_text(["2", "2", "1"])
+    mouse.press("#clear")
+    expect(page.locator("#hint")).to_contain_text("Add some files")
+
+
 def test_a_concordance_reads_in_each_rows_direction(page):
     (mouse := Mouse(page)).paste("(S (VP (V ראיתי) (NP (N כלב))))\n(S (VP (V See) (NP (N dogs))))")
     mouse.choose("view", "search"), mouse.search_for_noun_phrases()
