@@ -101,13 +101,13 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
     matches = [match for searched in answer.sentences.values() for match in searched.matches]
     more: dict[str, Any] = {}
     every: Sequence[Any]
+    rows: Sequence[Any]
     if shown == "trees":
         every, size = list(answer.sentences.items()), TREES_A_PAGE
     elif shown == "concordance":
         every, size = matches, ROWS_A_PAGE
     else:
-        csv.field_size_limit(max(csv.field_size_limit(), len(answer.table)))
-        header, *every = csv.reader(io.StringIO(answer.table.decode("utf-8-sig"), newline=""))
+        header, *every = _cells(answer.table)
         size = ROWS_A_PAGE
         if shown == "measures" and question.by is Unit.file and len(every) > 1:
             more["plot"] = _plot(header, every, look.plotted)
@@ -142,6 +142,11 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
         command=command_line(command),
         folder=FOLDER * (FOLDER in command),
     )
+
+
+def _cells(table: bytes) -> list[Any]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(table)))
+    return list(csv.reader(io.StringIO(table.decode("utf-8-sig"), newline="")))
 
 
 def _shortened(name: str, cell: str) -> str:

@@ -74,7 +74,8 @@ def test_clauses_and_arcs_come_from_the_trees_relations(app, essays, monkeypatch
     give_trees(monkeypatch)
     Path("pasted.txt").write_text(TEXT)
     job = app.ask(input={"text": TEXT}, view="clauses")
-    assert app.fetch(job, "table") == by_command(page := shown(app, job))
+    page = shown(app, job)
+    assert app.fetch(job, "table") == by_command(page)
     marked = [cell.text_content().split() for cell in page.xpath("//td[small]")]
     assert marked == [["had", "turned", "down", "not", "asserted"]]
     job = app.ask(input={"text": TEXT})
