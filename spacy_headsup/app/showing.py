@@ -99,44 +99,23 @@ def tree_picture(answer: Answer, number: int, look: Look) -> bytes:
 def answer_html(question: Question, answer: Answer, look: Look) -> str:
     shown = question.show if question.view == "search" else question.view
     matches = [match for searched in answer.sentences.values() for match in searched.matches]
-    more: dict[str, Any] = {}
-    every: Sequence[Any]
-    rows: Sequence[Any]
+    command = [*answer.command, "--output", answer.table_name]
     if shown == "trees":
-        every, size = list(answer.sentences.items()), TREES_A_PAGE
-    elif shown == "concordance":
-        every, size = matches, ROWS_A_PAGE
-    else:
-        header, *every = _cells(answer.table)
-        size = ROWS_A_PAGE
-        if shown == "measures" and question.by is Unit.file and len(every) > 1:
-            more["plot"] = _plot(header, every, look.plotted)
-    first = min(look.page, max(len(every) - 1, 0) // size) * size
-    rows, command = every[first : first + size], [*answer.command, "--output", answer.table_name]
-    if shown == "trees":
-        entries = [_entry(answer, number) for number, _ in rows]
-        more["cards"] = to_cards(entries, look.style())
-        more["with_arcs"] = [look.arcs and has_relations(entry.tree) for entry in entries]
+        page = _page_of_trees(answer, look)
         options = look.model_copy(update={"arcs": False}).options()
-        command = [*answer.command, "--sentence", str(first + 1), *options, "--output", "tree.png"]
+        first = ["--sentence", str(page["first"] + 1)]
+        command = [*answer.command, *first, *options, "--output", "tree.png"]
     elif shown == "concordance":
-        rows = list(map(_in_context, rows))
-    elif shown == "clauses":
-        rows = [dict(zip(header, row, strict=True)) for row in rows]
+        page = _page_of(matches, ROWS_A_PAGE, look)
+        page["rows"] = list(map(_in_context, page["rows"]))
     else:
-        more["header"] = header
-        more["numeric"] = [all(map(_NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=True)]
-        rows = [list(map(_shortened, header, row)) for row in rows]
+        page = _page_of_table(question, answer.table, look)
     return _template("answer.html").render(
-        **more,
+        **page,
         question=question,
         answer=answer,
         look=look,
         shown=shown,
-        rows=rows,
-        first=first,
-        size=size,
-        total=len(every),
         matches=len(matches),
         forms=FORMS,
         command=command_line(command),
@@ -144,9 +123,32 @@ def answer_html(question: Question, answer: Answer, look: Look) -> str:
     )
 
 
-def _cells(table: bytes) -> list[Any]:
+def _page_of(every: Sequence[Any], size: int, look: Look) -> dict[str, Any]:
+    first = min(look.page, max(len(every) - 1, 0) // size) * size
+    return {"rows": every[first : first + size], "first": first, "size": size, "total": len(every)}
+
+
+def _page_of_trees(answer: Answer, look: Look) -> dict[str, Any]:
+    page = _page_of(list(answer.sentences.items()), TREES_A_PAGE, look)
+    entries = [_entry(answer, number) for number, _ in page["rows"]]
+    with_arcs = [look.arcs and has_relations(entry.tree) for entry in entries]
+    return page | {"cards": to_cards(entries, look.style()), "with_arcs": with_arcs}
+
+
+def _page_of_table(question: Question, table: bytes, look: Look) -> dict[str, Any]:
+    """The command's own file is read, so the page cannot differ from the download."""
     csv.field_size_limit(max(csv.field_size_limit(), len(table)))
-    return list(csv.reader(io.StringIO(table.decode("utf-8-sig"), newline="")))
+    header, *every = csv.reader(io.StringIO(table.decode("utf-8-sig"), newline=""))
+    rows = (page := _page_of(every, ROWS_A_PAGE, look))["rows"]
+    if question.view == "clauses":
+        return page | {"rows": [dict(zip(header, row, strict=True)) for row in rows]}
+    if question.view == "measures" and question.by is Unit.file and len(every) > 1:
+        page["plot"] = _plot(header, every, look.plotted)
+    return page | {
+        "header": header,
+        "numeric": [all(map(_NUMBER.fullmatch, cells)) for cells in zip(*rows, strict=True)],
+        "rows": [list(map(_shortened, header, row)) for row in rows],
+    }
 
 
 def _shortened(name: str, cell: str) -> str:
