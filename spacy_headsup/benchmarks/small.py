@@ -26,7 +26,7 @@ def measure(source: str | None, size: int, repeats: int) -> dict[str, Any]:
     }
     pipelines = {name: load_pipeline(chosen)[0] for name, chosen in ours.items()}
     if spacy.util.is_package(PEER):
-        pipelines[PEER] = spacy.load(PEER, enable=["tok2vec", "parser"])
+        pipelines[PEER] = spacy.load(PEER, enable=["tok2vec", "tagger", "parser"])
     else:
         message = f"To time spaCy's parser too, run: python -m spacy download {PEER}"
         warnings.warn(message, HeadsupWarning, stacklevel=2)

@@ -5,8 +5,8 @@ from jaxtyping import Float, Int
 
 # Far below any score, and still a number that sums do not overflow.
 FORBIDDEN = -1e9
-# Each root costs this, so that a tree has as few as it can.
-_ROOT_COST = 1e5
+# The head of a node that is merged into another. As an index, it is the root's.
+_MERGED = -1
 
 
 def best_heads(
@@ -28,37 +28,50 @@ def best_heads(
     return heads
 
 
-def _with_one_root(scores: Float[np.ndarray, "tokens heads"]) -> Int[np.ndarray, " tokens"]:
+def _with_one_root(scores: Float[np.ndarray, "tokens heads"]) -> list[int]:
     size = len(scores)
     graph = np.full((size + 1, size + 1), -np.inf)
-    graph[:size, :size], graph[:size, size] = scores, scores.diagonal().astype(float) - _ROOT_COST
+    graph[:size, :size], graph[:size, size] = scores, scores.diagonal()
     np.fill_diagonal(graph, -np.inf)
-    heads = _spanning(graph)[:size]
-    return np.where(heads == size, np.arange(size), heads)
+    return [at if head == size else head for at, head in enumerate(_spanning(graph)[:size])]
 
 
-def _spanning(graph: Float[np.ndarray, "nodes heads"]) -> Int[np.ndarray, " nodes"]:
+def _spanning(graph: Float[np.ndarray, "nodes heads"]) -> list[int]:
     """Chu, Liu and Edmonds's algorithm, for a root that is the last node. It changes the graph.
 
     A cycle of best heads is merged into its first node, and is broken where that node's arc enters.
+    While several nodes hang on the root, its arcs lose just enough to make one leave it
+    (Gabow and Tarjan 1984).
     """
     root = len(graph) - 1
-    heads, nodes, merges = graph.argmax(axis=1), np.arange(root + 1), []
-    while cycle := _cycle(heads.tolist()):
-        first, inner_heads = cycle[0], heads[cycle]
-        leaving = graph[cycle] - graph[cycle, inner_heads][:, None]
-        dependents, governors = leaving.argmax(axis=0), graph[:, cycle].argmax(axis=1)
-        graph[:, first] = graph[:, cycle].max(axis=1)
-        graph[first] = leaving[dependents, nodes]
-        graph[:, cycle[1:]] = graph[cycle[1:]] = graph[first, first] = -np.inf
-        graph[cycle[1:], root] = 0  # Merged nodes wait at the root.
-        merges.append((np.array(cycle), inner_heads, dependents, governors))
-        heads = graph.argmax(axis=1)
-    for members, inner_heads, dependents, governors in reversed(merges):
-        outer_head = heads[members[0]]
-        heads = np.where(heads == members[0], members[governors], heads)
-        heads[members] = inner_heads
-        heads[members[dependents[outer_head]]] = outer_head
+    heads, merges = [*graph[:root].argmax(axis=1).tolist(), _MERGED], []
+    while True:
+        if cycle := _cycle(heads):
+            first, members, inner_heads = cycle[0], np.array(cycle), [heads[at] for at in cycle]
+            leaving = graph[members] - graph[members, inner_heads][:, None]
+            entering = graph[:, members]
+            graph[first], graph[:, first] = leaving.max(axis=0), entering.max(axis=1)
+            graph[first, first] = graph[:, members[1:]] = -np.inf
+            merges.append((cycle, inner_heads, leaving, entering))
+            heads = [first if head in cycle else head for head in heads]
+            for at in cycle:
+                heads[at] = _MERGED
+            heads[first] = int(graph[first].argmax())
+        elif len(tops := [at for at in range(root) if heads[at] == root]) > 1:
+            others = graph[tops, :root]
+            margins = graph[tops, root] - others.max(axis=1)
+            weakest = margins.argmin()
+            graph[:, root] -= margins[weakest]
+            heads[tops[weakest]] = int(others[weakest].argmax())
+        else:
+            break
+    for cycle, inner_heads, leaving, entering in reversed(merges):
+        outer_head = heads[cycle[0]]
+        for at in [at for at, head in enumerate(heads) if head == cycle[0]]:
+            heads[at] = cycle[entering[at].argmax()]
+        for at, head in zip(cycle, inner_heads, strict=True):
+            heads[at] = head
+        heads[cycle[leaving[:, outer_head].argmax()]] = outer_head
     return heads
 
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
 
 MAX_BEST = 200
+# With no encoder, a batch of this size stays in the processor's cache.
+_BATCH_TOKENS = 600
 
 
 class Decoded(NamedTuple):
@@ -178,7 +180,7 @@ class Parser:
         if any(self.needs):
             batches = (source or self.encoder).read(sentences, *self.needs)
         else:
-            batches = by_length(map(Encoded, cut_into_pieces(sentences)))
+            batches = by_length(map(Encoded, cut_into_pieces(sentences)), most=_BATCH_TOKENS)
         for batch in filter(None, batches):
             pieces = [encoded.piece for encoded in batch]
             spans = [tasks[piece.index].whole_in(piece) for piece in pieces]

@@ -74,6 +74,8 @@ class Cleaned:
         if not self.is_changed:
             return tree
         size, positions = len(self.original), self.positions
+        if len(positions) == size:
+            return replace(tree, tokens=self.original.tokens)
         nodes = [
             node._replace(start=positions[node.start], end=positions[node.end - 1] + 1)
             for node in tree.nodes

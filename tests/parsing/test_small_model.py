@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from spacy_headsup.encoders.devices import seeded
 from spacy_headsup.encoders.pieces import Encoded, Piece
 from spacy_headsup.models.networks import SmallDesign
+from spacy_headsup.models.shipped import shipped_small
 from spacy_headsup.parsing.decoding import Spans, decode
 from spacy_headsup.parsing.labelling import shape_of, tagged_leaves
 from spacy_headsup.parsing.network import Padding
@@ -21,7 +22,7 @@ from spacy_headsup.parsing.small.wordpieces import Wordpieces, piece_cost
 from spacy_headsup.parsing.small.words import UNKNOWN, Lexicon
 from spacy_headsup.training.student import Student, token_numbers
 from spacy_headsup.trees import Sentence
-from tests.support import all_trees
+from tests.support import SAMPLE_TEXT, all_trees
 
 WORDS = ["the", ",", "ferry", "left", "0000", '"']
 SENTENCES = st.lists(
@@ -35,13 +36,15 @@ ROLES = [(label, function) for label in ("NP", "S", "VP") for function in ("SBJ"
 LABELS = {"chains": [("NP",), ("S", "VP")], "tags": ["A", "B"], "word_tags": ["A"], "roles": ROLES}
 LABELS["relations"] = ["det", "nsubj", "obj"]
 PIECES = ["▁", "▁the", "y", "▁fer", "r", "▁le", "ft", "o", "▁Os", "l", "▁go"]
+# What 8 bits may change a chance or a score by.
+ROUNDING = 0.05
 
 
 def random_student(vocabulary=WORDS, **design):
     with seeded(1):
         student = Student(SmallDesign(vocabulary, 3, size=16, edge_size=8, **design))
         student.word_vectors.normal_()
-        student.edges.weight.data *= 10
+        student.edges.weight.data *= 4
         if student.functions:
             student.functions.bias.data.zero_()
             student.heads.weight.data.normal_()
@@ -70,6 +73,10 @@ def scores_of(student, sentences):
     return reader_of(student).scores([Encoded(Piece(0, 0, sentence)) for sentence in sentences])
 
 
+def is_nearly_best(scores, chosen):
+    return scores[chosen] > scores.max() - ROUNDING
+
+
 def vectors_and_gaps(student, sentence):
     padding = Padding([len(sentence)], student.widths)
     vectors = student(token_numbers(student.lexicon, [sentence]), padding)
@@ -86,23 +93,26 @@ def test_onnx_runtime_in_a_batch_equals_torch_on_each_sentence(labelled, sentenc
     student, scores = labelled, scores_of(labelled, sentences)
     for row, (sentence, leaves) in enumerate(zip(sentences, scores.leaves, strict=True)):
         vectors, gaps = vectors_and_gaps(student, sentence)
-        tags = ["AB"[best] for best in student.tagger(vectors)[0].argmax(-1)]
-        assert (scores.tags[row], leaves) == (tags, tagged_leaves(sentence, tags, ["A"]))
+        tags = scores.tags[row]
+        assert all(map(is_nearly_best, student.tagger(vectors)[0], map("AB".index, tags)))
+        assert leaves == tagged_leaves(sentence, tags, ["A"])
         chances = student.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid()
         for start, end in itertools.combinations(range(len(leaves) + 1), 2):
             assert scores.phrases[row, start, end] == pytest.approx(
-                chances[start, end].item(), abs=1e-4
+                chances[start, end].item(), abs=ROUNDING
             )
         phrase = [0, leaves[0], leaves[-1] + 1, shape_of(len(leaves), len(leaves))]
         [hidden] = student.phrase_vectors(gaps, torch.tensor([phrase]))
-        chance, best = student.output(hidden).softmax(-1).max(0)
+        chains, odds = student.output(hidden).softmax(-1), student.functions(hidden)
         labels = scores.labeller(Spans.of([*[()] * row, [(0, len(leaves))]]), np.ones(1))
-        assert tuple(labels.names) == student.design.chains[best]
+        best = student.design.chains.index(tuple(labels.names))
+        assert is_nearly_best(chains, best)
         roles = {(label, role) for (_, label), each in labels.functions.items() for role in each}
-        assert roles == set(itertools.compress(ROLES, student.functions(hidden) > 0))
+        sure, possible = (set(itertools.compress(ROLES, odds > at)) for at in (0.01, -0.01))
+        assert sure <= roles <= possible
         heads = student.heads(vectors).flatten().tolist()
-        assert scores.head_scores[row] == pytest.approx(heads, abs=1e-4)
-        assert labels.confidences[0] == pytest.approx(chance.item(), abs=1e-4)
+        assert scores.head_scores[row] == pytest.approx(heads, abs=4 * ROUNDING)
+        assert labels.confidences[0] == pytest.approx(chains[best].item(), abs=ROUNDING)
 
 
 @given(SENTENCES)
@@ -113,13 +123,15 @@ def test_the_arcs_are_a_tree_with_torchs_scores_and_relations(labelled, sentence
     for row, (sentence, tree) in enumerate(zip(sentences, trees, strict=True)):
         (vectors, _), size, arcs = vectors_and_gaps(labelled, sentence), len(sentence), tree.arcs
         found = scores.attachments.scores[row, :size, :size]
-        assert found == pytest.approx(labelled.arcs(vectors)[0].numpy(), abs=1e-4)
+        assert found == pytest.approx(labelled.arcs(vectors)[0].numpy(), abs=ROUNDING)
         assert arcs.heads.count(None) == 1 and len(arcs.top_down()) == size
         assert {arcs.heads.index(None), *arcs.heads} <= {None, *scores.leaves[row]}
         offsets = np.array([0 if head is None else head - at for at, head in enumerate(arcs.heads)])
-        best = labelled.arcs.relation_scores(vectors[0], offsets).argmax(-1)
-        names = [LABELS["relations"][number] for number in best]
-        assert list(arcs.relations) == [*np.where(offsets == 0, "root", names)]
+        expected = labelled.arcs.relation_scores(vectors[0], offsets)
+        for offset, name, each in zip(offsets, arcs.relations, expected, strict=True):
+            assert (
+                is_nearly_best(each, LABELS["relations"].index(name)) if offset else name == "root"
+            )
 
 
 @given(SENTENCES)
@@ -134,9 +146,29 @@ def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(plain, senten
             return sum(chances[span].item() for span in spans)
 
         trees, found = all_trees(0, len(sentence.words)), [node.span for node in nodes]
-        assert found in trees and total(found) == pytest.approx(max(map(total, trees)), abs=1e-4)
+        assert found in trees and total(found) == pytest.approx(
+            max(map(total, trees)), abs=ROUNDING
+        )
         for node in nodes[1:]:
-            assert node.confidence == pytest.approx(chances[node.span].item(), abs=1e-4)
+            assert node.confidence == pytest.approx(chances[node.span].item(), abs=ROUNDING)
+
+
+@pytest.mark.parametrize("language", ["en", "xx"])
+def test_a_shipped_models_scores_are_near_torchs_and_the_same_to_the_bit_in_any_batch(language):
+    model = shipped_small(language, True)
+    reader, student = SmallReader(model), Student.of(model)
+    lines = ["Go", "☃ " * 60 + "go", *SAMPLE_TEXT.splitlines()]
+    sentences = [Sentence.from_tokens(line.split()[:80]) for line in lines if line.strip()]
+    batch = [Encoded(Piece(0, 0, sentence)) for sentence in sentences]
+    together, errors = reader.scores(batch), []
+    for row, (sentence, leaves) in enumerate(zip(sentences, together.leaves, strict=True)):
+        alone, cells = reader.scores([batch[row]]), np.triu_indices(len(leaves) + 1, 1)
+        assert (alone.phrases[0][cells] == together.phrases[row][cells]).all()
+        with torch.no_grad():
+            _, gaps = vectors_and_gaps(student, sentence)
+            plain = student.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid().numpy()[cells]
+        errors += abs(alone.phrases[0][cells] - plain)[plain > 0.01].tolist()
+    assert len(errors) > 200 and np.mean(errors) < 0.01
 
 
 @given(SENTENCES)
@@ -144,10 +176,8 @@ def test_labelled_trees_do_not_depend_on_their_batch(labelled, sentences):
     batch = small_trees(labelled, sentences, [()] * len(sentences))
     for tree, sentence in zip(batch, sentences, strict=True):
         [alone] = small_trees(labelled, [sentence], [()])
-        assert (tree.tags, [n[:3] for n in tree.nodes]) == (
-            alone.tags,
-            [n[:3] for n in alone.nodes],
-        )
+        assert (tree.tags, tree.arcs) == (alone.tags, alone.arcs)
+        assert [node[:3] for node in tree.nodes] == [node[:3] for node in alone.nodes]
 
 
 def test_a_word_is_known_in_any_case_and_by_the_end_of_its_compound():

@@ -23,7 +23,8 @@ def copy_of_v2(tmp_path, monkeypatch):
 def assert_as_then(doc, name):
     found, then = freeze.described(doc), EXPECTED[name]
     assert found["trees"] == then["trees"]
-    assert found["confidences"] == pytest.approx(then["confidences"], abs=0.002)
+    rounding = 0.02 if name == "small" else 0.002  # It ran in floats then, and in 8 bits now.
+    assert found["confidences"] == pytest.approx(then["confidences"], abs=rounding)
 
 
 @pytest.mark.parametrize("folder", ["taught", "small"])

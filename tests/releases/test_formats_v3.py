@@ -25,23 +25,26 @@ def expected(tmp_path, monkeypatch):
     return json.loads(Path("expected.json").read_text("utf-8"))
 
 
-def assert_as_then(found, then):
+def assert_as_then(found, then, rounding=0.002):
     numbers = {"confidences", "probabilities"} & set(then)
-    assert found == then | {key: pytest.approx(then[key], abs=0.002) for key in numbers}
+    assert found == then | {key: pytest.approx(then[key], abs=rounding) for key in numbers}
 
 
 @pytest.mark.parametrize("folder", ["taught", "small"])
 def test_a_pipeline_with_learnt_roles_and_heads(expected, folder):
-    assert_as_then(freeze_v3.analysed((nlp := spacy.load(folder))(TEXT)), expected[folder])
+    rounding = 0.03 if folder == "small" else 0.002  # It ran in floats then, and in 8 bits now.
+    assert_as_then(
+        freeze_v3.analysed((nlp := spacy.load(folder))(TEXT)), expected[folder], rounding
+    )
     nlp.to_disk("again")
-    assert_as_then(freeze_v3.analysed(spacy.load("again")(TEXT)), expected[folder])
+    assert_as_then(freeze_v3.analysed(spacy.load("again")(TEXT)), expected[folder], rounding)
 
 
 @pytest.mark.parametrize("grammar", ["grammar", "lexicalised"])
 def test_the_grammars_and_the_language_model(expected, grammar):
     doc = freeze_v2.with_models(grammar)(TEXT)
     assert_as_then(freeze.described(doc), expected[grammar])
-    assert freeze.surprisals(doc) == pytest.approx(expected["surprisals"], abs=0.002)
+    assert freeze.surprisals(doc) == pytest.approx(expected["surprisals"], abs=rounding)
     if grammar == "lexicalised":
         assert freeze_v2.heads(doc) == expected["heads"]
 

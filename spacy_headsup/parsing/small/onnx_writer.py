@@ -3,15 +3,18 @@
 The format is a protocol buffer, and the numbers of the fields here are those of onnx.proto.
 """
 
+import struct
 from collections.abc import Sequence
 
 import numpy as np
 
 _IR_VERSION, _OPSET = 9, 20
-_ELEMENT_TYPES = {"float32": 1, "int32": 6, "int64": 7}
-_INT, _STRING, _INTS = 2, 3, 7
+_ELEMENT_TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
+_FLOAT, _INT, _STRING, _INTS = 1, 2, 3, 7
+# ONNX Runtime adds these to the standard operators, in a domain of its own.
+_RUNTIME, _RUNTIMES_OPERATORS = "com.microsoft", ("DynamicQuantizeLSTM", "MatMulIntegerToFloat")
 
-Attribute = int | str | list[int]
+Attribute = int | float | str | list[int]
 
 
 class Graph:
@@ -30,11 +33,15 @@ class Graph:
         return name
 
     def op(self, operator: str, *operands: str | np.ndarray, **attributes: Attribute) -> str:
-        """Add a node, and return its first output. An array among the operands is a constant."""
+        """Add a node, and return its first output. An array among the operands is a constant.
+
+        An empty name leaves an operand out.
+        """
         names = [item if isinstance(item, str) else self._constant(item) for item in operands]
         output = f"{operator}_{len(self._nodes)}"
         settings = _repeated(5, [_attribute(*pair) for pair in attributes.items()])
-        self._nodes.append(_repeated(1, names) + _field(2, output) + _field(4, operator) + settings)
+        kind = _field(4, operator) + _field(7, _RUNTIME if operator in _RUNTIMES_OPERATORS else "")
+        self._nodes.append(_repeated(1, names) + _field(2, output) + kind + settings)
         return output
 
     def _constant(self, array: np.ndarray) -> str:
@@ -53,12 +60,15 @@ class Graph:
             _repeated(11, self._inputs),
             _repeated(12, [_field(1, name) for name in outputs]),
         ]
-        return _field(1, _IR_VERSION) + _field(8, _field(2, _OPSET)) + _field(7, b"".join(parts))
+        opsets = _repeated(8, [_field(2, _OPSET), _field(1, _RUNTIME) + _field(2, 1)])
+        return _field(1, _IR_VERSION) + opsets + _field(7, b"".join(parts))
 
 
 def _attribute(name: str, value: Attribute) -> bytes:
     if isinstance(value, list):
         return _field(1, name) + _repeated(8, value) + _field(20, _INTS)
+    if isinstance(value, float):
+        return _field(1, name) + _varint(2 << 3 | 5) + struct.pack("<f", value) + _field(20, _FLOAT)
     if isinstance(value, str):
         return _field(1, name) + _field(4, value) + _field(20, _STRING)
     return _field(1, name) + _field(3, value) + _field(20, _INT)

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import chain, count
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, UInt8
 
 from ...encoders.pieces import Encoded
 from ...encoders.runtime import Runner
@@ -51,32 +51,29 @@ class SmallReader:
             embedded=embedded,
             kinds=_padded(kinds, lengths).T,
             lengths=lengths.astype(np.int32),
-            is_token=is_token.T[..., None].astype(np.float32),
+            is_token=is_token[..., None].astype(np.float32),
         )
         attachments = None
         if design.relations:
-            *per_token, pairs, reach, links = per_token
-            attachments = self._attachments(pairs, reach, links[is_token])
+            *per_token, pairs, reach, states = per_token
+            attachments = self._attachments(pairs, reach, states[is_token])
         is_leaf, tags = np.array(list(map(is_word, tokens)))[kinds], None
         if design.tags:
-            is_leaf |= self._is_word_tag[best := per_token[0].argmax(-1).T[is_token]]
+            is_leaf |= self._is_word_tag[best := per_token[0].argmax(-1)[is_token]]
             tags = cut_into(self._tags[best], lengths)
-        heads = cut_into(per_token[-1][..., 0].T[is_token], lengths) if design.has_heads else None
+        heads = cut_into(per_token[-1][is_token, 0], lengths) if design.has_heads else None
         pieces, places = (axis[is_leaf] for axis in np.nonzero(is_token))
         sizes = np.bincount(pieces, minlength=len(batch))
-        leaves, flat_gaps = _padded(places, sizes), gaps.reshape(-1, gaps.shape[-1])
+        leaves = _padded(places, sizes)
 
         def labeller(spans: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
-            # Many phrases start at one gap, or end at one, and each gap is read once.
-            edges = leaves[spans.pieces, spans.starts], leaves[spans.pieces, spans.ends - 1] + 1
-            (opening, firsts), (closing, lasts) = (
-                np.unique(edge * len(batch) + spans.pieces, return_inverse=True) for edge in edges
+            pieces, starts, ends = spans
+            chances_and_roles = self._run_chains(
+                first_gaps=gaps[pieces, leaves[pieces, starts]],
+                last_gaps=gaps[pieces, leaves[pieces, ends - 1] + 1],
+                shape=shape_of(ends - starts, sizes[pieces]),
             )
-            shape = shape_of(spans.ends - spans.starts, sizes[spans.pieces])
-            ends = {"first_gaps": flat_gaps[opening], "last_gaps": flat_gaps[closing]}
-            labels = self._chains.best(
-                *self._run_chains(firsts=firsts, lasts=lasts, shape=shape, **ends)
-            )
+            labels = self._chains.best(*chances_and_roles)
             sure = is_phrase[labels.spans] * labels.confidences
             return labels._replace(confidences=calibrated(sure, *design.calibration))
 
@@ -92,17 +89,16 @@ class SmallReader:
         self,
         products: Float[np.ndarray, "pieces tokens heads"],
         reach: Float[np.ndarray, "pieces tokens distances"],
-        links: Float[np.ndarray, "all_tokens 2*edge_size"],
+        states: UInt8[np.ndarray, "all_tokens size"],
     ) -> Attachments:
         design, places = self.model.design, np.arange(products.shape[1])[:, None]
 
         def relate(offsets: Int[np.ndarray, " all_tokens"]) -> Int[np.ndarray, " all_tokens"]:
-            dependents, heads = np.split(links, 2, axis=1)
-            heads, distances = heads[np.arange(len(offsets)) + offsets], distance_kinds(offsets)
-            return self._run_relations(dependents=dependents, heads=heads, distances=distances)[0]
+            heads, distances = states[np.arange(len(offsets)) + offsets], distance_kinds(offsets)
+            return self._run_relations(dependents=states, heads=heads, distances=distances)[0]
 
         by_distance = reach[:, places, distance_kinds(places.T - places)]
-        return Attachments(products / design.edge_size**0.5 + by_distance, relate, design)
+        return Attachments(products + by_distance, relate, design)
 
     def _kinds(
         self, sentences: Sequence[Sentence], lengths: Int[np.ndarray, " sentences"]
@@ -133,7 +129,7 @@ class SmallReader:
         first, last = np.triu_indices(most)
         paired = products[np.arange(pieces)[:, None], leaves[:, first], leaves[:, last] + 1]
         by_width = self._widths[np.minimum(last - first, len(self._widths) - 1)]
-        log_odds = paired / self.model.design.edge_size**0.5 + by_width
+        log_odds = paired + by_width
         phrases = np.zeros((pieces, most + 1, most + 1))
         phrases[:, first, last + 1] = 1 / (1 + np.exp(np.minimum(-log_odds, 80)))
         return phrases
