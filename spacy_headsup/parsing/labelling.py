@@ -64,4 +64,4 @@ def shape_of(widths: Any, leaves: Any) -> Any:
 
 
 def distance_kinds(offsets: Int[np.ndarray, "*arcs"]) -> Int[np.ndarray, "*arcs"]:
-    return _KINDS[-1] + np.sign(offsets) * _KINDS.take(abs(offsets), mode="clip")
+    return _KINDS[-1] + np.sign(offsets) * _KINDS.take(np.abs(offsets), mode="clip")

@@ -150,15 +150,13 @@ class _Course:
         is_other_style = bool(start.tags) and set(start.tags) <= UNIVERSAL_TAGS and not same_tags
         keeps_style = same_labels and not (is_partial or start.follows_scorer or is_other_style)
         keeps_roles = start.is_taught or (same_labels and not is_other_style)
-        relations = [
-            r for tree in gold if has_relations(tree.tree) for r in tree.tree.arcs.relations
-        ]
-        known = {ROOT, *start.relations}
-        # Marks on head children say that the user's heads are not those of the arcs.
-        has_marks = not relations and any(tree.tree.arcs for tree in gold)
-        keeps_arcs = not has_marks and (
-            start.is_taught or _matches(map(without_subtype, relations), known)
-        )
+        arcs = [tree.tree.arcs for tree in gold if tree.tree.arcs]
+        relations = [name for given in arcs if given.has_relations for name in given.relations]
+        same_relations = _matches(map(without_subtype, relations), {ROOT, *start.relations})
+        # Marks on head children say that the user's heads are not those of our arcs.
+        has_marks = bool(arcs) and not relations
+        keeps_arcs = (same_relations or start.is_taught) and not has_marks
+        of_arcs = start.has_roles_of_arcs and keeps_roles if self.labeller else bool(relations)
         return replace(
             start,
             encoder=identity,
@@ -169,9 +167,7 @@ class _Course:
             # Trees of another style would leave its scores for heads stale.
             has_heads=start.has_heads and (keeps_style or start.is_taught) and not relations,
             relations=start.relations if keeps_arcs else (),
-            has_roles_of_arcs=start.has_roles_of_arcs and keeps_roles and not has_marks
-            if self.labeller
-            else bool(relations),
+            has_roles_of_arcs=of_arcs and not has_marks,
             follows_scorer=is_partial or (is_few and needs_scorer),
             calibration=start.calibration if keeps_style else None,
             is_taught=True,

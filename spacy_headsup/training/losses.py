@@ -174,7 +174,7 @@ def crossings(phrases: Ragged, gaps: int) -> Int[np.ndarray, "batch gaps gaps"]:
             (bottom, left, -1),
             (bottom, right, 1),
         ):
-            np.add.at(corners, (phrases.examples, row, column), sign)
+            np.add.at(corners, (phrases.examples, np.asarray(row), np.asarray(column)), sign)
     return corners.cumsum(1, np.int16).cumsum(2, np.int16)[:, :-1, :-1]
 
 

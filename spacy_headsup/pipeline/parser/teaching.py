@@ -101,7 +101,7 @@ class Teaching(ParserBase):
         with needing_full_install("Learning"):
             from ...training.given import given_trees
             from ...training.learning import learn
-        listed = [trees] if isinstance(trees, Doc) else list(trees)
+        listed: list[Any] = [trees] if isinstance(trees, Doc) else list(trees)
         folder = None if checkpoints is None else Path(checkpoints)
         if all(isinstance(tree, Doc) for tree in listed):
             listed = [gold for doc in listed for gold in dependency_trees(doc)]
