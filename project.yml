@@ -29,8 +29,8 @@ workflows:
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
-  labels: [data, labels-data, ship-labels, score-labels, everyday]
-  multilingual: [data, multilingual-data, ship-world-labeller, ship-world-small, score-multilingual, bracketed, unseen-labels]
+  labels: [data, labels-data, small-data, sentences-data, teach-english, ship-labels, score-labels, everyday]
+  multilingual: [data, multilingual-data, small-data, sentences-data, teach-world, ship-world-labeller, ship-world-small, score-multilingual, bracketed]
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
   sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
@@ -329,12 +329,20 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md", "outputs/labels/dependencies.md"]
 
+  - name: teach-english
+    help: "Fine-tune the English teacher, and have it parse the text. It needs a GPU, or days."
+    script:
+      - "python -m projects.recipes.teacher_en assets outputs/store"
+    deps: ["assets"]
+    outputs: ["outputs/store/courses/en/taught"]
+
   - name: ship-labels
-    help: "Remake the English labeller in the package."
+    help: "Remake the English labeller and the labelled small model in the package."
     script:
       - "python -m projects.recipes.labels_en_roberta_base assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
-    deps: ["assets"]
-    outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors"]
+      - "python -m projects.recipes.small_en_labels assets outputs/store spacy_headsup/data/small/en-labels.safetensors"
+    deps: ["outputs/store/courses/en/taught"]
+    outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors", "spacy_headsup/data/small/en-labels.safetensors"]
 
   - name: multilingual-data
     help: "Get more of Universal Dependencies, and raw text in 60 languages."
@@ -343,18 +351,25 @@ commands:
     deps: ["projects/data/sources/world.json"]
     outputs: ["assets/ud_more", "assets/raw_world"]
 
+  - name: teach-world
+    help: "Fine-tune the multilingual teacher, and have it parse the text. It needs jieba, pyvi and spacy[ja], and a GPU or days."
+    script:
+      - "python -m projects.recipes.teacher_xx assets outputs/store"
+    deps: ["assets"]
+    outputs: ["outputs/store/courses/xx/taught"]
+
   - name: ship-world-labeller
-    help: "Remake the multilingual labeller in the package. It needs jieba, pyvi and spacy[ja]."
+    help: "Remake the multilingual labeller in the package."
     script:
       - "python -m projects.recipes.labels_xx_xlm_roberta_base assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
-    deps: ["assets/ud", "assets/ud_more"]
+    deps: ["outputs/store/courses/xx/taught"]
     outputs: ["spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
 
   - name: ship-world-small
     help: "Remake the multilingual small model in the package. It needs the same segmenters."
     script:
       - "python -m projects.recipes.small_xx_labels assets outputs/store spacy_headsup/data/small/xx-labels.safetensors"
-    deps: ["assets/ud", "assets/ud_more", "assets/raw_world", "spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
+    deps: ["outputs/store/courses/xx/taught"]
     outputs: ["spacy_headsup/data/small/xx-labels.safetensors"]
 
   - name: score-multilingual
@@ -372,14 +387,6 @@ commands:
     deps: ["assets/fr_sequoia", "assets/id_icon", "assets/ja_keyaki", "assets/is_icepahc", "spacy_headsup/data"]
     outputs: ["outputs/multilingual/bracketed.md"]
 
-  - name: unseen-labels
-    help: "Train the multilingual labeller briefly without five languages, and score it on them."
-    script:
-      - "python -m projects.recipes.labels_xx_xlm_roberta_base assets outputs/store outputs/multilingual/unseen.safetensors --without am,hy,id,ka,kk --quick"
-      - "python -m projects.reports.multilingual unseen assets outputs/store outputs/multilingual/unseen.md outputs/multilingual/unseen.safetensors am,hy,id,ka,kk"
-    deps: ["assets/ud", "assets/ud_more"]
-    outputs: ["outputs/multilingual/unseen.md"]
-
   - name: small-data
     help: "Get Wikipedia's text and ICON's training file, for the grammars, the small models and the language models."
     script:
@@ -388,13 +395,12 @@ commands:
     outputs: ["assets/raw_wiki"]
 
   - name: ship-small
-    help: "Remake the English small models in the package."
+    help: "Remake the small English model without labels in the package."
     script:
       - "python -m projects.recipes.small_en assets outputs/store spacy_headsup/data/small/en.safetensors"
       - "python -m projects.recipes.en_words spacy_headsup/data/small/en.safetensors spacy_headsup/data/en/words.txt"
-      - "python -m projects.recipes.small_en_labels assets outputs/store spacy_headsup/data/small/en-labels.safetensors"
     deps: ["assets"]
-    outputs: ["spacy_headsup/data/small/en.safetensors", "spacy_headsup/data/small/en-labels.safetensors", "spacy_headsup/data/en/words.txt"]
+    outputs: ["spacy_headsup/data/small/en.safetensors", "spacy_headsup/data/en/words.txt"]
 
   - name: score-small
     help: "Score the small models and int8, and distil a model for Indonesian."
