@@ -61,7 +61,7 @@ function showAbout({ languages = [], files }) {
 }
 
 function addNote(text) {
-  byId("notes").append(Object.assign(document.createElement("li"), { textContent: text }));
+  byId("notes").append(Object.assign(document.createElement("li"), { textContent: reworded(text) }));
 }
 
 async function ask() {

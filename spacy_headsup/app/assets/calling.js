@@ -25,6 +25,7 @@ const callForJson = async (...request) => (await call(...request)).json();
 const REWORDINGS = [
   [/^No record can be \w+\. /, "Nothing could be analysed. "],
   [/No small model ships for .*/, "The fast parser does not know it. Choose the most accurate one under Settings, or another language."],
+  [/Parse the text again with a labelled model .*/, "Give the text itself, and not its trees."],
   [/(?<=in )the language '([a-z]{2,3})'/, (_, code) => languageName(code)],
 ];
 const reworded = (message) => REWORDINGS.reduce((text, change) => text.replace(...change), message);
