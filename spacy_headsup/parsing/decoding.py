@@ -171,9 +171,10 @@ class Decoder:
         if (tags := self.scores.tags) is None:
             return list(as_nodes(nodes))
         tokens = self.sentences[piece].tokens
-        tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece])
-        if attachments := self.scores.attachments:
-            tree = replace(tree, arcs=self.arcs[piece])
+        attachments = self.scores.attachments
+        arcs = self.arcs[piece] if attachments else None
+        tree = with_tagged_punctuation(tokens, self.leaves[piece], nodes, tags[piece], arcs)
+        if attachments:
             if attachments.design.has_roles_of_arcs:
                 return with_roles_of_arcs(tree, {role for _, role in attachments.design.roles})
             return tree
@@ -233,7 +234,7 @@ def cut_into(values: list[Any] | np.ndarray, sizes: Int[np.ndarray, " parts"]) -
 
 
 def spans_where(is_wanted: np.ndarray, sizes: Sequence[int] | np.ndarray) -> Spans:
-    cells = Spans(*np.nonzero(is_wanted))
+    cells = Spans(*np.unravel_index(np.flatnonzero(is_wanted), is_wanted.shape))
     ends_in_piece = cells.ends <= np.array(sizes)[cells.pieces]
     return cells.select((cells.starts < cells.ends) & ends_in_piece)
 

@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from ..encoders.encoder import Encoder
 
 MAX_BEST = 200
-# With no encoder, a batch of this size stays in the processor's cache.
-_BATCH_TOKENS = 600
+# With no encoder, a batch is this large, so that each call of numpy serves many sentences.
+_BATCH_TOKENS = 4000
 
 
 class Decoded(NamedTuple):
@@ -180,7 +180,11 @@ class Parser:
         if any(self.needs):
             batches = (source or self.encoder).read(sentences, *self.needs)
         else:
-            batches = by_length(map(Encoded, cut_into_pieces(sentences)), most=_BATCH_TOKENS)
+            batches = by_length(
+                map(Encoded, cut_into_pieces(sentences)),
+                most=_BATCH_TOKENS,
+                most_padding=_BATCH_TOKENS // 10,
+            )
         for batch in filter(None, batches):
             pieces = [encoded.piece for encoded in batch]
             spans = [tasks[piece.index].whole_in(piece) for piece in pieces]
@@ -234,6 +238,8 @@ def assemble_trees(
 
 def _assembled(sentence: Sentence, decoded: list[Decoded]) -> Tree:
     decoded.sort(key=lambda part: part.piece.start)
+    if decoded and isinstance(first := decoded[0].parse, Tree) and len(first) == len(sentence):
+        return first
     if trees := {piece.start: parse for piece, parse, _ in decoded if isinstance(parse, Tree)}:
         return _under_one_root(
             sentence, trees, max(decoded, key=lambda part: part.root_score).piece
@@ -244,8 +250,7 @@ def _assembled(sentence: Sentence, decoded: list[Decoded]) -> Tree:
 
 def _under_one_root(sentence: Sentence, trees: Mapping[int, Tree], main: Piece) -> Tree:
     """The trees are given by their offsets. The root of the main piece's arcs is the sentence's."""
-    if len(first := trees[min(trees)]) == len(sentence):
-        return first
+    first = trees[min(trees)]
     nodes, tags = [Node(0, len(sentence), first.nodes[0].label)], [WORD_TAG] * len(sentence)
     for offset, tree in trees.items():
         moved = [n._replace(start=n.start + offset, end=n.end + offset) for n in tree.nodes]

@@ -18,6 +18,7 @@ from ..trees.relations import has_relations
 from ..trees.tree import WORD_TAG, as_nodes
 from .dependencies import read_dependencies, store_dependencies
 from .groups import GroupFormat, StoredSentence
+from .hashes import Hashes
 
 DEFAULT_KEY = "constituents"
 TREES = GroupFormat("headsup:1:root:", "kb_id_", "trees", "headsup_parser")
@@ -59,8 +60,10 @@ def store_trees(
     prefix: str = "",
     *,
     dependencies: bool = False,
+    hashes: Hashes | None = None,
 ) -> None:
     """With `dependencies`, arcs with relations go on the tokens, unless another's are there."""
+    hashes = Hashes(doc.vocab) if hashes is None else hashes
     attrs: dict[str, object] = {TAUGHT: True} if any(placed.is_taught for placed in trees) else {}
     if pieces := [
         [[placed.positions[at] for at in leaves], table]
@@ -68,18 +71,20 @@ def store_trees(
         for leaves, table in placed.chances
     ]:
         attrs[CHANCES] = pieces
-    spans = [span for placed in trees for span in _node_spans(doc, placed, prefix)]
+    spans = [span for placed in trees for span in _node_spans(doc, placed, prefix, hashes)]
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
     arcs = [(each.tree.tokens, each.positions, each.tree.arcs) for each in trees if each.tree.arcs]
     is_wanted = dependencies and all(has_relations(placed.tree) for placed in trees)
-    apart = () if store_dependencies(doc, arcs if is_wanted else None, key, prefix) else trees
+    apart = (
+        () if store_dependencies(doc, arcs if is_wanted else None, key, prefix, hashes) else trees
+    )
     if spans := [span for placed in apart for span in _arc_spans(doc, placed, prefix)]:
         doc.spans[f"{key}_heads"] = SpanGroup(doc, name=f"{key}_heads", spans=spans)
     else:  # Those of earlier trees would overrule the rules.
         doc.spans.pop(f"{key}_heads", None)
 
 
-def _node_spans(doc: Doc, placed: PlacedTree, prefix: str) -> list[Span]:
+def _node_spans(doc: Doc, placed: PlacedTree, prefix: str, hashes: Hashes) -> list[Span]:
     tree, positions = placed.tree, placed.positions
     sign = _SHOWN if placed.shows_functions else _HIDDEN
     phrases = [
@@ -87,15 +92,17 @@ def _node_spans(doc: Doc, placed: PlacedTree, prefix: str) -> list[Span]:
             doc,
             positions[start],
             positions[end - 1] + 1,
-            label,
+            hashes[label],
             None,
             None,
-            _CONFIDENCES[round(1000 * sure)] + (sign + sign.join(roles) if roles else ""),
+            hashes[_CONFIDENCES[round(1000 * sure)] + (sign + sign.join(roles) if roles else "")],
         )
-        for start, end, label, sure, roles in tree.nodes
+        for start, end, label, sure, roles in tree.nodes[1:]
     ]
     mark = TREES.mark(tree.tokens, prefix, sign.join(["", *tree.nodes[0].functions]))
-    phrases[0] = Span(doc, phrases[0].start, phrases[0].end, phrases[0].label, kb_id=mark)
+    phrases.insert(0, Span(doc, *placed.doc_range(0, len(tree)), tree.nodes[0].label, kb_id=mark))
+    if placed.on_tokens == range(len(tree)):
+        return phrases
     tags = [
         Span(doc, positions[leaf], positions[leaf] + 1, tag, kb_id=_TAG)
         for leaf, tag in enumerate(tree.tags)

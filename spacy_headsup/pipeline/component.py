@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Enough tokens to fill batches of like length, and few enough to keep memory flat.
 _BUFFERED_TOKENS = 20_000
 
+T = TypeVar("T")
 Scorer = Callable[..., dict[str, Any]] | None
 
 
@@ -73,24 +74,28 @@ class Component(Pipe):
         return stored
 
     def _annotate(self, docs: Sequence[Doc]) -> list[Any]:
-        with _without_collecting():
-            return self.set_annotations(docs, self.predict(docs))
+        return self.set_annotations(docs, self.predict(docs))
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
+        with _without_collecting():
+            self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return (doc for doc, _ in self._annotated(stream, batch_size))
+        return self._annotated(stream, batch_size, lambda doc, _: doc)
 
-    def _annotated(self, stream: Iterable[Doc], batch_size: int) -> Iterator[tuple[Doc, Any]]:
+    def _annotated(
+        self, stream: Iterable[Doc], batch_size: int, keep: Callable[[Doc, Any], T]
+    ) -> Iterator[T]:
+        """What is not kept of a Doc's predictions is freed before Python looks for garbage."""
         for docs in in_groups(stream, len, batch_size, _BUFFERED_TOKENS):
             try:
-                stored = self._annotate(docs)
+                with _without_collecting():
+                    kept = list(map(keep, docs, self._annotate(docs)))
             except Exception as error:
                 self.get_error_handler()(self.name, self, docs, error)
             else:
-                yield from zip(docs, stored, strict=True)
+                yield from kept
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:

@@ -6,7 +6,7 @@ A SpanGroup marks them as ours: a span for each sentence, whose `kb_id` is its a
 import zlib
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..trees import Arcs
 from ..trees.arcs import ANY_RELATION
 from ..trees.relations import ROOT
 from .groups import GroupFormat, StoredSentence
+from .hashes import Hashes
 from .noun_chunks import (
     MARK_KEY,
     drop_our_rule,
@@ -26,7 +27,7 @@ from .noun_chunks import (
     is_label_of_spacy,
     tokens_outside,
 )
-from .sentences import is_leaf
+from .sentences import give_boundaries, is_leaf
 
 _MARKS = GroupFormat("headsup-arcs:1:", "label_", "dependencies", "headsup_parser")
 # Programs that are written for spaCy look for this spelling.
@@ -38,7 +39,7 @@ PlacedArcs = tuple[Sequence[str], Sequence[int], Arcs]
 
 
 def store_dependencies(
-    doc: Doc, sentences: Sequence[PlacedArcs] | None, key: str, prefix: str
+    doc: Doc, sentences: Sequence[PlacedArcs] | None, key: str, prefix: str, hashes: Hashes
 ) -> bool:
     """Put the arcs, or none, on the tokens in place of our earlier ones. Tell if they are there."""
     if len(doc) and doc.has_annotation(DEP):
@@ -52,7 +53,7 @@ def store_dependencies(
     if sentences is None:
         drop_our_rule(doc, key)
         return False
-    rows = _rows(doc, sentences)
+    rows = _rows(doc, sentences, hashes)
     doc.from_array(_COLUMNS, rows)
     marks = []
     for words, positions, _ in sentences:
@@ -63,22 +64,19 @@ def store_dependencies(
     return True
 
 
-def _rows(doc: Doc, sentences: Sequence[PlacedArcs]) -> Any:
+def _rows(doc: Doc, sentences: Sequence[PlacedArcs], hashes: Hashes) -> Any:
     """Return each token's step to its head, and its relation's hash."""
-    steps = [
-        0 if head is None else positions[head] - at
-        for _, positions, arcs in sentences
-        for at, head in zip(positions, arcs.heads, strict=True)
-    ]
-    relations = list(chain.from_iterable(arcs.relations for _, _, arcs in sentences))
-    add = doc.vocab.strings.add
-    hashes = {name: add(_SPACY_ROOT if name == ROOT else name) for name in set(relations)}
-    leaves = list(chain.from_iterable(positions for _, positions, _ in sentences))
-    rows = np.zeros((len(doc), 2), np.uint64)
-    rows[leaves, 0] = np.array(steps, np.int64).view(np.uint64)
-    rows[leaves, 1] = np.fromiter(map(hashes.__getitem__, relations), np.uint64, len(leaves))
-    if len(leaves) < len(doc):
-        _attach_spaces(doc, leaves, rows)
+    steps, relations = [0] * len(doc), [0] * len(doc)
+    for _, positions, arcs in sentences:
+        for at, head, name in zip(positions, arcs.heads, arcs.relations, strict=True):
+            relations[at] = hashes[_SPACY_ROOT if name == ROOT else name]
+            if head is not None:
+                steps[at] = positions[head] - at
+    rows = np.empty((len(doc), 2), np.uint64)
+    rows.view(np.int64)[:, 0], rows[:, 1] = steps, relations
+    if sum(len(positions) for _, positions, _ in sentences) < len(doc):
+        give_boundaries(doc, [positions[0] for _, positions, _ in sentences])
+        _attach_spaces(doc, [at for _, positions, _ in sentences for at in positions], rows)
     return rows
 
 

@@ -19,6 +19,7 @@ from ..trees.tree import WORD_TAG, span_within
 from ..trees.treebank import MIN_SCORED_WORDS
 from .codec import DEFAULT_KEY, PlacedTree, read_group, store_trees
 from .dependencies import store_dependencies
+from .hashes import Hashes
 from .noun_chunks import MARK_KEY
 from .sentences import place_sentence
 
@@ -60,7 +61,9 @@ def dependency_trees(doc: Doc) -> Iterator[GoldTree]:
 def dependency_doc(vocab: Vocab, gold: GoldTree) -> Doc:
     """Its subtrees are only some of its phrases, so the Doc has arcs and no tree."""
     doc, tree = sentence_doc(vocab, gold.sentence), gold.tree
-    store_dependencies(doc, [(tree.tokens, range(len(doc)), rooted_arcs(tree))], DEFAULT_KEY, "")
+    store_dependencies(
+        doc, [(tree.tokens, range(len(doc)), rooted_arcs(tree))], DEFAULT_KEY, "", Hashes(doc.vocab)
+    )
     for token, tag in zip(doc, tree.tags, strict=True):
         token.pos_ = tag if tag in UNIVERSAL_TAGS else ""
     return doc

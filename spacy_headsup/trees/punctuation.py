@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
+from itertools import chain, compress, count, takewhile
 
+from .arcs import Arcs
 from .tree import WORD_TAG, Node, NodeRow, Span, Tree, as_nodes, in_preorder, span_within
 
 _CLOSERS = {
@@ -11,6 +12,7 @@ _CLOSERS = {
     **{'"': '"', "'": "'", "“": "”", "‘": "’", "„": "“”", "«": "»", "»": "«"},
     **{"¿": "?", "¡": "!", "``": ("''",), "`": "'"},
 }
+_PAIRED = frozenset(chain(_CLOSERS, *_CLOSERS.values()))
 
 
 def paired_marks(tokens: Sequence[str]) -> list[Span]:
@@ -19,7 +21,8 @@ def paired_marks(tokens: Sequence[str]) -> list[Span]:
         return []
     pairs: list[Span] = []
     opened: list[int] = []
-    for index, token in enumerate(tokens):
+    for index in compress(count(), map(_PAIRED.__contains__, tokens)):
+        token = tokens[index]
         # A lone mark such as an apostrophe may lie between a pair, so look a few marks back.
         for depth in range(len(opened) - 1, max(len(opened) - 4, -1), -1):
             if token in tuple(_CLOSERS[tokens[opened[depth]]]):
@@ -57,16 +60,23 @@ def with_punctuation(
 
 
 def with_tagged_punctuation(
-    tokens: Sequence[str], leaves: Sequence[int], nodes: Sequence[NodeRow], tags: Sequence[str]
+    tokens: Sequence[str],
+    leaves: Sequence[int],
+    nodes: Sequence[NodeRow],
+    tags: Sequence[str],
+    arcs: Arcs | None = None,
 ) -> Tree:
     """Do the same for labelled nodes in preorder, and add none. Only a PRN takes its marks."""
     pairs = [(a, b) for a, b in paired_marks(tokens) if a not in leaves and b - 1 not in leaves]
 
     def takes_marks(at: int) -> bool:
+        if at == 0:
+            return True
         on_same_span = takewhile(lambda node: node[:2] == nodes[at][:2], nodes[at:])
-        return at == 0 or any(node[2] == "PRN" for node in on_same_span)
+        return any(node[2] == "PRN" for node in on_same_span)
 
-    return Tree(tuple(tokens), _placed(len(tokens), leaves, pairs, nodes, takes_marks), tuple(tags))
+    placed = _placed(len(tokens), leaves, pairs, nodes, takes_marks)
+    return Tree(tokens=tuple(tokens), nodes=placed, tags=tuple(tags), arcs=arcs)
 
 
 def _placed(
@@ -84,9 +94,9 @@ def _placed(
         if start < end:
             opening[start].append((end, first))
             closing[end].append((start, after))
-    placed, count = [], len(leaves)
+    placed, size = [], len(leaves)
     for at, (start, end, label, confidence, functions) in enumerate(nodes):
-        if end - start == count and takes_marks(at):
+        if end - start == size and takes_marks(at):
             placed.append((0, length, label, confidence, functions))
             continue
         first, after = leaves[start], leaves[end - 1] + 1

@@ -3,7 +3,14 @@
 import numpy as np
 
 from ...models.networks import SmallModel
-from .layers import Bytes, Layers, integers
+from .layers import Bounded, Bytes, Layers, integers
+
+
+def kinds_graph(model: SmallModel) -> bytes:
+    """It gives the first state of each kind of token, halved as `in_context` takes it."""
+    graph = Layers(model)
+    embedded = graph.input("embedded", "float32", [None, None])
+    return graph.serialised([graph.linear(embedded, "projection", times=0.5)])
 
 
 def spans_graph(model: SmallModel) -> bytes:
@@ -11,14 +18,13 @@ def spans_graph(model: SmallModel) -> bytes:
     with arcs, their products, their scores by distance and the tokens' states.
     """
     graph, design = Layers(model), model.design
-    embedded = graph.input("embedded", "float32", [None, None])
-    # `kinds` is tokens by sentences, and indexes `embedded`.
+    projected = graph.input("projected", "float32", [None, None])
+    # `kinds` is tokens by sentences, and indexes `projected`.
     kinds = graph.input("kinds", "int64", [None, None])
     lengths = graph.input("lengths", "int32", [None])
     is_token = graph.input("is_token", "float32", [None, None, 1])
 
-    halved = graph.projected(embedded)
-    halved = halved._replace(name=graph.op("Gather", halved.name, kinds))
+    halved = Bounded(graph.op("Gather", projected, kinds), graph.projection_bound / 2)
     extremes = np.array([[-1e9, 1e9]], np.float32)
     pinned = graph.op("MatMul", graph.op("Transpose", is_token, perm=[1, 0, 2]), extremes)
     for number in range(design.layers):

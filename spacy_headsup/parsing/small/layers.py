@@ -95,13 +95,12 @@ class Layers(Graph):
         deviations = np.linalg.norm(weight * scale, axis=1).reshape(2, -1).sum(axis=0)
         return Steps.between(_LEAST_GELU, _bound(means, deviations))
 
-    def projected(self, embedded: str) -> Bounded:
-        """Give the first states, halved as `in_context` takes them."""
+    @property
+    def projection_bound(self) -> float:
         weight, words, spelling = self.array("projection.weight"), *map(self._sample, _TABLES)
         sizes = np.sqrt([np.square(words).mean(), _SPELLINGS * np.square(spelling).mean()])
         spreads = np.repeat(sizes, [weight.shape[1] - spelling.shape[1], spelling.shape[1]])
-        bound = _bound(self.array("projection.bias"), np.linalg.norm(weight * spreads, axis=1))
-        return Bounded(self.linear(embedded, "projection", times=0.5), bound / 2)
+        return _bound(self.array("projection.bias"), np.linalg.norm(weight * spreads, axis=1))
 
     def in_context(self, halved: Bounded, lengths: str, extremes: str, number: int) -> Bounded:
         """A layer adds twice its LSTM's output. Halving its input instead saves that product.

@@ -1,13 +1,13 @@
 """Running a small model, with no torch."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain, count
+from itertools import accumulate, chain, count, pairwise
 
 import numpy as np
-from jaxtyping import Float, Int, UInt8
+from jaxtyping import Bool, Float, Int, UInt8
 
 from ...encoders.pieces import Encoded
 from ...encoders.runtime import Runner
@@ -16,8 +16,11 @@ from ...models.soundness import as_floats
 from ...trees import Sentence, is_word
 from ..decoding import Attachments, Labels, Scores, Spans, calibrated, cut_into
 from ..labelling import Chains, distance_kinds, shape_of
-from .graph import chains_graph, relations_graph, spans_graph
+from .graph import chains_graph, kinds_graph, relations_graph, spans_graph
 from .words import Lexicon
+
+# What the network makes of so many tokens, or phrases, stays in the processor's cache.
+_AT_ONCE = 400
 
 
 class SmallReader:
@@ -36,10 +39,11 @@ class SmallReader:
                 raise ValueError(f"{wrong[0]} has the wrong size")
             spans, chains = spans_graph(model), chains_graph(model) if model.has_labels else b""
             relations = relations_graph(model) if design.relations else b""
+            graphs = kinds_graph(model), spans, chains, relations
             self._spelling = as_floats(model.arrays["spelling"])
             self._widths = as_floats(model.arrays["widths"])
-        self._run_spans, self._run_chains, self._run_relations = (
-            Runner(partial(bytes, graph), threads=1) for graph in (spans, chains, relations)
+        self._run_kinds, self._run_spans, self._run_chains, self._run_relations = (
+            Runner(partial(bytes, graph), threads=1) for graph in graphs
         )
 
     def scores(self, batch: Sequence[Encoded]) -> Scores:
@@ -47,12 +51,7 @@ class SmallReader:
         lengths = np.array([len(sentence.tokens) for sentence in sentences])
         is_token = np.arange(lengths.max()) < lengths[:, None]
         tokens, kinds, embedded = self._kinds(sentences, lengths)
-        gaps, products, *per_token = self._run_spans(
-            embedded=embedded,
-            kinds=_padded(kinds, lengths).T,
-            lengths=lengths.astype(np.int32),
-            is_token=is_token[..., None].astype(np.float32),
-        )
+        gaps, products, *per_token = self._read(embedded, _padded(kinds, lengths), is_token)
         attachments = None
         if design.relations:
             *per_token, pairs, reach, states = per_token
@@ -68,7 +67,8 @@ class SmallReader:
 
         def labeller(spans: Spans, is_phrase: Float[np.ndarray, " spans"]) -> Labels:
             pieces, starts, ends = spans
-            chances_and_roles = self._run_chains(
+            chances_and_roles = _in_parts(
+                self._run_chains,
                 first_gaps=gaps[pieces, leaves[pieces, starts]],
                 last_gaps=gaps[pieces, leaves[pieces, ends - 1] + 1],
                 shape=shape_of(ends - starts, sizes[pieces]),
@@ -85,6 +85,26 @@ class SmallReader:
             labelled, head_scores=heads, attachments=attachments, least_chance=design.least_chance
         )
 
+    def _read(
+        self,
+        embedded: Float[np.ndarray, "kinds size"],
+        kinds: Int[np.ndarray, "pieces tokens"],
+        is_token: Bool[np.ndarray, "pieces tokens"],
+    ) -> list[np.ndarray]:
+        """Run the network on a few pieces at a time."""
+        [projected], lengths = self._run_kinds(embedded=embedded), is_token.sum(1, np.int32)
+        mask, step = is_token[..., None].astype(np.float32), -(-_AT_ONCE // lengths.max())
+        return _joined(
+            self._run_spans(
+                projected=projected,
+                kinds=kinds[rows, :most].T,
+                lengths=lengths[rows],
+                is_token=mask[rows, :most],
+            )
+            for rows in _slices(len(lengths), step)
+            for most in [lengths[rows].max()]
+        )
+
     def _attachments(
         self,
         products: Float[np.ndarray, "pieces tokens heads"],
@@ -95,7 +115,9 @@ class SmallReader:
 
         def relate(offsets: Int[np.ndarray, " all_tokens"]) -> Int[np.ndarray, " all_tokens"]:
             heads, distances = states[np.arange(len(offsets)) + offsets], distance_kinds(offsets)
-            return self._run_relations(dependents=states, heads=heads, distances=distances)[0]
+            return _in_parts(
+                self._run_relations, dependents=states, heads=heads, distances=distances
+            )[0]
 
         by_distance = reach[:, places, distance_kinds(places.T - places)]
         return Attachments(products + by_distance, relate, design)
@@ -133,6 +155,30 @@ class SmallReader:
         phrases = np.zeros((pieces, most + 1, most + 1))
         phrases[:, first, last + 1] = 1 / (1 + np.exp(np.minimum(-log_odds, 80)))
         return phrases
+
+
+def _slices(size: int, about: int) -> Iterator[slice]:
+    parts = max(round(size / about), 1)
+    return (slice(size * part // parts, size * (part + 1) // parts) for part in range(parts))
+
+
+def _in_parts(run: Runner, **columns: np.ndarray) -> list[np.ndarray]:
+    parts = _slices(max(map(len, columns.values())), _AT_ONCE)
+    return _joined(run(**{name: each[rows] for name, each in columns.items()}) for rows in parts)
+
+
+def _joined(runs: Iterable[list[np.ndarray]]) -> list[np.ndarray]:
+    """Join each output's rows from several runs. The other axes are padded with zeros."""
+    first, *others = runs
+    if not others:
+        return first
+    outputs = []
+    for parts in zip(first, *others, strict=True):
+        rows, *sizes = zip(*(part.shape for part in parts), strict=True)
+        outputs.append(whole := np.zeros((sum(rows), *map(max, sizes)), parts[0].dtype))
+        for part, (start, end) in zip(parts, pairwise([0, *accumulate(rows)]), strict=True):
+            whole[start:end, *map(slice, part.shape[1:])] = part
+    return outputs
 
 
 def _padded(values: Int[np.ndarray, " all"], sizes: np.ndarray) -> Int[np.ndarray, "rows most"]:

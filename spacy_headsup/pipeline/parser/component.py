@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -13,6 +13,7 @@ from ...errors import HeadsupError, NotParsedError
 from ...trees import Tree
 from ...trees.relations import has_relations, rooted_arcs
 from ..codec import TREES, PlacedTree, as_stored, read_group, read_tree, store_trees
+from ..hashes import Hashes
 from ..sentences import (
     give_boundaries,
     place_sentence,
@@ -117,19 +118,22 @@ class HeadsupParser(Teaching, Saving):
         settings, stored = self.settings, []
         # spaCy's parser would take some of our arcs for its own.
         fills_arcs = settings.dependencies and "token.dep" not in tagging.assigned_later
-        gives_relations = self.core(pipelines).gives_relations
+        gives_relations, by_vocab = self.core(pipelines).gives_relations, cache(Hashes)
         for doc, trees in zip(docs, predictions, strict=True):
+            hashes = by_vocab(doc.vocab)
             if is_related := gives_relations or any(has_relations(placed.tree) for placed in trees):
                 trees = list(map(_rooted, trees))
-            stored.append(trees := tagging(doc, trees))
-            give_boundaries(doc, [placed.positions[0] for placed in trees])
+            stored.append(trees := tagging(doc, trees, hashes))
             store_trees(
                 doc,
                 trees,
                 settings.spans_key,
                 settings.prefix,
                 dependencies=fills_arcs and is_related,
+                hashes=hashes,
             )
+            # Arcs on the tokens have given them already.
+            give_boundaries(doc, [placed.positions[0] for placed in trees])
         return stored
 
     def parsed(self, nlp: Language, docs: Iterable[Doc]) -> list[tuple[Doc, list[PlacedTree]]]:
@@ -137,11 +141,14 @@ class HeadsupParser(Teaching, Saving):
         name, last = nlp.pipeline[-1]
         if last is not self:  # A later component may change the tags, or the trees.
             return [(doc, read_group(doc.spans[self.settings.spans_key])) for doc in nlp.pipe(docs)]
-        pairs = self._annotated(nlp.pipe(docs, disable=[name]), nlp.batch_size)
-        return [(doc, [as_stored(doc, placed) for placed in trees]) for doc, trees in pairs]
+        return list(self._annotated(nlp.pipe(docs, disable=[name]), nlp.batch_size, _with_trees))
 
     def trees(self, doc: Doc) -> list[Tree]:
         return [placed.tree for placed in read_group(doc.spans[self.settings.spans_key])]
+
+
+def _with_trees(doc: Doc, trees: Iterable[PlacedTree]) -> tuple[Doc, list[PlacedTree]]:
+    return doc, [as_stored(doc, placed) for placed in trees]
 
 
 def _rooted(placed: PlacedTree) -> PlacedTree:

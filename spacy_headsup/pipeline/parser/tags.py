@@ -1,6 +1,6 @@
 """The parser's tags on a Doc's tokens, beside those of other components."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import Any
@@ -16,6 +16,7 @@ from ...trees.parts_of_speech import universal_tags
 from ...trees.relations import has_relations
 from ...trees.tree import WORD_TAG
 from ..codec import PlacedTree
+from ..hashes import Hashes
 from ..sentences import is_leaf
 
 _COLUMNS: Any = [TAG, POS]
@@ -45,12 +46,10 @@ class Tagging:
     def _fills_pos(self) -> bool:
         return self.assigned_later.isdisjoint(["token.tag", "token.pos"])
 
-    def __call__(self, doc: Doc, trees: Sequence[PlacedTree]) -> list[PlacedTree]:
+    def __call__(self, doc: Doc, trees: Sequence[PlacedTree], hashes: Hashes) -> list[PlacedTree]:
         if not any(_is_tagged(placed.tree) for placed in trees):
             return list(trees)
         tags, parts = doc.to_array(_COLUMNS).T.tolist()
-        names = {tag for placed in trees for tag in placed.tree.tags}
-        hashes = {name: doc.vocab.strings.add(name) for name in names}
         tagged = [self._fill(placed, tags, parts, hashes) for placed in trees]
         if self._fills_pos and sum(len(placed.tree) for placed in trees) < len(doc):
             for token in filterfalse(
@@ -62,7 +61,7 @@ class Tagging:
         return tagged
 
     def _fill(
-        self, placed: PlacedTree, tags: list[int], parts: list[int], hashes: Mapping[str, int]
+        self, placed: PlacedTree, tags: list[int], parts: list[int], hashes: Hashes
     ) -> PlacedTree:
         """Write into the Doc's columns of tags and parts of speech."""
         tree = placed.tree
@@ -75,16 +74,14 @@ class Tagging:
                 if part == WORD_TAG and not is_word(word):  # No model reads it.
                     part = "PUNCT"
                 parts[at] = parts[at] or _PARTS.get(part, 0)
-        on_tokens = set()
+        apart = set()
         for leaf, (at, tag) in enumerate(zip(placed.positions, tree.tags, strict=True)):
-            if tags[at]:
-                if self.keeps_earlier or tags[at] == hashes[tag]:
-                    on_tokens.add(leaf)
-            elif fills_tag and tag != WORD_TAG:
+            if not tags[at] and fills_tag and tag != WORD_TAG:
                 tags[at] = hashes[tag]
-                on_tokens.add(leaf)
-        is_left = self.keeps_earlier and not fills_tag
-        return replace(placed, on_tokens=range(len(tree)) if is_left else on_tokens)
+            elif not (tags[at] and (self.keeps_earlier or tags[at] == hashes[tag])):
+                apart.add(leaf)
+        is_left, leaves = self.keeps_earlier and not fills_tag, range(len(tree))
+        return replace(placed, on_tokens=leaves if is_left or not apart else {*leaves} - apart)
 
 
 def _is_tagged(tree: Tree) -> bool:

@@ -20,16 +20,31 @@ def with_roles_of_arcs(tree: Tree, learnt: Collection[str] = ()) -> Tree:
     """
     if not tree.arcs or not tree.arcs.has_relations:
         return tree
-    waiting = {at: role for at, role in _roles_of_words(tree).items() if role not in learnt}
-    rows = []
-    for start, end, label, confidence, given in tree.nodes:
-        roles = given and tuple(role for role in given if role in learnt)
-        if waiting and label != "VP":
-            head = start if end - start == 1 else head_of(tree, (start, end))
-            if head in waiting and (label == "S" or waiting[head] in ("SBJ", "OBJ")):
-                roles += (waiting.pop(head),)
-        rows.append((start, end, label, confidence, roles))
+    roles = [
+        node.functions and tuple(filter(learnt.__contains__, node.functions)) for node in tree.nodes
+    ]
+    for word, role in _roles_of_words(tree).items():
+        if role not in learnt and (index := _widest_phrase(tree, word, role)) is not None:
+            roles[index] += (role,)
+    rows = (
+        (a, b, label, sure, new)
+        for (a, b, label, sure, _), new in zip(tree.nodes, roles, strict=True)
+    )
     return replace(tree, nodes=tuple(as_nodes(rows)))
+
+
+def _widest_phrase(tree: Tree, word: int, role: str) -> int | None:
+    """Return the index of the first node that the word heads, and that may take its role."""
+    assert tree.arcs is not None
+    above = tree.arcs.heads[word]
+    for index, (start, end, label, _, _) in enumerate(tree.nodes):
+        if start > word:
+            break
+        if word < end and (above is None or not start <= above < end):
+            may_take = label == "S" or (label != "VP" and role in _ARGUMENTS.values())
+            if may_take and (end - start == 1 or head_of(tree, (start, end)) == word):
+                return index
+    return None
 
 
 def _roles_of_words(tree: Tree) -> dict[int, str]:
