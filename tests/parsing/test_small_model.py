@@ -2,6 +2,7 @@
 
 import itertools
 from functools import cache
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -154,7 +155,8 @@ def test_each_tree_is_the_best_of_all_trees_for_its_sentence_alone(plain, senten
 
 
 @pytest.mark.parametrize("language", ["en", "xx"])
-def test_a_shipped_models_scores_are_near_torchs_and_the_same_to_the_bit_in_any_batch(language):
+def test_a_shipped_models_scores_are_near_torchs_and_identical_in_any_batch(language, monkeypatch):
+    monkeypatch.setattr("spacy_headsup.parsing.small.reader._AT_ONCE", 200)  # Several parts.
     model = shipped_small(language, True)
     reader, student = SmallReader(model), Student.of(model)
     lines = ["Go", "☃ " * 60 + "go", *SAMPLE_TEXT.splitlines()]
@@ -173,7 +175,8 @@ def test_a_shipped_models_scores_are_near_torchs_and_the_same_to_the_bit_in_any_
 
 @given(SENTENCES)
 def test_labelled_trees_do_not_depend_on_their_batch(labelled, sentences):
-    batch = small_trees(labelled, sentences, [()] * len(sentences))
+    with mock.patch("spacy_headsup.parsing.small.reader._AT_ONCE", 8):
+        batch = small_trees(labelled, sentences, [()] * len(sentences))
     for tree, sentence in zip(batch, sentences, strict=True):
         [alone] = small_trees(labelled, [sentence], [()])
         assert (tree.tags, tree.arcs) == (alone.tags, alone.arcs)

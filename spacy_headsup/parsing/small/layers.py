@@ -112,26 +112,7 @@ class Layers(Graph):
         layer, size = f"context.{number}", self._model.design.size // 2
         bound = np.array(halved.bound, np.float32)
         inputs = self.op("Concat", halved.name, extremes, axis=2)
-        (forward, forward_steps), (recurrent, recurrent_steps) = (
-            _rounded(
-                times
-                * np.pad(self._gates(layer, name), [(0, 0), (0, 0), (0, 2), (0, 2)]).reshape(
-                    2, 4 * (size + 2), -1
-                )
-            )
-            for name, times in (("weight_ih", 2), ("weight_hh", 1))
-        )
-        bias = self._gates(layer, "bias_ih") + self._gates(layer, "bias_hh")
-        bias = np.dstack([bias, [_EXTREME_UNITS] * 2]).reshape(2, -1)
-        zeros = np.zeros(bias.shape, np.int8)
-        ways = self.op(
-            "DynamicQuantizeLSTM",
-            self.op("Clip", inputs, np.array(-bound), bound),
-            *(forward, recurrent, np.hstack([bias, 0 * bias]), lengths, "", "", ""),
-            *(forward_steps, zeros, recurrent_steps, zeros),
-            direction="bidirectional",
-            hidden_size=size + 2,
-        )
+        ways = self._lstm(self.op("Clip", inputs, np.array(-bound), bound), lengths, layer)
         ways = self.op("Slice", ways, integers(0), integers(size), integers(3))
         both = self.op("Reshape", self.op("Transpose", ways, perm=[0, 2, 1, 3]), integers(0, 0, -1))
         times = 0.5 if number + 1 < self._model.design.layers else 1
@@ -139,6 +120,29 @@ class Layers(Graph):
         summed = self.op("Add", halved.name, both)
         normed = self.op("LayerNormalization", summed, scale, shift, epsilon=_NORM_EPSILON / 4)
         return Bounded(normed, _bound(shift, scale))
+
+    def _lstm(self, inputs: str, lengths: str, layer: str) -> str:
+        """The added units come last. They make a multiple of 4, which the runtime is quicker on."""
+        size = self._model.design.size // 2
+        added = 2 + -(size + 2) % 4
+
+        def widened(name: str, columns: int) -> np.ndarray:
+            padded = np.pad(self._gates(layer, name), [(0, 0), (0, 0), (0, added), (0, columns)])
+            return padded.reshape(2, 4 * (size + added), -1)
+
+        forward, forward_steps = _rounded(2 * widened("weight_ih", 2))
+        recurrent, recurrent_steps = _rounded(widened("weight_hh", added))
+        bias = self._gates(layer, "bias_ih") + self._gates(layer, "bias_hh")
+        extreme = np.pad(_EXTREME_UNITS, [(0, 0), (0, added - 2)])
+        bias = np.dstack([bias, [extreme, extreme]]).reshape(2, -1)
+        zeros = np.zeros(bias.shape, np.int8)
+        return self.op(
+            "DynamicQuantizeLSTM",
+            *(inputs, forward, recurrent, np.hstack([bias, 0 * bias]), lengths, "", "", ""),
+            *(forward_steps, zeros, recurrent_steps, zeros),
+            direction="bidirectional",
+            hidden_size=size + added,
+        )
 
     def _gates(self, layer: str, name: str) -> Float[np.ndarray, "2 4 size *inputs"]:
         """torch has the gates as input, forget, cell and output. ONNX has the output second."""
