@@ -1,6 +1,5 @@
 """Make the small English model without labels. The shipped English scorer teaches it."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,14 +9,12 @@ from projects.data.english.raw_text import WRITTEN, written_text
 from projects.recipes.common.muon import Muon
 from projects.shipping import Origin, ship
 from projects.steps import run_script
-from spacy_headsup.corpus.records import in_groups
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.models.learned import Learned
 from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.refined.method import Refined
 from spacy_headsup.pipeline.parser.settings import default_encoder
-from spacy_headsup.progress import progress_bar
 from spacy_headsup.training.distilling import Teacher, can_teach
 from spacy_headsup.training.examples import Inventory, Lesson
 from spacy_headsup.training.losses import student_loss
@@ -35,13 +32,10 @@ READS = *WRITTEN, WEB, *(source.files for source in TIMES)
 TEXT = (
     "US addresses, OneStopEnglish, Wikipedia, and the words of GUM, EWT dev, MASC and CRAFT train"
 )
-_SHARD = 5000
 
 
 def taught(teacher: Teacher, sentences: Iterable[Sentence]) -> list[Lesson]:
-    shards = list(in_groups(filter(can_teach, sentences), len, _SHARD, sys.maxsize))
-    each = progress_bar(shards, description="Teaching", unit="shards")
-    return [lesson for shard in each for lesson in teacher.lessons(shard)]
+    return teacher.lessons(list(filter(can_teach, sentences)), progress="Teaching")
 
 
 def main(data: Path, store: Path, output: Path) -> None:

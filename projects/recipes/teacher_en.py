@@ -8,7 +8,8 @@ from projects.data.english.lessons import english_trees
 from projects.data.english.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, written_text
 from projects.data.files import files_in
-from projects.recipes.common.course import Course, Kind, Part
+from projects.recipes.common.continuing import Continuing
+from projects.recipes.common.course import Course, Kind, Part, source_of
 from projects.recipes.common.shards import example_of
 from projects.recipes.common.teacher import TEACHER_SETTINGS, Teacher, Teaching, figures
 from projects.steps import run_script
@@ -78,6 +79,14 @@ def _habits(course: Course, teacher: Teacher) -> list[float]:
     return max(([share * (mark == "gum") for mark in course.marks] for share in SHARES), key=f1)
 
 
+# The most tokens of each source of trees, and how often they are read. GUM's phrases are left out.
+_SHARES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (330_000, 1)}
+_SHARES |= {"mascdev": (40_000, 2), "craft": (120_000, 1), "gum": (0, 0)}
+CONTINUING = Continuing(
+    language="en",
+    share=lambda shard: _SHARES[source_of(shard)],
+    text=lambda source: 600_000 * (source == "everyday"),
+)
 TEACHING = Teaching(
     name="en",
     reads=READS,

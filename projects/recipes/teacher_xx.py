@@ -11,7 +11,8 @@ from pathlib import Path
 from projects.data.ud import arcs_of
 from projects.data.world.raw_text import RAW_FILES, text_to_teach
 from projects.data.world.treebanks import TUNING_FILES, phrases, treebank_of, tuning_files
-from projects.recipes.common.course import Kind, Part
+from projects.recipes.common.continuing import Continuing
+from projects.recipes.common.course import Kind, Part, source_of
 from projects.recipes.common.shards import example_of, read_examples
 from projects.recipes.common.teacher import TEACHER_SETTINGS, Teaching
 from projects.steps import run_script
@@ -68,6 +69,20 @@ def with_phrases(shard: Path, every: int = 1) -> list[Example]:
     return [example_of(replace(gold, with_functions=None)) for gold in trees]
 
 
+def _share(shard: Path) -> tuple[int, int]:
+    if source_of(shard).endswith("_main"):
+        return 22_000, 2
+    return 9000 if shard.parent.name == Kind.marked else 8000, 1
+
+
+_MAIN_LANGUAGES = "ar de en es fi fr ga he hi ja ko ru tr vi zh"
+CONTINUING = Continuing(
+    language="xx",
+    share=_share,
+    text=lambda source: 16_000 * (source in _MAIN_LANGUAGES.split()),
+    read=with_phrases,
+    has_roles_of_arcs=True,
+)
 TEACHING = Teaching(
     name="xx",
     reads=(*TUNING_FILES, MORE_ENGLISH, *RAW_FILES),

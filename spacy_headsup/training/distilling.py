@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.records import in_groups
-from ..encoders.pieces import MAX_WHOLE_WORDS, Source
+from ..encoders.pieces import MAX_WHOLE_WORDS
 from ..errors import HeadsupWarning, TooLittleTextError
 from ..models.networks import SmallModel
 from ..models.shipped import shipped_small
@@ -70,9 +70,9 @@ class Teacher:
         settings = parser.description, parser.language, parser.k, parser.fingerprint, is_rough
         self.parser, self._store = parser, Store(folder, "trees", *settings, parser.parts.digest)
 
-    def lessons(self, sentences: Sequence[Sentence], source: Source | None = None) -> list[Lesson]:
+    def lessons(self, sentences: Sequence[Sentence], progress: str = "") -> list[Lesson]:
         def make(new: Sequence[Sentence]) -> Iterator[tuple[int, dict[str, Any]]]:
-            for at, (tree, tables) in enumerate(self.parser.analyse(new, source=source)):
+            for at, (tree, tables) in enumerate(self.parser.analyse(new)):
                 arcs = (tree.arcs.heads, tree.arcs.relations) if tree.arcs else ()
                 parts = tree.tokens, new[at].spaces, tree.nodes, tree.tags, arcs
                 chances = [
@@ -83,7 +83,7 @@ class Teacher:
                 ]
                 yield at, {"tree": parts, "chances": chances}
 
-        pairs = zip(self._store.rows(sentences, make), sentences, strict=True)
+        pairs = zip(self._store.rows(sentences, make, progress), sentences, strict=True)
         return [TaughtLesson(row, len(sentence)) for [row], sentence in pairs]
 
 

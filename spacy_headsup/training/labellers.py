@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..models.networks import NO_PHRASE, LabellerDesign
+from ..parsing.network import Network
 from ..parsing.refined.labeller import Labeller
 from .examples import Example, Inventory
 from .plan import TrainingSettings
@@ -39,23 +40,24 @@ def started(design: LabellerDesign, start: Labeller | None, seed: int) -> Labell
     """Return a new labeller with the weights of `start`, as far as their labels are the same."""
     labeller = Labeller.new(design, seed)
     if start is not None:
-        _copy_known(start, labeller)
+        copy_known(start, labeller)
     return labeller
 
 
-def _copy_known(start: Labeller, labeller: Labeller) -> None:
-    weights, old = labeller.state_dict(), start.state_dict()
-    rows = {
-        "output": (labeller.design.chains, start.design.chains),
-        "tagger": (labeller.design.tags, start.design.tags),
-        "functions": (labeller.design.roles, start.design.roles),
-        "arcs.output": (labeller.design.relations, start.design.relations),
+def copy_known(start: Network, network: Network) -> None:
+    """Copy a labeller's or a small model's weights, with the rows of the labels that both have."""
+    weights, old = network.state_dict(), start.state_dict()
+    fields = {
+        "output": "chains",
+        "tagger": "tags",
+        "functions": "roles",
+        "arcs.output": "relations",
     }
     for name in weights.keys() & old.keys() - {"prior"}:
-        if (layer := name.rpartition(".")[0]) not in rows:
+        if (field := fields.get(name.rpartition(".")[0])) is None:
             weights[name].copy_(old[name])
             continue
-        labels, known = rows[layer]
+        labels, known = getattr(network.design, field), getattr(start.design, field)
         for row, label in ((r, label) for r, label in enumerate(labels) if label in known):
             weights[name][row] = old[name][known.index(label)]
 
@@ -63,7 +65,7 @@ def _copy_known(start: Labeller, labeller: Labeller) -> None:
 def pull_back(labeller: Labeller, start: Labeller, share: float) -> None:
     """Move its weights a share of the way to those of `start`. New labels keep their own."""
     earlier = copy.deepcopy(labeller)
-    _copy_known(start, earlier)
+    copy_known(start, earlier)
     weights, old = labeller.state_dict(), earlier.state_dict()
     labeller.load_state_dict(
         {name: new.lerp(old[name], share).half() for name, new in weights.items()}
