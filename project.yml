@@ -29,8 +29,8 @@ workflows:
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
-  labels: [data, labels-data, small-data, sentences-data, teach-english, ship-labels, score-labels, everyday]
-  multilingual: [data, multilingual-data, small-data, sentences-data, teach-world, ship-world-labeller, ship-world-small, score-multilingual, bracketed]
+  labels: [data, labels-data, small-data, sentences-data, ship-labels, score-labels, everyday]
+  multilingual: [data, multilingual-data, small-data, sentences-data, ship-world-labeller, ship-world-small, score-multilingual, bracketed]
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
   sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
@@ -329,19 +329,12 @@ commands:
     deps: ["assets", "spacy_headsup/data"]
     outputs: ["outputs/labels/domains.md", "outputs/labels/roles.md", "outputs/labels/dependencies.md"]
 
-  - name: teach-english
-    help: "Fine-tune the English teacher, and have it parse the text. It needs a GPU, or days."
-    script:
-      - "python -m projects.recipes.teacher_en assets outputs/store"
-    deps: ["assets"]
-    outputs: ["outputs/store/courses/en/taught"]
-
   - name: ship-labels
     help: "Remake the English labeller and the labelled small model in the package."
     script:
       - "python -m projects.recipes.labels_en_roberta_base assets outputs/store spacy_headsup/data/labels/en-roberta-base.safetensors"
       - "python -m projects.recipes.small_en_labels assets outputs/store spacy_headsup/data/small/en-labels.safetensors"
-    deps: ["outputs/store/courses/en/taught"]
+    deps: ["assets"]
     outputs: ["spacy_headsup/data/labels/en-roberta-base.safetensors", "spacy_headsup/data/small/en-labels.safetensors"]
 
   - name: multilingual-data
@@ -351,25 +344,18 @@ commands:
     deps: ["projects/data/sources/world.json"]
     outputs: ["assets/ud_more", "assets/raw_world"]
 
-  - name: teach-world
-    help: "Fine-tune the multilingual teacher, and have it parse the text. It needs jieba, pyvi and spacy[ja], and a GPU or days."
-    script:
-      - "python -m projects.recipes.teacher_xx assets outputs/store"
-    deps: ["assets"]
-    outputs: ["outputs/store/courses/xx/taught"]
-
   - name: ship-world-labeller
-    help: "Remake the multilingual labeller in the package."
+    help: "Remake the multilingual labeller in the package. It needs jieba, pyvi and spacy[ja]."
     script:
       - "python -m projects.recipes.labels_xx_xlm_roberta_base assets outputs/store spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"
-    deps: ["outputs/store/courses/xx/taught"]
+    deps: ["assets"]
     outputs: ["spacy_headsup/data/labels/xx-xlm-roberta-base.safetensors"]
 
   - name: ship-world-small
     help: "Remake the multilingual small model in the package. It needs the same segmenters."
     script:
       - "python -m projects.recipes.small_xx_labels assets outputs/store spacy_headsup/data/small/xx-labels.safetensors"
-    deps: ["outputs/store/courses/xx/taught"]
+    deps: ["assets"]
     outputs: ["spacy_headsup/data/small/xx-labels.safetensors"]
 
   - name: score-multilingual

@@ -15,6 +15,7 @@ import pytest
 
 from projects import shipping
 from projects.recipes import en_words
+from projects.recipes.common import continuing
 from projects.reports import ablation
 from projects.shipping import data_checksum
 from spacy_headsup.encoders.encoder import Encoder
@@ -33,12 +34,14 @@ NETWORKS = {
     "labels/en-roberta-base.safetensors": (LabellerModel, None),
     "labels/xx-xlm-roberta-base.safetensors": (LabellerModel, None),
     "small/en.safetensors": (SmallModel, "en/roberta-base.safetensors"),
-    "small/en-labels.safetensors": (SmallModel, None),
-    "small/xx-labels.safetensors": (SmallModel, None),
+    "small/en-labels.safetensors": (SmallModel, "labels/en-roberta-base.safetensors"),
+    "small/xx-labels.safetensors": (SmallModel, "labels/xx-xlm-roberta-base.safetensors"),
 }
 SIZES = {
     "projects.recipes.en_roberta_base.THOROUGH": (0,),
     "projects.recipes.en_roberta_base.SEEDS": 1,
+    "projects.recipes.common.continuing._SAMPLED": 1,
+    "projects.recipes.small_xx_labels.GOOD_ENOUGH": 0,
     "projects.recipes.common.teacher.SIZES": {"context_size": 16, "span_size": 8},
     # Trees are held out in runs, and the extract is shorter than one.
     "spacy_headsup.training.examples._RUN": 1,
@@ -114,6 +117,8 @@ def made(tmp_path_factory):
     write_files(package, {name: (shipped.SHIPPED / name).read_bytes() for name in splitters})
     shipped.MANIFEST.write(package, splitters)
 
+    afresh = {}
+
     def declared(given, pattern):
         """A recipe's folder has only the files that go into its record."""
         write_files(
@@ -121,9 +126,14 @@ def made(tmp_path_factory):
         )
         return data_checksum(given, pattern)
 
-    def run(name, *arguments):
+    def run(name, *arguments, **options):
         shipped.shipped.cache_clear()
-        recipe_for(name).main(tmp_path_factory.mktemp("data"), *arguments)
+        main = recipe_for(name).main
+        if recipe := getattr(main, "__self__", None):
+            narrow = dict.fromkeys(recipe.sizes.keys() & {"size", "context_size"}, 16)
+            settings = replace(recipe.settings, epochs=1)
+            main = replace(recipe, settings=settings, sizes=recipe.sizes | narrow).main
+        main(tmp_path_factory.mktemp("data"), *arguments, **options)
 
     with pytest.MonkeyPatch.context() as patch:
         for module in (shipped, shipping, recipe_for("xx/xlm-roberta-base.safetensors")):
@@ -138,19 +148,21 @@ def made(tmp_path_factory):
         )
         for name, value in SIZES.items():
             patch.setattr(name, value)
-        for recipe in (recipe_for(name) for name in NETWORKS if "labels" in name):
-            patch.setattr(recipe, "SETTINGS", replace(recipe.SETTINGS, epochs=1))
-            for size in recipe.SIZES.keys() & {"size", "context_size"}:
-                patch.setitem(recipe.SIZES, size, 16)
+        patch.setattr(continuing, "released", lambda name: (package / name).read_bytes())
         try:
             run("rankings/", package / "rankings", ["roberta-base", "xlm-roberta-base"], 10)
             run("en/cues.json", package / "en" / "cues.json")
             for name in NETWORKS:
                 stages = [folder / "stages"] if name.startswith("en/") else []
+                if "labels" in name:  # What it makes afresh stands in for the released model.
+                    run(name, folder / "store", package / name, afresh=True)
+                    afresh[name] = NETWORKS[name][0].load(package / name)
                 run(name, folder / "store", package / name, *stages)
         finally:
             shipped.shipped.cache_clear()
-    return SimpleNamespace(data=data, package=package, stages=folder / "stages", encoder=encoder)
+    return SimpleNamespace(
+        data=data, package=package, stages=folder / "stages", encoder=encoder, afresh=afresh
+    )
 
 
 def test_each_shipped_file_has_a_recipe_of_its_name_that_a_step_runs():
@@ -191,10 +203,18 @@ def test_the_words_are_the_small_models(made, tmp_path):
     assert words == sorted(words) and {"ferry", "the"} <= set(words) and "." not in words
 
 
+@pytest.mark.parametrize("is_afresh", [False, True])
 @pytest.mark.parametrize("name", [name for name in NETWORKS if "labels" in name])
-def test_a_labelled_model_has_the_labels_roles_tags_and_relations_of_its_trees(made, name):
+def test_a_labelled_model_has_the_labels_roles_tags_and_relations_of_its_trees(
+    made, name, is_afresh
+):
     """A few updates are too few to learn the trees themselves."""
-    design, is_english = NETWORKS[name][0].load(made.package / name).design, "/en-" in name
+    model = made.afresh[name] if is_afresh else NETWORKS[name][0].load(made.package / name)
+    design, is_english = model.design, "/en-" in name
+    assert ("parsed_by" in design.made_from, "start" in design.made_from) == (
+        is_afresh,
+        not is_afresh,
+    )
     labels = {"S", "NP", "VP", *(["SQ", "ADVP"] if is_english else [])}
     assert {label for chain in design.chains for label in chain} >= labels
     assert set(design.roles) == ({("NP", "SBJ"), ("NP", "OBJ")} if is_english else set())

@@ -32,7 +32,7 @@ class Vocabulary(NamedTuple):
     embeddings: Callable[[], Float[Tensor, "words+1 width"]]
 
 
-def whole_words(encoder: Encoder, most: int, shards: Sequence[Path]) -> Vocabulary:
+def whole_words(encoder: Encoder, shards: Sequence[Path], most: int) -> Vocabulary:
     """The commonest words, each with an early layer's state when it is read on its own."""
     spellings = commonest_words(summed(_count_tokens, shards), most)
 

@@ -1,4 +1,4 @@
-"""Train the English teacher, and keep its trees in the store for the labelled models."""
+"""What the labelled English models learn from. Run alone, it trains their teacher on a GPU."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,6 +10,7 @@ from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, wri
 from projects.data.files import files_in
 from projects.recipes.common.continuing import Continuing
 from projects.recipes.common.course import Course, Kind, Part, source_of
+from projects.recipes.common.labelled import Family
 from projects.recipes.common.shards import example_of
 from projects.recipes.common.teacher import TEACHER_SETTINGS, Teacher, Teaching, figures
 from projects.steps import run_script
@@ -34,13 +35,10 @@ MCTB_DEV = "en_mctb/*.dev.mrg"
 # GUM's trees are a parser's, so they are marked. Some of its habits are the Penn Treebank's.
 SHARES = 0.0, 0.25, 0.5, 0.75
 WRITTEN_SENTENCES = 90_000
-# The pupils are calibrated on these. CRAFT is all of one kind, so it would make them too sure.
-CALIBRATING = "mascdev", "masc"
 READS = *(s.files for s in PHRASES.values()), *ARCS.values(), MCTB_DEV, EVERYDAY, *WRITTEN
 MADE_FROM = {
     "trees": "MASC, CRAFT train, EWT train and GUM, whose phrases are another parser's output",
     "text": "raw_everyday, US addresses, OneStopEnglish and Wikipedia",
-    "parsed_by": f"{ENCODER}, fine-tuned on those trees",
 }
 
 
@@ -95,6 +93,15 @@ TEACHING = Teaching(
     settings=SETTINGS,
     times=TIMES,
     habits=_habits,
+)
+FAMILY = Family(
+    labeller="labels/en-roberta-base.safetensors",
+    continuing=CONTINUING,
+    teaching=TEACHING,
+    times=TIMES | {"craft": 2},
+    # CRAFT is all of one kind, so it would make a model too sure.
+    held_out=lambda course: course.held_out("mascdev", "masc"),
+    made_from=MADE_FROM,
 )
 
 if __name__ == "__main__":

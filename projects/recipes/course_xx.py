@@ -1,6 +1,6 @@
-"""Train the multilingual teacher, and keep its trees in the store.
+"""What the multilingual models learn from. Run alone, it trains their teacher on a GPU.
 
-It learns tags and arcs alone. Our rules make the phrases of its trees when a pupil reads them.
+The course has tags and arcs alone. Our rules make a tree's phrases when a model reads it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,6 +13,7 @@ from projects.data.world.raw_text import RAW_FILES, text_to_teach
 from projects.data.world.treebanks import TUNING_FILES, phrases, treebank_of, tuning_files
 from projects.recipes.common.continuing import Continuing
 from projects.recipes.common.course import Kind, Part, source_of
+from projects.recipes.common.labelled import Family
 from projects.recipes.common.shards import example_of, read_examples
 from projects.recipes.common.teacher import TEACHER_SETTINGS, Teaching
 from projects.steps import run_script
@@ -31,7 +32,6 @@ MORE_ENGLISH, ENGLISH_TREES = "en_ud/ewt-train.conllu.gz", 5000
 MADE_FROM = {
     "trees": "The tuning files of Universal Dependencies, with phrases that rules made from them",
     "text": "raw_world, raw_other, and some of raw_everyday and raw_wiki",
-    "parsed_by": f"{ENCODER}, fine-tuned on those trees",
 }
 
 
@@ -90,6 +90,14 @@ TEACHING = Teaching(
     encoder=ENCODER,
     settings=replace(TEACHER_SETTINGS, epochs=4),
     times={"main": 3},
+)
+FAMILY = Family(
+    labeller="labels/xx-xlm-roberta-base.safetensors",
+    continuing=CONTINUING,
+    teaching=TEACHING,
+    times=TEACHING.times,
+    held_out=lambda course: [e for s in course.shards(Kind.held_out) for e in with_phrases(s, 3)],
+    made_from=MADE_FROM,
 )
 
 if __name__ == "__main__":
