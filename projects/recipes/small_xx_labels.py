@@ -12,7 +12,7 @@ from projects.reports.raw_text import held_out_scores
 from projects.steps import run_script
 from spacy_headsup.models.networks import SmallModel
 
-# It serves a language if it has this labelled F1 from the raw text of that language's held-out trees.
+# It serves a language if it has this labelled F1 from the raw text of its held-out trees.
 GOOD_ENOUGH = 55.0
 SIZES = {"common": 30_000, "layers": 3, "size": 252, "edge_size": 128}
 

@@ -32,7 +32,7 @@ from spacy_headsup.training.student import Student
 
 RELEASE = "9be5c95"
 LABELLER = replace(span_settings(2, 256, 2e-3, 0), batch_tokens=1500, schedule="warmed")
-SMALL = replace(LABELLER, epochs=3, learning_rate=5e-3, batch_tokens=2000)
+SMALL = replace(LABELLER, epochs=3, learning_rate=5e-3, batch_tokens=3000)
 # The small model reads this many times as much of a treebank as the labeller, which is slower.
 _MORE_FOR_SMALL = 2
 # The labels are collected from one example in so many.
