@@ -83,7 +83,7 @@ _SHARES |= {"mascdev": (40_000, 2), "craft": (120_000, 1), "gum": (0, 0)}
 CONTINUING = Continuing(
     language="en",
     share=lambda shard: _SHARES[source_of(shard)],
-    text=lambda source: 500_000 * (source == "everyday"),
+    text=lambda source: 450_000 * (source == "everyday"),
 )
 TEACHING = Teaching(
     name="en",
