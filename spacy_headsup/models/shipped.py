@@ -77,6 +77,6 @@ def no_small_model(language: str) -> NotFittedError:
             'supervised one, set "labels": True or give --labels. For unsupervised trees, use'
         )
     return NotFittedError(
-        f'{problem} the default method, "auto", which downloads an encoder. It can then teach a '
+        f'{problem} the method "auto", which downloads an encoder. It can then teach a '
         "small model on raw text, with parser.distil(texts) or `headsup distil TEXT --output DIR`."
     )
