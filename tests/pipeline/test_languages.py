@@ -84,7 +84,7 @@ def test_without_labels_no_supervised_tree_is_given(tmp_path):
 def test_in_another_language_it_names_the_default_method(language):
     nlp = pipeline(language)
     for parse in (nlp, nlp.get_pipe(NAME).best_trees):
-        with pytest.raises(NotFittedError, match=r"""'eu'\. Use the default method, "auto\""""):
+        with pytest.raises(NotFittedError, match=r"""'eu'\. Use the method "auto\""""):
             parse(BASQUE)
 
 
