@@ -64,3 +64,39 @@ def test_an_emoji_leaves_the_phrases_around_it_alone(nlp, text):
     )
     assert styled[:]._.parse_string.replace("\ufe0f", "") == bare[:]._.parse_string
     assert found(styled, "NP|VP|ADJP") == found(plain, "NP|VP|ADJP")
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("Did the cheque bounce?", "the cheque"),
+        ("Does your dog bite?", "your dog"),
+        ("Can this printer scan?", "this printer"),
+    ],
+)
+def test_a_short_question_ends_in_its_verb(nlp, text, subject):
+    doc = nlp(text)
+    assert (found(doc, "NP-SBJ"), doc[-2].tag_, doc[-2].dep_) == ([subject], "VB", "ROOT")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Store batteries in a dry place.",
+        "Ship orders within two days.",
+        "Label boxes with a marker.",
+    ],
+)
+def test_an_order_starts_with_its_verb(nlp, text):
+    doc = nlp(text)
+    assert (doc[0].tag_, found(doc, "NP-OBJ")) == ("VB", [doc[1].text])
+
+
+@pytest.mark.parametrize(("first", "second"), [("Neither", "nor"), ("Either", "or")])
+def test_a_subject_may_be_joined_by_a_pair_of_words(nlp, first, second):
+    subject = f"{first} the coach {second} the players"
+    assert found(nlp(f"{subject} blamed the referee."), "NP-SBJ") == [subject]
+
+
+def test_that_alone_is_a_pronoun(nlp):
+    assert nlp("I like that.")[2].pos_ == "PRON"
