@@ -14,13 +14,19 @@ from spacy_headsup.models.networks import SmallModel
 
 # It serves a language if it has this labelled F1 from the raw text of its held-out trees.
 GOOD_ENOUGH = 55.0
+# Yoruba's held-out trees are too like those that are learnt, as its test file has shown.
+REFUSED = {"yo"}
 SIZES = {"common": 30_000, "layers": 3, "size": 252, "edge_size": 128}
 
 
 def served(model: SmallModel, data: Path) -> dict[str, list[str]]:
     files = {file.language: file for file in reversed(tuning_files(data))}  # Those of `ud` win.
     model = model.redesigned(languages=())
-    scores = {name: held_out_scores(model, file)["Phrases"] for name, file in files.items()}
+    scores = {
+        name: held_out_scores(model, file)["Phrases"]
+        for name, file in files.items()
+        if name not in REFUSED
+    }
     print({name: round(scores[name], 1) for name in sorted(scores, key=scores.get)})
     return {"languages": sorted(name for name, score in scores.items() if score >= GOOD_ENOUGH)}
 
