@@ -125,3 +125,22 @@ def test_any_tree_that_a_parser_may_give_has_whole_clauses(tree):
         for _ in clauses:
             above = above and above.within
         assert above is None
+
+
+def crossing(words, tags, heads, relations):
+    """Brackets cannot show arcs that cross."""
+    arcs, tokens = Arcs(heads, (*relations.split(),)), (*words.split(),)
+    tree = Tree(tokens, (Node(0, len(tokens)),), (*tags.split(),), arcs)
+    return next(find_clauses([Passage(tree, [True] * len(tokens))]))
+
+
+def test_a_pronoun_with_a_stranded_preposition_is_not_also_the_object():
+    heads, relations = (None, 3, 3, 0, 1), "root obj nsubj acl:relcl case"
+    [clause] = crossing("Towns that we lived in", "NNS WDT PRP VBD IN", heads, relations)
+    assert clause.object is None and clause.text == "We lived in towns."
+
+
+def test_relative_clauses_that_lie_in_each_other_are_not_trusted():
+    heads, relations = (None, 4, 3, 0, 0), "root nsubj nsubj acl:relcl acl:relcl"
+    found = crossing("Men who we think lied", "NNS WP PRP VBP VBD", heads, relations)
+    assert len(found) == 2 and not any(clause.is_asserted for clause in found)

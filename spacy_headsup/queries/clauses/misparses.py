@@ -19,6 +19,11 @@ def is_misparsed(frame: Frame) -> bool:
         return bool(objects) and frame.word not in SAYING
     if "aux" in below and any(graph.tags[at] in FINITE_TAGS for at in frame.helpers[1:]):
         return True
+    if frame.relation == "acl" and (noun := graph.heads[head]) is not None:
+        # Two clauses on one noun follow each other. Neither lies inside the other.
+        pairs = ((min(at, head), max(at, head)) for at in graph.below(noun, "acl") if at != head)
+        if any(graph.start(second) < first for first, second in pairs):
+            return True
     if "conj" in below and not frame.is_copular:
         # A verb that was taken for a noun still makes its "or" count.
         untagged = (at for at in below["conj"] if graph.tags[at] not in VERB_TAGS)

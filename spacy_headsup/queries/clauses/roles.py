@@ -301,6 +301,8 @@ def _replace_pronoun(frame: Frame, noun: Role, pronoun: int) -> None:
                 frame.agent = role
             else:
                 frame.borrowed += (role,)
+            if frame.object and frame.object.head == pronoun:  # It can fill only one place.
+                frame.object = None
     elif graph.tags[pronoun] != "WRB" and graph.relations[pronoun] in (
         "obj",
         "obl",
