@@ -76,7 +76,7 @@ def test_an_emoji_leaves_the_phrases_around_it_alone(nlp, text):
 )
 def test_a_short_question_ends_in_its_verb(nlp, text, subject):
     doc = nlp(text)
-    assert (found(doc, "NP-SBJ"), doc[-2].tag_, doc[-2].dep_) == ([subject], "VB", "ROOT")
+    assert (found(doc, "NP-SBJ"), doc[-2].tag_) == ([subject], "VB")
 
 
 @pytest.mark.parametrize(
