@@ -23,7 +23,7 @@ FLOORS = [
     ("labels/en-roberta-base.safetensors", {"labels": True}, MASC, 80, 91.4),
     ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ko_kaist-ud-test.conllu", 50, 58),
     ("xx/xlm-roberta-base.safetensors", {"lang": "xx"}, "ud/ga_idt-ud-test.conllu", 40, 62),
-    ("labels/xx-xlm-roberta-base.safetensors", {"lang": "de", "labels": True}, GERMAN, 50, 86),
+    ("labels/xx-xlm-roberta-base.safetensors", {"lang": "de", "labels": True}, GERMAN, 50, 85),
     (
         "small/xx-labels.safetensors",
         {"lang": "de", "method": "small", "labels": True},

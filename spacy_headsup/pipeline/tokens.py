@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -92,7 +92,7 @@ def _cut_words(doc: Doc, tokenizer: Any) -> None:
         if start in firsts and end in afters and stretch not in special:
             given = tuple(cut - start for cut, _ in cuts[firsts[start] + 1 : afters[end]])
             found = _word_cuts(stretch, given, language)
-            if found != given and given == tuple(token.idx for token in tokenizer(stretch))[1:]:
+            if found != given and _is_as_cut(stretch, given, tokenizer):
                 words += cuts[done : firsts[start]]
                 words += pairwise([start, *(start + cut for cut in found), end])
                 done = afters[end]
@@ -100,11 +100,23 @@ def _cut_words(doc: Doc, tokenizer: Any) -> None:
         _cut_again(doc, text, words + cuts[done:])
 
 
+def _is_as_cut(stretch: str, given: Sequence[int], tokenizer: Any) -> bool:
+    compose = partial(unicodedata.normalize, "NFC")
+    parts = [compose(stretch[start:end]) for start, end in pairwise([0, *given, len(stretch)])]
+    return parts == [token.text for token in tokenizer(compose(stretch))]
+
+
 @lru_cache(maxsize=1 << 16)
 def _word_cuts(stretch: str, given: tuple[int, ...], language: str) -> tuple[int, ...]:
     if len(stretch) > _LONGEST_RUN:
         return given
-    return tuple(shipped_cutter().cuts(stretch, given, language))
+    if unicodedata.is_normalized("NFC", stretch):
+        return tuple(shipped_cutter().cuts(stretch, given, language))
+    # The cutter has learnt letters that are composed with their accents.
+    sizes = [len(unicodedata.normalize("NFC", stretch[:end])) for end in range(len(stretch))]
+    composed, typed = unicodedata.normalize("NFC", stretch), {n: at for at, n in enumerate(sizes)}
+    cuts = shipped_cutter().cuts(composed, [sizes[cut] for cut in given], language)
+    return tuple(typed[cut] for cut in cuts if cut in typed)
 
 
 def _mend_marks(doc: Doc, tokenizer: Any) -> None:

@@ -98,7 +98,9 @@ def _families(character: str, language: str) -> tuple[str, ...]:
         return "Noto Emoji", *_FAMILIES
     if regex.match(r"\p{scx=Arab}", character):  # With its digits and punctuation.
         return "Noto Sans Arabic", *_FAMILIES
-    script = re.match(r"(.+?) (LETTER|CHARACTER|SYLLAB|CAPITAL|SMALL)", _name(character))
+    script = re.match(
+        r"(.+?) (LETTER|CHARACTER|SYLLAB|PUNCTUATION|CAPITAL|SMALL)", _name(character)
+    )
     if script is None or script[1] in ("LATIN", "GREEK", "CYRILLIC", "MODIFIER"):
         return _FAMILIES
     return f"Noto Sans {script[1].title()}", *_FAMILIES

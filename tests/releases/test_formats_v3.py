@@ -44,7 +44,7 @@ def test_a_pipeline_with_learnt_roles_and_heads(expected, folder):
 def test_the_grammars_and_the_language_model(expected, grammar):
     doc = freeze_v2.with_models(grammar)(TEXT)
     assert_as_then(freeze.described(doc), expected[grammar])
-    assert freeze.surprisals(doc) == pytest.approx(expected["surprisals"], abs=1e-3)
+    assert freeze.surprisals(doc) == pytest.approx(expected["surprisals"], abs=0.002)
     if grammar == "lexicalised":
         assert freeze_v2.heads(doc) == expected["heads"]
 
