@@ -3,13 +3,14 @@ BIN := .venv/bin
 INSTALL ?= $(BIN)/pip install
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 demo: .venv/installed
 	$(BIN)/headsup view spacy_headsup/data/en/sample.txt --method small --labels --max-sentences 3
 
-test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+test: SELECT := -m "not slow"
+test test-all: .venv/installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal $(SELECT)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -44,7 +44,14 @@ FILES = {
 
 @pytest.mark.filterwarnings("ignore::spacy_headsup.HeadsupWarning")
 @pytest.mark.downloads
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.stem == "new-language"))
+        for page in filter(examples, PAGES)
+    ],
+    ids=lambda page: page.name,
+)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():

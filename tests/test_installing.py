@@ -131,6 +131,7 @@ def test_the_light_install_saves_and_draws_and_says_what_the_rest_needs(light):
 
 
 @pytest.mark.downloads
+@pytest.mark.slow
 def test_a_full_install_from_git_prints_trees(source, tmp_path):
     git = "git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.com"
     git += "-c", "core.compression=0"

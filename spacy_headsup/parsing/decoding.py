@@ -201,6 +201,10 @@ class Decoder:
 
     def root_score(self, piece: int) -> float:
         """Of a long sentence's pieces, the first with the highest has the root."""
+        if self.scores.attachments:  # A whole clause goes before a list or a fragment.
+            arcs = self.arcs[piece]
+            root, pairs = arcs.heads.index(None), zip(arcs.heads, arcs.relations, strict=True)
+            return any(head == root and name.startswith("nsubj") for head, name in pairs)
         if not (heads := self.scores.head_scores):
             return 0.0
         return max(heads[piece][at] for at in self.sentences[piece].word_positions)

@@ -227,6 +227,7 @@ def test_one_node_of_two_is_removed_and_a_fold_outlives_that(start, output, visi
     assert output.read_text() == "(S (NP (A We) (A all)) (VP (B to) (C go)))\n"
 
 
+@pytest.mark.slow
 def test_it_learns_and_a_kill_loses_nothing(start, output, browser, tiny_pipeline, tmp_path):
     (text := tmp_path / "a.txt").write_text("Dogs bark. Cats purr. Birds sing.")
     options = "--pipeline", tiny_pipeline, "--method", "refined", "--order", "text", "-o", output

@@ -81,6 +81,7 @@ def test_a_run_that_is_killed_twice_gives_each_record_once(parse, undisturbed, t
     assert not list(tmp_path.rglob("*.tmp"))
 
 
+@pytest.mark.slow
 def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
     pytest.importorskip("distributed", reason="the dask extra is not installed")
     import psutil

@@ -135,6 +135,7 @@ def test_the_benchmark_gives_ratios_for_an_encoder_without_a_ranking(
     assert figures["sentences"] == 5 and {name: figures[name] for name in ratios} == ratios
 
 
+@pytest.mark.slow
 def test_the_benchmark_times_every_method_that_is_ready_and_their_starts(tmp_path, clock):
     encoder = save_tiny_encoder(tmp_path, layers=1)  # Each layer takes seconds to export.
     figures = as_json("benchmark", "--encoder", encoder, "--sentences", 5)

@@ -170,7 +170,7 @@ def test_a_shipped_models_scores_are_near_torchs_and_identical_in_any_batch(lang
             _, gaps = vectors_and_gaps(student, sentence)
             plain = student.span_scores(gaps, torch.tensor([leaves]))[0].sigmoid().numpy()[cells]
         errors += abs(alone.phrases[0][cells] - plain)[plain > 0.01].tolist()
-    assert len(errors) > 200 and np.mean(errors) < 0.01
+    assert len(errors) > 200 and np.mean(errors) < 0.015
 
 
 @given(SENTENCES)

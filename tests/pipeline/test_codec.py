@@ -56,7 +56,7 @@ def test_the_parser_hands_over_the_trees_that_its_docs_hold(language, config, pl
     wanted = [read_group(doc.spans["constituents"]) for doc in nlp.pipe(TEXTS)]
     assert [trees for _, trees in parsed] == wanted
     assert [read_group(doc.spans["constituents"]) for doc, _ in parsed] == wanted
-    assert (wanted[0][0].tree.arcs is not None) == (language == "de")
+    assert (wanted[0][0].tree.arcs is not None) == config.get("labels", True)
 
 
 def test_a_doc_says_whether_its_parser_was_taught():

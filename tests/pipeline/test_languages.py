@@ -28,7 +28,12 @@ WELSH = "Mae'r hen long wedi gadael y porthladd."
 BASQUE = "Ontzi zaharra portutik irten zen eguna argitu baino lehen."
 # A sentence, its subject, its object, and the head words of those two and of the whole.
 CLAUSES = {
-    "de": (GERMAN, "Die alte Fähre", "den Hafen", "Fähre Hafen verlassen"),
+    "de": (
+        "Die alte Fähre hat den Hafen verlassen.",
+        "Die alte Fähre",
+        "den Hafen",
+        "Fähre Hafen verlassen",
+    ),
     "es": (
         "La niña compró un libro del museo.",
         "La niña",
@@ -122,7 +127,9 @@ def test_distil_goes_on_from_the_shipped_model_and_is_the_users_own():
         [f"Der {a} sah den {b}." for a in things for b in things], epochs=1, progress=False
     )
     design = parser.learned.get(SmallModel).design
-    assert design.has_pieces and design.has_heads and not design.languages
+    assert (
+        design.has_pieces and design.relations and design.has_roles_of_arcs and not design.languages
+    )
     assert pickle.loads(pickle.dumps(parser.nlp))(GERMAN)[:3]._.functions == ("SBJ",)
 
 

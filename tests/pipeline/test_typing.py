@@ -52,7 +52,7 @@ def shapes(nlp, doc):
 def test_the_tree_is_that_of_the_clean_text(nlp, typed, clean):
     doc = nlp(typed)
     assert doc.text == typed and shapes(nlp, doc) == shapes(nlp, nlp(clean))
-    assert not doc.has_annotation("DEP")
+    assert [token.dep_ for token in doc].count("ROOT") == len(list(doc.sents))
     printed = headsup("parse", "-", "--method", "small", "--labels", stdin=typed.encode())
     assert printed.out.splitlines() == parse_strings(doc)
 
