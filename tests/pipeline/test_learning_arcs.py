@@ -38,7 +38,8 @@ def test_learn_takes_the_arcs_of_docs_and_later_lessons_keep_them(load_tiny, tmp
     with pytest.warns(UserWarning, match="will be poor"):
         agreed = nlp.get_pipe(NAME).distil([SAMPLE_TEXT, *[TEXT] * 150], epochs=4, progress=False)
     assert 0 < agreed["las"] <= 100 and arcs(nlp(TEXT)) == taught
-    assert [span.text for span in nlp(TEXT)._.search("NP-SBJ")] == ["The ferry"]
+    design = nlp.get_pipe(NAME).core().method.labelling
+    assert design.has_roles_of_arcs and not design.roles
 
 
 def test_fit_reads_conllu(tiny_pipeline, tmp_path):
