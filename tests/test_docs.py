@@ -27,6 +27,7 @@ def examples(page):
     return found
 
 
+SLOW_PAGES = "new-language", "labels"
 FILES = {
     **dict.fromkeys(["novel.txt", "story.txt", "corpus.txt", "crawl/page.txt"], TEXT),
     **dict.fromkeys(["held_out.txt", "stimuli.txt"], "The ferry left the harbour.\n"),
@@ -47,7 +48,7 @@ FILES = {
 @pytest.mark.parametrize(
     "page",
     [
-        pytest.param(page, marks=[pytest.mark.slow] * (page.stem == "new-language"))
+        pytest.param(page, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES))
         for page in filter(examples, PAGES)
     ],
     ids=lambda page: page.name,
