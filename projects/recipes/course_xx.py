@@ -21,6 +21,7 @@ from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.training.distilling import can_teach
 from spacy_headsup.training.examples import Example
 from spacy_headsup.trees import GoldTree
+from spacy_headsup.trees.relations import without_subtype
 
 ENCODER = "FacebookAI/xlm-roberta-large"
 # Treebanks agree on few subtypes of relations. The others are left out.
@@ -39,7 +40,7 @@ def _examples(trees: Iterable[GoldTree]) -> list[Example]:
     examples = []
     for gold in (gold for gold in trees if can_teach(gold.sentence)):
         names = (
-            name if name in SUBTYPES else name.split(":")[0] for name in arcs_of(gold).relations
+            name if name in SUBTYPES else without_subtype(name) for name in arcs_of(gold).relations
         )
         tree = replace(gold.tree, arcs=replace(arcs_of(gold), relations=tuple(names)))
         examples.append(example_of(replace(gold, tree=tree), has_phrases=False))

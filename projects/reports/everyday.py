@@ -24,6 +24,7 @@ from spacy_headsup.processing.loading import Pipeline, load_pipeline
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import GoldTree, Span, Tree, read_treebank
 from spacy_headsup.trees.heads import head_of
+from spacy_headsup.trees.relations import without_subtype
 from spacy_headsup.trees.tree import span_within
 
 DOMAINS = "dialogue", "forum", "law", "literature", "review"
@@ -69,7 +70,7 @@ def domains(data: Path, output: Path, part: str = "test") -> None:
 
 
 def roles_of(relations: Iterable[str]) -> set[tuple[int, str]]:
-    bare = (relation.partition(":")[0] for relation in relations)
+    bare = map(without_subtype, relations)
     return {(at, RELATIONS[relation]) for at, relation in enumerate(bare) if relation in RELATIONS}
 
 

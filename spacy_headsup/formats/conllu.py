@@ -14,6 +14,7 @@ from ..io.reading import PathLike, read_lines, suffix_of
 from ..trees import Arcs, GoldTree, Node, Sentence, Tree, Treebank, is_word, read_treebank
 from ..trees.brackets import unescape_tokens
 from ..trees.dialects import Dialect
+from ..trees.relations import without_subtype
 from ..trees.tree import in_preorder
 from ..trees.treebank import tree_files
 
@@ -156,7 +157,7 @@ def gold_of_arcs(
 ) -> GoldTree:
     """The phrases are the subtrees that have no gap once punctuation is gone, named by head tag."""
     is_scored = tuple(
-        relation.lower().partition(":")[0] != "punct"
+        without_subtype(relation.lower()) != "punct"
         and (is_word(token) if tag == "_" else tag != "PUNCT")
         for token, tag, relation in zip(sentence.tokens, tags, arcs.relations, strict=True)
     )

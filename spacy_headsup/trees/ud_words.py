@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from .relations import without_subtype
 from .tree import Tree
 
 SUBJECTS = {"nsubj", "csubj"}
@@ -46,7 +47,7 @@ def words_of(tree: Tree) -> list[Word]:
     words, dependents = [], {head: list[Word]() for head in arcs.heads}
     for at in reversed(arcs.top_down()):
         head = arcs.heads[at]
-        relation = "root" if head is None else arcs.relations[at].partition(":")[0]
+        relation = "root" if head is None else without_subtype(arcs.relations[at])
         word = Word(
             text=tree.tokens[at], tag=tree.tags[at], relation=relation, at=at, start=at, end=at + 1
         )

@@ -1,8 +1,6 @@
 """The English words that decide what a sentence denies, and what it does not claim."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from ...trees.dialects import set_of
 
 
 def _verbs(text: str) -> frozenset[str]:
@@ -15,37 +13,37 @@ def _verbs(text: str) -> frozenset[str]:
     )
 
 
-NOT = _words("not n't nt")
-NEGATIVE_ADVERBS = NOT | _words("never hardly scarcely rarely seldom nowhere neither nor")
-NEGATIVE_PRONOUNS = _words("nobody nothing none noone no-one neither")
-NEGATORS = NEGATIVE_ADVERBS | NEGATIVE_PRONOUNS | _words("no without")
+NOT = set_of("not n't nt")
+NEGATIVE_ADVERBS = NOT | set_of("never hardly scarcely rarely seldom nowhere neither nor")
+NEGATIVE_PRONOUNS = set_of("nobody nothing none noone no-one neither")
+NEGATORS = NEGATIVE_ADVERBS | NEGATIVE_PRONOUNS | set_of("no without")
 # After a negator, as in "not only" and "nothing but", these leave the clause positive.
-UNDOING = _words("only merely doubt matter wonder but except surprisingly least less fewer sooner")
+UNDOING = set_of("only merely doubt matter wonder but except surprisingly least less fewer sooner")
 # As in "by no means" and "to no one". "For no reason" denies nothing.
-NEGATING_NOUNS = _words("one means way point circumstances account case stage sense")
+NEGATING_NOUNS = set_of("one means way point circumstances account case stage sense")
 
-FUTURE = _words("will 'll wo")
-HEDGES = _words(
+FUTURE = set_of("will 'll wo")
+HEDGES = set_of(
     """allegedly reportedly supposedly purportedly reputedly apparently seemingly ostensibly
     presumably evidently arguably perhaps maybe possibly probably conceivably potentially hopefully
     ideally theoretically hypothetically according"""
 )
 # These hedge only a predicate. "Nearly ten people came" is a claim.
-VERB_HEDGES = _words("almost nearly virtually practically barely likely unlikely otherwise")
+VERB_HEDGES = set_of("almost nearly virtually practically barely likely unlikely otherwise")
 # As in "in her view".
-VIEWPOINTS = _words(
+VIEWPOINTS = set_of(
     """opinion view eyes mind imagination dream dreams nightmare fantasy theory principle legend
     myth story version account scenario telling estimation"""
 )
-CONDITIONS = _words("if unless whether whenever wherever lest")
-SUPPOSING = _words("provided providing assuming supposing suppose depending barring permitting")
+CONDITIONS = set_of("if unless whether whenever wherever lest")
+SUPPOSING = set_of("provided providing assuming supposing suppose depending barring permitting")
 # Their clauses are facts in the past, and otherwise conditions or things to come.
-TIMES = _words("when once after while whilst as")
-CAUSES = _words("because since although though whereas")
-PARTICIPLE_MARKS = _words("after while whilst by despite since upon without although though")
+TIMES = set_of("when once after while whilst as")
+CAUSES = set_of("because since although though whereas")
+PARTICIPLE_MARKS = set_of("after while whilst by despite since upon without although though")
 # As in "accuse her of lying": the object is the one who lies.
-OBJECT_MARKS = _words("of from for into with against")
-CONNECTIVES = _words(
+OBJECT_MARKS = set_of("of from for into with against")
+CONNECTIVES = set_of(
     """however so thus hence therefore moreover furthermore nevertheless nonetheless meanwhile
     consequently additionally besides yet anyway plus instead"""
 )
@@ -68,20 +66,20 @@ SEEKING = _verbs(
     advertise envisage envision suggest recommend pretend resemble invent allege claim"""
 )
 # What follows them with "that" is their content, whatever the parser takes it for.
-REPORTS = _words(
+REPORTS = set_of(
     """claim claims rumour rumours rumor rumors idea belief notion theory suggestion suggestions
     allegation allegations accusation accusations fear fears hope hopes possibility chance risk
     assumption impression speculation myth lie suspicion reports assertion view"""
 )
-QUANTIFIERS = _words(
+QUANTIFIERS = set_of(
     """any every each all no few neither those whatever whichever whoever what anyone anybody
     anything everyone everybody everything nobody nothing none"""
 )
-DEFINITE = _words("the this that these")
+DEFINITE = set_of("the this that these")
 # After these, a relative clause with no pronoun lacks no object: "the day she left".
-CIRCUMSTANCES = _words("time times day night year week month moment minute way reason place")
+CIRCUMSTANCES = set_of("time times day night year week month moment minute way reason place")
 # After "by", these tell when, how or how much.
-NO_AGENTS = _words(
+NO_AGENTS = set_of(
     """noon midnight dawn morning evening then now time end beginning start year century deadline
     monday tuesday wednesday thursday friday saturday sunday january february march july september
     october november december far % percent points votes margin means accident chance mistake"""

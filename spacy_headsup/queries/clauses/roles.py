@@ -1,5 +1,6 @@
 """Who does what: a clause's subject, object, agent and other parts, wherever they stand."""
 
+from ...trees.parts_of_speech import BE
 from .frames import NAME_TAGS, VERB_TAGS, Frame
 from .graph import Graph, Role, Word
 from .lexicon import (
@@ -31,7 +32,8 @@ _NO_PARTS = frozenset(
 # A relative clause with no pronoun begins within this many tokens of its noun.
 _NEAR = 4
 _RELATIVE_TAGS = frozenset({"WDT", "WP", "WP$", "WRB"})
-_BEING = frozenset({"be", "am", "is", "are", "was", "were", "been", "being", "'re", "'m"})
+# Before a participle, "'s" may be "has".
+_BEING = BE - {"'s"}
 
 
 def fill_roles(frames: list[Frame], language: str | None) -> None:

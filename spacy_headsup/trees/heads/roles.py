@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from ..relations import without_subtype
 from ..tree import Tree, as_nodes
 from .phrases import head_of
 
@@ -50,7 +51,7 @@ def _widest_phrase(tree: Tree, word: int, role: str) -> int | None:
 def _roles_of_words(tree: Tree) -> dict[int, str]:
     assert tree.arcs is not None
     heads, relations = tree.arcs.heads, tree.arcs.relations
-    kinds = [relation.partition(":")[0] for relation in relations]
+    kinds = list(map(without_subtype, relations))
     known = _ARGUMENTS | _CLAUSES
     roles = {at: known[kind] for at, kind in enumerate(kinds) if kind in known}
     # Many treebanks write `acl` for every clause on a noun. It is a complement if a subordinator
