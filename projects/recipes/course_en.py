@@ -33,7 +33,7 @@ ARCS = {
 # Nothing learns these trees. They only choose among the shares of GUM's mark.
 MCTB_DEV = "en_mctb/*.dev.mrg"
 # GUM's trees are a parser's, so they are marked. Some of its habits are the Penn Treebank's.
-SHARES = 0.0, 0.25, 0.5, 0.75
+MARK_SHARES = 0.0, 0.25, 0.5, 0.75
 WRITTEN_SENTENCES = 90_000
 READS = *(s.files for s in PHRASES.values()), *ARCS.values(), MCTB_DEV, EVERYDAY, *WRITTEN
 MADE_FROM = {
@@ -74,15 +74,17 @@ def _habits(course: Course, teacher: Teacher) -> list[float]:
         print(f"With the marks {dict(zip(course.marks, habits, strict=True))}, F1 is {score:.2f}.")
         return score
 
-    return max(([share * (mark == "gum") for mark in course.marks] for share in SHARES), key=f1)
+    return max(
+        ([share * (mark == "gum") for mark in course.marks] for share in MARK_SHARES), key=f1
+    )
 
 
 # The most tokens of each source of trees, and how often they are read. GUM's phrases are left out.
-_SHARES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (330_000, 1)}
-_SHARES |= {"mascdev": (40_000, 2), "craft": (120_000, 1), "gum": (0, 0)}
+_SAMPLES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (330_000, 1)}
+_SAMPLES |= {"mascdev": (40_000, 2), "craft": (120_000, 1), "gum": (0, 0)}
 CONTINUING = Continuing(
     language="en",
-    share=lambda shard: _SHARES[source_of(shard)],
+    share=lambda shard: _SAMPLES[source_of(shard)],
     text=lambda source: 450_000 * (source == "everyday"),
 )
 TEACHING = Teaching(

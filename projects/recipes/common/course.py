@@ -30,7 +30,7 @@ _SAMPLE = 40_000
 
 class Kind(StrEnum):
     gold = "gold"
-    # Trees with habits that the pupils should not have. Only the teacher learns them, with a mark.
+    # Trees with other habits. A teacher learns them with a mark, and its pupils do not.
     marked = "marked"
     held_out = "held_out"
     text = "text"
