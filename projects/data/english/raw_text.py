@@ -51,9 +51,14 @@ def written_text(data: Path, most: int) -> list[Sentence]:
     return _shuffled_and_varied(sentences, chance)[:most]
 
 
+def everyday_sentences(data: Path, files: str = EVERYDAY) -> Iterator[Sentence]:
+    """These files have a sentence on each line."""
+    docs = spacy.blank("en").pipe(filter(None, map(str.strip, lines_in(data, files))))
+    return (place_sentence(doc[:]).sentence for doc in docs)
+
+
 def everyday_text(data: Path) -> list[Sentence]:
-    docs = spacy.blank("en").pipe(filter(None, map(str.strip, lines_in(data, EVERYDAY))))
-    return _shuffled_and_varied((place_sentence(doc[:]).sentence for doc in docs), random.Random(0))
+    return _shuffled_and_varied(everyday_sentences(data), random.Random(0))
 
 
 def _shuffled_and_varied(sentences: Iterable[Sentence], chance: random.Random) -> list[Sentence]:

@@ -1,18 +1,29 @@
 """The raw text that the shipped English scorer is made from. Of a treebank, it has only words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from projects.data.english.raw_text import DESCRIPTION, RAW_ENGLISH, raw_sentences
+from projects.data.english.penn_trees import MASC
+from projects.data.english.raw_text import (
+    DESCRIPTION,
+    EVERYDAY,
+    RAW_ENGLISH,
+    everyday_sentences,
+    raw_sentences,
+)
 from spacy_headsup.trees import Sentence, read_treebank
 from spacy_headsup.trees.sampling import sample_sentences
 
-FIRST_SENTENCES, ALL_SENTENCES = 4000, 12_000
-# Scientific prose, half of the first 2,000 in the first rounds.
-SCIENCE_SENTENCES = 3000
-TEXT = f"{DESCRIPTION}; the words of CRAFT train and MASC dev"
-ENGLISH_FILES = *RAW_ENGLISH, "en_craft/train.mrg", "en_masc/dev.mrg"
+# How many sentences of each kind the first rounds read, and how many the later ones do.
+SENTENCES = {
+    "formal": (2500, 6000),
+    "everyday": (1500, 7000),
+    "science": (1000, 3000),
+    "genres": (0, 3000),
+}
+TEXT = f"{DESCRIPTION}; everyday text; the words of CRAFT train, and of MASC's tuning files"
+ENGLISH_FILES = *RAW_ENGLISH, EVERYDAY, "en_craft/train.mrg", "en_masc/dev.mrg", MASC.files
 
 
 def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -28,12 +39,19 @@ def degraded(sentences: Sequence[Sentence]) -> list[Sentence]:
 def english_text(data: Path) -> tuple[list[Sentence], list[Sentence], list[Sentence]]:
     """Return the sentences of the first rounds, those that join later, and degraded copies."""
 
-    def words_of(file: str) -> list[Sentence]:
-        trees = read_treebank(data / file).scorable(max_words=100)
-        return sample_sentences((tree.sentence for tree in trees), SCIENCE_SENTENCES)
+    def words_of(file: str) -> Iterator[Sentence]:
+        return (tree.sentence for tree in read_treebank(data / file).scorable(max_words=100))
 
-    sample = sample_sentences(raw_sentences(data), ALL_SENTENCES)
-    science = words_of("en_craft/train.mrg")
-    early = sample_sentences(sample[:FIRST_SENTENCES] + science[:2000:2], ALL_SENTENCES)
-    late = sample[FIRST_SENTENCES:] + science[1:2000:2] + science[2000:]
-    return early, late + words_of("en_masc/dev.mrg"), degraded(sample)
+    sources = {
+        "formal": raw_sentences(data),
+        "everyday": everyday_sentences(data),
+        "science": words_of("en_craft/train.mrg"),
+        "genres": (MASC.gold(tree).sentence for tree in MASC.trees(data)[0]),
+    }
+    early, late = [], list(words_of("en_masc/dev.mrg"))
+    for kind, (first, every) in SENTENCES.items():
+        sample = sample_sentences(sources[kind], every)
+        early += sample[:first]
+        late += sample[first:]
+    early = sample_sentences(early, len(early))
+    return early, late, degraded(early)
