@@ -36,6 +36,11 @@ def english_sentences(lines: Iterable[str]) -> Iterator[Sentence]:
     return (placed.sentence for doc in docs for placed in placed_sentences(doc))
 
 
+def whole_lines(lines: Iterable[str]) -> Iterator[Sentence]:
+    """Take each line for one sentence."""
+    return (place_sentence(doc[:]).sentence for doc in spacy.blank("en").pipe(lines))
+
+
 def raw_sentences(data: Path) -> Iterator[Sentence]:
     return english_sentences(lines_in(data, *RAW_ENGLISH))
 
@@ -51,10 +56,8 @@ def written_text(data: Path, most: int) -> list[Sentence]:
     return _shuffled_and_varied(sentences, chance)[:most]
 
 
-def everyday_sentences(data: Path, files: str = EVERYDAY) -> Iterator[Sentence]:
-    """These files have a sentence on each line."""
-    docs = spacy.blank("en").pipe(filter(None, map(str.strip, lines_in(data, files))))
-    return (place_sentence(doc[:]).sentence for doc in docs)
+def everyday_sentences(data: Path) -> Iterator[Sentence]:
+    return whole_lines(filter(None, map(str.strip, lines_in(data, EVERYDAY))))
 
 
 def everyday_text(data: Path) -> list[Sentence]:

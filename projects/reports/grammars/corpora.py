@@ -13,13 +13,18 @@ from projects.data.english.raw_text import (
     ONESTOP,
     SIMPLE_WIKIPEDIA,
     english_sentences,
+    whole_lines,
 )
 from projects.data.files import lines_in
 from spacy_headsup.trees import GoldTree, Sentence, Treebank, read_treebank
 
-# The English text has this many sentences from each of these sources.
-_SENTENCES, _WORDS = 6000, range(2, 31)
-_SOURCES = ONESTOP, SIMPLE_WIKIPEDIA, FEATURED_WIKIPEDIA
+_WORDS = range(2, 31)
+_NEWS, _NEWS_SENTENCES = (ONESTOP, SIMPLE_WIKIPEDIA, FEATURED_WIKIPEDIA), 6000
+# The raw text that is most like a domain of MCTB, and enough of it for the preset's updates.
+DOMAINS = {
+    "law": ("Law", "raw_everyday/law-usopinions.txt.gz", 30_000),
+    "literature": ("Literature", "raw_everyday/fiction-litbank.txt.gz", 20_000),
+}
 
 
 @cache
@@ -28,16 +33,16 @@ def _read(*files: Path) -> Treebank:
 
 
 @cache
-def _sampled(pattern: Path) -> list[Sentence]:
+def _sampled(pattern: Path, count: int) -> list[Sentence]:
     lines = list(filter(None, map(str.strip, lines_in(pattern.parent, pattern.name))))
     random.Random(0).shuffle(lines)
-    found = english_sentences(lines)
-    return list(dict.fromkeys(islice((s for s in found if len(s.words) in _WORDS), _SENTENCES)))
+    found = whole_lines(lines) if pattern.suffix == ".gz" else english_sentences(lines)
+    return list(dict.fromkeys(islice((s for s in found if len(s.words) in _WORDS), count)))
 
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """`train` has a treebank's files, or patterns of the .txt files of raw text."""
+    """`train` has a treebank's files, or with `raw_sentences` patterns of raw text."""
 
     key: str
     name: str
@@ -49,13 +54,15 @@ class Corpus:
     max_words: int | None = None
     # Whether it is the papers' own, and so takes their settings.
     is_published: bool = False
+    # How many are taken from each pattern.
+    raw_sentences: int = 0
 
     def treebank(self) -> Treebank:
         return _read(*self.train)
 
     def text(self) -> list[Sentence]:
-        if self.train[0].suffix == ".txt":
-            return [sentence for pattern in self.train for sentence in _sampled(pattern)]
+        if self.raw_sentences:
+            return [s for pattern in self.train for s in _sampled(pattern, self.raw_sentences)]
         return _words_of(self.train)
 
     def dev_text(self) -> list[Sentence] | None:
@@ -71,17 +78,24 @@ def _words_of(files: Sequence[Path]) -> list[Sentence]:
 
 
 def corpora(data: Path, ptb: str = "") -> dict[str, Corpus]:
+    def raw(key: str, name: str, files: list[Path], tests: dict, count: int) -> Corpus:
+        return Corpus(key, name, "en", files, tests, max_words=MAX_WORDS, raw_sentences=count)
+
     craft, keyaki = data / "en_craft", data / "ja_keyaki"
     domains = "dialogue", "forum", "law", "literature", "review"
     everyday = {
         "MASC": [data / "en_masc/test.mrg"],
         "MCTB": [data / f"en_mctb/{domain}.test.mrg" for domain in domains],
     }
-    sources = [data / pattern for pattern in _SOURCES]
+    sources = [data / pattern for pattern in _NEWS]
     japanese = [keyaki / "diet.psd", keyaki / "tanaka.psd"], {"Keyaki": [keyaki / "wikipedia.psd"]}
     found = [
         Corpus("craft", "CRAFT", "en", [craft / "train.mrg"], {"CRAFT": [craft / "dev.mrg"]}),
-        Corpus("news", "News and Wikipedia", "en", sources, everyday, max_words=MAX_WORDS),
+        raw("news", "News and Wikipedia", sources, everyday, _NEWS_SENTENCES),
+        *(
+            raw(key, name, [data / file], {"MCTB": [data / f"en_mctb/{key}.test.mrg"]}, count)
+            for key, (name, file, count) in DOMAINS.items()
+        ),
         Corpus("ja", "Japanese (Keyaki)", "ja", *japanese),
     ]
     if ptb:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from projects.reports.grammars.corpora import Corpus
+from projects.reports.grammars.corpora import DOMAINS, Corpus
 from spacy_headsup import grammars
 from spacy_headsup.grammars.settings import Kind
 
@@ -61,5 +61,11 @@ def all_runs(corpora: Mapping[str, Corpus], methods: list[str], seeds: int) -> l
             if key in corpora
             for seed in range(seeds)
             for kind in KINDS[1:]
+        ),
+        *(
+            Run(corpora[key], "random", kind, seed)
+            for key in DOMAINS
+            for kind in KINDS
+            for seed in range(seeds + 1)
         ),
     ]
