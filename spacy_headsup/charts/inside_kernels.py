@@ -48,14 +48,6 @@ def _rows(tensor: Tensor) -> np.ndarray:
     return tensor.numpy().reshape(-1, tensor.shape[-1])
 
 
-def _weighted(
-    pairs: Float[Tensor, "spans lefts rights"], weights: Float[Tensor, "batch lefts rights"] | None
-) -> Float[Tensor, "spans child_pairs"]:
-    if weights is not None:
-        pairs = (pairs.view(-1, *weights.shape) * weights).view_as(pairs)
-    return pairs.flatten(1)
-
-
 class _Inside(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -70,8 +62,9 @@ class _Inside(torch.autograd.Function):
         (batch, words), size = word_scales.shape, two_words.shape[-1]
         beside = _padded(beside_words)
         rules = _padded(two_phrases.unflatten(0, (size, size)).permute(2, 0, 1)).flatten(1)
-        if pair_weights is not None:
-            pair_weights = _padded(pair_weights.unflatten(1, (size, size)))
+        # It has no rows where the pairs have no weights.
+        by_pair = beside.new_zeros(0, size * size) if pair_weights is None else pair_weights
+        by_pair = _padded(by_pair.unflatten(1, (size, size)))
         inside = beside.new_zeros(words + 1, words, batch, beside.shape[-1])
         scales = beside.new_zeros(words + 1, words, batch)
         scales[1] = word_scales.T
@@ -80,35 +73,34 @@ class _Inside(torch.autograd.Function):
             starts = words - width + 1
             values, log_scales = inside[width, :starts], scales[width, :starts]
             shares = _split_shares(scales.numpy(), width)
-            pairs = beside.new_zeros(starts * batch * (width > 3), size, beside.shape[-1])
+            pairs = beside.new_empty(starts * batch * (width > 3), size, beside.shape[-1])
             if width == 2:
                 values[..., :size] = two_words.transpose(0, 1)
             else:
-                _combine(_rows(inside), _rows(beside), _rows(pairs), shares, words, size)
+                _combine(*map(_rows, (inside, beside, pairs, by_pair)), shares, words, size)
             if width > 3:
-                weighted = _weighted(pairs, pair_weights)
-                values[..., :size] += (weighted @ rules.T).view(starts, batch, size)
+                values[..., :size] += (pairs.flatten(1) @ rules.T).view(starts, batch, size)
             weights = None if span_weights is None else span_weights[width, :starts]
             plain = None if weights is None else values[..., :size].clone()
             if weights is not None:
                 values[..., :size] *= weights
             gains = torch.from_numpy(_rescale(_rows(values), log_scales.numpy().reshape(-1)))
             context.steps.append((shares, pairs, plain, gains.view(starts, batch, 1)))
-        context.charts = inside, rules, beside_words.detach(), pair_weights, span_weights
+        context.charts = inside, rules, beside_words.detach(), by_pair, span_weights
         context.mark_non_differentiable(first_scales := scales[2:, 0].clone())
         return inside[2:, 0, :, :size].clone(), first_scales
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, first_slopes: Tensor, _: Tensor) -> tuple[Tensor | None, ...]:
-        inside, rules, beside_words, pair_weights, span_weights = context.charts
+        inside, rules, beside_words, by_pair, span_weights = context.charts
         (_, words, _, padded), size = inside.shape, len(rules)
         _, _, _, wants_rules, wants_pairs, wants_weights = context.needs_input_grad
         turned = _padded(beside_words.transpose(-1, -2))
         slopes, beside_slopes = torch.zeros_like(inside), torch.zeros_like(turned)
         rule_slopes = torch.zeros_like(rules)
         weight_slopes = torch.zeros_like(span_weights) if wants_weights else None
-        pair_weight_slopes = torch.zeros_like(pair_weights) if wants_pairs else None
+        log_pair_slopes = torch.zeros_like(by_pair)
         slopes[2:, 0, :, :size] = first_slopes
         for width in range(words, 1, -1):
             shares, pairs, plain, gains = context.steps[width - 2]
@@ -119,20 +111,20 @@ class _Inside(torch.autograd.Function):
                 to_parents *= span_weights[width, : len(gains)]
             to_parents = to_parents.reshape(-1, size)[: len(pairs)]
             if wants_rules:
-                rule_slopes.addmm_(to_parents.T, _weighted(pairs, pair_weights))
+                rule_slopes.addmm_(to_parents.T, pairs.flatten(1))
             to_pairs = (to_parents @ rules).view_as(pairs)
-            if pair_weight_slopes is not None:
-                pair_weight_slopes += (to_pairs * pairs).view(-1, *pair_weights.shape).sum(0)
+            if len(by_pair):
+                _unweigh(*map(_rows, (to_pairs, pairs, by_pair, log_pair_slopes)))
             if width > 2:
-                to_pairs = _weighted(to_pairs, pair_weights).view(-1, padded)
                 tables = inside, slopes, turned, beside_slopes, to_pairs
                 _share_out(*map(_rows, tables), shares, words, size)
+        pair_slopes = torch.where(by_pair > 0, log_pair_slopes / by_pair, 0)
         return (
             None,
             slopes[2, :-1, :, :size].transpose(0, 1),
             beside_slopes[..., :size],
             rule_slopes.view(size, size, padded)[..., :size].flatten(1).T,
-            None if pair_weight_slopes is None else pair_weight_slopes[..., :size].flatten(1),
+            pair_slopes[..., :size].flatten(1) if wants_pairs else None,
             weight_slopes,
         )
 
@@ -206,16 +198,17 @@ def _combine(
     inside: np.ndarray,
     beside: np.ndarray,
     pairs: np.ndarray,
+    by_pair: np.ndarray,
     shares: np.ndarray,
     words: int,
     size: int,
 ) -> None:
-    """Add up the splits beside a word, and sum the other splits' pairs of children."""
+    """Add up the splits beside a word, and sum and weigh the other splits' pairs of children."""
     starts, batch, width = shares.shape
     lefts = np.zeros((size, width), np.float32)
     rights = np.zeros((width, inside.shape[1]), np.float32)
     chart, rules = _in_lanes(inside), _in_lanes(beside)
-    pair_lanes, right_lanes = _in_lanes(pairs), _in_lanes(rights)
+    pair_lanes, right_lanes, weights = _in_lanes(pairs), _in_lanes(rights), _in_lanes(by_pair)
     for row in range(batch):
         for start in range(starts):
             span = (width * words + start) * batch + row
@@ -232,7 +225,27 @@ def _combine(
                     rights[left - 2, symbol] = inside[second, symbol]
             for symbol in range(size * (width > 3)):
                 at = (start * batch + row) * size + symbol
+                for lane in range(pair_lanes.shape[1]):
+                    store(pair_lanes, (at, lane), broadcast(0.0))
                 _add_product(pair_lanes, at, 1.0, lefts, symbol, right_lanes, 0, width - 3)
+                for lane in range(pair_lanes.shape[1] if len(weights) else 0):
+                    weight = load(weights, (row * size + symbol, lane))
+                    store(pair_lanes, (at, lane), weight * load(pair_lanes, (at, lane)))
+
+
+@kernel()
+def _unweigh(
+    slopes: np.ndarray, pairs: np.ndarray, by_pair: np.ndarray, log_slopes: np.ndarray
+) -> None:
+    """Pass the weighted pairs' gradient on to the plain ones, and to the weights' logarithms."""
+    to_pairs, weighted = _in_lanes(slopes), _in_lanes(pairs)
+    weights, to_weights = _in_lanes(by_pair), _in_lanes(log_slopes)
+    for at in range(len(pairs)):
+        row = at % len(by_pair)
+        for lane in range(weights.shape[1]):
+            slope, so_far = load(to_pairs, (at, lane)), load(to_weights, (row, lane))
+            store(to_weights, (row, lane), so_far + slope * load(weighted, (at, lane)))
+            store(to_pairs, (at, lane), slope * load(weights, (row, lane)))
 
 
 @kernel()
