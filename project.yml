@@ -16,6 +16,8 @@ vars:
   grammar_sentences: 0
   # Of the grammars and language models that the talk's tables compare.
   seeds: 3
+  # Of the grammars that are trained and scored in one domain.
+  domain_seeds: 4
   # "cpu", or "paper" for the papers' sizes.
   preset: "cpu"
 
@@ -23,9 +25,10 @@ directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  all: [data, small-data, pairs, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, lm-trees, lm-train, lm-evaluate]
+  quick: [data, small-data, domains-data, pairs, quick-tables, quick-grammars, quick-lm]
+  all: [data, small-data, domains-data, pairs, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
-  grammars: [data, small-data, rank, parse, train, evaluate, lexicalised]
+  grammars: [data, small-data, domains-data, rank, parse, train, evaluate, lexicalised]
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
   shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
   world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
@@ -73,6 +76,40 @@ commands:
       - "python -m projects.data.get_data assets --data-folder=${vars.data_folder} --ptb=${vars.ptb}"
     deps: ["projects/data/sources/base.json"]
     outputs: ["assets"]
+
+  - name: domains-data
+    help: "Get the court opinions and the novels, with the rest of the everyday text."
+    script:
+      - "python -m projects.data.get_data assets --sources projects/data/sources/sentences.json --only=raw_everyday --data-folder=${vars.data_folder}"
+    deps: ["projects/data/sources/sentences.json"]
+    outputs: ["assets/raw_everyday"]
+
+  - name: quick-tables
+    help: "Write the paper's Tables 1, 2, 3 and 5 and its Figure 1, on a small sample."
+    script:
+      - "python -m projects.reports.paper assets outputs/store outputs/quick/paper --encoders=${vars.encoders} --multilingual-encoders=${vars.multilingual_encoders} --sample=80 --tuning-sample=40"
+    deps: ["assets"]
+    outputs: ["outputs/quick/paper/tables.md"]
+
+  - name: quick-grammars
+    help: "Write the paper's Table 4 and the talk's tables of grammars, from one short run of each."
+    script:
+      - "python -m projects.reports.grammars.workflow parse assets outputs/quick/grammars --int8 --sentences 400 --max-words 25"
+      - "python -m projects.reports.grammars.workflow train assets outputs/quick/grammars --seeds 1 --domain-seeds 1 --sentences 1500 --epochs 3"
+      - "python -m projects.reports.grammars.workflow evaluate assets outputs/quick/grammars --seeds 1 --domain-seeds 1 --sentences 1500 --sample 100"
+      - "python -m projects.reports.grammars.extensions lexicalised assets outputs/quick/grammars --seeds 1 --sentences 1500 --epochs 3 --sample 100"
+    deps: ["assets"]
+    outputs: ["outputs/quick/grammars/table4.md", "outputs/quick/grammars/talk.md", "outputs/quick/grammars/domains.md", "outputs/quick/grammars/lexicalised.md"]
+
+  - name: quick-lm
+    help: "Write the talk's table of language models, from one short run of each."
+    script:
+      - "python -m projects.reports.language_models.workflow split assets outputs/quick/lm --sentences 6000 --craft-sentences 600 --held-out 60 --max-words 20"
+      - "python -m projects.reports.language_models.workflow parse outputs/quick/lm --grammar-epochs 3"
+      - "python -m projects.reports.language_models.workflow train outputs/quick/lm --seeds 1 --epochs 2"
+      - "python -m projects.reports.language_models.workflow evaluate outputs/pairs outputs/quick/lm --seeds 1 --samples 10 --max-pairs 8 --blimp=assets/blimp"
+    deps: ["assets", "outputs/pairs"]
+    outputs: ["outputs/quick/lm/talk.md", "outputs/quick/lm/craft.md"]
 
   - name: methods
     help: "Score the control, heads, cued and refined on every treebank."
@@ -194,16 +231,16 @@ commands:
   - name: train
     help: "Train the PCFGs, on those trees and on raw text."
     script:
-      - "python -m projects.reports.grammars.workflow train assets outputs/grammars --seeds ${vars.seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
+      - "python -m projects.reports.grammars.workflow train assets outputs/grammars --seeds ${vars.seeds} --domain-seeds ${vars.domain_seeds} --preset ${vars.preset} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/models/craft/gold-neural-0/grammar.safetensors"]
 
   - name: evaluate
-    help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's table of grammars."
+    help: "Analyse the PCFGs. Write the paper's Table 4 and the talk's tables of grammars."
     script:
-      - "python -m projects.reports.grammars.workflow evaluate assets outputs/grammars --seeds ${vars.seeds} --ptb=${vars.ptb}"
+      - "python -m projects.reports.grammars.workflow evaluate assets outputs/grammars --seeds ${vars.seeds} --domain-seeds ${vars.domain_seeds} --ptb=${vars.ptb}"
     deps: ["assets", "outputs/grammars/models/craft/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
-    outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/grammars.json"]
+    outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/domains.md", "outputs/grammars/grammars.json"]
 
   - name: lexicalised
     help: "Train the lexicalised PCFG, and score its dependencies on EWT."

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,7 @@ from projects.data.english.raw_text import (
 )
 from projects.data.files import lines_in
 from spacy_headsup.trees import GoldTree, Sentence, Treebank, read_treebank
+from spacy_headsup.trees.sampling import sample_sentences
 
 _WORDS = range(2, 31)
 _NEWS, _NEWS_SENTENCES = (ONESTOP, SIMPLE_WIKIPEDIA, FEATURED_WIKIPEDIA), 6000
@@ -56,28 +57,35 @@ class Corpus:
     is_published: bool = False
     # How many are taken from each pattern.
     raw_sentences: int = 0
+    # The most sentences to train on as text, and of each test set. None takes all.
+    text_sample: int | None = None
+    test_sample: int | None = None
 
     def treebank(self) -> Treebank:
         return _read(*self.train)
 
     def text(self) -> list[Sentence]:
         if self.raw_sentences:
-            return [s for pattern in self.train for s in _sampled(pattern, self.raw_sentences)]
-        return _words_of(self.train)
+            text = [s for pattern in self.train for s in _sampled(pattern, self.raw_sentences)]
+        else:
+            text = _words_of(self.train)
+        return sample_sentences(text, self.text_sample) if self.text_sample else text
 
     def dev_text(self) -> list[Sentence] | None:
         return _words_of(self.dev) if self.dev else None
 
     def gold(self) -> dict[str, list[GoldTree]]:
-        tests = self.tests.items()
-        return {name: _read(*files).scorable(max_words=self.max_words) for name, files in tests}
+        return {
+            name: _read(*files).scorable(max_words=self.max_words, sample=self.test_sample)
+            for name, files in self.tests.items()
+        }
 
 
 def _words_of(files: Sequence[Path]) -> list[Sentence]:
     return [gold.sentence for gold in _read(*files).trees if gold.tree.tokens]
 
 
-def corpora(data: Path, ptb: str = "") -> dict[str, Corpus]:
+def corpora(data: Path, ptb: str = "", sentences: int = 0, sample: int = 0) -> dict[str, Corpus]:
     def raw(key: str, name: str, files: list[Path], tests: dict, count: int) -> Corpus:
         return Corpus(key, name, "en", files, tests, max_words=MAX_WORDS, raw_sentences=count)
 
@@ -103,4 +111,5 @@ def corpora(data: Path, ptb: str = "") -> dict[str, Corpus]:
         found.append(
             Corpus("ptb", "Penn Treebank", "en", train, {"§23": test}, dev, is_published=True)
         )
-    return {corpus.key: corpus for corpus in found}
+    samples = {"text_sample": sentences or None, "test_sample": sample or None}
+    return {corpus.key: replace(corpus, **samples) for corpus in found}

@@ -65,14 +65,16 @@ def _budget(records: list[dict]) -> str:
 
 
 @app.command()
-def lexicalised(data: Path, outputs: Path, seeds: int = 3) -> None:
-    """Train on news and Wikipedia, and score on EWT test."""
-    text = corpora(data)["news"].text()
-    gold = read_gold(data / "ud/en_ewt-ud-test.conllu").scorable()
+def lexicalised(
+    data: Path, outputs: Path, seeds: int = 3, sentences: int = 0, epochs: int = 0, sample: int = 0
+) -> None:
+    """Train on news and Wikipedia, and score on EWT test. A size of 0 is the full one."""
+    text = corpora(data, sentences=sentences)["news"].text()
+    gold = read_gold(data / "ud/en_ewt-ud-test.conllu").scorable(sample=sample or None)
     test, guide = [truth.sentence for truth in gold], CueGuide(text)
     scores, records = {decoding: [] for decoding in DECODINGS}, []
     for seed in range(seeds):
-        recipe = grammars.preset("cpu", "lexicalised").changed(seed=seed)
+        recipe = grammars.preset("cpu", "lexicalised").changed(seed=seed, epochs=epochs or None)
         result = _trained(outputs / f"models/lexicalised-{seed}", text, recipe)
         for decoding, by_seed in scores.items():
             heads = grammars.dependencies(result.grammar, test, decoding=decoding)

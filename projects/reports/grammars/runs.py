@@ -45,7 +45,9 @@ def trees_file(outputs: Path, corpus: Corpus, source: str) -> Path:
     return outputs / "trees" / f"{corpus.key}-{source}.mrg"
 
 
-def all_runs(corpora: Mapping[str, Corpus], methods: list[str], seeds: int) -> list[Run]:
+def all_runs(
+    corpora: Mapping[str, Corpus], methods: list[str], seeds: int, domain_seeds: int
+) -> list[Run]:
     compared = [("news", "cues"), ("news", "random"), ("ja", "cues"), ("ptb", "random")]
     single: list[tuple[str, str, Kind]] = [
         *((key, source, "neural") for key in TREEBANKS for source in ("gold", *methods)),
@@ -66,6 +68,6 @@ def all_runs(corpora: Mapping[str, Corpus], methods: list[str], seeds: int) -> l
             Run(corpora[key], "random", kind, seed)
             for key in DOMAINS
             for kind in KINDS
-            for seed in range(seeds + 1)
+            for seed in range(domain_seeds)
         ),
     ]

@@ -1,11 +1,13 @@
 """Table 4 of Heads-up and the talk's table, as Markdown."""
 
 from collections.abc import Sequence
+from itertools import product
 from statistics import mean
 from typing import Any
 
+from projects.reports.grammars.corpora import DOMAINS
 from projects.reports.grammars.runs import KINDS, STARTS, Run
-from projects.reports.markdown_tables import markdown_table, mean_and_range
+from projects.reports.markdown_tables import grid_table, markdown_table, mean_and_range
 
 Row = dict[str, Any]
 
@@ -14,6 +16,7 @@ _BASELINES = {
     "left_branching": "Left-branching",
     "right_branching": "Right-branching",
 }
+_DOMAIN_NAMES = [name for name, *_ in DOMAINS.values()]
 
 
 def make_row(run: Run, training: Row, figures: Row) -> Row:
@@ -66,8 +69,25 @@ def talk_table(rows: Sequence[Row]) -> str:
     """For each corpus, the grammars from raw text alone, under the trees that need no grammar."""
     by_corpus: dict[str, list[Row]] = {}
     for row in (run for run in rows if run["source"] in STARTS):
-        by_corpus.setdefault(row["corpus"], []).append(row)
+        if row["corpus"] not in _DOMAIN_NAMES:
+            by_corpus.setdefault(row["corpus"], []).append(row)
     return "\n".join(f"## {name}\n\n{_from_text(runs)}" for name, runs in by_corpus.items())
+
+
+def domain_table(rows: Sequence[Row]) -> str:
+    """The grammars that are trained and scored in one domain, from a random start."""
+    table: dict[str, dict[str, float | str]] = {}
+    for domain, kind in product(_DOMAIN_NAMES, KINDS):
+        runs = [row for row in rows if (row["corpus"], row["kind"]) == (domain, kind)]
+        if not runs:
+            continue
+        best = f"{domain}, best seed"
+        for key, name in _BASELINES.items():
+            table.setdefault(name, {}).update({domain: runs[0]["tests"]["MCTB"][key], best: ""})
+        f1 = [run["tests"]["MCTB"]["grammar"] for run in runs]
+        cells = {domain: mean_and_range(f1), best: max(f1)}
+        table.setdefault(f"{kind.capitalize()} PCFG", {}).update(cells)
+    return grid_table(table)
 
 
 def _from_text(rows: Sequence[Row]) -> str:

@@ -13,7 +13,7 @@ import typer
 from projects.reports.grammars.corpora import Corpus, corpora
 from projects.reports.grammars.guides import parser_trees
 from projects.reports.grammars.runs import TREEBANKS, Run, all_runs, trees_file
-from projects.reports.grammars.tables import make_row, table_4, talk_table
+from projects.reports.grammars.tables import domain_table, make_row, table_4, talk_table
 from projects.steps import Ptb, new_app, run_script
 from spacy_headsup import grammars
 from spacy_headsup.encoders.any_gpu import take_any_gpu
@@ -38,11 +38,12 @@ app = new_app()
 
 Methods = Annotated[str, typer.Option(help="Parser methods for Table 4, parted by commas.")]
 Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the neural and compound PCFGs.")]
+DomainSeeds = Annotated[int, typer.Option(min=1, help="Seeds of the PCFGs on law and literature.")]
+Sentences = Annotated[int, typer.Option(help="Most sentences of each corpus. 0: all.")]
 Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'news/cues-*,ja/*'.")]
 
 
-def _chosen(data: Path, ptb: str, methods: str, seeds: int, only: str) -> list[Run]:
-    runs = all_runs(corpora(data, ptb), methods.split(","), seeds)
+def _chosen(runs: list[Run], only: str) -> list[Run]:
     return [run for pattern in only.split(",") for run in runs if fnmatch(run.name, pattern)]
 
 
@@ -56,7 +57,7 @@ def steps() -> None:
 def parse(
     data: Path,
     outputs: Path,
-    sentences: Annotated[int, typer.Option(help="For each language. 0: all.")] = 0,
+    sentences: Sentences = 0,
     max_words: int = 40,
     int8: Annotated[bool, typer.Option(help="Faster, on a CPU only.")] = False,
     methods: Methods = METHODS,
@@ -101,12 +102,16 @@ def train(
     preset: str = "cpu",
     methods: Methods = METHODS,
     seeds: Seeds = 3,
+    domain_seeds: DomainSeeds = 4,
+    sentences: Sentences = 0,
+    epochs: Annotated[int, typer.Option(help="0: the preset's.")] = 0,
     only: Only = "*",
     ptb: Ptb = "",
 ) -> None:
     """Train every grammar. One that is finished or half done goes on from its checkpoint."""
     torch.set_flush_denormal(True)
-    for run in _chosen(data, ptb, methods, seeds, only):
+    runs = all_runs(corpora(data, ptb, sentences), methods.split(","), seeds, domain_seeds)
+    for run in _chosen(runs, only):
         print(run.name, file=sys.stderr)
         if run.is_from_text:
             text = run.corpus.text()
@@ -116,7 +121,7 @@ def train(
         folder = outputs / "models" / run.name
         result = grammars.induce(
             text,
-            run.recipe(preset),
+            run.recipe(preset).changed(epochs=epochs or None),
             dev=run.corpus.dev_text(),
             guide=parser_trees(text) if run.source == "parser" else None,
             checkpoint_dir=folder,
@@ -131,13 +136,16 @@ def evaluate(
     outputs: Path,
     methods: Methods = METHODS,
     seeds: Seeds = 3,
+    domain_seeds: DomainSeeds = 4,
+    sentences: Sentences = 0,
+    sample: Annotated[int, typer.Option(help="Most trees of each test set. 0: all.")] = 0,
     only: Only = "*",
     ptb: Ptb = "",
 ) -> None:
     """Analyse every grammar on its test trees, and write the tables."""
     torch.set_flush_denormal(True)
-    rows = []
-    for run in _chosen(data, ptb, methods, seeds, only):
+    known, rows = corpora(data, ptb, sentences, sample), []
+    for run in _chosen(all_runs(known, methods.split(","), seeds, domain_seeds), only):
         folder = outputs / "models" / run.name
         training = grammars.Grammar.RECORD_FORMAT.read(folder / RECORD_FILE)
         row = make_row(run, training, _figures(run, folder))
@@ -148,9 +156,9 @@ def evaluate(
             row["guide_f1"] = _guide_f1(run.corpus, run.source)
         rows.append(row)
     write_output(outputs / "grammars.json", TABLES.text({"runs": rows}))
-    write_output(outputs / "table4.md", table_4(rows))
-    write_output(outputs / "talk.md", talk_table(rows))
-    print(table_4(rows), talk_table(rows), sep="\n")
+    for name, table in ("table4", table_4), ("talk", talk_table), ("domains", domain_table):
+        write_output(outputs / f"{name}.md", text := table(rows))
+        print(text)
 
 
 def _figures(run: Run, folder: Path) -> dict[str, Any]:
