@@ -25,20 +25,20 @@ directories: ["outputs"]
 
 workflows:
   demo: [demo-rank, demo-parse, demo-evaluate, demo-grammar]
-  quick: [data, small-data, domains-data, pairs, quick-tables, quick-grammars, quick-lm]
-  all: [data, small-data, domains-data, pairs, methods, languages, score-labels, tables, rank, parse, train, evaluate, lexicalised, lm-trees, lm-train, lm-evaluate]
+  quick: [data, small-data, everyday-data, pairs, quick-tables, quick-grammars, quick-lm]
+  all: [data, small-data, everyday-data, pairs, methods, languages, score-labels, tables, rank, parse, train, evaluate, restarts, lexicalised, lm-trees, lm-train, lm-evaluate]
   paper: [data, tables]
-  grammars: [data, small-data, domains-data, rank, parse, train, evaluate, lexicalised]
+  grammars: [data, small-data, everyday-data, rank, parse, train, evaluate, restarts, lexicalised]
   language-models: [data, small-data, pairs, lm-trees, lm-train, lm-evaluate]
-  shipped: [data, ship-rankings, ship-cues, ship-scorers, ablation]
-  world: [data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
+  shipped: [data, labels-data, everyday-data, ship-rankings, ship-cues, ship-scorers, ablation]
+  world: [data, labels-data, everyday-data, world-data, ship-world-scorer, unseen-languages, fitted-languages]
   labels: [data, labels-data, small-data, sentences-data, ship-labels, score-labels, everyday]
   multilingual: [data, multilingual-data, small-data, sentences-data, ship-world-labeller, ship-world-small, score-multilingual, bracketed]
   annotation: [data, best-trees, simulated-user]
   documents: [data, sentence-tests, score-sentences, score-measures]
   sentences: [data, sentence-tests, sentences-data, ship-sentences, ship-word-cuts, score-sentences]
   clauses: [clauses-data, score-clauses]
-  small: [data, labels-data, small-data, ship-small, score-small]
+  small: [data, labels-data, small-data, everyday-data, ship-small, score-small]
 
 commands:
   - name: demo-rank
@@ -77,8 +77,8 @@ commands:
     deps: ["projects/data/sources/base.json"]
     outputs: ["assets"]
 
-  - name: domains-data
-    help: "Get the court opinions and the novels, with the rest of the everyday text."
+  - name: everyday-data
+    help: "Get everyday English: dialogue, forums, court opinions, novels and reviews."
     script:
       - "python -m projects.data.get_data assets --sources projects/data/sources/sentences.json --only=raw_everyday --data-folder=${vars.data_folder}"
     deps: ["projects/data/sources/sentences.json"]
@@ -242,6 +242,13 @@ commands:
     deps: ["assets", "outputs/grammars/models/craft/gold-neural-0/grammar.safetensors", "outputs/grammars/trees"]
     outputs: ["outputs/grammars/table4.md", "outputs/grammars/talk.md", "outputs/grammars/domains.md", "outputs/grammars/grammars.json"]
 
+  - name: restarts
+    help: "Find which measure of a briefly trained grammar foretells its last F1."
+    script:
+      - "python -m projects.reports.grammars.restarts assets outputs/grammars --preset ${vars.preset}"
+    deps: ["assets", "outputs/grammars/grammars.json"]
+    outputs: ["outputs/grammars/restarts.md"]
+
   - name: lexicalised
     help: "Train the lexicalised PCFG, and score its dependencies on EWT."
     script:
@@ -311,7 +318,7 @@ commands:
     help: "Remake the English span scorer in the package."
     script:
       - "python -m projects.recipes.en_roberta_base assets outputs/store spacy_headsup/data/en/roberta-base.safetensors outputs/scorers"
-    deps: ["assets/raw_en", "assets/en_craft", "assets/en_masc", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
+    deps: ["assets/raw_en", "assets/raw_everyday", "assets/en_craft", "assets/en_masc", "assets/en_masc_full", "spacy_headsup/data/rankings", "spacy_headsup/data/en/cues.json"]
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation

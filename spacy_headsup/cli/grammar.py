@@ -44,6 +44,9 @@ class Overrides:
     max_words: Annotated[int | None, setting("Skip longer sentences.", min=2)] = None
     batch_size: Annotated[int | None, setting("Sentences in a step.", min=1)] = None
     learning_rate: Annotated[float | None, setting("Adam's first rate.")] = None
+    restarts: Annotated[
+        int | None, setting("Seeds to try briefly. The best goes on. 4 for a random start.", min=1)
+    ] = None
 
 
 def train(

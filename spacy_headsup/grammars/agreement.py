@@ -19,12 +19,16 @@ _LOW_AGREEMENT = 45
 
 
 def agreement_measure(
-    grammar: Grammar, cues: CueGuide, lessons: Sequence[Lesson], max_words: int
+    grammar: Grammar,
+    cues: CueGuide,
+    lessons: Sequence[Lesson],
+    max_words: int,
+    count: int = _SENTENCES,
 ) -> Callable[[], float] | None:
     """Return what gives the sentence F1 of the grammar as it then is, against the guide's trees."""
     chosen = [lesson for lesson in lessons if _FEWEST_WORDS <= len(lesson.example) <= max_words]
     sentences, guided = [], []
-    for lesson in chosen[:: len(chosen) // _SENTENCES or 1][:_SENTENCES]:
+    for lesson in chosen[:: len(chosen) // count or 1][:count]:
         tree = lesson.parsed or cues.tree(lesson.sentence)
         sentences.append(lesson.sentence)
         guided.append(GoldTree(tree, lesson.sentence.spaces, tuple(map(is_word, tree.tokens))))

@@ -85,18 +85,21 @@ class Recipe(BaseRecipe[Architecture]):
     """The guide that `start` names fades out over `guided_updates`, or over half of a short run.
 
     A small corpus gets more epochs, to come near `min_updates`. With `sentences_first`, headings
-    and other fragments wait for the second half of the epochs.
+    and other fragments wait for the second half of the epochs. So many `restarts` are tried
+    briefly, and the best is trained. None is 4 for the cpu preset's random start on text, else 1.
     """
 
     start: Start = "random"
     guided_updates: int = 1500
     min_updates: int = 0
     sentences_first: bool = False
+    restarts: int | None = None
 
     def __post_init__(self) -> None:
         if self.start not in get_args(Start):
             raise ConfigError(f"start must be cues, parser or random, not {self.start!r}.")
         check_counts(vocabulary_size=self.vocabulary_size, guided_updates=self.guided_updates)
+        check_counts(restarts=1 if self.restarts is None else self.restarts)
         check_max_words(self.max_words, self.architecture.max_words)
 
     @property

@@ -1,6 +1,6 @@
 """What a run has done so far, and the file from which it goes on."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from itertools import accumulate
@@ -103,34 +103,44 @@ class Checkpoint:
             write_output(self.folder / CHECKPOINT_NAME, data)
 
     def resume(self) -> History:
-        if self.folder is None or not (path := self.folder / CHECKPOINT_NAME).exists():
+        if (found := _found(self.folder, [self.fingerprint])) is None:
             return History()
-        try:
-            groups, history = self._read(path)
-        except TrainingError:
-            if is_forced():
-                return History()
-            raise
+        path, (record, arrays) = found
         with _explaining_damage(path):
-            self.model.load_state_dict(groups.pop("model"))
-            self.best_weights = groups.pop("best", {})
-            state = {int(key): members for key, members in groups.items()}
-            self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
-        return history
-
-    def _read(self, path: Path) -> tuple[dict[str, dict[str, Tensor]], History]:
-        with _explaining_damage(path):
-            if is_earlier_checkpoint(metadata_of(data := path.read_bytes())):
-                raise TrainingError(f"An earlier release began the run in {path.parent}. {_ADVICE}")
-            record, arrays = as_written(_FORMAT, data, path)
-            if record["fingerprint"] != self.fingerprint:
-                raise TrainingError(f"{path} is from other data or settings. {_ADVICE}")
             groups: dict[str, dict[str, Tensor]] = {}
             for key, array in arrays.items():
                 group, name = key.split("/", 1)
                 groups.setdefault(group, {})[name] = torch.tensor(array)
+            self.model.load_state_dict(groups.pop("model"))
+            self.best_weights = groups.pop("best", {})
+            state = {int(key): members for key, members in groups.items()}
+            self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
             epochs = [Epoch(**epoch) for epoch in record["history"]["epochs"]]
-            return groups, History(**record["history"] | {"epochs": epochs})
+            return History(**record["history"] | {"epochs": epochs})
+
+
+def run_to_resume(folder: Path | None, fingerprints: Collection[str]) -> str | None:
+    """Return which of these runs has a checkpoint in the folder."""
+    found = _found(folder, fingerprints)
+    return found[1].record["fingerprint"] if found else None
+
+
+def _found(folder: Path | None, fingerprints: Collection[str]) -> tuple[Path, Contents] | None:
+    """Any other checkpoint than these runs' is refused, unless it may be replaced."""
+    if folder is None or not (path := folder / CHECKPOINT_NAME).exists():
+        return None
+    try:
+        with _explaining_damage(path):
+            if is_earlier_checkpoint(metadata_of(data := path.read_bytes())):
+                raise TrainingError(f"An earlier release began the run in {folder}. {_ADVICE}")
+            contents = as_written(_FORMAT, data, path)
+            if contents.record["fingerprint"] not in fingerprints:
+                raise TrainingError(f"{path} is from other data or settings. {_ADVICE}")
+    except TrainingError:
+        if is_forced():
+            return None
+        raise
+    return path, contents
 
 
 @contextmanager

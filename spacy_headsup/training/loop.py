@@ -51,6 +51,7 @@ def train(
     optimizer: torch.optim.Optimizer | None = None,
     held_back: Collection[int] = (),
     progress: Progress | None = None,
+    stop_at: int | None = None,
     checkpoint_dir: Path | None = None,
     checkpoint_seconds: float = 60.0,
     identity: str = "",
@@ -63,7 +64,7 @@ def train(
     epoch, in eval mode and without gradients, and so does the `agreement` with a guide. An
     `optimizer` replaces the AdamW of `settings`, and each of its groups is clipped apart, at its
     own "max_norm" if it has one. The examples whose numbers are `held_back` join in the second
-    half of the epochs.
+    half of the epochs. A trial ends before the step `stop_at`, with the weights as they are.
     With `checkpoint_dir`, the state is saved after each epoch and every `checkpoint_seconds`, and
     a run found there is continued if its settings, lengths and `identity` (say, a digest of the
     data) are the same. The caller seeds the model's initial weights.
@@ -73,9 +74,9 @@ def train(
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = optimizer or adam(parameters, settings)
     initial_rates = [group["lr"] for group in optimizer.param_groups]
-    fingerprint = _fingerprint(settings, lengths, identity)
+    run = fingerprint(settings, lengths, identity)
     checkpoint = Checkpoint(
-        model=model, optimizer=optimizer, folder=checkpoint_dir, fingerprint=fingerprint
+        model=model, optimizer=optimizer, folder=checkpoint_dir, fingerprint=run
     )
     progress.steps = sum(map(len, plan))
 
@@ -93,6 +94,9 @@ def train(
             remaining = plan[epoch][history.batches_done :]
             for batch in progress_bar(remaining, description=label, unit="batches", show=verbose):
                 started, step = time.monotonic(), steps_before + history.batches_done
+                if step == stop_at:
+                    model.eval()
+                    return history
                 _seed_step(settings.seed, step, device)
                 progress.step = step
                 progress.epochs = epoch + history.batches_done / len(plan[epoch])
@@ -171,7 +175,7 @@ def _descend(
     return value
 
 
-def _fingerprint(settings: TrainingSettings, lengths: Sequence[int], identity: str) -> str:
+def fingerprint(settings: TrainingSettings, lengths: Sequence[int], identity: str) -> str:
     described = asdict(settings)
     if settings.batch_tokens is None:
         del described["batch_tokens"]

@@ -38,7 +38,9 @@ class Run:
     def recipe(self, preset: str) -> grammars.Recipe:
         name = "paper" if self.corpus.is_published else preset
         recipe = grammars.preset(name, self.kind, from_trees=not self.is_from_text)
-        return recipe.changed(seed=self.seed, start=self.source if self.is_from_text else None)
+        # The tables show what each seed gives.
+        start = self.source if self.is_from_text else None
+        return recipe.changed(seed=self.seed, start=start, restarts=1)
 
 
 def trees_file(outputs: Path, corpus: Corpus, source: str) -> Path:

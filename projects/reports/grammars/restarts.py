@@ -1,0 +1,85 @@
+"""Which measure of a briefly trained grammar foretells the F1 that its whole run ends with."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import torch
+
+from projects.reports.grammars.corpora import DOMAINS, corpora
+from projects.reports.grammars.runs import Run
+from projects.reports.grammars.workflow import TABLES
+from projects.reports.markdown_tables import grid_table
+from projects.steps import run_script
+from spacy_headsup import grammars
+from spacy_headsup.encoders.any_gpu import take_any_gpu
+from spacy_headsup.evaluation import score_trees
+from spacy_headsup.grammars.material import Material
+from spacy_headsup.grammars.starts import after_trial, promise
+from spacy_headsup.io.outputs import write_output
+from spacy_headsup.trees import GoldTree, Tree, is_word
+
+_SENTENCES = 200
+# Each seed's last F1, and each seed's score by every measure. Higher is better.
+Group = tuple[list[float], dict[str, list[float]]]
+
+
+def measures(material: Material, seeds: Sequence[int]) -> dict[str, list[float]]:
+    tried, text = [after_trial(material, seed) for seed in seeds], material.dev[:_SENTENCES]
+    parses = [grammars.parse(grammar, text) for grammar in tried]
+
+    def agreement(trees: list[Tree], others: list[Tree]) -> float:
+        truth = [
+            GoldTree(tree, sentence.spaces, tuple(map(is_word, tree.tokens)))
+            for tree, sentence in zip(others, text, strict=True)
+        ]
+        return score_trees(trees, truth).sentence_f1
+
+    return {
+        "Low perplexity": [-grammar.perplexity(text).value for grammar in tried],
+        "Agreement with the other seeds": [
+            mean(agreement(trees, others) for others in parses if others is not trees)
+            for trees in parses
+        ],
+        "Agreement with the cues": [promise(grammar, material) for grammar in tried],
+    }
+
+
+def foretelling_table(groups: Sequence[Group]) -> str:
+    """Seeds are compared within their domain and kind, as `--restarts` compares them."""
+
+    def centred(values: list[list[float]]) -> np.ndarray:
+        return np.array(values) - np.mean(values, axis=1, keepdims=True)
+
+    gains = centred([f1 for f1, _ in groups])
+    scores = {name: centred([found[name] for _, found in groups]) for name in groups[0][1]}
+    rows = {}
+    for name, score in (scores | {"The last F1 itself": gains}).items():
+        chosen = np.take_along_axis(gains, score.argmax(axis=1, keepdims=True), axis=1)
+        rows[name] = {
+            "Correlation with the last F1": f"{np.corrcoef(score.flat, gains.flat)[0, 1]:.2f}",
+            "F1 of its choice, over the mean": f"{chosen.mean():+.1f}",
+        }
+    return grid_table(rows)
+
+
+def main(data: Path, outputs: Path, preset: str = "cpu") -> None:
+    """Read what the step `evaluate` wrote for law and literature."""
+    torch.set_flush_denormal(True)
+    take_any_gpu()
+    known, groups = corpora(data), []
+    finished = TABLES.read(outputs / "grammars.json")["runs"]
+    for corpus, kind in ((known[key], kind) for key in DOMAINS for kind in ("neural", "compound")):
+        runs = [row for row in finished if (row["corpus"], row["kind"]) == (corpus.name, kind)]
+        if len(runs) > 1:
+            material = Material.of(corpus.text(), Run(corpus, "random", kind).recipe(preset))
+            f1 = [run["tests"]["MCTB"]["grammar"] for run in runs]
+            groups.append((f1, measures(material, [run["seed"] for run in runs])))
+    table = foretelling_table(groups) if groups else "It takes two seeds or more.\n"
+    write_output(outputs / "restarts.md", table)
+    print(table)
+
+
+if __name__ == "__main__":
+    run_script(main)
