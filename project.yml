@@ -322,7 +322,7 @@ commands:
     outputs: ["spacy_headsup/data/en/roberta-base.safetensors", "outputs/scorers"]
 
   - name: ablation
-    help: "Score the English scorer's other seeds, and its recipe with parts left out."
+    help: "Score the English scorer's earlier stages, and its recipe with parts left out."
     script:
       - "python -m projects.reports.ablation assets outputs/store outputs/scorers outputs/ablation.md"
     deps: ["assets", "outputs/scorers"]

@@ -1,6 +1,6 @@
 """Make the English span scorer that ships in the package. It sees raw text and nothing else.
 
-Beside it go the scorers that projects/reports/ablation.py compares: earlier stages, other seeds,
+Beside it go the scorers that projects/reports/ablation.py compares: earlier stages,
 and the recipe with a part left out. Delete their folder to start afresh.
 """
 
@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from projects.data.english.scorer_text import ENGLISH_FILES, TEXT, english_text
-from projects.recipes.common.revision import ENGLISH_WEIGHTS, English, revised_tree
+from projects.recipes.common.english_revision import ENGLISH_WEIGHTS, English
+from projects.recipes.common.revision import revised_tree
 from projects.recipes.common.scorers import Student, key, probabilities, stage
 from projects.shipping import Origin, ship
 from projects.steps import run_script
@@ -23,7 +24,7 @@ from spacy_headsup.training.options import EFFORTS
 from spacy_headsup.training.self_training import SelfTraining
 from spacy_headsup.trees import Span
 
-SEEDS, THOROUGH = 3, EFFORTS["thorough"]
+THOROUGH = EFFORTS["thorough"]
 TEACHERS = "rankings/roberta-base.json", "en/cues.json"
 
 
@@ -69,11 +70,8 @@ class Recipe:
 def main(data: Path, store: Path, output: Path, stages: Path) -> None:
     origin = Origin.of(__file__, output, data, ENGLISH_FILES, TEACHERS)
     recipe = Recipe(data, store, stages)
-    once = recipe.stage("revised", lambda: recipe.after_revising(recipe.on_more_text(), SEEDS))
-    for seed in range(SEEDS):
-        scorer = recipe.stage(f"seed-{seed}", partial(recipe.after_revising, once, seed))
-        if seed == 0:
-            ship(scorer, output, origin)
+    once = recipe.stage("revised", lambda: recipe.after_revising(recipe.on_more_text(), 1))
+    ship(recipe.stage("revised-twice", partial(recipe.after_revising, once, 0)), output, origin)
 
     def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> ScorerModel:
         return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from projects.data.english.penn_trees import CRAFT, GUM, MASC, MASC_DEV
-from projects.data.english.raw_text import WRITTEN, written_text
+from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, written_text
 from projects.recipes.common.muon import Muon
 from projects.shipping import Origin, ship
 from projects.steps import run_script
@@ -27,10 +27,13 @@ TIMES = {MASC_DEV: 3, MASC: 2, GUM: 1, CRAFT: 1}
 SETTINGS = replace(
     span_settings(5, 256, 1e-2, 0), batch_tokens=2000, betas=(0.9, 0.98), weight_decay=0.02
 )
-WRITTEN_SENTENCES, WEB = 60_000, "ud/en_ewt-ud-dev.conllu"
-READS = *WRITTEN, WEB, *(source.files for source in TIMES)
+# One paragraph or line of the raw text in so many is read.
+WRITTEN_STEP, EVERYDAY_STEP = 8, 7
+WEB = "ud/en_ewt-ud-dev.conllu"
+READS = *WRITTEN, EVERYDAY, WEB, *(source.files for source in TIMES)
 TEXT = (
-    "US addresses, OneStopEnglish, Wikipedia, and the words of GUM, EWT dev, MASC and CRAFT train"
+    "everyday text, US addresses, OneStopEnglish, Wikipedia, "
+    "and the words of GUM, EWT dev, MASC and CRAFT train"
 )
 
 
@@ -43,7 +46,8 @@ def main(data: Path, store: Path, output: Path) -> None:
     encoder = Encoder.load(default_encoder("en"), int8=True)
     teacher = Teacher(Parser([Refined], "en", Learned(), lambda _: encoder), store)
     web = (gold.sentence for gold in read_conllu(data / WEB))
-    lessons, held_out = taught(teacher, [*written_text(data, WRITTEN_SENTENCES), *web]), []
+    raw = *written_text(data, step=WRITTEN_STEP), *everyday_text(data, EVERYDAY_STEP), *web
+    lessons, held_out = taught(teacher, raw), []
     for source, times in TIMES.items():
         kept, others = (
             taught(teacher, (source.gold(tree).sentence for tree in trees))

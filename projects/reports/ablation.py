@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from projects.data.corpora import open_corpora
-from projects.reports.markdown_tables import grid_table, mean_and_spread
+from projects.reports.markdown_tables import grid_table
 from projects.reports.methods import CHANGED_SAMPLE, Test
 from projects.reports.observed import Observed
 from projects.steps import run_script
@@ -16,26 +16,24 @@ ROWS = {
     "That recipe without grammars": "no-grammars",
     "That recipe without leaks": "no-leaks",
     "That recipe without attention": "no-attention",
-    "A fourth round, on 16,600 sentences": "more-text",
+    "A fourth round, on 20,700 sentences": "more-text",
     "Revised once, with degraded copies": "revised",
-    "Revised twice: shipped": "seed-0",
-    "The same, three seeds of the last stage": "seed-*",
+    "Revised twice: shipped": "revised-twice",
     "The recipe without attention, revised twice": "no-attention-revised-twice",
 }
 
 
 def main(data: Path, store: Path, stages: Path, output: Path) -> None:
-    table: dict[str, dict[str, str]] = {row: {} for row in ROWS}
+    table: dict[str, dict[str, float]] = {row: {} for row in ROWS}
     for corpus in open_corpora(data)[:2]:
         observed = Observed(corpus, store)
         bare = Test(observed, corpus.test(CHANGED_SAMPLE), "no punctuation")
         tests = {corpus.name: Test(observed, corpus.test()), f"{corpus.name}, no punctuation": bare}
         for column, test in tests.items():
-            for row, pattern in ROWS.items():
-                scorers = map(ScorerModel.load, sorted(stages.glob(f"{pattern}.safetensors")))
-                learned = (observed.shipped.plus(scorer) for scorer in scorers)
-                f1 = [test.f1(test.parse("refined", each)) for each in learned]
-                table[row][column] = mean_and_spread(f1) if f1 else "not run"
+            for row, stage in ROWS.items():
+                if (file := stages / f"{stage}.safetensors").exists():
+                    learned = observed.shipped.plus(ScorerModel.load(file))
+                    table[row][column] = test.f1(test.parse("refined", learned))
     write_output(output, grid_table(table))
 
 

@@ -59,10 +59,10 @@ def examples(observed: Observed, sample: int | None, kind: str) -> list[Example]
     return rows
 
 
-def tuned(sets: Sequence[Sequence[Example]], prior: np.ndarray) -> np.ndarray:
+def tuned(sets: Sequence[Sequence[Example]], prior: np.ndarray, pull: float = PULL) -> np.ndarray:
     """Return the weights. One for which the trees give no evidence stays at its prior."""
     change, generator = torch.zeros(len(prior), dtype=torch.float64), np.random.default_rng(0)
-    optimizer = torch.optim.Adam([change], lr=0.2, weight_decay=PULL)
+    optimizer = torch.optim.Adam([change], lr=0.2, weight_decay=pull)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.02, STEPS)
     for _ in range(STEPS):
         gradient = np.zeros(len(prior))

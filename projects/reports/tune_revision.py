@@ -1,19 +1,23 @@
-"""Choose the weights in revision.py on the tuning files' trees, by ascent on expected F1."""
+"""Choose the revising teachers' weights on the tuning files' trees, by ascent on expected F1."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from projects.data.corpora import open_corpora
+from projects.data.corpora import MAX_WORDS, open_corpora
+from projects.data.english.penn_trees import MASC
+from projects.data.files import files_in
 from projects.data.ud import dependency_trees
 from projects.recipes import en_roberta_base, xx_xlm_roberta_base
-from projects.recipes.common.revision import ENGLISH_WEIGHTS, WORLD_WEIGHTS
+from projects.recipes.common.english_revision import ENGLISH_WEIGHTS
+from projects.recipes.common.revision import WORLD_WEIGHTS
 from projects.recipes.common.scorers import probabilities
-from projects.reports.tune_cues import FEWEST_WORDS, MOST_WORDS, Example, tuned
+from projects.reports.tune_cues import FEWEST_WORDS, MOST_WORDS, PULL, Example, tuned
 from projects.steps import new_app
 from spacy_headsup.training.observations import Observation
-from spacy_headsup.trees import GoldTree
+from spacy_headsup.trees import GoldTree, read_treebank
+from spacy_headsup.trees.sampling import sample_sentences
 
 app = new_app()
 
@@ -29,27 +33,37 @@ def examples(
     ]
 
 
-def print_weights(sets: Sequence[Sequence[Example]], names: Sequence[str]) -> None:
-    weights = tuned(sets, np.array([2.0 * (name == "scorer") for name in names]))
+def print_weights(
+    sets: Sequence[Sequence[Example]], names: Sequence[str], pull: float = PULL
+) -> None:
+    weights = tuned(sets, np.array([2.0 * (name == "scorer") for name in names]), pull)
     print(dict(zip(names, weights.round(1).tolist(), strict=True)))
+
+
+def english_trees(data: Path) -> list[list[GoldTree]]:
+    def some(trees: Iterable[GoldTree], count: int) -> list[GoldTree]:
+        by_sentence = {tree.sentence: tree for tree in trees}
+        return [by_sentence[sentence] for sentence in sample_sentences(by_sentence, count)]
+
+    masc, craft = open_corpora(data)[:2]
+    mctb = read_treebank(files_in(data, "en_mctb/*.dev.mrg")).scorable(max_words=MAX_WORDS)
+    genres = map(MASC.gold, MASC.trees(data)[0])
+    return [masc.tuning(), some(craft.tuning(), 1000), some(genres, 3000), mctb]
 
 
 @app.command()
 def english(data: Path, store: Path, stages: Path) -> None:
-    recipe = en_roberta_base.Recipe(data, store, stages)
-    chances = probabilities(recipe.on_more_text(), recipe.every)
-
-    def charted() -> Iterable[tuple[Observation, Mapping]]:
-        for seen, chart in zip(recipe.every, chances, strict=True):
-            yield (
-                seen,
-                recipe.cues.charts(seen.sentence, seen.attention(recipe.student.heads), chart),
-            )
-
-    sets = [
-        examples(charted(), corpus.tuning(), ENGLISH_WEIGHTS) for corpus in open_corpora(data)[:2]
-    ]
-    print_weights(sets, list(ENGLISH_WEIGHTS))
+    recipe, sets = en_roberta_base.Recipe(data, store, stages), []
+    scorer, heads = recipe.on_more_text(), recipe.student.heads
+    for gold in english_trees(data):
+        observed = recipe.student.observe(list(dict.fromkeys(tree.sentence for tree in gold)))
+        charted = (
+            (seen, recipe.cues.charts(seen.sentence, seen.attention(heads), chart))
+            for seen, chart in zip(observed, probabilities(scorer, observed), strict=True)
+        )
+        sets.append(examples(charted, gold, ENGLISH_WEIGHTS))
+    # Some of these cues are rare and nearly always right, so they are pulled to 0 more gently.
+    print_weights(sets, list(ENGLISH_WEIGHTS), PULL / 4)
 
 
 @app.command()

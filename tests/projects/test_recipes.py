@@ -39,7 +39,6 @@ NETWORKS = {
 }
 SIZES = {
     "projects.recipes.en_roberta_base.THOROUGH": (0,),
-    "projects.recipes.en_roberta_base.SEEDS": 1,
     "projects.recipes.common.continuing._SAMPLED": 1,
     "projects.recipes.small_xx_labels.GOOD_ENOUGH": 0,
     "projects.recipes.common.teacher.SIZES": {"context_size": 16, "span_size": 8},

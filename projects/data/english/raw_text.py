@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import spacy
@@ -45,23 +46,27 @@ def raw_sentences(data: Path) -> Iterator[Sentence]:
     return english_sentences(lines_in(data, *RAW_ENGLISH))
 
 
-def written_text(data: Path, most: int) -> list[Sentence]:
+def written_text(data: Path, most: int | None = None, step: int = 1) -> list[Sentence]:
+    """Read one paragraph in every `step`."""
     chance, sentences = random.Random(0), []
     for pattern, share in WRITTEN.items():
         # As downloaded, each of Wikipedia's articles is in a <doc> element.
         lines = (
             line for line in lines_in(data, pattern) if not line.startswith(("<doc ", "</doc>"))
         )
-        sentences += [s for s in english_sentences(lines) if chance.random() < share]
+        found = english_sentences(islice(filter(str.strip, lines), 0, None, step))
+        sentences += [s for s in found if chance.random() < share]
     return _shuffled_and_varied(sentences, chance)[:most]
 
 
-def everyday_sentences(data: Path) -> Iterator[Sentence]:
-    return whole_lines(filter(None, map(str.strip, lines_in(data, EVERYDAY))))
+def everyday_sentences(data: Path, step: int = 1) -> Iterator[Sentence]:
+    lines = filter(None, map(str.strip, lines_in(data, EVERYDAY)))
+    return whole_lines(islice(lines, 0, None, step))
 
 
-def everyday_text(data: Path) -> list[Sentence]:
-    return _shuffled_and_varied(everyday_sentences(data), random.Random(0))
+def everyday_text(data: Path, step: int = 1) -> list[Sentence]:
+    """Read one line in every `step`."""
+    return _shuffled_and_varied(everyday_sentences(data, step), random.Random(0))
 
 
 def _shuffled_and_varied(sentences: Iterable[Sentence], chance: random.Random) -> list[Sentence]:
