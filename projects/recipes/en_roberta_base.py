@@ -5,15 +5,16 @@ and the recipe with a part left out. Delete their folder to start afresh.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from projects.data.english.scorer_text import ENGLISH_FILES, TEXT, english_text
-from projects.recipes.common.english_revision import ENGLISH_WEIGHTS, English
+from projects.recipes.common.english_revision import FIRST_WEIGHTS, LAST_WEIGHTS, English
 from projects.recipes.common.revision import revised_tree
 from projects.recipes.common.scorers import Student, key, probabilities, stage
 from projects.shipping import Origin, ship
@@ -22,10 +23,23 @@ from spacy_headsup.models.networks import ScorerModel
 from spacy_headsup.training.observations import Observation
 from spacy_headsup.training.options import EFFORTS
 from spacy_headsup.training.self_training import SelfTraining
-from spacy_headsup.trees import Span
 
 THOROUGH = EFFORTS["thorough"]
 TEACHERS = "rankings/roberta-base.json", "en/cues.json"
+
+
+class Revision(NamedTuple):
+    name: str
+    weights: Mapping[str, float]
+    epochs: int
+    seed: int
+
+
+REVISIONS = (
+    Revision("revised", FIRST_WEIGHTS, epochs=2, seed=1),
+    Revision("revised-twice", FIRST_WEIGHTS, epochs=2, seed=0),
+    Revision("revised-thrice", LAST_WEIGHTS, epochs=3, seed=2),
+)
 
 
 def one_way(seen: Observation) -> Observation:
@@ -52,33 +66,35 @@ class Recipe:
 
         return self.stage("more-text", fourth_round)
 
-    def revised(self, scorer: ScorerModel, attention: bool = True) -> dict[tuple, Sequence[Span]]:
+    def revised(self, scorer: ScorerModel, revision: Revision, attention: bool) -> ScorerModel:
         trees = {}
         for seen, chances in zip(self.every, probabilities(scorer, self.every), strict=True):
             given = seen.attention(self.student.heads) if attention else None
             charts = self.cues.charts(seen.sentence, given, chances)
-            trees[key(seen)] = revised_tree(charts, ENGLISH_WEIGHTS)
-        return trees
-
-    def after_revising(self, scorer: ScorerModel, seed: int, attention: bool = True) -> ScorerModel:
-        trees = self.revised(scorer, attention)
+            trees[key(seen)] = revised_tree(charts, revision.weights)
         known = [(s, trees[key(s)]) for s in self.every + self.copies if key(s) in trees]
-        scorer = self.student.trained(known, 2, seed)
+        scorer = self.student.trained(known, revision.epochs, revision.seed)
         return scorer.redesigned(made_from=scorer.design.made_from | {"text": TEXT})
+
+    def after(
+        self, revisions: Sequence[Revision], scorer: ScorerModel, attention: bool = True
+    ) -> ScorerModel:
+        for revision in revisions:
+            name = revision.name if attention else f"no-attention-{revision.name}"
+            scorer = self.stage(name, partial(self.revised, scorer, revision, attention))
+        return scorer
 
 
 def main(data: Path, store: Path, output: Path, stages: Path) -> None:
     origin = Origin.of(__file__, output, data, ENGLISH_FILES, TEACHERS)
     recipe = Recipe(data, store, stages)
-    once = recipe.stage("revised", lambda: recipe.after_revising(recipe.on_more_text(), 1))
-    ship(recipe.stage("revised-twice", partial(recipe.after_revising, once, 0)), output, origin)
+    ship(recipe.after(REVISIONS, recipe.on_more_text()), output, origin)
 
     def plan(name: str, rounds: Sequence[int], seen: list, attention: bool = True) -> ScorerModel:
         return recipe.stage(name, lambda: recipe.self_training(seen, attention).run(rounds, 0))
 
     control = plan("no-attention", THOROUGH, recipe.first, attention=False)
-    for name in ("no-attention-revised", "no-attention-revised-twice"):
-        control = recipe.stage(name, partial(recipe.after_revising, control, 0, attention=False))
+    recipe.after(REVISIONS, control, attention=False)
     plan("round-1", THOROUGH[:1], recipe.first)
     plan("no-grammars", [0] * len(THOROUGH), recipe.first)
     plan("no-leaks", THOROUGH, list(map(one_way, recipe.first)))

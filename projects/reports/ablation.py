@@ -18,8 +18,9 @@ ROWS = {
     "That recipe without attention": "no-attention",
     "A fourth round, on 20,700 sentences": "more-text",
     "Revised once, with degraded copies": "revised",
-    "Revised twice: shipped": "revised-twice",
-    "The recipe without attention, revised twice": "no-attention-revised-twice",
+    "Revised twice": "revised-twice",
+    "Revised three times: shipped": "revised-thrice",
+    "The recipe without attention, revised three times": "no-attention-revised-thrice",
 }
 
 

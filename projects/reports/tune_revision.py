@@ -10,7 +10,7 @@ from projects.data.english.penn_trees import MASC
 from projects.data.files import files_in
 from projects.data.ud import dependency_trees
 from projects.recipes import en_roberta_base, xx_xlm_roberta_base
-from projects.recipes.common.english_revision import ENGLISH_WEIGHTS
+from projects.recipes.common.english_revision import FIRST_WEIGHTS
 from projects.recipes.common.revision import WORLD_WEIGHTS
 from projects.recipes.common.scorers import probabilities
 from projects.reports.tune_cues import FEWEST_WORDS, MOST_WORDS, PULL, Example, tuned
@@ -52,18 +52,20 @@ def english_trees(data: Path) -> list[list[GoldTree]]:
 
 
 @app.command()
-def english(data: Path, store: Path, stages: Path) -> None:
+def english(data: Path, store: Path, stages: Path, last: bool = False) -> None:
+    """Choose the weights of the first revisions or, once those are made, of the last."""
     recipe, sets = en_roberta_base.Recipe(data, store, stages), []
-    scorer, heads = recipe.on_more_text(), recipe.student.heads
+    earlier = en_roberta_base.REVISIONS[:-1] if last else ()
+    scorer, heads = recipe.after(earlier, recipe.on_more_text()), recipe.student.heads
     for gold in english_trees(data):
         observed = recipe.student.observe(list(dict.fromkeys(tree.sentence for tree in gold)))
         charted = (
             (seen, recipe.cues.charts(seen.sentence, seen.attention(heads), chart))
             for seen, chart in zip(observed, probabilities(scorer, observed), strict=True)
         )
-        sets.append(examples(charted, gold, ENGLISH_WEIGHTS))
+        sets.append(examples(charted, gold, FIRST_WEIGHTS))
     # Some of these cues are rare and nearly always right, so they are pulled to 0 more gently.
-    print_weights(sets, list(ENGLISH_WEIGHTS), PULL / 4)
+    print_weights(sets, list(FIRST_WEIGHTS), PULL / 4)
 
 
 @app.command()

@@ -18,35 +18,38 @@ from spacy_headsup.trees import Sentence
 from spacy_headsup.trees.punctuation import paired_marks
 from spacy_headsup.trees.tree import span_within
 
+# Each cue's weight in the first revisions, and in the last, which mends what those overdo.
 # projects/reports/tune_revision.py chose them on the tuning trees.
-ENGLISH_WEIGHTS = {
-    "scorer": 1.4,
-    "leak": -3.1,
-    "votes": 0.4,
-    "first_ends": -0.7,
-    "next_starts": -1.7,
-    "splits_content": 0.4,
-    "crosses_pair": -0.6,
-    "runs_past_pair": -0.9,
-    "stops_at_bracket": -0.7,
-    "leaves_determiner": -5.1,
-    "leaves_modifier": -1.8,
-    "splits_nouns": -0.5,
-    "starts_with_suffix": -3.9,
-    "ends_with_suffix": 3.3,
-    "starts_with_verb": -1.1,
-    "verb_to_break": 1.9,
-    "stops_at_verb": -1.1,
-    "stops_at_linker": 0.6,
-    "long_stops_at_linker": -0.7,
-    "long_follows_linker": 0.7,
-    "long_reaches_break": 0.6,
-    "determiner_to_linker": 0.7,
-    "stops_at_tight_linker": 2.4,
-    "head_to_tight_linker": -1.4,
-    "starts_with_preposition": -1.2,
-    "ends_with_preposition": -1.2,
+_WEIGHTS = {
+    "scorer": (1.4, 2.6),
+    "leak": (-3.1, -1.5),
+    "votes": (0.4, 0.2),
+    "first_ends": (-0.7, -0.3),
+    "next_starts": (-1.7, -0.5),
+    "splits_content": (0.4, 0.7),
+    "crosses_pair": (-0.6, -0.4),
+    "runs_past_pair": (-0.9, -0.6),
+    "stops_at_bracket": (-0.7, -0.2),
+    "leaves_determiner": (-5.1, -0.3),
+    "leaves_modifier": (-1.8, -0.2),
+    "splits_nouns": (-0.5, 0.0),
+    "starts_with_suffix": (-3.9, -0.2),
+    "ends_with_suffix": (3.3, 0.2),
+    "starts_with_verb": (-1.1, 0.8),
+    "verb_to_break": (1.9, 1.0),
+    "stops_at_verb": (-1.1, 0.3),
+    "stops_at_linker": (0.6, 0.1),
+    "long_stops_at_linker": (-0.7, 0.4),
+    "long_follows_linker": (0.7, -0.5),
+    "long_reaches_break": (0.6, 0.2),
+    "determiner_to_linker": (0.7, -0.7),
+    "stops_at_tight_linker": (2.4, -0.1),
+    "head_to_tight_linker": (-1.4, -0.5),
+    "starts_with_preposition": (-1.2, -0.6),
+    "ends_with_preposition": (-1.2, 0.2),
 }
+FIRST_WEIGHTS = {cue: first for cue, (first, _) in _WEIGHTS.items()}
+LAST_WEIGHTS = {cue: last for cue, (_, last) in _WEIGHTS.items()}
 
 _PSEUDO_COUNTS = 3
 Kind = Bool[np.ndarray, " words"]
