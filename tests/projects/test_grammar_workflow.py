@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 from itertools import chain
@@ -5,8 +6,8 @@ from unittest import mock
 
 import pytest
 
-from projects.reports.grammars import workflow
-from projects.reports.grammars.corpora import corpora
+from projects.reports.grammars import restarts, workflow
+from projects.reports.grammars.corpora import DOMAINS, corpora
 from spacy_headsup.trees import read_treebank
 from tests.support import DEMO_TREES, penn_stand_in
 
@@ -17,7 +18,7 @@ def data(tmp_path):
     for corpus in known.values():
         for file in chain(corpus.train, *corpus.tests.values()):
             file.parent.mkdir(parents=True, exist_ok=True)
-            if file.suffix != ".txt":
+            if file.suffix not in (".txt", ".gz"):
                 shutil.copy(DEMO_TREES, file)
     lines = [gold.sentence.text for gold in read_treebank(DEMO_TREES).trees]
     for number, name in enumerate(["adv.txt", "00.txt", "00.txt"]):
@@ -25,6 +26,8 @@ def data(tmp_path):
         (folder / name).write_text("\n".join(lines[number::3]), newline="\r\n")
         for other in ("SOURCE.txt", "int.txt"):
             (folder / other).write_text("This is no part of the text.")
+    for domain in DOMAINS:
+        known[domain].train[0].write_bytes(gzip.compress("\n".join(lines).encode()))
     return tmp_path / "data"
 
 
@@ -46,6 +49,34 @@ def test_the_tables_keep_given_trees_and_each_start_apart(data, tmp_path):
     assert not any("part of" in sentence.text for sentence in corpora(data)["news"].text())
 
 
+def test_a_domain_has_its_own_table_over_the_seeds_and_their_trials(data, tmp_path):
+    outputs, options = tmp_path / "out", {"only": "law/random-neural-*", "domain_seeds": 3}
+    workflow.train(data, outputs, epochs=1, **options)
+    workflow.evaluate(data, outputs, sample=5, **options)
+    restarts.main(data, outputs)
+
+    runs = json.loads((outputs / "grammars.json").read_text())["runs"]
+    low, *_, high = f1 = sorted(run["tests"]["MCTB"]["grammar"] for run in runs)
+    domains, talk, trials = (
+        (outputs / f"{name}.md").read_text("utf-8") for name in ("domains", "talk", "restarts")
+    )
+    middle = sum(f1) / 3
+    assert f"| Neural PCFG | {middle:.1f} ({low:.1f}–{high:.1f}) | {high:.1f} |" in domains
+    assert "Law" not in talk and "Literature" not in domains
+    assert f"| The last F1 itself | 1.00 | {high - middle:+.1f} |" in trials
+
+
+def test_a_measure_is_judged_within_each_group_of_seeds():
+    """The second group is better by every measure, which says nothing about a seed."""
+    table = restarts.foretelling_table(
+        [
+            ([40, 42, 44], {"Right": [1, 2, 3], "Wrong": [3, 2, 1]}),
+            ([64, 60, 62], {"Right": [13, 11, 12], "Wrong": [11, 13, 12]}),
+        ]
+    )
+    assert "| Right | 1.00 | +2.0 |" in table and "| Wrong | -1.00 | -2.0 |" in table
+
+
 def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path):
     ptb, outputs, only = penn_stand_in(tmp_path), tmp_path / "out", "ptb/random-*-0"
     asked, induce = [], workflow.grammars.induce
@@ -60,7 +91,8 @@ def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path):
     workflow.evaluate(data, outputs, only=only, ptb=ptb)
 
     assert [recipe for *_, recipe in asked] == [
-        workflow.grammars.preset("paper", kind) for kind in ("scalar", "neural", "compound")
+        workflow.grammars.preset("paper", kind).changed(restarts=1)
+        for kind in ("scalar", "neural", "compound")
     ]
     assert asked[0][:2] == ([str(section) for section in range(2, 22)], ["22"])
     [gold] = corpora(data, ptb)["ptb"].gold()["§23"]

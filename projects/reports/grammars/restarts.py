@@ -72,11 +72,11 @@ def main(data: Path, outputs: Path, preset: str = "cpu") -> None:
     finished = TABLES.read(outputs / "grammars.json")["runs"]
     for corpus, kind in ((known[key], kind) for key in DOMAINS for kind in ("neural", "compound")):
         runs = [row for row in finished if (row["corpus"], row["kind"]) == (corpus.name, kind)]
-        if len(runs) > 1:
+        if len(runs) > 2:  # Two seeds agree with each other equally.
             material = Material.of(corpus.text(), Run(corpus, "random", kind).recipe(preset))
             f1 = [run["tests"]["MCTB"]["grammar"] for run in runs]
             groups.append((f1, measures(material, [run["seed"] for run in runs])))
-    table = foretelling_table(groups) if groups else "It takes two seeds or more.\n"
+    table = foretelling_table(groups) if groups else "It takes three seeds or more.\n"
     write_output(outputs / "restarts.md", table)
     print(table)
 
