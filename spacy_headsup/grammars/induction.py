@@ -59,7 +59,9 @@ def induce(
     with claimed(checkpoint_dir):
         objective = first_objective(material, _seed(material, identity, checkpoint_dir, verbose))
         grammar, recipe = objective.grammar, objective.recipe
-        measure = cues and agreement_measure(grammar, cues, material.held, recipe.max_words)
+        measure = None
+        if cues and material.is_text:
+            measure = agreement_measure(grammar, cues, material.held, recipe.max_words)
         history = train(
             grammar.network,
             material.lessons,
@@ -67,7 +69,7 @@ def induce(
             objective,
             recipe.training,
             dev_measure=lambda: grammar.perplexity(material.dev).value,
-            agreement=measure if material.is_text else None,
+            agreement=measure,
             held_back=material.fragments,
             progress=objective.progress,
             checkpoint_dir=checkpoint_dir,
@@ -107,7 +109,7 @@ def _seed(material: Material, identity: str, folder: Path | None, verbose: bool)
 def _digest(material: Material) -> str:
     cues = material.guiding_cues
     settings = asdict(material.recipe) | {"training": cues and cues.counts.direction}
-    if settings["restarts"] in (None, 1):
+    if settings["restarts"] in (None, 1):  # So a stored checkpoint without this field resumes.
         del settings["restarts"]
     words = material.vocabulary.terminals, [sentence.words for sentence in material.dev]
     digest = hashlib.sha256(json.dumps([settings, words]).encode())
