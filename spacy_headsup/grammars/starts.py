@@ -16,8 +16,8 @@ from .material import Material
 from .objective import Objective
 from .vectors import start_from_vectors
 
-# By then a grammar has settled on its kind of trees. Chosen on MCTB's dev trees.
-TRIAL_UPDATES, _MOST_TRIAL_SHARE = 250, 0.1
+# Before this, the seeds still change places. Chosen on MCTB's dev trees.
+TRIAL_UPDATES, _MOST_TRIAL_SHARE = 1500, 0.4
 _USUAL_RESTARTS, _COMPARED_SENTENCES = 4, 200
 # So far apart that runs with nearby seeds share no start.
 _SEED_STEP = 1000

@@ -51,7 +51,7 @@ def test_a_trial_is_the_beginning_of_its_seeds_run(text):
     with mock.patch.object(loop, "_descend", noting):
         induce(text, RECIPE.changed(restarts=1))
     tried = starts.after_trial(Material.of(text, RECIPE), 7).network
-    assert torch.equal(next(tried.parameters()), weights[round(len(weights) / 10)])
+    assert torch.equal(next(tried.parameters()), weights[round(0.4 * len(weights))])
     assert not tried.training
 
 
