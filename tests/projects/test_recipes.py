@@ -20,6 +20,7 @@ from projects.reports import ablation
 from projects.shipping import data_checksum
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.io.checksums import checksum
+from spacy_headsup.languages.telling import ENGLISH_WORDS
 from spacy_headsup.models import shipped
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.networks import LabellerModel, ScorerModel, SmallModel
@@ -200,6 +201,13 @@ def test_the_words_are_the_small_models(made, tmp_path):
     en_words.main(made.package / "small" / "en.safetensors", tmp_path / "words.txt")
     words = (tmp_path / "words.txt").read_text("utf-8").split()
     assert words == sorted(words) and {"ferry", "the"} <= set(words) and "." not in words
+
+
+def test_the_shipped_words_are_the_recipes_and_have_no_foreign_stop_word(tmp_path):
+    en_words.main(ENGLISH_WORDS.parents[1] / "small" / "en.safetensors", tmp_path / "words.txt")
+    words = (tmp_path / "words.txt").read_text("utf-8").split()
+    assert words == ENGLISH_WORDS.read_text("utf-8").split()
+    assert {"son", "come", "die"} <= set(words) and not {"que", "qui", "una", "der"} & set(words)
 
 
 @pytest.mark.parametrize("is_afresh", [False, True])
