@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from projects.reports.grammars.corpora import DOMAINS, corpora
-from projects.reports.grammars.runs import Run
+from projects.reports.grammars.runs import KINDS, Run
 from projects.reports.grammars.workflow import TABLES
 from projects.reports.markdown_tables import grid_table
 from projects.steps import run_script
@@ -70,7 +70,7 @@ def main(data: Path, outputs: Path, preset: str = "cpu") -> None:
     take_any_gpu()
     known, groups = corpora(data), []
     finished = TABLES.read(outputs / "grammars.json")["runs"]
-    for corpus, kind in ((known[key], kind) for key in DOMAINS for kind in ("neural", "compound")):
+    for corpus, kind in ((known[key], kind) for key in DOMAINS for kind in KINDS):
         runs = [row for row in finished if (row["corpus"], row["kind"]) == (corpus.name, kind)]
         if len(runs) > 2:  # Two seeds agree with each other equally.
             material = Material.of(corpus.text(), Run(corpus, "random", kind).recipe(preset))
