@@ -19,8 +19,8 @@ def test_text_alone_comes_within_five_percent_of_the_known_perplexity(drawn, kin
     # Spare symbols keep the search out of poor local optima.
     recipe = small_recipe(kind, nonterminals=16, preterminals=16, embedding_size=64, epochs=4)
     recipe = recipe.changed(max_words=40, learning_rate=0.3 if kind == "scalar" else 0.02)
-    # The cues read punctuation, which this language lacks.
-    recipe = recipe.changed(start="random")
+    # The cues read punctuation, which this language lacks, so they neither guide nor choose.
+    recipe = recipe.changed(start="random", restarts=1)
     learnt = induce(text[:800], recipe).grammar
     ratio = learnt.perplexity(text[800:]).value / known_grammar().perplexity(text[800:]).value
     print(f"{kind}: {ratio:.4f} times the known grammar's perplexity")

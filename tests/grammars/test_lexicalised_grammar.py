@@ -48,6 +48,7 @@ def test_it_learns_the_known_language(from_trees):
     trees = grammars.sample(known_grammar(), 500, max_words=15)
     corpus, test = (trees if from_trees else sentences_of(trees))[:400], sentences_of(trees[400:])
     recipe = small_recipe("lexicalised", epochs=4, batch_size=8, start="random", learning_rate=0.02)
+    recipe = recipe.changed(restarts=1)
     learnt = grammars.induce(corpus, recipe).grammar
     assert learnt.perplexity(test).value < 1.15 * known_grammar().perplexity(test).value
 

@@ -33,7 +33,7 @@ def test_the_grammar_is_that_of_the_seed_that_agrees_most_with_the_cues(text):
         seed: starts.promise(starts.after_trial(material, seed), material)
         for seed in (7, 1007, 2007)
     }
-    assert len(set(found.values())) == 3
+    assert found[7] < max(found.values())  # Else a run with no trials would pass.
     result, best = induce(text, RECIPE, dev=text[:20]), max(found, key=found.get)
     alone = induce(text, RECIPE.changed(restarts=1, seed=best), dev=text[:20])
     assert result.grammar.to_bytes() == alone.grammar.to_bytes()
