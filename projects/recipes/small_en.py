@@ -27,8 +27,8 @@ TIMES = {MASC_DEV: 3, MASC: 2, GUM: 1, CRAFT: 1}
 SETTINGS = replace(
     span_settings(5, 256, 1e-2, 0), batch_tokens=2000, betas=(0.9, 0.98), weight_decay=0.02
 )
-# One paragraph or line of the raw text in so many is read.
-WRITTEN_STEP, EVERYDAY_STEP = 8, 7
+# One paragraph of the written text in so many is read.
+WRITTEN_STEP = 4
 WEB = "ud/en_ewt-ud-dev.conllu"
 READS = *WRITTEN, EVERYDAY, WEB, *(source.files for source in TIMES)
 TEXT = (
@@ -46,7 +46,7 @@ def main(data: Path, store: Path, output: Path) -> None:
     encoder = Encoder.load(default_encoder("en"), int8=True)
     teacher = Teacher(Parser([Refined], "en", Learned(), lambda _: encoder), store)
     web = (gold.sentence for gold in read_conllu(data / WEB))
-    raw = *written_text(data, step=WRITTEN_STEP), *everyday_text(data, EVERYDAY_STEP), *web
+    raw = *written_text(data, step=WRITTEN_STEP), *everyday_text(data), *web
     lessons, held_out = taught(teacher, raw), []
     for source, times in TIMES.items():
         kept, others = (

@@ -64,9 +64,8 @@ def everyday_sentences(data: Path, step: int = 1) -> Iterator[Sentence]:
     return whole_lines(islice(lines, 0, None, step))
 
 
-def everyday_text(data: Path, step: int = 1) -> list[Sentence]:
-    """Read one line in every `step`."""
-    return _shuffled_and_varied(everyday_sentences(data, step), random.Random(0))
+def everyday_text(data: Path) -> list[Sentence]:
+    return _shuffled_and_varied(everyday_sentences(data), random.Random(0))
 
 
 def _shuffled_and_varied(sentences: Iterable[Sentence], chance: random.Random) -> list[Sentence]:
