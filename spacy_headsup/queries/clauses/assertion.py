@@ -23,7 +23,7 @@ from .lexicon import (
     VIEWPOINTS,
 )
 from .misparses import is_misparsed
-from .roles import give_report
+from .stated import give_report
 
 _PHRASAL_CONDITIONS = frozenset({"long", "condition", "case", "event"})
 _CUES = HEDGES | VERB_HEDGES | VIEWPOINTS | CONDITIONS | SUPPOSING | _PHRASAL_CONDITIONS

@@ -12,8 +12,9 @@ from .assertion import mark_assertion
 from .frames import Frame, find_frames
 from .graph import Graph, Role
 from .negation import mark_negation
+from .parts import other_roles
 from .quotations import quoted_tokens
-from .roles import fill_roles, other_roles
+from .roles import fill_roles
 from .wording import clause_text, joined, predicate_text, role_words
 
 NO_RELATIONS = (

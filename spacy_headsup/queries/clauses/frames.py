@@ -4,6 +4,7 @@ from .graph import Graph, Role
 
 VERB_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "MD", "VERB", "AUX"})
 FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
+RELATIVE_TAGS = frozenset({"WDT", "WP", "WP$", "WRB"})
 _CLAUSAL = frozenset({"root", "ccomp", "xcomp", "advcl", "acl", "csubj", "parataxis", "conj"})
 _SIGNS_OF_A_CLAUSE = frozenset({"cop", "aux", "nsubj", "csubj"})
 _NO_MARKS = frozenset[str]()

@@ -10,6 +10,8 @@ from ...trees.relations import without_subtype
 
 # A token's index, or a word that the sentence lacks.
 Word = int | str
+# Places in a clause's text.
+FIRST, LAST = -1.0, float("inf")
 
 _ASIDES = frozenset({"appos", "parataxis"})
 _ENGLISH_ASIDES = _ASIDES | {"acl"}

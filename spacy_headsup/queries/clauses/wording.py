@@ -7,9 +7,9 @@ from operator import itemgetter
 from ...trees import is_word
 from ...trees.sentence import STOPS, is_unspaced_script
 from .frames import Frame
-from .graph import Graph, Role, Word
+from .graph import FIRST, LAST, Graph, Role, Word
 from .lexicon import FUTURE
-from .roles import FIRST, LAST, other_roles, predicate_tokens
+from .parts import other_roles, predicate_tokens
 
 # Negators that cannot stand in a sentence of one clause.
 _JOINING = frozenset({"neither", "nor", "without"})
