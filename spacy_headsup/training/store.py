@@ -22,6 +22,7 @@ from ..trees import Sentence
 
 _FORMAT = Format("headsup-store")
 SHARD_SENTENCES = 500
+_decode_array = srsly.msgpack_decoders.get("numpy")
 
 # For some sentences, yield any number of rows, each with its sentence's index.
 Make = Callable[[Sequence[Sentence]], Iterable[tuple[int, dict[str, Any]]]]
@@ -39,7 +40,12 @@ class Row(NamedTuple):
             data = file.read(self.size)
         if zlib.crc32(data) != self.checksum:
             raise InputError(self.shard, "the file is damaged. Delete it, and it is made again.")
-        return srsly.msgpack_loads(data)
+        # Without this hook, srsly searches the installed packages for decoders at every row.
+        return srsly.msgpack.unpackb(data, raw=False, object_pairs_hook=_decoded)
+
+
+def _decoded(pairs: Iterable[tuple[Any, Any]]) -> Any:
+    return _decode_array(dict(pairs))
 
 
 def _digest(value: object) -> str:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import srsly
 
 from spacy_headsup.errors import InputError
 from spacy_headsup.training.store import Store
@@ -23,6 +24,12 @@ def test_each_sentence_is_made_once_for_each_maker(tmp_path):
     assert read(Store(tmp_path, 1), ["ccc", "a bb", "!"], asked) == [[3], [1, 2], []]
     assert read(Store(tmp_path, 2), ["ccc"], asked) == [[3]]
     assert asked == ["!", "a bb", "ccc", "ccc"]
+
+
+def test_a_row_reads_as_srsly_reads_it(tmp_path):
+    row = {"tree": [("a", 1.5), None], "more": {"states": np.eye(2, dtype="f2")}, "raw": b"\xff"}
+    [[stored]] = Store(tmp_path).rows([Sentence.from_tokens(["a"])], lambda _: [(0, row)])
+    assert repr(stored.read()) == repr(srsly.msgpack_loads(srsly.msgpack_dumps(row)))
 
 
 def test_a_damaged_row_is_named(tmp_path):
