@@ -1,9 +1,11 @@
 import functools
 import gc
+import os
 import shutil
 import warnings
 from pathlib import Path
 
+import catalogue
 import pytest
 import spacy
 import transformers
@@ -18,9 +20,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _exports_apart(tmp_path_factory):
-    """Keep the tests' exported encoders out of the user's cache."""
+    """Keep the tests' exported encoders out of the user's cache. The workers share them."""
+    base = tmp_path_factory.getbasetemp()
+    folder = str((base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "assets")
     with pytest.MonkeyPatch.context() as patch:
-        folder = str(tmp_path_factory.mktemp("assets"))
         patch.setenv("HF_ASSETS_CACHE", folder)
         patch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", folder)
         yield
@@ -28,7 +31,8 @@ def _exports_apart(tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def _quicker():
-    """XLM-R's tokenizer takes seconds to load, and so do the searches for garbage among imports."""
+    """XLM-R's tokenizer takes seconds to load, as do the searches for garbage and entry points."""
+    find_entry_points = functools.cache(catalogue.Registry._get_entry_points)
     load = transformers.AutoTokenizer.from_pretrained
     kept = functools.cache(load)
 
@@ -39,6 +43,7 @@ def _quicker():
     gc.set_threshold(50_000)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(transformers.AutoTokenizer, "from_pretrained", from_pretrained)
+        patch.setattr(catalogue.Registry, "_get_entry_points", find_entry_points)
         yield
 
 

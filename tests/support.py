@@ -30,6 +30,11 @@ QUICK_COMPILING = {"NUMBA_OPT": "0"}
 METHODS = ["heads", "cued", "refined"]
 
 
+def slow(*values, **options):
+    """Return a test's parameters that only `make test-all` runs."""
+    return pytest.param(*values, marks=pytest.mark.slow, **options)
+
+
 def shared_records(name):
     """Return the records of a file in ../shared/inputs as test parameters."""
     path = SHARED / "inputs" / name

@@ -12,6 +12,7 @@ from spacy_headsup.processing.loading import load_pipeline
 from spacy_headsup.runs import ParserOptions
 from spacy_headsup.trees import Treebank, read_treebank
 from spacy_headsup.trees.ud_phrases import labelled_phrases
+from tests.support import slow
 
 MASC, GERMAN = "en_masc/test.mrg", "ud/de_gsd-ud-test.conllu"
 # The shipped file, the parser that uses it, the treebank, how many of its sentences, and the floor.
@@ -64,7 +65,9 @@ def test_every_shipped_model_has_a_floor():
 
 @pytest.mark.downloads
 @pytest.mark.parametrize(
-    ("model", "options", "file", "size", "floor"), FLOORS, ids=[r[0] for r in FLOORS]
+    ("model", "options", "file", "size", "floor"),
+    [slow(*row) if row[0].startswith("rankings/bert") else row for row in FLOORS],
+    ids=[row[0] for row in FLOORS],
 )
 def test_a_shipped_model_keeps_its_accuracy(shared_data, model, options, file, size, floor):
     gold = treebank(shared_data / file).scorable(max_words=30, sample=size)

@@ -8,7 +8,7 @@ from itertools import takewhile
 import pytest
 import srsly
 
-from tests.support import DEMO_TREES, ROOT, SAMPLE_TEXT, headsup
+from tests.support import DEMO_TREES, ROOT, SAMPLE_TEXT, headsup, slow
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -47,10 +47,7 @@ FILES = {
 @pytest.mark.downloads
 @pytest.mark.parametrize(
     "page",
-    [
-        pytest.param(page, marks=[pytest.mark.slow] * (page.stem in SLOW_PAGES))
-        for page in filter(examples, PAGES)
-    ],
+    [slow(page) if page.stem in SLOW_PAGES else page for page in filter(examples, PAGES)],
     ids=lambda page: page.name,
 )
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):

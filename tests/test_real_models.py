@@ -9,7 +9,7 @@ from spacy_headsup.evaluation import score_trees
 from spacy_headsup.models.shipped import SHIPPED
 from spacy_headsup.pipeline.gold import sentence_doc
 from spacy_headsup.trees import read_treebank
-from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings
+from tests.support import SAMPLE_TEXT, assert_whole_trees, headsup, parse_strings, slow
 
 pytestmark = pytest.mark.downloads
 
@@ -26,10 +26,10 @@ def phrases(doc):
     [
         {},
         {"method": "cued"},
-        {"method": "refined", "int8": True},
         {"encoder": "FacebookAI/xlm-roberta-base"},
-        {"encoder": "google-bert/bert-base-cased"},
-        {"encoder": "google-bert/bert-base-multilingual-cased"},
+        slow({"method": "refined", "int8": True}),
+        slow({"encoder": "google-bert/bert-base-cased"}),
+        slow({"encoder": "google-bert/bert-base-multilingual-cased"}),
     ],
     ids=str,
 )
@@ -74,6 +74,7 @@ def test_a_direction_that_the_shipped_scorer_cannot_heed_gets_a_warning():
 
 
 @pytest.mark.filterwarnings("ignore:The text has only")
+@pytest.mark.slow
 def test_gpt2_is_ranked_and_parses():
     nlp = spacy.blank("en")
     parser = nlp.add_pipe("headsup_parser", config={"encoder": "openai-community/gpt2"})
@@ -82,6 +83,7 @@ def test_gpt2_is_ranked_and_parses():
     assert "the harbour" in phrases(doc)
 
 
+@pytest.mark.slow
 def test_a_handful_of_trees_does_not_spoil_the_shipped_scorer(shared_data):
     gold = read_treebank(shared_data / "en_masc" / "dev.mrg").scorable(max_words=25, sample=65)
     nlp = spacy.blank("en")
@@ -143,7 +145,7 @@ def test_a_saved_cued_parser_stays_cued_where_a_scorer_ships():
 
 
 @pytest.mark.filterwarnings("error::spacy_headsup.HeadsupWarning")
-@pytest.mark.parametrize("int8", [False, True])
+@pytest.mark.parametrize("int8", [False, slow(True)])
 def test_english_labels_work_with_no_set_up(int8):
     nlp = spacy.blank("en")
     nlp.add_pipe("headsup_parser", config={"labels": True, "int8": int8})

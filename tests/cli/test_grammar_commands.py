@@ -82,6 +82,7 @@ def test_the_start_is_recorded_and_one_that_cannot_apply_is_refused(files, tiny_
     assert "no shapes to guide" in refused.err
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_weights(files, tmp_path):
     options = [*SMALL, "--kind", "compound", "--batch-size", "2"]
     arguments = ["grammar", "train", str(files / "trees.mrg"), *options, "--output"]

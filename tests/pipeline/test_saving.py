@@ -15,7 +15,7 @@ import transformers
 from spacy.cli.package import package
 from spacy.tokens import DocBin
 
-from tests.support import METHODS, SAMPLE_TEXT, parse_strings
+from tests.support import METHODS, SAMPLE_TEXT, parse_strings, slow
 
 TEXTS = SAMPLE_TEXT.split("\n\n")
 
@@ -39,7 +39,8 @@ def test_disk_bytes_and_pickle_keep_the_trees(load_tiny, tmp_path, method):
 
 
 @pytest.mark.parametrize(
-    ("method", "start"), [*((method, "fork") for method in [*METHODS, "small"]), ("cued", "spawn")]
+    ("method", "start"),
+    [*((method, "fork") for method in [*METHODS, "small"]), slow("cued", "spawn")],
 )
 def test_two_processes_give_the_same_trees(load_tiny, monkeypatch, method, start):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(start))
