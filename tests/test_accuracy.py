@@ -17,7 +17,7 @@ from tests.support import slow
 MASC, GERMAN = "en_masc/test.mrg", "ud/de_gsd-ud-test.conllu"
 # The shipped file, the parser that uses it, the treebank, how many of its sentences, and the floor.
 FLOORS = [
-    ("small/en.safetensors", {"method": "small"}, MASC, 1000, 75.5),
+    ("small/en.safetensors", {"method": "small"}, MASC, 1000, 75.8),
     ("small/en-labels.safetensors", {"method": "small", "labels": True}, MASC, 1000, 88.2),
     ("en/cues.json", {"method": "cued"}, MASC, 80, 67),
     ("en/roberta-base.safetensors", {}, MASC, 80, 73),
