@@ -1,4 +1,4 @@
-"""The manual lists each shipped network that no recorded run of its recipe wrote."""
+"""Each shipped network is what a recorded run of its recipe wrote."""
 
 import pytest
 
@@ -11,10 +11,8 @@ NETWORKS = [name for name in shipped_checksums() if "/" in name and name.endswit
 
 
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_network_names_its_commit_and_teachers_or_is_listed_as_lacking_them(name):
+def test_a_network_names_its_recipe_its_commit_and_its_shipped_teachers(name):
     made_from = KINDS[name.partition("/")[0]].load(SHIPPED / name).design.made_from
-    manual = (ROOT / "docs" / "reproducing.md").read_text("utf-8")
-    assert (f"\n| `{name}`" in manual) == (not made_from.get("commit"))
-    if made_from.get("commit"):
-        assert (ROOT / made_from["script"]).is_file()
-        assert made_from["teacher"].items() <= shipped_checksums().items()
+    assert len(made_from["commit"]) == 40
+    assert (ROOT / made_from["script"]).is_file()
+    assert made_from["teacher"].items() <= shipped_checksums().items()
