@@ -30,9 +30,9 @@ QUICK_COMPILING = {"NUMBA_OPT": "0"}
 METHODS = ["heads", "cued", "refined"]
 
 
-def slow(*values, **options):
+def slow(*values):
     """Return a test's parameters that only `make test-all` runs."""
-    return pytest.param(*values, marks=pytest.mark.slow, **options)
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def shared_records(name):

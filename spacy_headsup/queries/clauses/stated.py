@@ -3,10 +3,7 @@
 from ...trees.parts_of_speech import BE
 from .frames import RELATIVE_TAGS, Frame
 from .graph import FIRST, Role
-from .lexicon import (
-    NO_AGENTS,
-    SAYING,
-)
+from .lexicon import NO_AGENTS, SAYING
 from .parts import outside_phrase
 
 # Before a participle, "'s" may be "has".
