@@ -88,11 +88,25 @@ def _phrases(doc: Doc, key: str) -> list[_Phrase]:
 
 
 def _spans_now(doc: Doc, group: SpanGroup | None) -> Iterator[tuple[int, int, int]]:
-    """After tokens are merged or split only the offsets hold, and only the saved form has them."""
+    """After tokens are merged or split, only a span's offsets in the text hold."""
     offsets = doc.to_array(IDX).tolist()
-    for packed in srsly.msgpack_loads(group.to_bytes())["spans"] if group else ():
-        _, _, label, _, _, first, after = struct.unpack(">QQQllll", packed)
+    for first, after, label in _offsets(group) if group else ():
         yield bisect_right(offsets, first) - 1, bisect_left(offsets, after), label
+
+
+def _offsets(group: SpanGroup) -> list[tuple[int, int, int]]:
+    try:
+        spans = [group[index] for index in range(len(group))]
+    except IndexError:  # spaCy makes no Span past the end of a Doc that merging has shortened.
+        return _saved_offsets(group)
+    return [(span.start_char, span.end_char, span.label) for span in spans]
+
+
+def _saved_offsets(group: SpanGroup) -> list[tuple[int, int, int]]:
+    """This takes longer than parsing a sentence, as srsly searches the installed packages twice."""
+    saved = srsly.msgpack_loads(group.to_bytes())["spans"]
+    rows = (struct.unpack(">QQQllll", packed) for packed in saved)
+    return [(first, after, label) for _, _, label, _, _, first, after in rows]
 
 
 def _chunk(doc: Doc, phrases: Sequence[_Phrase], index: int) -> tuple[int, int] | None:

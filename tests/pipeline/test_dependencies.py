@@ -18,6 +18,7 @@ from spacy.vocab import Vocab
 
 from spacy_headsup import NotParsedError
 from spacy_headsup.pipeline.codec import PlacedTree, read_trees, store_trees
+from spacy_headsup.pipeline.noun_chunks import _offsets, _saved_offsets
 from spacy_headsup.trees import Arcs, Tree
 from spacy_headsup.trees.relations import rooted_arcs
 from tests.relation_support import COSTS, DENIED, TEXT, give_trees, related, small
@@ -126,6 +127,21 @@ def test_chunks_outlast_merging(nlp):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[11:14])
     assert chunks(doc) == [*CHUNKS[:4], "Ann's map of Rome", "$5"]
+
+
+@pytest.mark.parametrize("merges", [0, 1, 2])
+@pytest.mark.parametrize("splits", [0, 1])
+def test_a_groups_offsets_are_those_of_its_saved_form_whatever_is_retokenised(nlp, merges, splits):
+    doc = nlp(TEXT)
+    group = doc.spans["constituents"]
+    written = [(span.start_char, span.end_char, span.label) for span in group]
+    if splits:
+        with doc.retokenize() as retokenizer:
+            retokenizer.split(doc[1], ["may", "or"], heads=[(doc[1], 1), doc[1].head])
+    for _ in range(merges):
+        with doc.retokenize() as retokenizer:
+            retokenizer.merge(doc[11:13])
+    assert _offsets(group) == _saved_offsets(group) == written
 
 
 @pytest.mark.parametrize(
