@@ -77,7 +77,8 @@ class Store:
         return [self._rows[key] for key in keys]
 
     def _write(self, keys: Sequence[str], made: Iterable[tuple[int, dict[str, Any]]]) -> None:
-        rows = [(index, srsly.msgpack_dumps(row)) for index, row in made]
+        packer = srsly.msgpack.Packer(use_bin_type=True)  # It is slow to make, so rows share one.
+        rows = [(index, packer.pack(row)) for index, row in made]
         listed = [(index, len(data), zlib.crc32(data)) for index, data in rows]
         header = json.dumps(_FORMAT.record({"sentences": keys, "rows": listed})).encode()
         shard = self._folder / f"{_digest(keys)}.rows"
