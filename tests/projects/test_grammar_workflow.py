@@ -65,6 +65,11 @@ def test_a_domain_has_its_own_table_over_the_seeds_and_their_trials(data, tmp_pa
     assert "Law" not in talk and "Literature" not in domains
     assert f"| The last F1 itself | 1.00 | {high - middle:+.1f} |" in trials
 
+    (outputs / "restarts.md").unlink()
+    with mock.patch.object(restarts, "after_trial", side_effect=AssertionError("tried again")):
+        restarts.main(data, outputs)
+    assert (outputs / "restarts.md").read_text("utf-8") == trials
+
 
 def test_a_measure_is_judged_within_each_group_of_seeds():
     """The second group is better by every measure, which says nothing about a seed."""

@@ -1,5 +1,6 @@
 """Which measure of a briefly trained grammar foretells the F1 that its whole run ends with."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean
@@ -17,9 +18,11 @@ from spacy_headsup.encoders.any_gpu import take_any_gpu
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.grammars.material import Material
 from spacy_headsup.grammars.starts import after_trial, promise
+from spacy_headsup.io.formats import Format
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.trees import GoldTree, Tree, is_word
 
+TRIALS = Format("headsup-grammar-trials")
 _SENTENCES = 200
 # Each seed's last F1, and each seed's score by every measure. Higher is better.
 Group = tuple[list[float], dict[str, list[float]]]
@@ -44,6 +47,18 @@ def measures(material: Material, seeds: Sequence[int]) -> dict[str, list[float]]
         ],
         "Agreement with the cues": [promise(grammar, material) for grammar in tried],
     }
+
+
+def kept_measures(runs: Sequence[Run], preset: str, outputs: Path) -> dict[str, list[float]]:
+    """Trials take minutes, so those of the same finished grammars are made once."""
+    digest, first = hashlib.sha256(preset.encode()), runs[0]
+    for run in runs:
+        digest.update(grammars.Grammar.load(outputs / "models" / run.name).to_bytes())
+    name = f"{first.corpus.key}-{first.kind}-{digest.hexdigest()[:12]}.json"
+    if not (saved := outputs / "trials" / name).exists():
+        material = Material.of(first.corpus.text(), first.recipe(preset))
+        TRIALS.write(saved, {"measures": measures(material, [run.seed for run in runs])})
+    return TRIALS.read(saved)["measures"]
 
 
 def foretelling_table(groups: Sequence[Group]) -> str:
@@ -71,11 +86,11 @@ def main(data: Path, outputs: Path, preset: str = "cpu") -> None:
     known, groups = corpora(data), []
     finished = TABLES.read(outputs / "grammars.json")["runs"]
     for corpus, kind in ((known[key], kind) for key in DOMAINS for kind in KINDS):
-        runs = [row for row in finished if (row["corpus"], row["kind"]) == (corpus.name, kind)]
-        if len(runs) > 2:  # Two seeds agree with each other equally.
-            material = Material.of(corpus.text(), Run(corpus, "random", kind).recipe(preset))
-            f1 = [run["tests"]["MCTB"]["grammar"] for run in runs]
-            groups.append((f1, measures(material, [run["seed"] for run in runs])))
+        rows = [row for row in finished if (row["corpus"], row["kind"]) == (corpus.name, kind)]
+        if len(rows) > 2:  # Two seeds agree with each other equally.
+            runs = [Run(corpus, "random", kind, row["seed"]) for row in rows]
+            f1 = [row["tests"]["MCTB"]["grammar"] for row in rows]
+            groups.append((f1, kept_measures(runs, preset, outputs)))
     table = foretelling_table(groups) if groups else "It takes three seeds or more.\n"
     write_output(outputs / "restarts.md", table)
     print(table)
