@@ -3,7 +3,8 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from projects.data.english.raw_text import everyday_sentences
+from projects.data.english.raw_text import EVERYDAY, whole_lines
+from projects.data.files import lines_in
 from projects.recipes.common.english_revision import FIRST_WEIGHTS, English
 from spacy_headsup.models.cues import Cues
 from spacy_headsup.models.shipped import shipped
@@ -12,7 +13,8 @@ from spacy_headsup.trees import Sentence
 
 @pytest.fixture(scope="module")
 def english(shared_data):
-    return English(islice(everyday_sentences(shared_data, 50), 8000), shipped(Cues, "en")[0])
+    lines = filter(None, map(str.strip, lines_in(shared_data, EVERYDAY)))
+    return English(whole_lines(islice(lines, 0, None, 50)), shipped(Cues, "en")[0])
 
 
 def marked(english, text, cue):

@@ -59,9 +59,8 @@ def written_text(data: Path, most: int | None = None, step: int = 1) -> list[Sen
     return _shuffled_and_varied(sentences, chance)[:most]
 
 
-def everyday_sentences(data: Path, step: int = 1) -> Iterator[Sentence]:
-    lines = filter(None, map(str.strip, lines_in(data, EVERYDAY)))
-    return whole_lines(islice(lines, 0, None, step))
+def everyday_sentences(data: Path) -> Iterator[Sentence]:
+    return whole_lines(filter(None, map(str.strip, lines_in(data, EVERYDAY))))
 
 
 def everyday_text(data: Path) -> list[Sentence]:
