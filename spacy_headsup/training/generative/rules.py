@@ -10,6 +10,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from ...charts.inside import RuleScores
+from .products import WideLinear, linear
 from .softmax import sampled_outputs
 
 _QUICK_RESIDUAL_SCALE = 0.1
@@ -93,7 +94,7 @@ class RuleScorer(nn.Module):
             *(_Residual(width, _QUICK_RESIDUAL_SCALE if quick else 1.0) for _ in range(2)),
             nn.LayerNorm(width) if quick else nn.Identity(),
         )
-        self.output = nn.Linear(width, outputs)
+        self.output = WideLinear(width, outputs)
         # In training, the chance that a rare word which the batch lacks is in `of_words`' softmax.
         self.sampled_share = 1.0
 
@@ -108,7 +109,7 @@ class RuleScorer(nn.Module):
         bias: Tensor = self.output.bias
         if self.training and self.sampled_share < 1:
             weight, bias, words = sampled_outputs(weight, bias, words, self.sampled_share, _COMMON)
-        tables = nn.functional.linear(self.hidden(self.input(inputs)), weight, bias).log_softmax(-1)
+        tables = linear(self.hidden(self.input(inputs)), weight, bias).log_softmax(-1)
         return tables.gather(2, words.unsqueeze(1).expand(-1, inputs.shape[1], -1)).transpose(1, 2)
 
     @torch.no_grad()
@@ -133,7 +134,7 @@ class NeuralRules(RuleNetwork):
         self.nonterminals = nn.Parameter(torch.empty(architecture.nonterminals, width))
         self.preterminals = nn.Parameter(torch.empty(architecture.preterminals, width))
         self.root = RuleScorer(architecture, context, architecture.nonterminals)
-        self.binary = nn.Linear(width, architecture.symbols**2)
+        self.binary = WideLinear(width, architecture.symbols**2)
         self.emissions = RuleScorer(architecture, context, terminals)
         initialise_xavier(self)
         if architecture.quick_start:
