@@ -80,12 +80,10 @@ class Grammar(Model):
         examples: Sequence[Example],
         generator: torch.Generator | None = None,
         guided: Sequence[Trees] | None = None,
-        kl_weight: float = 1.0,
     ) -> Float[Tensor, " batch"]:
         """Return log p(words), or log p(words, shape) where all examples have shapes.
 
         With a z, this is the collapsed variational bound, from one sample. `guided` adds bonuses.
-        With those, or with a `kl_weight` below 1, it is no bound and serves only for training.
         """
         words, lengths = self.encode(examples)
         trees = guided or [Trees(len(example), example.shape) for example in examples]
@@ -93,10 +91,8 @@ class Grammar(Model):
             if not isinstance(self.network, CompoundLexicalisedRules):
                 return inside_outside(self.network.scores(self.network.shared(), words), trees)[0]
             z, divergence = drawn_z(*self.network.posterior(words, lengths), generator)
-            total = inside_outside(self.network.scores_given(z, words), trees)[0]
-            return total - kl_weight * divergence
-        scores, kl_term = self.sampled_rules(words, lengths, generator)
-        penalty = kl_weight * kl_term
+            return inside_outside(self.network.scores_given(z, words), trees)[0] - divergence
+        scores, penalty = self.sampled_rules(words, lengths, generator)
         shapes = [example.shape for example in examples if example.shape is not None]
         if len(shapes) == len(examples):
             return shape_log_likelihood(scores, shapes) - penalty

@@ -25,9 +25,6 @@ _MATCHING_WEIGHT = 1.0
 # Left to itself, a lexicalised PCFG drifts to function words as heads. So a part of its guide
 # stays. Chosen on EWT dev.
 _LASTING_GUIDE_WEIGHT, _FIRST_HEAD_WEIGHT, _FUNCTION_HEAD_COST = 2.0, 2.0, 3.0
-# If z costs its whole KL term from the start, a short run learns to do without z. Chosen on the
-# dev trees of MCTB's law.
-_KL_WARMING_UPDATES, _MOST_WARMING_SHARE = 3000, 2 / 3
 
 
 @dataclass(frozen=True)
@@ -52,20 +49,10 @@ class Objective:
     def guided_updates(self) -> float:
         return min(self.recipe.guided_updates, _MOST_GUIDED_SHARE * self.progress.steps)
 
-    @property
-    def kl_weight(self) -> float:
-        """It rises from 0 to 1 for the cpu preset's compound PCFG, and is otherwise 1."""
-        architecture = self.grammar.architecture
-        if architecture.kind != "compound" or not architecture.quick_start:
-            return 1.0
-        warming = min(_KL_WARMING_UPDATES, _MOST_WARMING_SHARE * self.progress.steps)
-        return min(self.progress.step / warming, 1.0)
-
     def __call__(self, batch: Sequence[Lesson]) -> Tensor:
         examples, guided = [lesson.example for lesson in batch], list(map(self._guided, batch))
         if self.grammar.architecture.kind != "grounded":
-            bound = self.grammar.log_probability(examples, guided=guided, kl_weight=self.kl_weight)
-            return -bound.mean()
+            return -self.grammar.log_probability(examples, guided=guided).mean()
         bound, marginals = self._bound_and_marginals(examples, guided)
         words, matcher = self.grammar.encode(examples)[0], self.grammar.matcher
         images = torch.stack([lesson.image for lesson in batch if lesson.image is not None])

@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_headsup.encoders.devices import seeded
 from spacy_headsup.errors import ConfigError, HeadsupWarning, TrainingError
 from spacy_headsup.grammars import GrammarError, induce, parse, preset, sample
-from spacy_headsup.grammars.compound import kl_from_prior
 from spacy_headsup.grammars.guide import CueGuide
 from spacy_headsup.grammars.objective import Lesson, Objective
 from spacy_headsup.grammars.vectors import start_from_vectors
@@ -57,31 +55,6 @@ def test_the_guide_fades_and_then_the_loss_is_the_grammars_own():
 
     assert bonus(0, 9000) > bonus(750, 9000) > bonus(1499, 9000) > bonus(1500, 9000) == 0
     assert bonus(49, 100) > bonus(50, 100) == 0
-
-
-@pytest.mark.parametrize(
-    ("quick_start", "step", "steps", "paid"),
-    [
-        (True, 0, 9000, 0),
-        (True, 750, 9000, 0.25),
-        (True, 5000, 9000, 1),
-        (True, 30, 90, 0.5),
-        (True, 60, 90, 1),
-        (False, 0, 9000, 1),
-    ],
-)
-def test_only_the_cpu_presets_compound_pcfg_pays_less_for_z_at_first(
-    quick_start, step, steps, paid
-):
-    text, grammar = sentence("ada saw the dog"), untrained("compound", quick_start=quick_start)
-    example, recipe = Example.of(text), small_recipe("compound")
-    objective = Objective(grammar, recipe, None, Progress(step, steps))
-    divergence = kl_from_prior(*grammar.network.posterior(*grammar.encode([example]))).item()
-    with seeded():
-        loss = objective([Lesson(example, text)]).item()
-    with seeded():
-        bound = grammar.log_probability([example]).item()
-    assert (-bound - loss) / divergence == pytest.approx(1 - paid, abs=0.01)
 
 
 def test_a_lexicalised_grammar_keeps_paying_for_function_words_as_heads():
