@@ -3,6 +3,8 @@
 import pytest
 import spacy
 
+from tests.support import STILL_WRONG
+
 pytestmark = pytest.mark.downloads
 
 
@@ -90,6 +92,26 @@ def test_a_short_question_ends_in_its_verb(nlp, text, subject):
 def test_an_order_starts_with_its_verb(nlp, text):
     doc = nlp(text)
     assert (doc[0].tag_, found(doc, "NP-OBJ")) == ("VB", [doc[1].text])
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "relation", "head", "wrong_in"),
+    [
+        ("Did the cheque bounce?", "cheque", "nsubj", "bounce", "small"),
+        ("Does your dog bite?", "dog", "nsubj", "bite", None),
+        ("Can this printer scan?", "printer", "nsubj", "scan", None),
+        ("Store batteries in a dry place.", "batteries", "obj", "Store", None),
+        ("Ship orders within two days.", "orders", "obj", "Ship", "refined"),
+        ("Label boxes with a marker.", "boxes", "obj", "Label", "small"),
+    ],
+)
+def test_the_arcs_of_a_question_or_an_order_agree_with_its_phrases(
+    request, nlp, text, word, relation, head, wrong_in
+):
+    if request.node.callspec.params["nlp"] == wrong_in:
+        request.applymarker(STILL_WRONG)
+    [token] = (token for token in nlp(text) if token.text == word)
+    assert (token.dep_, token.head.text) == (relation, head)
 
 
 @pytest.mark.parametrize(("first", "second"), [("Neither", "nor"), ("Either", "or")])

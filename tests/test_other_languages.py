@@ -6,8 +6,9 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
+from tests.support import STILL_WRONG
+
 pytestmark = pytest.mark.downloads
-STILL_WRONG = pytest.mark.xfail(strict=True, reason="The shipped model still gets this wrong.")
 BOTH = pytest.mark.parametrize("method", ["refined", "small"])
 
 
