@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from projects.data.english.lessons import english_trees
+from projects.data.english.lessons import dependency_trees, english_trees
 from projects.data.english.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, written_text
+from projects.data.english.sure_arcs import reads_one_way
 from projects.data.files import files_in
 from projects.recipes.common.continuing import Continuing
 from projects.recipes.common.course import Course, Kind, Part, source_of
@@ -14,11 +15,9 @@ from projects.recipes.common.labelled import Family
 from projects.recipes.common.shards import example_of
 from projects.recipes.common.teacher import TEACHER_SETTINGS, Teacher, Teaching, figures
 from projects.steps import run_script
-from spacy_headsup.formats.conllu import read_conllu
 from spacy_headsup.training.distilling import can_teach
 from spacy_headsup.training.examples import Example
 from spacy_headsup.trees import GoldTree, read_treebank
-from spacy_headsup.trees.tree import WORD_TAG
 
 ENCODER = "FacebookAI/roberta-large"
 SETTINGS = replace(TEACHER_SETTINGS, epochs=5)
@@ -46,19 +45,14 @@ def _examples(trees: Iterable[GoldTree], *, has_phrases: bool = True) -> list[Ex
     return [example_of(gold, has_phrases=has_phrases) for gold in trees if can_teach(gold.sentence)]
 
 
-def _untagged(gold: GoldTree) -> GoldTree:
-    """Its tags are the universal ones, and the English models give Penn's."""
-    return replace(gold, tree=replace(gold.tree, tags=(WORD_TAG,) * len(gold.tree)))
-
-
 def parts(data: Path) -> Iterator[Part]:
     for name, source in PHRASES.items():
         kept, copies, held_out = english_trees(data, source)
-        yield Part(Kind.marked if source.is_silver else Kind.gold, name, _examples(kept + copies))
+        yield Part(Kind.marked if source.is_silver else Kind.gold, name, _examples(kept))
+        yield Part(Kind.gold, f"{name}copies", _examples(copies))
         yield Part(Kind.held_out, name, _examples(held_out))
     for (kind, name), file in ARCS.items():
-        trees = map(_untagged, read_conllu(data / file))
-        yield Part(kind, name, _examples(trees, has_phrases=False))
+        yield Part(kind, name, _examples(dependency_trees(data / file), has_phrases=False))
     mctb = read_treebank(files_in(data, MCTB_DEV)).trees
     yield Part(Kind.held_out, "mctb", _examples(replace(g, with_functions=None) for g in mctb))
     yield Part(Kind.text, "everyday", everyday_text(data))
@@ -79,13 +73,15 @@ def _habits(course: Course, teacher: Teacher) -> list[float]:
     )
 
 
-# The most tokens of each source of trees, and how often they are read. GUM's phrases are left out.
-_SAMPLES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (330_000, 1)}
-_SAMPLES |= {"mascdev": (40_000, 2), "craft": (120_000, 1), "gum": (0, 0)}
+# The most tokens of each source of trees, and how often they are read.
+_SAMPLES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (450_000, 1)}
+_SAMPLES |= {"masccopies": (80_000, 1), "mascdev": (40_000, 2), "craft": (150_000, 1)}
+_SAMPLES |= {"gum": (170_000, 1)}
 CONTINUING = Continuing(
     language="en",
     share=lambda shard: _SAMPLES[source_of(shard)],
-    text=lambda source: 450_000 * (source == "everyday"),
+    text=lambda source: 3_000_000 * (source == "everyday"),
+    is_fit=reads_one_way,
 )
 TEACHING = Teaching(
     name="en",

@@ -19,6 +19,8 @@ from ..trees.relations import ROOT
 from ..trees.tree import PHRASE_LABEL, WORD_TAG, span_within, with_function_tags
 from .states import StoredPiece, StoredStates
 
+# The relation of a token whose arc is not known, in a tree that has only some.
+UNTAUGHT = ""
 _RUN = 25
 # A chain that is rarer than this, in spans, is learnt as its outermost label.
 # So rare a role is not learnt.
@@ -126,11 +128,14 @@ class Example:
         """Yield each token, its head and its relation, if the piece has both. A root has itself."""
         if (arcs := self.gold.tree.arcs) and arcs.has_relations:
             offset, heads = self.source.piece.start, self._within_piece(arcs.heads)
-            for at, head in enumerate(heads):
+            relations = self._within_piece(arcs.relations)
+            for at, (head, relation) in enumerate(zip(heads, relations, strict=True)):
+                if relation == UNTAUGHT:
+                    continue
                 if head is None:
                     yield at, at, ROOT
                 elif 0 <= head - offset < len(heads):
-                    yield at, head - offset, arcs.relations[offset + at]
+                    yield at, head - offset, relation
 
     def heads(self) -> list[tuple[int, int, int]]:
         """Return the start, the end and the head of each phrase of several tokens."""

@@ -45,7 +45,7 @@ def in_penn_labels(root: Tree) -> Tree:
             _mend_question_word(node)
         elif kind(node) == "PP":
             _mend_idioms(node)
-    _mend_tags(root)
+    mend_tags(root)
     inner = [child for child in root if kind(child) not in MARKS]
     if len(inner) == 1 and not is_leaf(inner[0]):
         unwrap(root, root.index(inner[0]))
@@ -53,7 +53,7 @@ def in_penn_labels(root: Tree) -> Tree:
     return Tree("S" if set(map(kind, inner)) <= _CLAUSES else "FRAG", root)
 
 
-def _mend_tags(root: Tree) -> None:
+def mend_tags(root: Tree) -> None:
     quotes, leaves = 0, list(root.subtrees(is_leaf))
     for node in leaves:
         if kind(node) == '"':

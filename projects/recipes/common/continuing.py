@@ -1,4 +1,4 @@
-"""Training a labelled model further from the last release's, which a processor does in an hour."""
+"""Training a labelled model further from an earlier one, which a processor can do."""
 
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
@@ -29,10 +29,11 @@ from spacy_headsup.training.losses import labeller_loss, student_loss
 from spacy_headsup.training.plan import TrainingSettings
 from spacy_headsup.training.spans import span_settings, train_spans
 from spacy_headsup.training.student import Student
+from spacy_headsup.trees import Tree
 
-RELEASE = "9be5c95"
-LABELLER = replace(span_settings(2, 256, 2e-3, 0), batch_tokens=1500, schedule="warmed")
-SMALL = replace(LABELLER, epochs=3, learning_rate=5e-3, batch_tokens=3000)
+RELEASE = "4b31a97"
+LABELLER = replace(span_settings(3, 256, 2e-3, 0), batch_tokens=1500, schedule="warmed")
+SMALL = replace(LABELLER, epochs=4, learning_rate=5e-3, batch_tokens=3000)
 # The small model reads this many times as much of a treebank as the labeller, which is slower.
 _MORE_FOR_SMALL = 2
 # The labels are collected from one example in so many.
@@ -60,6 +61,8 @@ class Continuing:
     share: Callable[[Path], tuple[int, int]]
     # For a source of text: how many tokens of it the labeller parses for the small model.
     text: Callable[[str], int]
+    # It says which of the labeller's trees for that text the small model learns.
+    is_fit: Callable[[Tree], bool] = lambda _: True
     read: Reader = read_examples
     has_roles_of_arcs: bool = False
 
@@ -78,7 +81,8 @@ class Continuing:
         for source, shards in _by_source(course.shards(Kind.text)).items():
             if tokens := self.text(source):
                 text = sampled([s for shard in shards for s in read_sentences(shard)], tokens)
-                examples += [lesson.read() for lesson in teacher.lessons(text, progress="Parsing")]
+                parsed = (lesson.read() for lesson in teacher.lessons(text, progress="Parsing"))
+                examples += [example for example in parsed if self.is_fit(example.gold.tree)]
         for trees, times in self._trees(course, _MORE_FOR_SMALL):
             examples += times * trees
         start = Student.of(SmallModel.load(name, released(name)))
@@ -106,7 +110,7 @@ class Continuing:
             chains=sorted({*old.chains, *found.chains}),
             roles=() if self.has_roles_of_arcs else old.roles,
             has_heads=False,
-            relations=found.relations,
+            relations=sorted({*old.relations, *found.relations}),
             has_roles_of_arcs=self.has_roles_of_arcs,
         )
         copy_known(start, network := type(start).new(design))
