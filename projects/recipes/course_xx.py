@@ -10,6 +10,7 @@ from pathlib import Path
 
 from projects.data.ud import arcs_of
 from projects.data.world.raw_text import RAW_FILES, text_to_teach
+from projects.data.world.spanish import without_subjects
 from projects.data.world.treebanks import TUNING_FILES, phrases, treebank_of, tuning_files
 from projects.recipes.common.continuing import Continuing
 from projects.recipes.common.course import Kind, Part, source_of
@@ -50,18 +51,22 @@ def _examples(trees: Iterable[GoldTree]) -> list[Example]:
 def parts(data: Path) -> Iterator[Part]:
     """Treebanks of one language disagree. Where `ud` has one, the others are marked."""
     files = tuning_files(data)
-    main = {file.language for file in files if file.is_main}
+    main = {file.language: treebank_of(file.trees[0]) for file in files if file.is_main}
     for file in files:
         language, trees = file.language, file.trees_to_learn()
         if language in main and not file.is_main:
             for name in sorted(set(map(treebank_of, trees))):
-                yield Part(Kind.marked, name, _examples(t for t in trees if treebank_of(t) == name))
+                rows = _examples(tree for tree in trees if treebank_of(tree) == name)
+                is_same = name == main[language]
+                yield Part(Kind.gold if is_same else Kind.marked, name + "_more" * is_same, rows)
             continue
         yield Part(Kind.gold, language + "_main" * file.is_main, _examples(trees))
         yield Part(Kind.held_out, language, _examples(file.trees_held_out()))
         tokens = MAIN_TOKENS if file.is_main else OTHER_TOKENS
         yield Part(Kind.text, language, text_to_teach(data, language, tokens))
     yield Part(Kind.gold, "en", _examples(islice(read_conllu(data / MORE_ENGLISH), ENGLISH_TREES)))
+    spanish = (t for file in files if file.language == "es" for t in file.trees_as_annotated())
+    yield Part(Kind.gold, "es_copies", _examples(without_subjects(spanish)))
 
 
 def with_phrases(shard: Path, every: int = 1) -> list[Example]:
@@ -71,16 +76,15 @@ def with_phrases(shard: Path, every: int = 1) -> list[Example]:
 
 
 def _share(shard: Path) -> tuple[int, int]:
-    if source_of(shard).endswith("_main"):
-        return 22_000, 2
-    return 9000 if shard.parent.name == Kind.marked else 8000, 1
+    shares = {"main": (30_000, 2), "more": (55_000, 2), "copies": (9000, 2), "en": (40_000, 1)}
+    return shares.get(source_of(shard).rpartition("_")[2], (15_000, 1))
 
 
 _MAIN_LANGUAGES = "ar de en es fi fr ga he hi ja ko ru tr vi zh"
 CONTINUING = Continuing(
     language="xx",
     share=_share,
-    text=lambda source: 16_000 * (source in _MAIN_LANGUAGES.split()),
+    text=lambda source: 100_000 if source in _MAIN_LANGUAGES.split() else 25_000,
     read=with_phrases,
     has_roles_of_arcs=True,
 )
