@@ -225,6 +225,7 @@ def test_a_labelled_model_has_the_labels_roles_tags_and_relations_of_its_trees(
     labels = {"S", "NP", "VP", *(["SQ", "ADVP"] if is_english else [])}
     assert {label for chain in design.chains for label in chain} >= labels
     assert set(design.roles) == ({("NP", "SBJ"), ("NP", "OBJ")} if is_english else set())
-    assert set(design.relations) == {"det", "amod", "nsubj", "obj", "punct"}
+    of_phrases = ["aux"] * is_english
+    assert set(design.relations) == {"det", "amod", "nsubj", "obj", "punct", *of_phrases}
     assert ("NN" in design.tags, "NOUN" in design.tags) == (is_english, not is_english)
     assert design.has_roles_of_arcs != is_english

@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 
 from projects.data.world.raw_text import text_to_teach
+from projects.data.world.spanish import without_subjects
 from projects.data.world.tokens import on_spacy_tokens, on_tokens, without_marks
 from projects.data.world.treebanks import TuningFile, treebank_of, tuning_files
 from projects.reports.everyday import checked_heads
 from projects.reports.multilingual import summary
 from projects.reports.raw_text import paragraphs, sampled, scores
 from spacy_headsup.formats.conllu import read_conllu
-from spacy_headsup.trees import Sentence, to_brackets
+from spacy_headsup.trees import Sentence, contractions, to_brackets
 from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 FRENCH = """1 Jean-Luc PROPN 2 nsubj, 2 lit VERB 0 root, 3 Hugo PROPN 2 obj, 4-5 au _ _ _,
@@ -130,7 +131,7 @@ def test_a_tree_names_its_treebank_and_no_reported_sentence_is_taught(tmp_path):
     assert not text_to_teach(tmp_path, "nl", 4)
 
 
-def test_raw_text_costs_the_words_of_a_contraction_and_no_phrase(read):
+def test_raw_text_costs_the_words_of_an_unknown_contraction_and_no_phrase(read, monkeypatch):
     gold, asked = read(FRENCH, "1 Il PRON 2 nsubj, 2 dort VERB 0 root, 3 . PUNCT 2 punct"), []
     right = [*gold, on_spacy_tokens(gold[0], "fr")]
     known = {tree.sentence: labelled_phrases(tree).tree for tree in right}
@@ -139,6 +140,9 @@ def test_raw_text_costs_the_words_of_a_contraction_and_no_phrase(read):
         asked.extend(sentences)
         return [known[sentence] for sentence in sentences]
 
+    assert set(scores(parse, gold, "fr").values()) == {100}
+    asked.clear()
+    monkeypatch.delitem(contractions._CONTRACTIONS, "fr")
     row = scores(parse, gold, "fr")
     # Of 10 gold words and 9 tokens, 8 are the same.
     wanted = dict.fromkeys(row, 100) | dict.fromkeys(["Words", "Tags", "LAS"], 200 * 8 / 19)
@@ -156,3 +160,19 @@ def test_a_sample_is_of_runs_and_keeps_the_files_paragraphs(tmp_path):
     (file := tmp_path / "runs.conllu").write_text("\n".join(blocks))
     texts = paragraphs(sampled(list(read_conllu(file)), 20), "de")
     assert texts == ["0 1 2", "3 4 5 6 7 8 9", " ".join(map(str, range(20, 30)))]
+
+
+def test_spanish_copies_front_an_object_or_join_two_verbs(read):
+    trees = read(
+        """1 Ana PROPN 2 nsubj, 2 firmó VERB 0 root, 3 la DET 4 det, 4 carta NOUN 2 obj,
+        5 en ADP 6 case, 6 mayo NOUN 2 obl""",
+        "1 Luis PROPN 2 nsubj, 2 vende VERB 0 root, 3 fruta NOUN 2 obj",
+        "1 Para ADP 2 mark, 2 cortar VERB 0 root, 3 leña NOUN 2 obj",
+        "1 Eva PROPN 2 nsubj, 2 pinta VERB 0 root, 3 barcos NOUN 2 obj",
+    )
+    fronted, joined = without_subjects(trees)
+    assert fronted.sentence.text == "La carta la firmó en mayo."
+    assert fronted.tree.arcs.heads == (1, 3, 3, None, 5, 3, 3)
+    assert fronted.tree.arcs.relations[1:3] == ("obj", "expl")
+    assert joined.sentence.text == "Vende fruta y pinta barcos."
+    assert joined.tree.arcs.heads == (None, 0, 3, 0, 3, 0)
