@@ -75,7 +75,7 @@ def _habits(course: Course, teacher: Teacher) -> list[float]:
 
 # The most tokens of each source of trees, and how often they are read.
 _SAMPLES = {"ewt": (210_000, 2), "gumarcs": (100_000, 1), "masc": (450_000, 1)}
-_SAMPLES |= {"masccopies": (80_000, 1), "mascdev": (40_000, 2), "craft": (150_000, 1)}
+_SAMPLES |= {"masccopies": (120_000, 1), "mascdev": (40_000, 2), "craft": (150_000, 1)}
 _SAMPLES |= {"gum": (170_000, 1)}
 CONTINUING = Continuing(
     language="en",

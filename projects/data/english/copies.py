@@ -10,12 +10,12 @@ from itertools import accumulate, islice, pairwise
 import nltk
 import spacy
 
-from projects.data.english.branches import is_flat, is_leaf, kind, kinds, leaf, phrases, text
+from projects.data.english.branches import is_leaf, kind, kinds, leaf, phrases, text
 from projects.data.english.penn_trees import JOINED, Source
 from spacy_headsup.trees import GoldTree, Tree, is_word
 from spacy_headsup.trees.parts_of_speech import BE
 
-_LONGEST, _PASSES = 30, 3
+_LONGEST, _LONGEST_PART, _PASSES = 30, 8, 3
 _SHORT_SUBJECTS = [[first, noun] for first in ("DT", "PRP$") for noun in ("NN", "NNS")]
 _EMOJI = "😀😂😊😍😭😅🙂🙄😡😉❤☺✌☀✨🎉👍🙏🔥💯🤔👏"
 _PREFIXES = "co", "co", "re", "pre", "de", "mis", "self", "double"
@@ -49,7 +49,8 @@ class Copier:
             self.prefixed: 200,
             self.fronted_question: 700,
             self.short_question: 500,
-            self.order: 900,
+            self.order: 3500,
+            self.no_order: 1200,
             self.either: 200,
             self.inverted: 250,
             self.subjectless: 350,
@@ -154,22 +155,24 @@ class Copier:
         return True
 
     def order(self, tree: nltk.Tree) -> bool:
-        """Write "Check prices before noon", from a phrase with a plural object and what follows."""
+        """Write "Check prices before noon", from a phrase with an object and what follows it."""
         for node in (phrase for phrase in phrases(tree) if kind(phrase) == "VP"):
-            has_object = kinds(node)[1:3] == ["NP", "PP"] and node[1].label() == "NP-OBJ"
-            if (
-                has_object
-                and is_flat(node[1])
-                and kinds(node[1])[-1] == "NNS"
-                and kinds(node)[0][:2] == "VB"
-            ):
-                verb = leaf("VB", self.chance.choice(self._nouny_verbs).capitalize())
-                plural = self.chance.choice([node[1][-1], self.chance.choice(self._plurals)])
-                things = nltk.Tree("NP-OBJ", [plural.copy()])
-                tree[:] = nltk.Tree("VP", [verb, things, node[2]]), leaf(".", ".")
+            is_fit = kinds(node)[1:3] == ["NP", "PP"] and node[1].label() == "NP-OBJ"
+            if is_fit and len(node[2].leaves()) < _LONGEST_PART:
+                verb, things = self._two_readings("VB")
+                order = nltk.Tree("VP", [verb, nltk.Tree("NP-OBJ", [things]), node[2]])
+                tree[:] = order, leaf(".", ".")
                 tree.set_label("S")
                 return True
         return False
+
+    def no_order(self, tree: nltk.Tree) -> bool:
+        """Write "Ticket prices rose", which begins as an order does."""
+        if kinds(tree) != ["NP", "VP", "."] or kinds(tree[1])[0] not in ("VBD", "VBP", "MD"):
+            return False
+        tree[0] = nltk.Tree("NP-SBJ", self._two_readings("NN"))
+        is_plural = text(tree[1][0]) not in ("was", "am", "'m")
+        return is_plural and tree[1][0][0].isalpha() and len(tree[1].leaves()) < _LONGEST_PART
 
     def either(self, tree: nltk.Tree) -> bool:
         """Write "Neither the cook nor the guests" for "The guests"."""
@@ -216,6 +219,11 @@ class Copier:
         tree[place:place] = [leaf("NFP", face) for face in emoji]
         return kind(tree).startswith("S")
 
+    def _two_readings(self, tag: str) -> list[nltk.Tree]:
+        """Return a word that may be a verb or a noun, and a plural."""
+        first = leaf(tag, self.chance.choice(self._nouny_verbs).capitalize())
+        return [first, self.chance.choice(self._plurals).copy()]
+
     @cached_property
     def _tokenizer(self) -> Callable[[str], spacy.tokens.Doc]:
         return spacy.blank("en").tokenizer
@@ -226,8 +234,14 @@ class Copier:
 
     @cached_property
     def _nouny_verbs(self) -> list[str]:
-        verbs = (word for word, tag in self._tagged if tag == "VB" and word.isalpha())
-        return [verb for verb in verbs if self._tagged[verb, "NN"] > self._tagged[verb, "VB"] / 2]
+        """A noun such as "seal" is a verb too if the trees have "sealed"."""
+        past = {word for word, tag in self._tagged if tag in ("VBD", "VBN")}
+        verbs = (
+            word
+            for word, tag in self._tagged
+            if tag == "NN" and (self._tagged[word, "VB"] or {f"{word}ed", f"{word}d"} & past)
+        )
+        return [verb for verb in verbs if verb.isalpha() and len(verb) > 2]
 
     @cached_property
     def _plurals(self) -> list[nltk.Tree]:
