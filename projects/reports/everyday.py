@@ -12,6 +12,7 @@ import numpy as np
 import spacy
 from spacy.tokens import Doc
 
+from projects.data.english.sure_arcs import reads_one_way
 from projects.data.ud import arcs_of
 from projects.reports.figures import write_tables
 from projects.steps import new_app, run_script
@@ -140,13 +141,14 @@ def paragraphs(file: Path) -> list[str]:
 
 def dependency_scores(pipeline: Pipeline, file: Path) -> dict[str, float]:
     gold = list(read_conllu(file))
-    given = attachment_scores(pipeline.trees([tree.sentence for tree in gold]), gold)
+    given = attachment_scores(found := pipeline.trees([tree.sentence for tree in gold]), gold)
     parsed = pipeline.parsed(tokenise(pipeline.nlp, text) for text in paragraphs(file))
     raw = aligned_scores((placed.tree for _, trees in parsed for placed in trees), gold)
     return {
         **{"UPOS": given.upos, "UAS": given.uas, "LAS": given.las},
         **{"Raw: sentences": raw.sentences, "Raw: words": raw.words, "Raw: UPOS": raw.upos},
         **{"Raw: UAS": raw.uas, "Raw: LAS": raw.las},
+        "Read one way": 100 * float(np.mean(list(map(reads_one_way, found)))),
     }
 
 

@@ -19,6 +19,7 @@ from spacy_headsup.parsing.parser import Parser
 from spacy_headsup.parsing.small.method import Small
 from spacy_headsup.pipeline.sentences import placed_sentences, tokenise
 from spacy_headsup.trees import GoldTree, Node, Sentence, Tree, is_word
+from spacy_headsup.trees.contractions import in_words
 from spacy_headsup.trees.ud_phrases import labelled_phrases
 
 UNSPACED = {"ja", "zh"}
@@ -86,7 +87,8 @@ def scores(
     distinct = list(dict.fromkeys(chain(raw, (tree.sentence for tree in gold))))
     parsed = dict(zip(distinct, parse(distinct), strict=True))
     from_raw, given = [parsed[s] for s in raw], [parsed[tree.sentence] for tree in gold]
-    aligned = aligned_scores(from_raw, gold)
+    words = (in_words(tree, s.spaces, language) for tree, s in zip(from_raw, raw, strict=True))
+    aligned = aligned_scores(words, gold)
     phrases = list(map(labelled_phrases, gold))  # A tree whose root is a mark has none.
     return {
         "Sentences": aligned.sentences,

@@ -11,7 +11,9 @@ from . import options
 
 def convert(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A treebank, or parsed output.")],
-    output: Annotated[Path, options.option("The .spacy, .conllu, .csv or .tsv file to write.")],
+    output: Annotated[
+        Path, options.option("The .spacy, .conllu, .csv or .tsv file to write.", "--output", "-o")
+    ],
     dialect: options.Dialect = None,
     encoding: options.Encoding = None,
 ) -> None:

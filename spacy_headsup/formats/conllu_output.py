@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ..errors import ConfigError
 from ..trees import Tree, is_word
+from ..trees.contractions import in_words
 from ..trees.parts_of_speech import UNIVERSAL_TAGS
 from ..trees.relations import has_relations, rooted_arcs
 from ..trees.tree import WORD_TAG
@@ -25,20 +26,44 @@ def _field(text: str) -> str:
 
 
 def conllu_text(
-    name: str, tree: Tree, spaces: Sequence[bool], others: Sequence[FromOthers] = ()
+    name: str,
+    tree: Tree,
+    spaces: Sequence[bool],
+    others: Sequence[FromOthers] = (),
+    language: str | None = None,
 ) -> str:
-    """Return one sentence. Where its arcs have no relations, a word's is `dep`."""
-    forms, arcs = list(map(_field, tree.tokens)), rooted_arcs(tree)
-    others = others or [FromOthers()] * len(tree)
-    text, rows = "", []
-    for at, part in enumerate(parts_of_speech(tree, others)):
+    """Return one sentence. With its language, a contraction has a row for each of its words."""
+    forms, words = list(map(_field, tree.tokens)), in_words(tree, spaces, language)
+    contractions = {start for start, _, _ in words.contractions}
+    said = list(others or [FromOthers()] * len(tree))
+    for start in sorted(contractions):  # A lemma for the whole token suits neither word.
+        said[start : start + 1] = FromOthers(), FromOthers()
+    unwritten = _word_rows(words.tree, said)
+    text, rows, number = "", [], 0
+    for at, form in enumerate(forms):
         # An accent that is a token must not join the letter before it.
         is_tight = not spaces[at] and unicodedata.is_normalized("NFC", "".join(forms[at : at + 2]))
-        text += forms[at] + " " * (not is_tight)
+        text += form + " " * (not is_tight)
+        note = "SpaceAfter=No" if is_tight else "_"
+        if number in contractions:
+            rows.append([f"{number + 1}-{number + 2}", form, *7 * "_", note])
+            rows += ([*cells, "_"] for cells in islice(unwritten, 2))
+        else:
+            rows.append([*next(unwritten), note])
+        number += 1 + (number in contractions)
+    name = re.sub(r"[ /]", "_", _field(name))
+    notes = f"# sent_id = {name}", f"# text = {text.rstrip(' ')}"
+    return "\n".join([*notes, *map("\t".join, rows), "", ""])
+
+
+def _word_rows(tree: Tree, others: Sequence[FromOthers]) -> Iterator[list[str]]:
+    """Yield all cells but the last. Where the arcs have no relations, a word's is `dep`."""
+    arcs = rooted_arcs(tree)
+    for at, part in enumerate(parts_of_speech(tree, others)):
         tag, head = tree.tags[at], arcs.heads[at]
-        cells = [
+        yield [
             str(at + 1),
-            forms[at],
+            _field(tree.tokens[at]),
             _field(others[at].lemma),
             part,
             "_" if tag == WORD_TAG or tag in UNIVERSAL_TAGS else _field(tag).replace(" ", "_"),
@@ -46,17 +71,15 @@ def conllu_text(
             str(0 if head is None else head + 1),
             arcs.relations[at],
             "_",
-            "SpaceAfter=No" if is_tight else "_",
         ]
-        rows.append("\t".join(cells))
-    name = re.sub(r"[ /]", "_", _field(name))
-    return "\n".join([f"# sent_id = {name}", f"# text = {text.rstrip(' ')}", *rows, "", ""])
 
 
 def conllu_lines(analysed: Analysed, others: Others) -> str:
     """A sentence is named by its record's id and, unless the record is one sentence, its number."""
     record, sentences, texts = analysed.record, analysed.sentences, []
     name = str(analysed.place.get("id", record.line))
+    # Words that the input gave keep their rows.
+    language = record.language if record.sentence is None else None
     every = [offsets for sentence in sentences for offsets in sentence.offsets]
     tight = {end for (_, end), (start, _) in pairwise(every) if end == start}
     for number, (tree, offsets) in enumerate(sentences, 1):
@@ -65,7 +88,8 @@ def conllu_lines(analysed: Analysed, others: Others) -> str:
         spaces = [end not in tight for _, end in offsets]
         said = [others.get(start, FromOthers()) for start, _ in offsets]
         is_whole = record.is_one_sentence and len(sentences) == 1
-        texts.append(conllu_text(name if is_whole else f"{name}-{number}", tree, spaces, said))
+        its_name = name if is_whole else f"{name}-{number}"
+        texts.append(conllu_text(its_name, tree, spaces, said, language))
     return "# newpar\n" * bool(texts and not record.is_one_sentence) + "".join(texts)
 
 
