@@ -80,7 +80,7 @@ _SAMPLES |= {"gum": (170_000, 1)}
 CONTINUING = Continuing(
     language="en",
     share=lambda shard: _SAMPLES[source_of(shard)],
-    text=lambda source: 3_000_000 * (source == "everyday"),
+    text=lambda source: 5_000_000 * (source == "everyday"),
     is_fit=reads_one_way,
 )
 TEACHING = Teaching(

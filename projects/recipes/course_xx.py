@@ -84,7 +84,7 @@ _MAIN_LANGUAGES = "ar de en es fi fr ga he hi ja ko ru tr vi zh"
 CONTINUING = Continuing(
     language="xx",
     share=_share,
-    text=lambda source: 100_000 if source in _MAIN_LANGUAGES.split() else 25_000,
+    text=lambda source: 180_000 if source in _MAIN_LANGUAGES.split() else 25_000,
     read=with_phrases,
     has_roles_of_arcs=True,
 )

@@ -33,7 +33,7 @@ from spacy_headsup.trees import Tree
 
 RELEASE = "4b31a97"
 LABELLER = replace(span_settings(3, 256, 2e-3, 0), batch_tokens=1500, schedule="warmed")
-SMALL = replace(LABELLER, epochs=4, learning_rate=5e-3, batch_tokens=3000)
+SMALL = replace(LABELLER, epochs=4, learning_rate=5e-3, batch_size=512, batch_tokens=5000)
 # The small model reads this many times as much of a treebank as the labeller, which is slower.
 _MORE_FOR_SMALL = 2
 # The labels are collected from one example in so many.
