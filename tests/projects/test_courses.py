@@ -5,11 +5,13 @@ from dataclasses import replace
 import pytest
 import torch
 
+from projects.recipes.common import course
 from projects.recipes.common.reading import BatchReader
 from projects.recipes.common.shards import example_of, read_examples, read_sentences, write_shard
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.trees import Arcs, GoldTree, Node, Sentence, Tree
 from spacy_headsup.trees.tree import with_function_tags
+from tests.projects.support import write_files
 
 TEXTS = "The old ferry left the harbour .", "Go !", "Unpronounceable gulls , it seems , do n't"
 
@@ -42,3 +44,18 @@ def test_a_shard_gives_back_what_an_example_teaches(tmp_path, has_phrases):
         found.chains([0, 1]) == given.chains([0, 1]) and bool(found.chains([0, 1])) == has_phrases
     )
     assert found.roles([0, 1]) == [((0, 1), ("NP", "SBJ"))] * has_phrases
+
+
+@pytest.mark.parametrize("changed", ["raw.txt", "projects/data/english/a.py"])
+def test_a_course_is_written_again_once_its_data_or_code_changes(tmp_path, monkeypatch, changed):
+    def parts(data):
+        written.append(data)
+        yield course.Part(course.Kind.text, "raw", [Sentence.from_tokens(["Go"])])
+
+    names = "raw.txt", "projects/data/english/a.py", "projects/recipes/course_en.py"
+    written, folder = [], write_files(tmp_path, dict.fromkeys(names, "old"))
+    monkeypatch.setattr(course, "ROOT", folder)
+    for text, times in (("old", 1), ("old", 1), ("new", 2)):
+        write_files(folder, {changed: text})
+        course.Course(folder / "course").prepare(folder, ["raw.txt"], parts)
+        assert len(written) == times

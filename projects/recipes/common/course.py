@@ -15,7 +15,7 @@ import numpy as np
 from jaxtyping import Int
 
 from projects.recipes.common.shards import SHARD_SENTENCES, of_each, read_examples, write_shard
-from projects.shipping import data_checksum
+from projects.shipping import ROOT, data_checksum
 from spacy_headsup.io.checksums import checksum
 from spacy_headsup.io.writing import write_file
 from spacy_headsup.models.networks import LabellerDesign, SmallDesign
@@ -26,6 +26,7 @@ from spacy_headsup.trees import Sentence
 
 # The labels are collected from a sample of about this many sentences.
 _SAMPLE = 40_000
+_PREPARING_CODE = "projects/data/**/*.py", "projects/recipes/course_*.py"
 
 
 class Kind(StrEnum):
@@ -55,9 +56,9 @@ class Course:
     def prepare(
         self, data: Path, reads: Iterable[str], parts: Callable[[Path], Iterator[Part]]
     ) -> None:
-        """Write the shards, unless they were written from the same data."""
-        record = self.folder / "data.json"
-        wanted = json.dumps({pattern: data_checksum(data, pattern) for pattern in reads})
+        """Write the shards, unless the same code wrote them from the same data."""
+        record, sums = self.folder / "data.json", {p: data_checksum(data, p) for p in reads}
+        wanted = json.dumps(sums | {p: data_checksum(ROOT, p) for p in _PREPARING_CODE})
         if record.exists() and record.read_text("utf-8") == wanted:
             return
         shutil.rmtree(self.folder, ignore_errors=True)
