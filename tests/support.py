@@ -25,7 +25,6 @@ SAMPLE_TEXT = SAMPLE_FILE.read_text("utf-8")
 DEMO_TREES = ROOT / "projects" / "demo" / "trees.mrg"
 # For a copy of the package that parses one sentence: optimising its charts takes longer.
 QUICK_COMPILING = {"NUMBA_OPT": "0"}
-STILL_WRONG = pytest.mark.xfail(strict=True, reason="The shipped model still gets this wrong.")
 
 # Those that read an encoder.
 METHODS = ["heads", "cued", "refined"]

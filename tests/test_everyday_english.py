@@ -3,8 +3,6 @@
 import pytest
 import spacy
 
-from tests.support import STILL_WRONG
-
 pytestmark = pytest.mark.downloads
 
 
@@ -95,21 +93,17 @@ def test_an_order_starts_with_its_verb(nlp, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "word", "relation", "head", "wrong_in"),
+    ("text", "word", "relation", "head"),
     [
-        ("Did the cheque bounce?", "cheque", "nsubj", "bounce", "small"),
-        ("Does your dog bite?", "dog", "nsubj", "bite", None),
-        ("Can this printer scan?", "printer", "nsubj", "scan", None),
-        ("Store batteries in a dry place.", "batteries", "obj", "Store", None),
-        ("Ship orders within two days.", "orders", "obj", "Ship", "refined"),
-        ("Label boxes with a marker.", "boxes", "obj", "Label", "small"),
+        ("Did the cheque bounce?", "cheque", "nsubj", "bounce"),
+        ("Does your dog bite?", "dog", "nsubj", "bite"),
+        ("Can this printer scan?", "printer", "nsubj", "scan"),
+        ("Store batteries in a dry place.", "batteries", "obj", "Store"),
+        ("Ship orders within two days.", "orders", "obj", "Ship"),
+        ("Label boxes with a marker.", "boxes", "obj", "Label"),
     ],
 )
-def test_the_arcs_of_a_question_or_an_order_agree_with_its_phrases(
-    request, nlp, text, word, relation, head, wrong_in
-):
-    if request.node.callspec.params["nlp"] == wrong_in:
-        request.applymarker(STILL_WRONG)
+def test_the_arcs_of_a_question_or_an_order_agree_with_its_phrases(nlp, text, word, relation, head):
     [token] = (token for token in nlp(text) if token.text == word)
     assert (token.dep_, token.head.text) == (relation, head)
 

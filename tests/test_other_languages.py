@@ -6,8 +6,6 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from tests.support import STILL_WRONG
-
 pytestmark = pytest.mark.downloads
 BOTH = pytest.mark.parametrize("method", ["refined", "small"])
 
@@ -29,15 +27,8 @@ def test_no_japanese_noun_phrase_begins_with_a_particle(method):
     assert found(nlp(Doc(nlp.vocab, words, [False] * 6)), "NP") == ["雨"]
 
 
-@pytest.mark.parametrize(
-    ("method", "text"),
-    [
-        ("refined", "Sie singt und tanzt."),
-        ("small", "Sie singt und tanzt."),
-        ("refined", "Compró pan y bebió café."),
-        pytest.param("small", "Compró pan y bebió café.", marks=STILL_WRONG),
-    ],
-)
+@BOTH
+@pytest.mark.parametrize("text", ["Sie singt und tanzt.", "Compró pan y bebió café."])
 def test_joined_verbs_are_joined_verb_phrases(method, text):
     doc = pipeline(method)(text)
     assert doc[2].pos_ == "CCONJ" and doc[3].dep_ == "conj" and found(doc, "VP < CCONJ < VP")
@@ -62,7 +53,7 @@ def test_a_german_reflexive_leaves_subject_and_object(method):
     assert found(doc, "NP-SBJ") == ["Er"] and "eine kurze Pause" in found(doc, "NP-OBJ")
 
 
-@pytest.mark.parametrize("method", ["refined", pytest.param("small", marks=STILL_WRONG)])
+@BOTH
 @pytest.mark.parametrize(
     "text",
     [
