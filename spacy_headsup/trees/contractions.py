@@ -58,12 +58,12 @@ def in_words(tree: Tree, spaces: Sequence[bool], language: str | None) -> GoldTr
     starts = [0, *accumulate(1 + (at in found) for at in range(len(tree)))]
     rows = []
     for at, (token, head) in enumerate(zip(tree.tokens, tree.arcs.heads, strict=True)):
-        own = tree.tags[at], None if head is None else starts[head], tree.arcs.relations[at]
+        kept = tree.tags[at], None if head is None else starts[head], tree.arcs.relations[at]
         if at in found:
             preposition, article, noun = found[at]
-            rows += [(preposition, True, *own), (article, spaces[at], "DET", starts[noun], "det")]
+            rows += [(preposition, True, *kept), (article, spaces[at], "DET", starts[noun], "det")]
         else:
-            rows.append((token, spaces[at], *own))
+            rows.append((token, spaces[at], *kept))
     words, gaps, tags, heads, relations = zip(*rows, strict=True)
     nodes = (node._replace(start=starts[node.start], end=starts[node.end]) for node in tree.nodes)
     return GoldTree(

@@ -50,7 +50,7 @@ SIZES = {
 TEXT = "The {} {} the {} {}."
 PENN = "(S (NP-SBJ (DT The) (NN {})) (VP (VBD {}) (NP (DT the) (JJ {}) (NN {}))) (. .))"
 QUESTION = "(SQ (VBD Did) (NP-SBJ (DT the) (NN {})) (VP (VB watch) (NP (DT the) (NN watch))) (. ?))"
-OPENING = "(S (ADVP (RB Sadly)) (, ,) (NP-SBJ (NNP Ada)) (VP (VBD left)) (. .))"
+OPENING = "(S (ADVP (RB Sadly)) (, ,) (NP-SBJ (NNS gulls)) (VP (VBD left)) (. .))"
 UD = (
     "1 The _ DET _ _ 2 det _ _\n2 {} _ NOUN _ _ 3 nsubj _ _\n3 {} _ VERB _ _ 0 root _ _\n"
     "4 the _ DET _ _ 6 det _ _\n5 {} _ ADJ _ _ 6 amod _ _\n6 {} _ NOUN _ _ 3 obj _ SpaceAfter=No\n"
@@ -225,7 +225,7 @@ def test_a_labelled_model_has_the_labels_roles_tags_and_relations_of_its_trees(
     labels = {"S", "NP", "VP", *(["SQ", "ADVP"] if is_english else [])}
     assert {label for chain in design.chains for label in chain} >= labels
     assert set(design.roles) == ({("NP", "SBJ"), ("NP", "OBJ")} if is_english else set())
-    of_phrases = ["aux"] * is_english
+    of_phrases = ["aux", "compound"] * is_english
     assert set(design.relations) == {"det", "amod", "nsubj", "obj", "punct", *of_phrases}
     assert ("NN" in design.tags, "NOUN" in design.tags) == (is_english, not is_english)
     assert design.has_roles_of_arcs != is_english
