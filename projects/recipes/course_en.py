@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from projects.data.english.lessons import dependency_trees, english_trees
+from projects.data.english.lessons import english_trees, penn_tagged_trees
 from projects.data.english.penn_trees import CRAFT, GUM, MASC, MASC_DEV
 from projects.data.english.raw_text import EVERYDAY, WRITTEN, everyday_text, written_text
 from projects.data.english.sure_arcs import reads_one_way
@@ -52,7 +52,7 @@ def parts(data: Path) -> Iterator[Part]:
         yield Part(Kind.gold, f"{name}copies", _examples(copies))
         yield Part(Kind.held_out, name, _examples(held_out))
     for (kind, name), file in ARCS.items():
-        yield Part(kind, name, _examples(dependency_trees(data / file), has_phrases=False))
+        yield Part(kind, name, _examples(penn_tagged_trees(data / file), has_phrases=False))
     mctb = read_treebank(files_in(data, MCTB_DEV)).trees
     yield Part(Kind.held_out, "mctb", _examples(replace(g, with_functions=None) for g in mctb))
     yield Part(Kind.text, "everyday", everyday_text(data))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from projects.data.english.lessons import dependency_trees
+from projects.data.english.lessons import penn_tagged_trees
 from projects.data.english.sure_arcs import reads_one_way, sure_arcs, with_sure_arcs
 from projects.recipes.common.shards import example_of, read_examples, write_shard
 from spacy_headsup.trees import Arcs
@@ -62,4 +62,4 @@ def test_a_dependency_treebank_teaches_penns_tags(tmp_path):
     rows = "1-2 gonna _ _ _ _ _ _ _ _", "1 gon _ VERB VBG _ 0 root _ _", "2 na _ X _ _ 1 dep _ _"
     rows += "3 to _ ADP IN _ 4 case _ _", "4 Rome _ PROPN NNP _ 1 obl _ _"
     (file := tmp_path / "a.conllu").write_text("\n".join(rows).replace(" ", "\t"), "utf-8")
-    assert next(dependency_trees(file)).tree.tags == ("VBG", "XX", "TO", "NNP")
+    assert next(penn_tagged_trees(file)).tree.tags == ("VBG", "XX", "TO", "NNP")

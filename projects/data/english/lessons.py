@@ -38,8 +38,8 @@ def english_trees(data: Path, source: Source) -> Trees:
     )
 
 
-def dependency_trees(file: Path) -> Iterator[GoldTree]:
-    """Yield them with Penn's tags, which the English models give, for the universal ones."""
+def penn_tagged_trees(file: Path) -> Iterator[GoldTree]:
+    """Read CoNLL-U with its Penn tags, which are those that the English models give."""
     written = conllu.parse("\n".join(read_lines(file)))
     for gold, rows in zip(read_conllu(file), written, strict=True):
         words = (row for row in rows if isinstance(row["id"], int))

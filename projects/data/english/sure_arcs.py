@@ -12,11 +12,11 @@ from spacy_headsup.trees import Arcs, GoldTree, Node, Tree
 from spacy_headsup.trees.dialects import set_of, with_bare_labels
 from spacy_headsup.trees.heads import arcs_from_phrases, ruled_arcs
 from spacy_headsup.trees.heads.phrases import Child
-from spacy_headsup.trees.parts_of_speech import BE
+from spacy_headsup.trees.parts_of_speech import BE, PENN_TAGS_BY_PART
 from spacy_headsup.trees.relations import ROOT
 
-_VERBS, _CLAUSES = set_of("VB VBD VBG VBN VBP VBZ"), set_of("S SQ SINV")
-_NOUNS, _ADJECTIVES = set_of("NN NNS"), set_of("JJ JJR JJS")
+_VERBS, _CLAUSES = set_of(PENN_TAGS_BY_PART["VERB"]), set_of("S SQ SINV")
+_NOUNS, _ADJECTIVES = set_of(PENN_TAGS_BY_PART["NOUN"]), set_of("JJ JJR JJS")
 # The rules and Universal Dependencies often take different words of a name or a sum for its head.
 _IN_NAMES = set_of("NNP NNPS CD $ FW SYM")
 _BE = BE | set_of("’re ’m m re")
@@ -134,13 +134,13 @@ class _Phrase:
         word, form = _word(self.tree, child.head), self.tree.tags[self.head.head]
         if child.label == "MD" or (child.label in _VERBS and word in _HAVE_AND_DO):
             return "aux"
+        if child.label not in _VERBS or word not in _BE:
+            return UNTAUGHT
+        if form == "VBG":
+            return "aux"
         # In "is being built", and where "'s" may be "has", the form does not tell.
-        is_alone = child.head + 1 == self.head.head or form == "VBG"
-        if child.label in _VERBS and word in _BE and is_alone:
-            return {"VBG": "aux", "VBN": UNTAUGHT if word == "'s" else "aux:pass"}.get(
-                form, UNTAUGHT
-            )
-        return UNTAUGHT
+        is_passive = form == "VBN" and child.head + 1 == self.head.head and word != "'s"
+        return "aux:pass" if is_passive else UNTAUGHT
 
     def _is_preposition_with_noun(self, child: Child) -> bool:
         """ "By" may bring in an agent, which has a relation of its own."""

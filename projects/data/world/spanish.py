@@ -62,31 +62,19 @@ def _clauses(number: int, gold: GoldTree) -> Iterator[_Clause]:
         if (head := arcs.heads[at]) is not None:
             below[head] += below[at]
 
+    def word(at: int) -> _Word:
+        names = (number, at), (number, arcs.heads[at])
+        return _Word(tree.tokens[at], tree.tags[at], arcs.relations[at], *names)
+
     def phrase(verb: int, relation: str) -> list[_Word]:
         """Return the first short phrase of a noun that follows the verb with this relation."""
         for noun in range(verb + 1, len(tree)):
-            is_wanted = (arcs.heads[noun], without_subtype(arcs.relations[noun])) == (
-                verb,
-                relation,
-            )
-            words = sorted(below[noun])
-            is_plain = all(is_word(tree.tokens[at]) for at in words) and words[0] > verb
-            if (
-                is_wanted
-                and is_plain
-                and tree.tags[noun] == "NOUN"
-                and len(words) <= _LONGEST_PHRASE
-            ):
-                return [
-                    _Word(
-                        tree.tokens[at],
-                        tree.tags[at],
-                        arcs.relations[at],
-                        (number, at),
-                        (number, arcs.heads[at]),
-                    )
-                    for at in words
-                ]
+            arc = arcs.heads[noun], without_subtype(arcs.relations[noun])
+            if arc == (verb, relation) and tree.tags[noun] == "NOUN":
+                places = sorted(below[noun])
+                is_plain = all(is_word(tree.tokens[at]) for at in places) and places[0] > verb
+                if is_plain and len(places) <= _LONGEST_PHRASE:
+                    return list(map(word, places))
         return []
 
     for at, (token, tag) in enumerate(zip(tree.tokens, tree.tags, strict=True)):

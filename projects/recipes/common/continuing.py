@@ -92,7 +92,7 @@ class Continuing:
         samples = []
         for shards in _by_source(course.shards(Kind.gold, Kind.marked)).values():
             tokens, times = self.share(shards[0])
-            every = [example for shard in shards if tokens for example in self.read(shard)]
+            every = [example for shard in shards for example in self.read(shard)]
             samples.append((sampled(every, scale * tokens), times))
         return samples
 
