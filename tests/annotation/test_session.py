@@ -1,7 +1,6 @@
 import errno
 import os
 import threading
-from unittest.mock import ANY
 
 import pytest
 import spacy
@@ -17,6 +16,9 @@ from spacy_headsup.runs import ParserOptions, Reading
 from spacy_headsup.runs.annotate import annotating
 from spacy_headsup.trees import Sentence, read_treebank, to_brackets
 from tests.support import DEMO_TREES, headsup
+
+# The last tree is the parser's. It is a clause, which the small model takes for a fragment.
+UNEDITED = ("S", "Dogs"), ("FRAG", "Dogs")
 
 
 def first_word(session):
@@ -107,7 +109,7 @@ def test_going_back_replaces_one_tree_and_keeps_unfinished_work(start, output):
         relabel(session, "FIRST")
         session.accept(), session.accept(), session.accept()
         assert list(session.accepted.journal.corrections.values()) == [1, 1, 0]
-    assert roots(output) == [("FIRST", "The"), ("LATER", "She"), (ANY, "Dogs")]
+    assert roots(output) in ([("FIRST", "The"), ("LATER", "She"), last] for last in UNEDITED)
     assert output.read_text().splitlines()[::2] == [
         "# Mine",
         "# End",
@@ -130,7 +132,7 @@ def test_an_edit_by_hand_is_kept_and_never_overwritten_unseen(start, output, enc
         session.accept()
         assert "changed in the file" in session.shown.note
         session.accept(), session.accept()
-    assert roots(output) == [("HAND", "The"), ("TOO", "She"), (ANY, "Dogs")]
+    assert roots(output) in ([("HAND", "The"), ("TOO", "She"), last] for last in UNEDITED)
 
 
 def test_a_tree_that_an_old_copy_wiped_out_comes_back(start, output):
