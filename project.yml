@@ -264,7 +264,7 @@ commands:
     outputs: ["outputs/grammars/grounded.md"]
 
   - name: paper-recipe
-    help: "Train one neural PCFG as Kim, Dyer and Rush do: from a random start, for 60,000 updates."
+    help: "Train a compound and a neural PCFG on court opinions, at the size and from the random start of Kim, Dyer and Rush."
     script:
       - "python -m projects.reports.grammars.extensions paper assets outputs/grammars"
     deps: ["assets"]

@@ -1,6 +1,5 @@
 """The talk's two extensions, and the papers' own recipe. Each goes on from its checkpoints."""
 
-import random
 from pathlib import Path
 from statistics import mean
 
@@ -35,14 +34,6 @@ def steps() -> None:
     """Each step trains, scores, and writes one table."""
     torch.set_flush_denormal(True)
     take_any_gpu()
-
-
-def _text(*paths: Path) -> list[Sentence]:
-    return [
-        s
-        for path in paths
-        for s in Corpus(str(path), Reading()).sentences(ParserOptions(lang="en"))
-    ]
 
 
 def _trained(folder: Path, text: list[Sentence], recipe: grammars.Recipe, **more):
@@ -154,24 +145,22 @@ def _vectors(captions: Captions, cache: Path) -> np.ndarray:
 
 
 @app.command()
-def paper(data: Path, outputs: Path, sentences: int = 42_200, epochs: int = 6) -> None:
-    """Train a neural PCFG with the paper preset, on CRAFT train and on political speeches."""
-    craft = corpora(data)["craft"]
-    text = craft.text()
-    others = _text(data / "raw_en/state_union")
-    random.Random(0).shuffle(others)
-    recipe = grammars.preset("paper").changed(epochs=epochs, max_words=30)
-    usable = [
-        sentence for sentence in text + others if 2 <= len(sentence.words) <= recipe.max_words
-    ]
-    result = _trained(outputs / "models/paper", usable[:sentences], recipe)
-    analysis = grammars.analyse(result.grammar, craft.gold()["CRAFT"], verbose=True)
-    rows = [
-        ["Right-branching", f"{analysis.baselines['right_branching'].sentence_f1:.1f}", ""],
-        ["Neural PCFG", f"{analysis.brackets.sentence_f1:.1f}", f"{analysis.perplexity.value:.1f}"],
-    ]
-    header = ["Model", "Sentence F1", "Perplexity"]
-    _report(outputs / "paper.md", header, rows, _budget([result.record]))
+def paper(data: Path, outputs: Path, sentences: int = 0, epochs: int = 0, sample: int = 0) -> None:
+    """Train with the paper preset on court opinions, and score on law. A size of 0 is the full."""
+    law = corpora(data, sentences=sentences, sample=sample)["law"]
+    text, gold = law.text(), law.gold()["MCTB"]
+    test, right = [truth.sentence for truth in gold], baseline_scores(gold)["right_branching"]
+    rows = [["Right-branching", *(f"{right.sentence_f1:.1f}" for _ in DECODINGS), "", ""]]
+    for kind in "compound", "neural":
+        recipe = grammars.preset("paper", kind).changed(epochs=epochs or None)
+        result = _trained(outputs / f"models/paper-{kind}", text, recipe)
+        parses = (grammars.parse(result.grammar, test, decoding=name) for name in DECODINGS)
+        f1 = [f"{score_trees(trees, gold).sentence_f1:.1f}" for trees in parses]
+        bound = "≤ " * recipe.architecture.has_z
+        perplexity = f"{bound}{result.grammar.perplexity(test).value:.1f}"
+        rows.append([f"{kind.capitalize()} PCFG", *f1, perplexity, _budget([result.record])])
+    header = ["Model", *(f"F1, `{name}`" for name in DECODINGS), "Perplexity", "Training"]
+    _report(outputs / "paper.md", header, rows, f"Scored on {len(gold):,} sentences.")
 
 
 if __name__ == "__main__":
