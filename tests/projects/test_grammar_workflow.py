@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from projects.reports.grammars import restarts, workflow
+from projects.reports.grammars import extensions, restarts, workflow
 from projects.reports.grammars.corpora import DOMAINS, corpora
 from spacy_headsup.trees import read_treebank
 from tests.support import DEMO_TREES, penn_stand_in
@@ -82,24 +82,41 @@ def test_a_measure_is_judged_within_each_group_of_seeds():
     assert "| Right | 1.00 | +2.0 |" in table and "| Wrong | -1.00 | -2.0 |" in table
 
 
-def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path):
-    ptb, outputs, only = penn_stand_in(tmp_path), tmp_path / "out", "ptb/random-*-0"
-    asked, induce = [], workflow.grammars.induce
+@pytest.fixture
+def asked(monkeypatch):
+    """The text, dev text and recipe of each run. A tiny grammar is trained in its place."""
+    runs, induce = [], workflow.grammars.induce
 
-    def briefly(text, recipe, *, dev, **options):
-        asked.append(([s.words[1] for s in text], [s.words[1] for s in dev], recipe))
+    def briefly(text, recipe, *, dev=None, **options):
+        runs.append((text, dev, recipe))
         small = recipe.changed(epochs=1, embedding_size=8, encoder_size=4, preterminals=4)
         return induce(text, small, dev=dev, **options)
 
-    with mock.patch.object(workflow.grammars, "induce", briefly):
-        workflow.train(data, outputs, only=only, ptb=ptb)
+    monkeypatch.setattr(workflow.grammars, "induce", briefly)
+    return runs
+
+
+def test_the_papers_recipe_is_run_unchanged_on_the_opinions(data, tmp_path, asked):
+    extensions.paper(data, tmp_path / "out", sample=5)
+
+    opinions, kinds = corpora(data)["law"].text(), ("compound", "neural")
+    assert asked == [(opinions, None, workflow.grammars.preset("paper", kind)) for kind in kinds]
+    compound, neural = (tmp_path / "out/paper.md").read_text("utf-8").splitlines()[3:5]
+    assert compound.startswith("| Compound PCFG |") and "≤" in compound
+    assert neural.startswith("| Neural PCFG |") and "≤" not in neural
+
+
+def test_the_penn_treebank_gets_the_papers_splits_and_settings(data, tmp_path, asked):
+    ptb, outputs, only = penn_stand_in(tmp_path), tmp_path / "out", "ptb/random-*-0"
+    workflow.train(data, outputs, only=only, ptb=ptb)
     workflow.evaluate(data, outputs, only=only, ptb=ptb)
 
     assert [recipe for *_, recipe in asked] == [
         workflow.grammars.preset("paper", kind).changed(restarts=1)
         for kind in ("scalar", "neural", "compound")
     ]
-    assert asked[0][:2] == ([str(section) for section in range(2, 22)], ["22"])
+    sections = [[sentence.words[1] for sentence in part] for part in asked[0][:2]]
+    assert sections == [[str(section) for section in range(2, 22)], ["22"]]
     [gold] = corpora(data, ptb)["ptb"].gold()["§23"]
     assert gold.sentence.words == ("Section", "23", "is", "here")
     talk = (outputs / "talk.md").read_text("utf-8")
