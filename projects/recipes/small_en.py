@@ -22,10 +22,12 @@ from spacy_headsup.training.spans import agreement, span_settings, train_spans
 from spacy_headsup.training.students import new_student
 from spacy_headsup.trees import Sentence
 
+# It is the only science in the text, so all of it is read.
+WHOLE_CRAFT = replace(CRAFT, thirds=3)
 # How often an epoch reads the words of each treebank. Their trees are not read.
-TIMES = {MASC_DEV: 3, MASC: 2, GUM: 1, CRAFT: 1}
+TIMES = {MASC_DEV: 3, MASC: 3, GUM: 1, WHOLE_CRAFT: 2}
 SETTINGS = replace(
-    span_settings(5, 256, 1e-2, 0), batch_tokens=2000, betas=(0.9, 0.98), weight_decay=0.02
+    span_settings(7, 256, 1e-2, 0), batch_tokens=2000, betas=(0.9, 0.98), weight_decay=0.02
 )
 # One paragraph of the written text in so many is read.
 WRITTEN_STEP = 4
@@ -54,7 +56,7 @@ def main(data: Path, store: Path, output: Path) -> None:
             for trees in source.trees(data)
         )
         lessons += times * kept
-        held_out += others if source is not CRAFT else []
+        held_out += others if source is not WHOLE_CRAFT else []
     student = new_student(lessons, Inventory.of(lessons), encoder, seed=0, progress=True)
     options = {"held_out": held_out, "checkpoints": store, "progress": "Small model"}
     train_spans(
