@@ -23,6 +23,7 @@ from .fingerprint import identity_of
 from .hub import from_cache_or_hub
 from .model_variants import first_layers
 from .pieces import Encoded, Piece, by_length, cut_into_pieces
+from .products import with_quick_products
 from .reducing import heads_by_layer, overlap_alignment, reduce_to_words
 
 MAX_WORDPIECES = 512
@@ -256,6 +257,8 @@ class Encoder:
                 from .int8 import with_int8
 
                 model = with_int8(model, self.name, attention)
+            else:
+                model = with_quick_products(model)
             self._variants[key] = model
         return self._variants[key]
 

@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from spacy_headsup.cues.leaks import looks_ahead
+from spacy_headsup.encoders import products
 from spacy_headsup.encoders.encoder import Encoder
 from spacy_headsup.encoders.pieces import MAX_PIECE_WORDS, cut_into_pieces
 from spacy_headsup.errors import EncoderError
@@ -110,6 +111,21 @@ def test_batched_reduction_equals_one_sentence_at_a_time(encoder):
             [output.hidden_states[2][0, wordpieces].mean(0) for wordpieces in by_token]
         )
         assert torch.allclose(encoded.states[:, 1], states, atol=1e-4)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
+def test_onednn_reads_as_plain_products_do_and_leaves_the_model_alone(encoder, monkeypatch):
+    kinds, found = list(map(type, encoder.model.modules())), []
+    for prefers in False, True:
+        monkeypatch.setattr(products, "prefers_onednn", lambda prefers=prefers: prefers)
+        fresh = Encoder(encoder.name, encoder.model, encoder.tokenizer)
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+            [batch] = fresh.read(SENTENCES[:1], [0, 5], [1, 3])
+        used = any(event.name == "aten::mkldnn_linear" for event in profile.events())
+        assert used == (prefers and torch.nn.Linear in kinds)
+        found.append([batch[0].attention, batch[0].states])
+    torch.testing.assert_close(*found)
+    assert list(map(type, encoder.model.modules())) == kinds
 
 
 def test_every_architecture_ranks_and_parses(encoder):

@@ -10,8 +10,8 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from ...charts.inside import RuleScores
-from .products import WideLinear, linear
 from .softmax import sampled_outputs
+from .wide import WideLinear, wide_linear
 
 _QUICK_RESIDUAL_SCALE = 0.1
 _KEPT_NOISE = 0.3
@@ -109,7 +109,7 @@ class RuleScorer(nn.Module):
         bias: Tensor = self.output.bias
         if self.training and self.sampled_share < 1:
             weight, bias, words = sampled_outputs(weight, bias, words, self.sampled_share, _COMMON)
-        tables = linear(self.hidden(self.input(inputs)), weight, bias).log_softmax(-1)
+        tables = wide_linear(self.hidden(self.input(inputs)), weight, bias).log_softmax(-1)
         return tables.gather(2, words.unsqueeze(1).expand(-1, inputs.shape[1], -1)).transpose(1, 2)
 
     @torch.no_grad()
