@@ -18,7 +18,9 @@ def prefers_onednn() -> bool:
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    if inputs.is_cpu and inputs.dtype == torch.float32 and prefers_onednn():
+    # Autocast cannot convert a tensor in oneDNN's layout.
+    is_32_bits = inputs.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+    if inputs.is_cpu and is_32_bits and prefers_onednn():
         return nn.functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
     return nn.functional.linear(inputs, weight, bias)
 

@@ -128,6 +128,13 @@ def test_onednn_reads_as_plain_products_do_and_leaves_the_model_alone(encoder, m
     assert list(map(type, encoder.model.modules())) == kinds
 
 
+def test_products_under_autocast_are_torchs_own(monkeypatch):
+    monkeypatch.setattr(products, "prefers_onednn", lambda: True)
+    inputs, weight = torch.arange(12.0).view(3, 4), torch.arange(8.0).view(2, 4)
+    with torch.autocast("cpu", torch.bfloat16):
+        torch.testing.assert_close(products.linear(inputs, weight, None), inputs @ weight.T)
+
+
 def test_every_architecture_ranks_and_parses(encoder):
     sentences = [*SENTENCES, Sentence.from_tokens(["unseaworthy"] * 70)]
     ranking = rank_heads(observe(encoder, sentences, rank=True), encoder.identity)
