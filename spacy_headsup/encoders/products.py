@@ -13,8 +13,9 @@ from .model_variants import rebuilt
 @cache
 def prefers_onednn() -> bool:
     """torch's default is Intel's MKL. An older torch does not name the processor."""
-    name: str = getattr(torch.cpu, "get_capabilities", dict)().get("cpu_name", "")
-    return "AMD" in name and torch.backends.mkldnn.is_available()
+    if not hasattr(torch.cpu, "get_capabilities") or not torch.backends.mkldnn.is_available():
+        return False
+    return "AMD" in torch.cpu.get_capabilities().get("cpu_name", "")
 
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
