@@ -50,21 +50,25 @@ def trees_file(outputs: Path, corpus: Corpus, source: str) -> Path:
 def all_runs(
     corpora: Mapping[str, Corpus], methods: list[str], seeds: int, domain_seeds: int
 ) -> list[Run]:
-    compared = [("news", "cues"), ("news", "random"), ("ja", "cues"), ("ptb", "random")]
-    single: list[tuple[str, str, Kind]] = [
-        *((key, source, "neural") for key in TREEBANKS for source in ("gold", *methods)),
-        *((key, "random", "scalar") for key in ("news", "ptb")),
-        ("ja", "random", "neural"),
-        ("news", "parser", "neural"),
+    compared = [
+        ("news", "cues", KINDS[1:]),
+        ("news", "random", KINDS),
+        ("ja", "cues", KINDS[1:]),
+        ("ptb", "random", KINDS),
+    ]
+    single = [
+        *((key, source) for key in TREEBANKS for source in ("gold", *methods)),
+        ("ja", "random"),
+        ("news", "parser"),
     ]
     return [
-        *(Run(corpora[key], source, kind) for key, source, kind in single if key in corpora),
+        *(Run(corpora[key], source) for key, source in single if key in corpora),
         *(
             Run(corpora[key], start, kind, seed)
-            for key, start in compared
+            for key, start, kinds in compared
             if key in corpora
             for seed in range(seeds)
-            for kind in KINDS[1:]
+            for kind in kinds
         ),
         *(
             Run(corpora[key], "random", kind, seed)

@@ -37,7 +37,7 @@ METHODS = "heads,refined"
 app = new_app()
 
 Methods = Annotated[str, typer.Option(help="Parser methods for Table 4, parted by commas.")]
-Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the neural and compound PCFGs.")]
+Seeds = Annotated[int, typer.Option(min=1, help="Seeds of the PCFGs that the talk compares.")]
 DomainSeeds = Annotated[int, typer.Option(min=1, help="Seeds of the PCFGs on law and literature.")]
 Sentences = Annotated[int, typer.Option(help="Most sentences of each corpus. 0: all.")]
 Only = Annotated[str, typer.Option(help="Patterns of runs, as in 'news/cues-*,ja/*'.")]
