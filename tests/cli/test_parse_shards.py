@@ -3,14 +3,14 @@ import json
 import multiprocessing
 import os
 import signal
-import threading
 import time
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 
-from spacy_headsup.processing import workers
+from spacy_headsup.processing import cluster, workers
+from spacy_headsup.processing.cluster import map_in_order
 from tests.support import headsup
 
 RECORDS = 3000
@@ -82,7 +82,7 @@ def test_a_run_that_is_killed_twice_gives_each_record_once(parse, undisturbed, t
 
 
 @pytest.mark.slow
-def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
+def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path, monkeypatch):
     pytest.importorskip("distributed", reason="the dask extra is not installed")
     import psutil
 
@@ -90,21 +90,31 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path):
     seen = {}
     before = set(multiprocessing.active_children())
 
-    def kill_a_worker():
-        wait_for(tmp_path / "000000.jsonl", lambda: "result" not in seen)
+    def kill_a_worker(client):
         workers = set(multiprocessing.active_children()) - before
         processes = [psutil.Process(), *(psutil.Process(worker.pid) for worker in workers)]
         sockets = [socket for process in processes for socket in process.net_connections()]
         seen["hosts"] = {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN}
-        seen["workers"], seen["shards"] = len(workers), len(shards(tmp_path))
-        workers.pop().kill()
+        seen["workers"] = len(workers)
+        pids = client.run(os.getpid)
+        # This one holds the job or a result, which Dask must then make again.
+        holders = [address for address, keys in client.has_what().items() if keys]
+        os.kill(pids[holders[0]], signal.SIGKILL)
 
-    killer = threading.Thread(target=kill_a_worker)
-    killer.start()
-    seen["result"] = parse(source, tmp_path, "--workers", 2)
-    killer.join()
-    assert seen["result"].status == 0
-    assert seen["workers"] == 2 and seen["shards"] < 6 and seen["hosts"] == {"127.0.0.1"}
+    def map_with_a_death(client, work, job, tasks):
+        def interrupted():
+            for number, task in enumerate(tasks):
+                if number == 3:  # The rest are not yet submitted, so the run cannot be over.
+                    while not any(client.has_what().values()):
+                        time.sleep(0.01)
+                    kill_a_worker(client)
+                yield task
+
+        return map_in_order(client, work, job, interrupted())
+
+    monkeypatch.setattr(cluster, "map_in_order", map_with_a_death)
+    assert parse(source, tmp_path, "--workers", 2).status == 0
+    assert seen == {"workers": 2, "hosts": {"127.0.0.1"}}
     assert shards(tmp_path) == expected
 
 
@@ -117,8 +127,8 @@ def test_a_scheduler_s_worker_loads_the_pipeline_once(parse, tmp_path, monkeypat
     options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(
         n_workers=1, threads_per_worker=2, processes=False, **options
-    ) as cluster:
-        result = parse(source, tmp_path / "out", "--scheduler", cluster.scheduler_address)
+    ) as local:
+        result = parse(source, tmp_path / "out", "--scheduler", local.scheduler_address)
     assert result.status == 0 and len(loads) == 1
     assert ids(tmp_path / "out") == list(range(1001))
 
