@@ -8,6 +8,7 @@ import pytest
 
 from projects.reports.grammars import extensions, restarts, workflow
 from projects.reports.grammars.corpora import DOMAINS, corpora
+from projects.reports.grammars.runs import KINDS, all_runs
 from spacy_headsup.trees import read_treebank
 from tests.support import DEMO_TREES, penn_stand_in
 
@@ -32,7 +33,7 @@ def data(tmp_path):
 
 
 def test_the_tables_keep_given_trees_and_each_start_apart(data, tmp_path):
-    outputs, only = tmp_path / "out", "craft/gold-*,news/random-scalar-*,news/cues-neural-0"
+    outputs, only = tmp_path / "out", "craft/gold-*,news/random-scalar-0,news/cues-neural-0"
     workflow.parse(data, outputs, only="craft-gold")
     workflow.train(data, outputs, only=only)
     workflow.evaluate(data, outputs, only=only)
@@ -47,6 +48,12 @@ def test_the_tables_keep_given_trees_and_each_start_apart(data, tmp_path):
     assert f"| Scalar PCFG | `random` | {random['sentence_f1']:.1f} |" in talk
     assert "| Gold | 100.0 |" in table_4 and "Gold" not in talk and "cues" not in table_4
     assert not any("part of" in sentence.text for sentence in corpora(data)["news"].text())
+
+
+def test_each_kind_from_a_random_start_has_as_many_seeds(data):
+    runs = all_runs(corpora(data), [], seeds=2, domain_seeds=1)
+    found = {run.name for run in runs if run.name.startswith("news/random-")}
+    assert found == {f"news/random-{kind}-{seed}" for kind in KINDS for seed in (0, 1)}
 
 
 def test_a_domain_has_its_own_table_over_the_seeds_and_their_trials(data, tmp_path):
