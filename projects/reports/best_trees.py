@@ -79,7 +79,7 @@ def main(data: Path, store: Path, output: Path, part: str = "dev") -> None:
             pair for chances, g in found for pair in checked_spans(chances, g, 1 if labels else 2)
         ]
         calibration[f"{name}: spans"] = by_quarter(spans)
-    write_tables(output, accuracy, calibration)
+    write_tables(output, {"F1": accuracy, "How often it is right, by probability": calibration})
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from projects.data.corpora import open_corpora
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table
 from projects.reports.multilingual import both_parsers
 from projects.steps import run_script
 from spacy_headsup.evaluation import score_trees
@@ -20,7 +20,7 @@ def main(data: Path, store: Path, output: Path, sample: int = 400) -> None:
             scores = score_trees(trees, gold)
             row[f"{name}: F1"] = scores.corpus_f1
             row[f"{name}: precision"], row[f"{name}: recall"] = scores.precision, scores.recall
-    write_tables(output, rows)
+    write_table(output, rows)
 
 
 if __name__ == "__main__":

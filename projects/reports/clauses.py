@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table
 from projects.steps import run_script
 from spacy_headsup.io.reading import read_lines
 from spacy_headsup.pipeline.gold import sentence_doc
@@ -160,7 +160,7 @@ def main(data: Path, output: Path, methods: str = "refined,small") -> None:
             column |= check_sentences(nlp, file)
         for row, figure in column.items():
             table.setdefault(row, {})[f"`{method}`"] = figure
-    write_tables(output, table)
+    write_table(output, table)
 
 
 if __name__ == "__main__":

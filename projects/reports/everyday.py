@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 
 from projects.data.english.sure_arcs import reads_one_way
 from projects.data.ud import arcs_of
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table
 from projects.steps import new_app, run_script
 from spacy_headsup.evaluation.aligned import aligned_scores, attachment_scores
 from spacy_headsup.evaluation.labelled import LabelledScores
@@ -67,7 +67,7 @@ def domains(data: Path, output: Path, part: str = "test") -> None:
         for name, trees in found.items():
             pairs = (pair for *pair, same in zip(trees, gold, is_same, strict=True) if same)
             rows.setdefault(name, {})[domain.title()] = f1_without_nml(*zip(*pairs, strict=True))
-    write_tables(output, {n: row | {"Mean": np.mean([*row.values()])} for n, row in rows.items()})
+    write_table(output, {n: row | {"Mean": np.mean([*row.values()])} for n, row in rows.items()})
 
 
 def roles_of(relations: Iterable[str]) -> set[tuple[int, str]]:
@@ -126,7 +126,7 @@ def roles(data: Path, output: Path, part: str = "test") -> None:
         docs = nlp.pipe((sentence_doc(nlp.vocab, tree.sentence) for tree in gold), batch_size=32)
         found = (roles_of(token.dep_ for token in doc) for doc in docs)
         rows[f"`{name}`"] = role_scores(found, gold) | {"Head words": ""}
-    write_tables(output, rows)
+    write_table(output, rows)
 
 
 def paragraphs(file: Path) -> list[str]:
@@ -157,7 +157,7 @@ def dependencies(data: Path, output: Path, part: str = "test") -> None:
     """Score on the treebank's words, and from its raw text."""
     file = data / "ud" / f"en_ewt-ud-{part}.conllu"
     pipelines = ((m, load_pipeline(ParserOptions(method=m, labels=True))) for m in METHODS)
-    write_tables(output, {f"`{m}`": dependency_scores(pipeline, file) for m, pipeline in pipelines})
+    write_table(output, {f"`{m}`": dependency_scores(pipeline, file) for m, pipeline in pipelines})
 
 
 if __name__ == "__main__":

@@ -25,6 +25,12 @@ def right_by_confidence(trees: Sequence[Tree], gold: Sequence[GoldTree]) -> dict
     }
 
 
-def write_tables(output: Path, *tables: dict) -> None:
-    write_output(output, text := "\n".join(map(grid_table, tables)))
+def write_table(output: Path, table: dict) -> None:
+    write_output(output, text := grid_table(table))
+    print(text)
+
+
+def write_tables(output: Path, by_title: dict[str, dict]) -> None:
+    text = "\n".join(f"## {title}\n\n{grid_table(table)}" for title, table in by_title.items())
+    write_output(output, text)
     print(text)

@@ -68,7 +68,14 @@ def english(data: Path, store: Path, output: Path) -> None:
         }
         by_label[corpus.name] = {label: scores["by_label"][label]["f1"] for label in SHOWN_LABELS}
         by_confidence[corpus.name] = right_by_confidence(trees, test.gold)
-    write_tables(output, figures, by_label, by_confidence)
+    write_tables(
+        output,
+        {
+            "Accuracy": figures,
+            "F1 by label": by_label,
+            "Phrases that are right, by confidence": by_confidence,
+        },
+    )
 
 
 @app.command()
@@ -103,7 +110,7 @@ def learn(data: Path, store: Path, output: Path, only: str = "") -> None:
                 )
             if size != "all":
                 curves.setdefault(corpus.name, {})[size] = np.mean([f1 for f1, _ in scores])
-    write_tables(output, labelled, unlabelled)
+    write_tables(output, {"Labelled F1": labelled, "Unlabelled sentence F1": unlabelled})
     plot_learning_curves(curves, output.with_name("learning.svg"))
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table
 from projects.reports.sentences import masc_files
 from projects.steps import run_script
 from spacy_headsup.queries.complexity import FINER_RATIOS, RATIOS, Tally
@@ -45,7 +45,7 @@ def main(data: Path, output: Path) -> None:
         f"`{name}`": {f"`{method}`": found[name] for method, found in by_method.items()}
         for name in by_method["small"]
     }
-    write_tables(output, by_measure)
+    write_table(output, by_measure)
 
 
 if __name__ == "__main__":

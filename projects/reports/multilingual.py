@@ -11,7 +11,7 @@ from spacy.tokens import Span
 
 from projects.data.ud import dependency_trees
 from projects.data.world.treebanks import more_trees
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table, write_tables
 from projects.reports.raw_text import UNSPACED, Row, paragraphs, sampled, scores, small_parser
 from projects.steps import new_app, run_script
 from spacy_headsup.encoders.any_gpu import take_any_gpu
@@ -107,11 +107,11 @@ def languages(
     }
     means = {name: summary({code: by[code] for code in main}) for name, by in rows.items() if main}
     keys = next(iter(means.values()), ())
-    write_tables(
-        output,
-        {key: {name: row[key] for name, row in means.items()} for key in keys},
-        {f"`{code}`": _side_by_side([by[code] for by in rows.values()]) for code in sorted(gold)},
-    )
+    by_measure = {key: {name: row[key] for name, row in means.items()} for key in keys}
+    by_language = {
+        f"`{code}`": _side_by_side([by[code] for by in rows.values()]) for code in sorted(gold)
+    }
+    write_tables(output, {"Means over `ud`": by_measure, "By language": by_language})
 
 
 def _tree_of(span: Span) -> Tree:
@@ -138,7 +138,7 @@ def peers(data: Path, output: Path, sample: int = SAMPLE) -> None:
             "LAS": aligned_scores(map(_tree_of, raw), gold).las,
             "LAS, gold words": attachment_scores([_tree_of(doc[:]) for doc in given], gold).las,
         }
-    write_tables(output, rows)
+    write_table(output, rows)
 
 
 if __name__ == "__main__":

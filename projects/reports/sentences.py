@@ -112,7 +112,7 @@ def on_masc(data: Path) -> dict[str, dict[str, float]]:
 
 
 def main(data: Path, output: Path) -> None:
-    write_tables(output, by_language(data), on_masc(data))
+    write_tables(output, {"By language": by_language(data), "MASC's written files": on_masc(data)})
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from projects.data.corpora import open_corpora
-from projects.reports.figures import write_tables
+from projects.reports.figures import write_table
 from projects.steps import run_script
 from spacy_headsup.annotation.accepted import AcceptedTrees
 from spacy_headsup.annotation.draft import Draft, labels_at
@@ -118,7 +118,7 @@ def main(
             counts = simulate(gold, learner, guesser, way)
             rows[name] |= {f"{corpus.name}: {key.lower()}": f"{n:,}" for key, n in counts.items()}
             print(name, rows[name], flush=True)
-    write_tables(output, rows)
+    write_table(output, rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from projects.data.corpora import open_corpora
-from projects.reports.figures import right_by_confidence, write_tables
+from projects.reports.figures import right_by_confidence, write_table, write_tables
 from projects.steps import new_app, run_script
 from spacy_headsup.evaluation import score_trees
 from spacy_headsup.evaluation.labelled import LabelledScores
@@ -40,7 +40,14 @@ def english(data: Path, output: Path) -> None:
         scores = LabelledScores.of(trees := labelled.parse(sentences), gold)
         supervised[corpus.name] = {"Labelled F1": scores.f1, "Tags": scores.tag_accuracy}
         by_confidence[corpus.name] = right_by_confidence(trees, gold)
-    write_tables(output, unsupervised, supervised, by_confidence)
+    write_tables(
+        output,
+        {
+            "Unsupervised sentence F1": unsupervised,
+            "With labels, supervised": supervised,
+            "Labelled phrases that are right, by confidence": by_confidence,
+        },
+    )
 
 
 @app.command()
@@ -58,7 +65,7 @@ def indonesian(data: Path, store: Path, output: Path) -> None:
     row = {
         n: score_trees(trained.parse(sentences), gold).sentence_f1 for n, trained in parsers.items()
     }
-    write_tables(output, {"Indonesian": {**row, "Agreement": agreement["sentence_f1"]}})
+    write_table(output, {"Indonesian": {**row, "Agreement": agreement["sentence_f1"]}})
 
 
 if __name__ == "__main__":
