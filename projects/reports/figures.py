@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from projects.reports.markdown_tables import grid_table
+from projects.reports.markdown_tables import grid_table, titled_tables
 from spacy_headsup.evaluation.labelled import checked_nodes
 from spacy_headsup.io.outputs import write_output
 from spacy_headsup.trees import GoldTree, Tree
@@ -31,6 +31,5 @@ def write_table(output: Path, table: dict) -> None:
 
 
 def write_tables(output: Path, by_title: dict[str, dict]) -> None:
-    text = "\n".join(f"## {title}\n\n{grid_table(table)}" for title, table in by_title.items())
-    write_output(output, text)
+    write_output(output, text := titled_tables(by_title))
     print(text)

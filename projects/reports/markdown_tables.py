@@ -29,6 +29,10 @@ def grid_table(rows: Mapping[str, Mapping[str, float | str]]) -> str:
     return markdown_table(["", *columns], lines, ["l", *"r" * len(columns)])
 
 
+def titled_tables(by_title: Mapping[str, Mapping[str, Mapping[str, float | str]]]) -> str:
+    return "\n".join(f"## {title}\n\n{grid_table(rows)}" for title, rows in by_title.items())
+
+
 def mean_and_range(values: Sequence[float]) -> str:
     """Return the seeds' mean, and their range if there are several."""
     dash = " to " if min(values) < 0 else "–"

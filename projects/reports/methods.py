@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from projects.data.corpora import licensed_corpora, open_corpora
-from projects.reports.markdown_tables import grid_table, mean_and_spread
+from projects.reports.markdown_tables import mean_and_spread, titled_tables
 from projects.reports.observed import Observed, decode_all, sentences_of
 from projects.steps import new_app, run_script
 from spacy_headsup.evaluation import baseline_scores, score_trees
@@ -180,8 +180,7 @@ def report(output: Path) -> None:
             for change, row in figures["changed_text"].items()
         },
     }
-    sections = (f"## {title}\n\n{grid_table(rows)}" for title, rows in tables.items())
-    write_output(output / "methods.md", "\n".join(sections))
+    write_output(output / "methods.md", titled_tables(tables))
 
 
 if __name__ == "__main__":

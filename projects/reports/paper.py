@@ -9,7 +9,7 @@ from typing import Any
 from projects.data.corpora import Corpus, licensed_corpora, open_corpora
 from projects.reports.curves import plot_ranking_curves
 from projects.reports.dev_baselines import choose_on_trees, heads_by_tree_cost
-from projects.reports.markdown_tables import grid_table
+from projects.reports.markdown_tables import titled_tables
 from projects.reports.observed import Observed, score, sentences_of
 from projects.steps import run_script
 from spacy_headsup.evaluation import CONVENTIONS, Scores, baseline_scores
@@ -133,10 +133,10 @@ def main(
         "table_3": "Table 3: other languages",
         "table_5": "Table 5: heads ranked on each language's own words",
     }
-    sections = [f"## {titles[key]}\n\n{grid_table(table)}" for key, table in tables.items()]
+    sections = titled_tables({titles[key]: table for key, table in tables.items()})
     figure = "## Figure 1: ranking score and F1 against K\n\n![Figure 1](figure_1.svg)\n"
     write_output(
-        output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", *sections, figure])
+        output / "tables.md", "\n".join([f"# The paper's tables\n\n{method}\n", sections, figure])
     )
     write_output(
         output / "tables.json", json.dumps({"method": method, **tables, "figure_1": curves})
