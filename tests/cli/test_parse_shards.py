@@ -95,18 +95,19 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path, monke
         processes = [psutil.Process(), *(psutil.Process(worker.pid) for worker in workers)]
         sockets = [socket for process in processes for socket in process.net_connections()]
         seen["hosts"] = {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN}
-        seen["workers"] = len(workers)
+        seen["workers"], seen["shards"] = len(workers), len(shards(tmp_path))
         pids = client.run(os.getpid)
-        # This one holds the job or a result, which Dask must then make again.
-        holders = [address for address, keys in client.has_what().items() if keys]
+        # One that holds the job or a result, so that something is lost with it.
+        deadline = time.monotonic() + 600
+        while not (holders := [address for address, keys in client.has_what().items() if keys]):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
         os.kill(pids[holders[0]], signal.SIGKILL)
 
     def map_with_a_death(client, work, job, tasks):
         def interrupted():
             for number, task in enumerate(tasks):
                 if number == 3:  # The rest are not yet submitted, so the run cannot be over.
-                    while not any(client.has_what().values()):
-                        time.sleep(0.01)
                     kill_a_worker(client)
                 yield task
 
@@ -114,7 +115,7 @@ def test_a_dask_run_survives_a_killed_worker(parse, undisturbed, tmp_path, monke
 
     monkeypatch.setattr(cluster, "map_in_order", map_with_a_death)
     assert parse(source, tmp_path, "--workers", 2).status == 0
-    assert seen == {"workers": 2, "hosts": {"127.0.0.1"}}
+    assert seen["workers"] == 2 and seen["shards"] < 6 and seen["hosts"] == {"127.0.0.1"}
     assert shards(tmp_path) == expected
 
 
